@@ -1,0 +1,1 @@
+install(DIRECTORY include/retcon TYPE INCLUDE)

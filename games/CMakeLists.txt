@@ -1,0 +1,3 @@
+add_subdirectory(mixer)
+add_subdirectory(window)
+add_subdirectory(duel)

@@ -1,0 +1,144 @@
+// Turns what a Game declared into the C API's descriptors. Nothing in `detail` is public.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "retcon/field.hpp"
+#include "retcon/world.hpp"
+
+namespace retcon {
+
+using Save = retcon_save;
+
+namespace detail {
+
+struct EntityData {
+  std::string name;
+  std::uint32_t size = 0;
+  std::uint32_t capacity = 0;
+  std::vector<FieldData> fields;
+};
+
+struct RegionData {
+  std::string name;
+  void* data = nullptr;
+  std::size_t size = 0;
+  std::uint32_t flags = 0;
+};
+
+struct Declaration {
+  std::string name;
+  std::uint32_t version = 0;
+  TypeKey input_key = nullptr;
+  std::uint32_t input_size = 0;
+  std::vector<FieldData> input_fields;
+  std::vector<TypeKey> entity_keys;
+  std::vector<EntityData> entities;
+  std::vector<RegionData> regions;
+  bool opaque = false;
+  std::size_t opaque_capacity = 0;
+
+  std::function<void(World&, int)> setup;
+  std::function<void(World&, retcon_step*)> step;
+  std::function<void(Save&)> save;
+  std::function<void(std::span<const std::byte>)> load;
+  std::function<void(void*)> release;
+  std::function<std::uint64_t()> hash;
+  std::function<void(int, Tick, void*)> sample;
+  std::function<void(int, int, void*)> guess;
+  std::function<void(const View&, retcon_step, std::uint64_t)> confirmed;
+};
+
+// Owns the arrays that a retcon_game points to. The declaration is the callbacks' context.
+class Descriptors {
+ public:
+  explicit Descriptors(Declaration& declared) {
+    for (const EntityData& type : declared.entities) {
+      types_.push_back({sizeof(retcon_entity_type), type.name.c_str(), type.size, type.capacity,
+                        describe(type.fields), count(type.fields)});
+    }
+    for (const RegionData& region : declared.regions) {
+      regions_.push_back(
+          {sizeof(retcon_region), region.name.c_str(), region.data, region.size, region.flags});
+    }
+    game_.struct_size = sizeof game_;
+    game_.name = declared.name.c_str();
+    game_.version = declared.version;
+    game_.input_size = declared.input_size;
+    game_.input_fields = describe(declared.input_fields);
+    game_.input_field_count = count(declared.input_fields);
+    game_.entity_types = types_.data();
+    game_.entity_type_count = count(types_);
+    game_.regions = regions_.data();
+    game_.region_count = count(regions_);
+    game_.opaque = declared.opaque;
+    game_.opaque_capacity = declared.opaque_capacity;
+    game_.context = &declared;
+    if (declared.setup) game_.setup = setup;
+    if (declared.step) game_.step = step;
+    if (declared.save) game_.save = save;
+    if (declared.load) game_.load = load;
+    if (declared.release) game_.release = release;
+    if (declared.hash) game_.hash = hash;
+    if (declared.sample) game_.sample = sample;
+    if (declared.guess) game_.guess = guess;
+    if (declared.confirmed) game_.confirmed = confirmed;
+  }
+
+  [[nodiscard]] const retcon_game* game() const { return &game_; }
+
+ private:
+  template <class T>
+  static std::uint32_t count(const std::vector<T>& items) {
+    return static_cast<std::uint32_t>(items.size());
+  }
+
+  const retcon_field* describe(const std::vector<FieldData>& fields) {
+    std::vector<retcon_field>& list = fields_.emplace_back();
+    for (const FieldData& f : fields) {
+      list.push_back({sizeof(retcon_field), f.name.c_str(), f.scalar, f.offset, f.count, f.flags});
+    }
+    return list.data();
+  }
+
+  static Declaration& of(void* context) { return *static_cast<Declaration*>(context); }
+
+  static void setup(void* context, retcon_world* raw, std::int32_t players) noexcept {
+    World world(raw, of(context).entity_keys);
+    of(context).setup(world, players);
+  }
+  static void step(void* context, retcon_world* raw, retcon_step* inputs) noexcept {
+    World world(raw, of(context).entity_keys);
+    of(context).step(world, inputs);
+  }
+  static void save(void* context, retcon_save* into) noexcept { of(context).save(*into); }
+  static void load(void* context, const void* data, std::size_t size) noexcept {
+    of(context).load({static_cast<const std::byte*>(data), size});
+  }
+  static void release(void* context, void* data) noexcept { of(context).release(data); }
+  static std::uint64_t hash(void* context) noexcept { return of(context).hash(); }
+  static void sample(void* context, std::int32_t player, Tick tick, void* input) noexcept {
+    of(context).sample(player, tick, input);
+  }
+  static void guess(void* context, std::int32_t player, Tick /*tick*/, std::int32_t age_ticks,
+                    void* input) noexcept {
+    of(context).guess(player, age_ticks, input);
+  }
+  static void confirmed(void* context, const retcon_world* raw, const retcon_step* inputs,
+                        std::uint64_t state_hash) noexcept {
+    of(context).confirmed(View(raw, of(context).entity_keys), *inputs, state_hash);
+  }
+
+  std::vector<std::vector<retcon_field>> fields_;
+  std::vector<retcon_entity_type> types_;
+  std::vector<retcon_region> regions_;
+  retcon_game game_{};
+};
+
+}  // namespace detail
+}  // namespace retcon

@@ -1,0 +1,70 @@
+// What a match tells its game. retcon.h describes each kind and member.
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <string_view>
+
+#include "retcon/options.hpp"
+#include "retcon/retcon.h"
+
+namespace retcon {
+
+enum class Phase : retcon_phase {
+  connecting = RETCON_PHASE_CONNECTING,
+  running = RETCON_PHASE_RUNNING,
+  finished = RETCON_PHASE_FINISHED,
+  left = RETCON_PHASE_LEFT,
+  dropped = RETCON_PHASE_DROPPED,
+  failed = RETCON_PHASE_FAILED
+};
+
+enum class EventKind : retcon_event_kind {
+  started = RETCON_EVENT_STARTED,
+  ended = RETCON_EVENT_ENDED,
+  left = RETCON_EVENT_LEFT,
+  waiting = RETCON_EVENT_WAITING,
+  desync = RETCON_EVENT_DESYNC,
+  input_delay = RETCON_EVENT_INPUT_DELAY,
+  replay_spread = RETCON_EVENT_REPLAY_SPREAD,
+  refused = RETCON_EVENT_REFUSED,
+  transport_error = RETCON_EVENT_TRANSPORT_ERROR,
+  spectator_joined = RETCON_EVENT_SPECTATOR_JOINED,
+  spectator_left = RETCON_EVENT_SPECTATOR_LEFT
+};
+
+struct Event {
+  EventKind kind{};
+  retcon_tick tick = 0;
+  int player = RETCON_NO_PLAYER;
+  MachineId machine = no_machine;
+  std::int64_t value = 0;
+  std::string_view message;  // valid until the next event is taken
+};
+
+// Takes each waiting event as a loop reaches it.
+class Events {
+ public:
+  explicit Events(retcon_match* match) : match_(match) {}
+
+  Events begin() { return ++*this; }
+  static std::default_sentinel_t end() { return {}; }
+
+  const Event& operator*() const { return event_; }
+  bool operator==(std::default_sentinel_t /*end*/) const { return match_ == nullptr; }
+  Events& operator++() {
+    if (const retcon_event* raw = retcon_match_next_event(match_)) {
+      event_ = {EventKind{raw->kind}, raw->tick,  raw->player,
+                raw->machine,         raw->value, raw->message};
+    } else {
+      match_ = nullptr;
+    }
+    return *this;
+  }
+
+ private:
+  retcon_match* match_;
+  Event event_;
+};
+
+}  // namespace retcon

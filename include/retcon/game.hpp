@@ -1,0 +1,136 @@
+// Declares a game: its input, its state and its step. Mistakes are reported by Match::create.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "retcon/declaration.hpp"
+#include "retcon/field.hpp"
+#include "retcon/world.hpp"
+
+namespace retcon {
+
+enum class Region : std::uint32_t {
+  portable = 0,                // equal states have equal bytes on every machine
+  local = RETCON_REGION_LOCAL  // it holds pointers or padding, so Game::hash stands for it
+};
+
+// Each match takes its own copy of the callbacks. They must not throw.
+template <class Input>
+class Game {
+  static_assert(std::is_trivially_copyable_v<Input>, "an input is a plain struct");
+
+ public:
+  // Machines refuse each other unless name and version are equal.
+  explicit Game(std::string name = "game", std::uint32_t version = 0) {
+    declared_.name = std::move(name);
+    declared_.version = version;
+    declared_.input_key = detail::type_key<Input>;
+    declared_.input_size = sizeof(Input);
+  }
+
+  // Members that are not declared reach the step as zero.
+  template <std::same_as<Field<Input>>... Fields>
+  Game& input(const Fields&... fields) {
+    (declared_.input_fields.push_back(fields), ...);
+    return *this;
+  }
+
+  // Reserves room for `capacity` entities. All of T rolls back; the declared fields are hashed.
+  template <class T, std::same_as<Field<T>>... Fields>
+  Game& entity(std::string name, std::uint32_t capacity, const Fields&... fields) {
+    static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 64,
+                  "an entity is a plain struct");
+    declared_.entity_keys.push_back(detail::type_key<T>);
+    declared_.entities.push_back({std::move(name), sizeof(T), capacity, {fields...}});
+    return *this;
+  }
+
+  // Memory that rolls back in place. It must outlive the match, and serve that match alone.
+  Game& region(std::string name, void* data, std::size_t size, Region kind = Region::portable) {
+    declared_.regions.push_back({std::move(name), data, size, static_cast<std::uint32_t>(kind)});
+    return *this;
+  }
+
+  // State that only the game can save, in up to `capacity` bytes. Without a step callback, the
+  // game saves and loads when Match::next_request says so, and needs no callbacks here.
+  Game& opaque(std::size_t capacity, std::function<void(Save&)> save = {},
+               std::function<void(std::span<const std::byte>)> load = {}) {
+    declared_.opaque = true;
+    declared_.opaque_capacity = capacity;
+    declared_.save = std::move(save);
+    declared_.load = std::move(load);
+    return *this;
+  }
+
+  // Takes back a save whose memory the game allocated.
+  Game& release(std::function<void(void* data)> call) {
+    declared_.release = std::move(call);
+    return *this;
+  }
+
+  // Hashes the present state of local regions and opaque state, in place of their bytes.
+  Game& hash(std::function<std::uint64_t()> call) {
+    declared_.hash = std::move(call);
+    return *this;
+  }
+
+  // Spawns the first entities.
+  Game& setup(std::function<void(World&, int players)> call) {
+    declared_.setup = std::move(call);
+    return *this;
+  }
+
+  template <std::invocable<World&, Step<Input>&> Call>
+  Game& step(Call call) {
+    declared_.step = [call = std::move(call)](World& world, retcon_step* raw) mutable {
+      Step<Input> typed(raw);
+      call(world, typed);
+    };
+    return *this;
+  }
+
+  // Asks for a local player's input at each tick, in place of Match::set_input:
+  // Input call(int player, Tick tick).
+  template <std::invocable<int, Tick> Call>
+  Game& sample(Call call) {
+    declared_.sample = [call = std::move(call)](int player, Tick tick, void* input) mutable {
+      *static_cast<Input*>(input) = call(player, tick);
+    };
+    return *this;
+  }
+
+  // Replaces the guess at a late input: Input call(int player, const Input& last, int age_ticks).
+  // `last` is the newest input known, without its momentary fields.
+  template <std::invocable<int, const Input&, int> Call>
+  Game& guess(Call call) {
+    declared_.guess = [call = std::move(call)](int player, int age_ticks, void* input) mutable {
+      const Input last = *static_cast<Input*>(input);
+      *static_cast<Input*>(input) = call(player, last, age_ticks);
+    };
+    return *this;
+  }
+
+  // Hears of each tick once, in order, when it is final, with the entities and hash after it.
+  template <std::invocable<const View&, const Step<Input>&, std::uint64_t> Call>
+  Game& confirmed(Call call) {
+    declared_.confirmed = [call = std::move(call)](const View& view, retcon_step raw,
+                                                   std::uint64_t state_hash) mutable {
+      call(view, Step<Input>(&raw), state_hash);
+    };
+    return *this;
+  }
+
+ private:
+  friend class Match;
+  detail::Declaration declared_;
+};
+
+}  // namespace retcon

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "retcon/event.hpp"
+#include "retcon/game.hpp"
+#include "retcon/options.hpp"
+#include "retcon/result.hpp"
+
+namespace retcon {
+
+using Arrival = retcon_arrival;
+using Datagram = retcon_datagram;
+using Stats = retcon_stats;
+using LinkStats = retcon_link_stats;
+using PlayerStats = retcon_player_stats;
+
+// Something for a game without a step callback to do. Valid until the next one is taken.
+class Request {
+ public:
+  enum class Kind : retcon_request_kind {
+    save = RETCON_REQUEST_SAVE,
+    load = RETCON_REQUEST_LOAD,
+    step = RETCON_REQUEST_STEP
+  };
+
+  Request(const retcon_request* raw, std::span<const detail::TypeKey> types)
+      : raw_(raw), types_(types) {}
+
+  [[nodiscard]] Kind kind() const { return Kind{raw_->kind}; }
+  [[nodiscard]] Tick tick() const { return raw_->tick; }
+  // To fill in for Kind::save, and to read for Kind::load.
+  [[nodiscard]] Save& save() const { return *raw_->save; }
+
+  // For Kind::step.
+  [[nodiscard]] World world() const { return {raw_->world, types_}; }
+  template <class Input>
+  [[nodiscard]] Step<Input> step() const {
+    return Step<Input>(raw_->step);
+  }
+  // The tick has run before, so its picture and sound can be skipped.
+  [[nodiscard]] bool replay() const { return raw_->replay; }
+
+ private:
+  const retcon_request* raw_;
+  std::span<const detail::TypeKey> types_;
+};
+
+// One machine's part in a match. The C function of the same name in retcon.h describes each call.
+class Match {
+ public:
+  template <class Input>
+  static Result<Match> create(const Game<Input>& game, const Options& options) {
+    return create(game.declared_, options);
+  }
+
+  // For the first local player.
+  template <class Input>
+  Result<> set_input(const Input& input) {
+    return set_input(first_local_player_, input);
+  }
+
+  template <class Input>
+  Result<> set_input(int player, const Input& input) {
+    if (detail::type_key<Input> != owned_->declared.input_key) {
+      return tl::make_unexpected(Error{RETCON_INVALID_ARGUMENT, "not this game's input type"});
+    }
+    return detail::checked([&](retcon_error* error) {
+      return retcon_match_set_input(handle(), player, &input, sizeof input, error);
+    });
+  }
+
+  Result<> set_input_delay(int player, int ticks) {
+    return detail::checked([&](retcon_error* error) {
+      return retcon_match_set_input_delay(handle(), player, ticks, error);
+    });
+  }
+
+  Arrival receive(MachineId from, std::span<const std::uint8_t> datagram, std::int64_t now_us) {
+    return retcon_match_receive(handle(), from, datagram.data(), datagram.size(), now_us);
+  }
+
+  Result<> update(std::int64_t now_us) {
+    return detail::checked(
+        [&](retcon_error* error) { return retcon_match_update(handle(), now_us, error); });
+  }
+
+  std::optional<Request> next_request() {
+    const retcon_request* raw = retcon_match_next_request(handle());
+    if (raw == nullptr) return std::nullopt;
+    return Request(raw, owned_->declared.entity_keys);
+  }
+
+  const Datagram* next_datagram() { return retcon_match_next_datagram(handle()); }
+  [[nodiscard]] std::int64_t next_update_us() const {
+    return retcon_match_next_update_us(handle());
+  }
+  void leave() { retcon_match_leave(handle()); }
+
+  [[nodiscard]] View view() const {
+    return {retcon_match_view(handle()), owned_->declared.entity_keys};
+  }
+  Events events() { return Events(handle()); }
+  [[nodiscard]] Phase phase() const { return Phase{retcon_match_phase(handle())}; }
+  [[nodiscard]] bool active() const { return retcon_match_active(handle()); }
+
+  [[nodiscard]] Stats stats() const {
+    auto stats = sized<Stats>();
+    retcon_match_stats(handle(), &stats);
+    return stats;
+  }
+
+  // Empty if this machine has no link to that one.
+  [[nodiscard]] std::optional<LinkStats> link_stats(MachineId machine) const {
+    auto stats = sized<LinkStats>();
+    if (retcon_match_link_stats(handle(), machine, &stats, nullptr) != RETCON_OK) return {};
+    return stats;
+  }
+
+  // Empty if there is no such player.
+  [[nodiscard]] std::optional<PlayerStats> player_stats(int player) const {
+    auto stats = sized<PlayerStats>();
+    if (retcon_match_player_stats(handle(), player, &stats, nullptr) != RETCON_OK) return {};
+    return stats;
+  }
+
+  // For the C API. The Match keeps ownership.
+  [[nodiscard]] retcon_match* handle() const { return owned_->match; }
+
+ private:
+  // One block, so that the callbacks outlive the match however a Match is moved.
+  struct Owned {
+    explicit Owned(detail::Declaration declaration) : declared(std::move(declaration)) {}
+    Owned(const Owned&) = delete;
+    Owned& operator=(const Owned&) = delete;
+    ~Owned() { retcon_match_destroy(match); }
+
+    detail::Declaration declared;
+    retcon_match* match = nullptr;
+  };
+
+  Match(std::unique_ptr<Owned> owned, int first_local_player)
+      : owned_(std::move(owned)), first_local_player_(first_local_player) {}
+
+  template <class T>
+  static T sized() {
+    T value{};
+    value.struct_size = sizeof value;
+    return value;
+  }
+
+  static Result<Match> create(const detail::Declaration& declared, const Options& options) {
+    const auto& machines = options.player_machines;
+    if (!machines.empty() && std::ssize(machines) != options.players) {
+      return tl::make_unexpected(
+          Error{RETCON_INVALID_OPTIONS, "player_machines must name one machine for each player"});
+    }
+    auto owned = std::make_unique<Owned>(declared);
+    const detail::Descriptors descriptors(owned->declared);
+    const retcon_options raw = detail::describe(options);
+    const Result<> created = detail::checked([&](retcon_error* error) {
+      return retcon_match_create(descriptors.game(), &raw, &owned->match, error);
+    });
+    if (!created) return tl::make_unexpected(created.error());
+    const auto seat = std::find(machines.begin(), machines.end(), options.machine);
+    return Match(std::move(owned),
+                 machines.empty() ? options.machine : static_cast<int>(seat - machines.begin()));
+  }
+
+  std::unique_ptr<Owned> owned_;
+  int first_local_player_;
+};
+
+}  // namespace retcon

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "retcon/retcon.h"
+
+namespace retcon {
+
+// Machines with players are 0..n-1, and spectators follow.
+using MachineId = retcon_machine;
+inline constexpr MachineId server = RETCON_SERVER;
+inline constexpr MachineId no_machine = RETCON_NO_MACHINE;
+
+inline constexpr int auto_delay = RETCON_AUTO_DELAY;
+
+enum class Mode : retcon_mode {
+  peers = RETCON_MODE_PEERS,
+  lockstep = RETCON_MODE_LOCKSTEP,
+  relay = RETCON_MODE_RELAY
+};
+
+// retcon_options in retcon.h describes each member.
+struct Options {
+  MachineId machine = 0;
+  Mode mode = Mode::peers;
+  int players = 2;
+  std::vector<MachineId> player_machines = {};  // empty: player p is on machine p
+  int tick_rate = 60;
+  retcon_tick start_tick = 0;
+  retcon_tick ticks = 0;
+  int spectators = 0;
+  int spectator_backlog_ticks = 7200;
+  int input_delay_ticks = 0;
+  int max_prediction_ticks = 8;
+  int max_steps_per_update = 0;
+  int timeout_ms = 5000;
+  int connect_timeout_ms = 60000;
+  std::uint64_t nonce = 0;
+  retcon_allocator allocator = {};
+};
+
+namespace detail {
+
+// The result points into `options`.
+inline retcon_options describe(const Options& options) {
+  return {sizeof(retcon_options),
+          options.machine,
+          static_cast<retcon_mode>(options.mode),
+          options.players,
+          options.player_machines.empty() ? nullptr : options.player_machines.data(),
+          options.tick_rate,
+          options.start_tick,
+          options.ticks,
+          options.spectators,
+          options.spectator_backlog_ticks,
+          options.input_delay_ticks,
+          options.max_prediction_ticks,
+          options.max_steps_per_update,
+          options.timeout_ms,
+          options.connect_timeout_ms,
+          options.nonce,
+          options.allocator};
+}
+
+}  // namespace detail
+}  // namespace retcon

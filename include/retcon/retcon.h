@@ -1,0 +1,421 @@
+/* Retcon's C API. The C++ headers are a thin layer over it.
+ *
+ * State N is the state before the inputs of tick N are applied. Ticks are absolute.
+ * A struct that starts with `struct_size` may grow at its end: set that member to its sizeof.
+ * In an array of such structs, the first one's `struct_size` is the stride.
+ * A match belongs to one thread at a time. Matches share nothing. */
+#ifndef RETCON_RETCON_H
+#define RETCON_RETCON_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Limits ---- */
+
+enum {
+  RETCON_MAX_PLAYERS = 16,
+  RETCON_MAX_PLAYER_MACHINES = 8,
+  RETCON_MAX_SPECTATORS = 32,
+  RETCON_MAX_TICK_RATE = 1000,
+  RETCON_MAX_INPUT_BYTES = 64,
+  RETCON_MAX_INPUT_DELAY_TICKS = 255,
+  RETCON_MAX_PREDICTION_TICKS = 256,
+  RETCON_MAX_SPECTATOR_BACKLOG_TICKS = 1 << 20,
+  RETCON_MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000,
+  RETCON_MAX_NAME_BYTES = 63,
+  RETCON_MAX_FIELDS = 256,
+  RETCON_MAX_ENTITY_TYPES = 64,
+  RETCON_MAX_ENTITIES_PER_TYPE = 1 << 20,
+  RETCON_MAX_REGIONS = 64,
+  RETCON_MAX_STATE_BYTES = 1 << 28, /* entities, regions and the opaque save together */
+  RETCON_MAX_DATAGRAM_BYTES = 1200,
+  RETCON_MAX_MESSAGE_BYTES = 200
+};
+#define RETCON_MAX_TICK (INT64_C(1) << 53) /* for `start_tick`, and for `ticks` */
+
+typedef int64_t retcon_tick;
+
+/* Machines with players are 0..n-1, and spectators follow. */
+typedef int32_t retcon_machine;
+enum { RETCON_SERVER = -1, RETCON_NO_MACHINE = -2 };
+enum { RETCON_NO_PLAYER = -1 };
+
+/* ---- Errors ---- */
+
+typedef int32_t retcon_status;
+enum {
+  RETCON_OK = 0,
+  RETCON_INVALID_ARGUMENT = 1,
+  RETCON_INVALID_GAME = 2,
+  RETCON_INVALID_OPTIONS = 3,
+  RETCON_OUT_OF_MEMORY = 4,
+  RETCON_OUT_OF_ORDER = 5, /* the call is not allowed at this point */
+  RETCON_TRANSPORT_FAILED = 6
+};
+
+/* Filled in by a call that fails. Every `retcon_error*` may be NULL. */
+typedef struct retcon_error {
+  retcon_status status;
+  char message[RETCON_MAX_MESSAGE_BYTES];
+} retcon_error;
+
+/* ---- Entities ---- */
+
+typedef struct retcon_world retcon_world;
+
+/* Type, slot and generation, so the id of a despawned entity finds nothing. Never 0. */
+typedef uint64_t retcon_entity;
+
+typedef struct retcon_slot {
+  retcon_entity entity; /* 0 while the slot is free */
+  int32_t controller;   /* a player, or RETCON_NO_PLAYER */
+  uint32_t generation;
+} retcon_slot;
+
+/* The entities of one type: slot i holds its struct at `data + i * size`. */
+typedef struct retcon_entities {
+  const retcon_slot* slots;
+  void* data; /* writable only in `setup` and in a step */
+  uint32_t count;
+} retcon_entities;
+
+/* `type` indexes retcon_game.entity_types. An unknown type has no entities. */
+retcon_entities retcon_world_entities(const retcon_world* world, uint32_t type);
+/* Returns the entity's slot among those of `type`, or -1 if it is gone or of another type. */
+int32_t retcon_world_find(const retcon_world* world, uint32_t type, retcon_entity entity);
+/* Adds a zeroed entity in the lowest free slot. Returns that slot, or -1 when the type is full. */
+int32_t retcon_world_spawn(retcon_world* world, uint32_t type, int32_t controller);
+/* Returns false if the entity was already gone. */
+bool retcon_world_despawn(retcon_world* world, retcon_entity entity);
+
+/* ---- Declaring a game ---- */
+
+typedef int32_t retcon_scalar;
+enum {
+  RETCON_BOOL = 1,
+  RETCON_I8 = 2,
+  RETCON_U8 = 3,
+  RETCON_I16 = 4,
+  RETCON_U16 = 5,
+  RETCON_I32 = 6,
+  RETCON_U32 = 7,
+  RETCON_I64 = 8,
+  RETCON_U64 = 9,
+  RETCON_F32 = 10,
+  RETCON_F64 = 11
+};
+
+/* An input field that means "just now": no guess or gap repeats it. */
+enum { RETCON_FIELD_MOMENTARY = 1 };
+
+typedef struct retcon_field {
+  uint32_t struct_size;
+  const char* name;
+  retcon_scalar scalar;
+  uint32_t offset;
+  uint32_t count; /* scalars in a row; 0 means 1 */
+  uint32_t flags;
+} retcon_field;
+
+/* The whole struct rolls back. Only its declared fields are hashed. */
+typedef struct retcon_entity_type {
+  uint32_t struct_size;
+  const char* name;
+  uint32_t size; /* sizeof the struct, which is aligned to at most 64 bytes */
+  uint32_t capacity;
+  const retcon_field* fields;
+  uint32_t field_count;
+} retcon_entity_type;
+
+/* The region's bytes differ between processes (pointers, padding), so `hash` stands for it. */
+enum { RETCON_REGION_LOCAL = 1 };
+
+/* Memory of the game's that rolls back in place. It must outlive the match. */
+typedef struct retcon_region {
+  uint32_t struct_size;
+  const char* name;
+  void* data;
+  size_t size;
+  uint32_t flags;
+} retcon_region;
+
+/* One tick's inputs. It is the same on a first run and on a replay, unless a guess was wrong. */
+typedef struct retcon_step {
+  retcon_tick tick;
+  const void* inputs; /* player p's is at `inputs + p * input_stride`; zero while absent */
+  const bool* present;
+  uint32_t input_stride;
+  int32_t players;
+  bool ends_match; /* the step sets this to make its tick the last, once that tick is final */
+} retcon_step;
+
+/* One opaque save. The game writes up to `capacity` bytes at `data` and sets `size`; or it points
+ * `data` at memory of its own, which comes back through `release`. */
+typedef struct retcon_save {
+  void* data;
+  size_t size;
+  size_t capacity;
+} retcon_save;
+
+/* Everything here is copied at creation, apart from `context` and the regions' memory.
+ * Each callback may be NULL, must not unwind, and must not update or destroy its match. */
+typedef struct retcon_game {
+  uint32_t struct_size;
+  const char* name;
+  uint32_t version; /* machines with different versions refuse each other */
+
+  uint32_t input_size; /* sizeof the input struct; undeclared bytes reach the step as zero */
+  const retcon_field* input_fields;
+  uint32_t input_field_count;
+
+  const retcon_entity_type* entity_types;
+  uint32_t entity_type_count;
+  const retcon_region* regions;
+  uint32_t region_count;
+  bool opaque;            /* there is state that only the game can save and load */
+  size_t opaque_capacity; /* bytes reserved for each such save; 0 if the game allocates them */
+
+  void* context;
+  /* Spawns the first entities, during creation. */
+  void (*setup)(void* context, retcon_world* world, int32_t players);
+  /* Without it, the game carries out retcon_match_next_request's requests in its own loop. */
+  void (*step)(void* context, retcon_world* world, retcon_step* step);
+  void (*save)(void* context, retcon_save* save);
+  void (*load)(void* context, const void* data, size_t size);
+  void (*release)(void* context, void* data);
+  /* Hashes the present state of the local regions and of the opaque state, after each step.
+   * Without it, the bytes of the opaque saves are hashed. */
+  uint64_t (*hash)(void* context);
+  /* Fills in (from zero) what a local player holds at `tick`. Replaces retcon_match_set_input. */
+  void (*sample)(void* context, int32_t player, retcon_tick tick, void* input);
+  /* Improves a guess. `input` starts as the last one known, `age_ticks` older than `tick`,
+   * without its momentary fields. */
+  void (*guess)(void* context, int32_t player, retcon_tick tick, int32_t age_ticks, void* input);
+  /* Called once per tick, in order, when it is final, with the entities and hash after it. */
+  void (*confirmed)(void* context, const retcon_world* world, const retcon_step* step,
+                    uint64_t hash);
+} retcon_game;
+
+/* ---- Options ---- */
+
+typedef int32_t retcon_mode;
+enum {
+  RETCON_MODE_PEERS = 0,    /* every machine talks to every other, and guesses late inputs */
+  RETCON_MODE_LOCKSTEP = 1, /* the same without guessing */
+  RETCON_MODE_RELAY = 2     /* rollback through RETCON_SERVER, which orders and forwards inputs */
+};
+
+enum { RETCON_AUTO_DELAY = -1 };
+
+/* Used during creation and destruction only. Blocks must be aligned as malloc's are. */
+typedef struct retcon_allocator {
+  void* context;
+  void* (*allocate)(void* context, size_t size);
+  void (*deallocate)(void* context, void* block, size_t size);
+} retcon_allocator;
+
+typedef struct retcon_options {
+  uint32_t struct_size;
+  retcon_machine machine; /* this one: it decides the role */
+
+  /* The handshake requires these to be equal on all machines. */
+  retcon_mode mode;
+  int32_t players;
+  const retcon_machine* player_machines; /* one per player; NULL puts player p on machine p */
+  int32_t tick_rate;
+  retcon_tick start_tick;
+  retcon_tick ticks; /* 0: until a step ends the match */
+
+  int32_t spectators;              /* seats */
+  int32_t spectator_backlog_ticks; /* how late a spectator may be before it is dropped */
+  int32_t input_delay_ticks;       /* for each local player, or RETCON_AUTO_DELAY */
+  int32_t max_prediction_ticks;
+  int32_t max_steps_per_update; /* a longer replay is spread; 0 fits the deepest one */
+  int32_t timeout_ms;           /* silence after which a machine counts as gone */
+  int32_t connect_timeout_ms;   /* how long to wait for the others; 0: for ever */
+  /* Mixed with the time of the first update to tell this match from earlier ones. Set it to a
+   * random number if the clock starts again with each match. */
+  uint64_t nonce;
+  retcon_allocator allocator; /* all NULL: malloc and free */
+} retcon_options;
+
+/* Fills in the defaults. Pass `sizeof *options`. */
+void retcon_options_init(retcon_options* options, size_t struct_size);
+
+/* ---- Running a match ---- */
+
+typedef struct retcon_match retcon_match;
+
+/* Reserves all the memory that the match will ever use. */
+retcon_status retcon_match_create(const retcon_game* game, const retcon_options* options,
+                                  retcon_match** match, retcon_error* error);
+void retcon_match_destroy(retcon_match* match);
+
+/* Sets what a local player holds. A momentary field is kept until one tick has sampled it. */
+retcon_status retcon_match_set_input(retcon_match* match, int32_t player, const void* input,
+                                     size_t size, retcon_error* error);
+/* Sets a local player's delay in ticks, or RETCON_AUTO_DELAY, before or during play. */
+retcon_status retcon_match_set_input_delay(retcon_match* match, int32_t player, int32_t ticks,
+                                           retcon_error* error);
+
+/* What a datagram turned out to be. */
+typedef struct retcon_arrival {
+  retcon_machine machine; /* its sender; RETCON_NO_MACHINE if it was dropped */
+  bool proven;            /* false for a first greeting, which may be of an older match */
+} retcon_arrival;
+
+/* Hands over one datagram. `from` is RETCON_NO_MACHINE for an unknown address, from which only a
+ * greeting is taken. `now_us` is from any clock that never runs backwards, within +-2^62. */
+retcon_arrival retcon_match_receive(retcon_match* match, retcon_machine from, const void* data,
+                                    size_t size, int64_t now_us);
+
+/* Rolls back if need be and runs the ticks that are due. Call it every frame, after receiving.
+ * Without a `step` callback it only plans that work: take all its requests next. */
+retcon_status retcon_match_update(retcon_match* match, int64_t now_us, retcon_error* error);
+
+typedef int32_t retcon_request_kind;
+enum { RETCON_REQUEST_SAVE = 1, RETCON_REQUEST_LOAD = 2, RETCON_REQUEST_STEP = 3 };
+
+/* Owned by the match, and valid until the next request is taken. */
+typedef struct retcon_request {
+  retcon_request_kind kind;
+  retcon_tick tick;    /* of the state to save or load, or of the step */
+  retcon_save* save;   /* to fill in, or to load from */
+  retcon_world* world; /* for a step */
+  retcon_step* step;
+  bool replay; /* this tick has run before, so its picture and sound can be skipped */
+} retcon_request;
+
+/* Returns the next thing to do, or NULL when the update is complete. Do each before taking more. */
+const retcon_request* retcon_match_next_request(retcon_match* match);
+
+/* Owned by the match, and valid until the next call on it. */
+typedef struct retcon_datagram {
+  retcon_machine to;
+  const uint8_t* data;
+  size_t size;
+} retcon_datagram;
+
+/* Returns the next datagram to send, or NULL. Take all after each update. */
+const retcon_datagram* retcon_match_next_datagram(retcon_match* match);
+
+/* When the next update has work to do, for a loop that sleeps instead of drawing. */
+int64_t retcon_match_next_update_us(const retcon_match* match);
+
+/* The entities to draw: the newest state, or the last whole one while a replay is spread.
+ * Valid until the next update. */
+const retcon_world* retcon_match_view(const retcon_match* match);
+
+/* Leaves in good order. Keep updating while the match is active, so that the others hear it. */
+void retcon_match_leave(retcon_match* match);
+
+/* For transports: raises RETCON_EVENT_TRANSPORT_ERROR, at most once a second. Play goes on. */
+void retcon_match_report_transport_error(retcon_match* match, retcon_machine machine,
+                                         const char* message);
+
+/* ---- Watching a match ---- */
+
+typedef int32_t retcon_phase;
+enum {
+  RETCON_PHASE_CONNECTING = 0,
+  RETCON_PHASE_RUNNING = 1,
+  RETCON_PHASE_FINISHED = 2, /* the last tick is final, and its hash was compared */
+  RETCON_PHASE_LEFT = 3,
+  RETCON_PHASE_DROPPED = 4, /* the match goes on without this machine, or its source has gone */
+  RETCON_PHASE_FAILED = 5   /* the handshake or a save failed */
+};
+
+retcon_phase retcon_match_phase(const retcon_match* match);
+/* True until the match is over and the others have all that they need from this machine. */
+bool retcon_match_active(const retcon_match* match);
+
+typedef int32_t retcon_event_kind;
+enum {
+  RETCON_EVENT_STARTED = 1,
+  RETCON_EVENT_ENDED = 2,         /* `value` is the phase, and `message` the cause */
+  RETCON_EVENT_LEFT = 3,          /* `tick` is the first without `player` */
+  RETCON_EVENT_WAITING = 4,       /* `tick` has waited a tenth of a second for `player` */
+  RETCON_EVENT_DESYNC = 5,        /* `tick` is the first whose step differed on `machine` */
+  RETCON_EVENT_INPUT_DELAY = 6,   /* `player` now has a delay of `value` ticks */
+  RETCON_EVENT_REPLAY_SPREAD = 7, /* replaying `value` steps takes several updates */
+  RETCON_EVENT_REFUSED = 8,       /* `message` says how `machine` differs */
+  RETCON_EVENT_TRANSPORT_ERROR = 9,
+  RETCON_EVENT_SPECTATOR_JOINED = 10,
+  RETCON_EVENT_SPECTATOR_LEFT = 11
+};
+
+/* Owned by the match, and valid until the next event is taken. */
+typedef struct retcon_event {
+  retcon_event_kind kind;
+  retcon_tick tick;
+  int32_t player;         /* or RETCON_NO_PLAYER */
+  retcon_machine machine; /* or RETCON_NO_MACHINE */
+  int64_t value;
+  char message[RETCON_MAX_MESSAGE_BYTES]; /* a sentence for a log */
+} retcon_event;
+
+/* Returns the oldest event, or NULL. The newest 128 are kept. */
+const retcon_event* retcon_match_next_event(retcon_match* match);
+
+typedef struct retcon_stats {
+  uint32_t struct_size;
+  retcon_tick tick;           /* the next to run for the first time */
+  retcon_tick confirmed_tick; /* the last that is final; start_tick - 1 at first */
+  uint64_t confirmed_hash;    /* of the state after it; 0 on a relay */
+  bool view_held;             /* a replay is part-way: do not draw regions or opaque state */
+  int64_t rollbacks;
+  int64_t resimulated_ticks;
+  int32_t deepest_rollback_ticks;
+  int32_t last_rollback_ticks; /* in the latest update; 0 if it had none */
+  int64_t stalled_ticks;       /* time spent waiting for input */
+  int64_t sent_bytes;
+  int64_t sent_packets;
+  int32_t largest_packet_bytes;
+  int64_t received_packets;
+  int64_t invalid_packets;  /* dropped: malformed, truncated or stray */
+  int64_t repeated_packets; /* dropped: seen before */
+  int64_t ignored_inputs;   /* received for ticks that were already final */
+  int64_t lost_events;
+  int64_t memory_bytes;
+} retcon_stats;
+
+/* Set `struct_size` in each of these structs before the call. */
+void retcon_match_stats(const retcon_match* match, retcon_stats* stats);
+
+typedef struct retcon_link_stats {
+  uint32_t struct_size;
+  bool connected;
+  int32_t rtt_us; /* includes the wait for an update at each end */
+  int32_t jitter_us;
+  float loss; /* the recent share of that machine's packets that did not arrive */
+} retcon_link_stats;
+
+/* Fails if this machine has no link to `machine`. */
+retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine machine,
+                                      retcon_link_stats* stats, retcon_error* error);
+
+typedef struct retcon_player_stats {
+  uint32_t struct_size;
+  retcon_machine machine;
+  bool present;              /* false once its last tick is agreed */
+  bool awaited;              /* the match is waiting for its input right now */
+  retcon_tick input_tick;    /* the first tick whose input is not here yet */
+  int32_t input_delay_ticks; /* local players only */
+  float lead_ticks;          /* how far this machine runs ahead of that player's */
+} retcon_player_stats;
+
+retcon_status retcon_match_player_stats(const retcon_match* match, int32_t player,
+                                        retcon_player_stats* stats, retcon_error* error);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif

@@ -1,0 +1,5 @@
+// Retcon's typed C++20 API. It needs neither exceptions nor RTTI.
+#pragma once
+
+#include "retcon/game.hpp"
+#include "retcon/match.hpp"

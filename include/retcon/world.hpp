@@ -1,0 +1,177 @@
+// What a step works on: the entities and one tick's inputs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#include "retcon/retcon.h"
+
+namespace retcon {
+
+using Tick = retcon_tick;
+using EntityId = retcon_entity;
+inline constexpr int no_player = RETCON_NO_PLAYER;
+
+namespace detail {
+
+using TypeKey = const void*;
+
+// Its address tells types apart without RTTI. Not const, so that no linker merges two of them.
+template <class T>
+inline char type_anchor = 0;
+
+template <class T>
+constexpr TypeKey type_key = &type_anchor<std::remove_const_t<T>>;
+
+}  // namespace detail
+
+// Points at an entity, or at none. Keep its id, not this, beyond one step or frame.
+template <class T>
+class Entity {
+ public:
+  Entity() = default;
+  Entity(const retcon_slot* slot, T* value) : slot_(slot), value_(value) {}
+
+  explicit operator bool() const { return value_ != nullptr; }
+  T& operator*() const { return *value_; }
+  T* operator->() const { return value_; }
+  [[nodiscard]] EntityId id() const { return slot_ != nullptr ? slot_->entity : 0; }
+  [[nodiscard]] int controller() const { return slot_ != nullptr ? slot_->controller : no_player; }
+
+ private:
+  const retcon_slot* slot_ = nullptr;
+  T* value_ = nullptr;
+};
+
+// The entities of one type, in slot order. A loop over them may spawn and despawn.
+template <class T>
+class Entities {
+ public:
+  class Iterator {
+   public:
+    Iterator(const retcon_entities& all, std::uint32_t index) : all_(all), index_(index) {
+      skip_free();
+    }
+    Entity<T> operator*() const { return Entities(all_).at(static_cast<std::int32_t>(index_)); }
+    Iterator& operator++() {
+      ++index_;
+      skip_free();
+      return *this;
+    }
+    bool operator==(const Iterator& other) const { return index_ == other.index_; }
+
+   private:
+    void skip_free() {
+      while (index_ < all_.count && all_.slots[index_].entity == 0) ++index_;
+    }
+    retcon_entities all_;
+    std::uint32_t index_;
+  };
+
+  explicit Entities(const retcon_entities& all) : all_(all) {}
+
+  [[nodiscard]] Iterator begin() const { return {all_, 0}; }
+  [[nodiscard]] Iterator end() const { return {all_, all_.count}; }
+
+ private:
+  template <bool>
+  friend class BasicWorld;
+
+  [[nodiscard]] Entity<T> at(std::int32_t slot) const {
+    if (slot < 0) return {};
+    return {all_.slots + slot, static_cast<T*>(all_.data) + slot};
+  }
+  retcon_entities all_;
+};
+
+// A type that the game did not declare has no entities, and none can be spawned.
+template <bool Writable>
+class BasicWorld {
+  template <class T>
+  using Access = std::conditional_t<Writable, T, const T>;
+
+ public:
+  BasicWorld(Access<retcon_world>* world, std::span<const detail::TypeKey> types)
+      : world_(world), types_(types) {}
+
+  // A World can be passed wherever a View is wanted.
+  operator BasicWorld<false>() const requires Writable { return {world_, types_}; }
+
+  template <class T>
+  [[nodiscard]] Entities<Access<T>> each() const {
+    return Entities<Access<T>>(retcon_world_entities(world_, index_of<T>()));
+  }
+
+  template <class T>
+  [[nodiscard]] Entity<Access<T>> find(EntityId id) const {
+    return each<T>().at(retcon_world_find(world_, index_of<T>(), id));
+  }
+
+  // For types of which there is one, such as a score board.
+  template <class T>
+  [[nodiscard]] Entity<Access<T>> first() const {
+    for (auto entity : each<T>()) return entity;
+    return {};
+  }
+
+  // Returns no entity when the type is at its capacity.
+  template <class T>
+  Entity<T> spawn(const T& value, int controller = no_player) requires Writable {
+    const std::int32_t slot = retcon_world_spawn(world_, index_of<T>(), controller);
+    const Entity<T> entity = each<T>().at(slot);
+    if (entity) *entity = value;
+    return entity;
+  }
+
+  bool despawn(EntityId id) requires Writable { return retcon_world_despawn(world_, id); }
+
+ private:
+  template <class T>
+  [[nodiscard]] std::uint32_t index_of() const {
+    std::uint32_t index = 0;
+    while (index < types_.size() && types_[index] != detail::type_key<T>) ++index;
+    return index;
+  }
+
+  Access<retcon_world>* world_;
+  std::span<const detail::TypeKey> types_;
+};
+
+using World = BasicWorld<true>;
+using View = BasicWorld<false>;
+
+template <class Input>
+class Step {
+ public:
+  explicit Step(retcon_step* step) : step_(step) {}
+
+  [[nodiscard]] Tick tick() const { return step_->tick; }
+  [[nodiscard]] int players() const { return step_->players; }
+  [[nodiscard]] bool present(int player) const {
+    return player >= 0 && player < players() && step_->present[player];
+  }
+
+  // All zero for a player who is absent or does not exist.
+  [[nodiscard]] Input input(int player) const {
+    Input value;
+    if (present(player)) {
+      const auto* inputs = static_cast<const std::byte*>(step_->inputs);
+      std::memcpy(&value, inputs + static_cast<std::size_t>(player) * step_->input_stride,
+                  sizeof value);
+    } else {
+      std::memset(static_cast<void*>(&value), 0, sizeof value);
+    }
+    return value;
+  }
+
+  // Makes this tick the last, once it is final. A rollback takes it back.
+  void end_match() { step_->ends_match = true; }
+
+ private:
+  retcon_step* step_;
+};
+
+}  // namespace retcon

@@ -1,0 +1,1 @@
+#include "retcon/retcon.h"

@@ -1,0 +1,7 @@
+add_subdirectory(core)
+add_subdirectory(testkit)
+add_subdirectory(tool)
+add_subdirectory(udp)
+add_subdirectory(duel)
+add_subdirectory(libretro)
+add_subdirectory(package)

@@ -1,0 +1,3 @@
+if(RETCON_UDP)
+  add_subdirectory(udp)
+endif()
