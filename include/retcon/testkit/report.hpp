@@ -2,14 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "retcon/match.hpp"
+#include "retcon/testkit/scenario.hpp"
 
 namespace retcon::testkit {
 
-enum class Role { player, spectator, server };
 enum class Outcome { finished, killed, left, dropped, unfinished };
 
 struct LoggedEvent {
@@ -37,5 +39,33 @@ struct Report {
   std::string problem;                  // why not, with the seed that shows it again
   std::vector<MachineReport> machines;  // players, spectators, then the server
 };
+
+// Follows one machine's match for its report. Times are since the run began.
+class Observer {
+ public:
+  Observer(MachineId id, Role role, double start_ms) : id_(id), role_(role), start_ms_(start_ms) {}
+
+  // Takes the match's events. Call it after each update.
+  void observe(Match& match, double now_ms);
+  // The machine vanished. That changes nothing if its match had ended.
+  void note_killed(double now_ms);
+
+  [[nodiscard]] MachineReport report(const Match& match, double now_ms) const;
+
+ private:
+  MachineId id_;
+  Role role_;
+  double start_ms_;
+  std::optional<double> end_ms_;
+  bool killed_ = false;
+  std::vector<LoggedEvent> events_;
+};
+
+// Says why these machines do not make a good match, or nothing if they do.
+std::optional<std::string> find_problem(std::span<const MachineReport> machines,
+                                        const Options& options);
+
+// "machine 2", or "the server".
+std::string name_of(MachineId machine);
 
 }  // namespace retcon::testkit

@@ -6,10 +6,20 @@
 
 #include "retcon/impairment.h"
 #include "retcon/options.hpp"
+#include "retcon/result.hpp"
 
 namespace retcon::testkit {
 
+inline constexpr double min_clock_rate = 0.1;
+inline constexpr double max_clock_rate = 10;
+inline constexpr double min_frame_rate = 1;
+inline constexpr double max_frame_rate = 10000;
+inline constexpr double max_absence_ms = RETCON_MAX_TIMEOUT_MS;  // a late start, or a freeze
+inline constexpr double max_time_ms = 1e12;                      // since the run began
+
 using LinkModel = retcon_impairment;
+
+enum class Role { player, spectator, server };
 
 // Replaces the model of one direction.
 struct LinkOverride {
@@ -52,5 +62,17 @@ struct Scenario {
   std::vector<MachineModel> machines = {};
   std::vector<Incident> incidents = {};
 };
+
+// The machines of a match: those with players, then the spectators, then the relay.
+std::vector<MachineId> machines_of(const Options& options);
+Role role_of(const Options& options, MachineId machine);
+MachineId machine_of_player(const Options& options, int player);
+// The scenario's model of that machine, or the default one, with its frame rate filled in.
+MachineModel model_of(const Scenario& scenario, MachineId machine);
+
+// Each names the member that is wrong. The options are mostly left for Match::create to check.
+Result<> validate(const Scenario& scenario);
+Result<> validate(const Incident& incident, const Options& options);
+Result<> validate(const LinkModel& link);
 
 }  // namespace retcon::testkit

@@ -39,7 +39,8 @@ class Simulator {
   void filter(
       std::function<bool(MachineId from, MachineId to, std::span<const std::uint8_t>)> call);
 
-  // Runs until every machine is done, or none has made progress for long.
+  // Runs until every machine is done, or none has made progress for long. A match without
+  // `ticks` is done only when a step ends it.
   Report run();
   // Runs up to a time since the run began. Returns false once every machine is done.
   bool run_until(double ms);

@@ -1,0 +1,83 @@
+// The smallest games in which any wrong input shows for ever: each step stirs the tick and every
+// player's input into one number.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "retcon/retcon.hpp"
+#include "retcon/testkit/random.hpp"
+
+namespace mixer {
+
+struct Buttons {
+  std::uint16_t buttons;
+};
+
+struct Analog {
+  std::int16_t x;
+  std::int16_t y;
+  std::uint32_t buttons;
+};
+
+struct Mixer {
+  std::uint64_t state;
+};
+
+inline constexpr retcon::Tick never = std::numeric_limits<retcon::Tick>::max();
+
+// Planted faults, for trying out the tools that find them.
+struct Faults {
+  retcon::Tick bug_at_tick = never;   // that one step flips a bit
+  retcon::Tick leak_at_tick = never;  // from then on the step uses a counter that is never saved
+};
+
+// One step of SplitMix64.
+inline std::uint64_t mix(std::uint64_t x) { return retcon::testkit::Random(x).next(); }
+
+inline std::uint64_t value_of(const Buttons& input) { return input.buttons; }
+inline std::uint64_t value_of(const Analog& input) {
+  return std::uint64_t{static_cast<std::uint16_t>(input.x)} |
+         std::uint64_t{static_cast<std::uint16_t>(input.y)} << 16 |
+         std::uint64_t{input.buttons} << 32;
+}
+
+inline std::uint64_t state_of(const retcon::View& view) { return view.first<Mixer>()->state; }
+
+namespace detail {
+
+template <class Input>
+void declare_rules(retcon::Game<Input>& game, Faults faults) {
+  game.template entity<Mixer>("mixer", 1, retcon::field("state", &Mixer::state));
+  game.setup([](retcon::World& world, int /*players*/) { world.spawn(Mixer{}); });
+  game.step([faults, unsaved_counter = std::uint64_t{0}](retcon::World& world,
+                                                         retcon::Step<Input>& step) mutable {
+    Mixer& mixer = *world.first<Mixer>();
+    std::uint64_t state = mix(mixer.state ^ step.tick());
+    for (int player = 0; player < step.players(); ++player) {
+      if (step.present(player)) state = mix(state ^ value_of(step.input(player)));
+    }
+    if (step.tick() == faults.bug_at_tick) state ^= 1;
+    if (step.tick() >= faults.leak_at_tick) state = mix(state ^ ++unsaved_counter);
+    mixer.state = state;
+  });
+}
+
+}  // namespace detail
+
+inline retcon::Game<Buttons> game(Faults faults = {}) {
+  retcon::Game<Buttons> declared("mixer");
+  declared.input(retcon::field("buttons", &Buttons::buttons));
+  detail::declare_rules(declared, faults);
+  return declared;
+}
+
+inline retcon::Game<Analog> analog_game(Faults faults = {}) {
+  retcon::Game<Analog> declared("mixer-analog");
+  declared.input(retcon::field("x", &Analog::x), retcon::field("y", &Analog::y),
+                 retcon::field("buttons", &Analog::buttons));
+  detail::declare_rules(declared, faults);
+  return declared;
+}
+
+}  // namespace mixer

@@ -1,0 +1,52 @@
+#include <algorithm>
+
+#include "retcon/testkit/report.hpp"
+
+namespace retcon::testkit {
+namespace {
+
+Outcome outcome_of(Phase phase) {
+  switch (phase) {
+    case Phase::finished:
+      return Outcome::finished;
+    case Phase::left:
+      return Outcome::left;
+    case Phase::dropped:
+      return Outcome::dropped;
+    case Phase::connecting:
+    case Phase::running:
+    case Phase::failed:
+      break;
+  }
+  return Outcome::unfinished;
+}
+
+}  // namespace
+
+void Observer::observe(Match& match, double now_ms) {
+  if (killed_) return;
+  for (const Event& event : match.events()) {
+    events_.push_back({now_ms, event.kind, event.tick, event.player, event.machine, event.value,
+                       std::string(event.message)});
+  }
+  if (end_ms_) return;
+  const Phase phase = match.phase();
+  if (phase != Phase::connecting && phase != Phase::running) end_ms_ = now_ms;
+}
+
+void Observer::note_killed(double now_ms) {
+  if (end_ms_) return;
+  end_ms_ = now_ms;
+  killed_ = true;
+}
+
+MachineReport Observer::report(const Match& match, double now_ms) const {
+  return {.id = id_,
+          .role = role_,
+          .outcome = killed_ ? Outcome::killed : outcome_of(match.phase()),
+          .stats = match.stats(),
+          .seconds = std::max(0.0, end_ms_.value_or(now_ms) - start_ms_) / 1000,
+          .events = events_};
+}
+
+}  // namespace retcon::testkit

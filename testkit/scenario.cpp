@@ -1,0 +1,165 @@
+#include "retcon/testkit/scenario.hpp"
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include "impairment/delay_line.hpp"
+#include "retcon/testkit/report.hpp"
+
+namespace retcon::testkit {
+namespace {
+
+// Keeps the first fault that it is shown.
+class Checks {
+ public:
+  void require(bool holds, const std::string& message) {
+    if (!holds && result_) result_ = tl::make_unexpected(Error{RETCON_INVALID_ARGUMENT, message});
+  }
+
+  void range(const std::string& name, double value, double low, double high) {
+    if (value >= low && value <= high) return;
+    std::ostringstream message;
+    message.precision(15);
+    message << name << " must be from " << low << " to " << high << ", not " << value;
+    require(false, message.str());
+  }
+
+  void machine(const std::string& name, MachineId id, const Options& options) {
+    require(std::ranges::count(machines_of(options), id) != 0,
+            name + " is " + name_of(id) + ", which is not in the match");
+  }
+
+  void direction(const std::string& prefix, const char* sender, MachineId from, MachineId to,
+                 const Options& options) {
+    machine(prefix + sender, from, options);
+    machine(prefix + "to", to, options);
+    require(from != to, prefix + "to must differ from " + sender);
+  }
+
+  void part(const std::string& prefix, const Result<>& checked) {
+    if (!checked) require(false, prefix + checked.error().message);
+  }
+
+  [[nodiscard]] Result<> result() const { return result_; }
+
+ private:
+  Result<> result_;
+};
+
+int count_player_machines(const Options& options) {
+  if (options.player_machines.empty()) return options.players;
+  return std::ranges::max(options.player_machines) + 1;
+}
+
+std::string item(const char* list, std::size_t index) {
+  return std::string(list) + "[" + std::to_string(index) + "].";
+}
+
+// The options that decide how many machines there are, and how often each is updated.
+Result<> validate_shape(const Options& options) {
+  Checks checks;
+  checks.range("options.players", options.players, 1,
+               options.player_machines.empty() ? RETCON_MAX_PLAYER_MACHINES : RETCON_MAX_PLAYERS);
+  for (const MachineId id : options.player_machines) {
+    checks.range("each of options.player_machines", id, 0, RETCON_MAX_PLAYER_MACHINES - 1);
+  }
+  checks.range("options.spectators", options.spectators, 0, RETCON_MAX_SPECTATORS);
+  checks.range("options.tick_rate", options.tick_rate, 1, RETCON_MAX_TICK_RATE);
+  return checks.result();
+}
+
+}  // namespace
+
+std::vector<MachineId> machines_of(const Options& options) {
+  std::vector<MachineId> ids;
+  const int numbered = count_player_machines(options) + options.spectators;
+  ids.reserve(numbered + 1);
+  for (MachineId id = 0; id < numbered; ++id) ids.push_back(id);
+  if (options.mode == Mode::relay) ids.push_back(server);
+  return ids;
+}
+
+Role role_of(const Options& options, MachineId machine) {
+  if (machine == server) return Role::server;
+  return machine < count_player_machines(options) ? Role::player : Role::spectator;
+}
+
+MachineId machine_of_player(const Options& options, int player) {
+  return options.player_machines.empty() ? player : options.player_machines[player];
+}
+
+MachineModel model_of(const Scenario& scenario, MachineId machine) {
+  const auto found = std::ranges::find(scenario.machines, machine, &MachineModel::id);
+  MachineModel model = found != scenario.machines.end() ? *found : MachineModel{.id = machine};
+  if (model.frame_rate == 0) model.frame_rate = scenario.options.tick_rate;
+  return model;
+}
+
+Result<> validate(const LinkModel& link) {
+  const char* fault = impairment::find_fault(link);
+  if (fault == nullptr) return {};
+  return tl::make_unexpected(Error{RETCON_INVALID_ARGUMENT, fault});
+}
+
+Result<> validate(const Incident& incident, const Options& options) {
+  Checks checks;
+  checks.range("at_ms", incident.at_ms, 0, max_time_ms);
+  checks.machine("machine", incident.machine, options);
+  switch (incident.kind) {
+    case Incident::Kind::cut:
+    case Incident::Kind::heal:
+      checks.direction("", "machine", incident.machine, incident.to, options);
+      break;
+    case Incident::Kind::freeze:
+      checks.range("for_ms", incident.for_ms, 0, max_absence_ms);
+      break;
+    case Incident::Kind::set_input_delay:
+      checks.require(role_of(options, incident.machine) == Role::player,
+                     "machine has no player whose input delay could be set");
+      if (incident.ticks != auto_delay) {
+        checks.range("ticks", incident.ticks, 0, RETCON_MAX_INPUT_DELAY_TICKS);
+      }
+      break;
+    case Incident::Kind::kill:
+    case Incident::Kind::leave:
+      break;
+  }
+  return checks.result();
+}
+
+Result<> validate(const Scenario& scenario) {
+  const Options& options = scenario.options;
+  if (Result<> shape = validate_shape(options); !shape) return shape;
+
+  Checks checks;
+  checks.part("link.", validate(scenario.link));
+  std::set<std::pair<MachineId, MachineId>> directions;
+  for (std::size_t i = 0; i < scenario.overrides.size(); ++i) {
+    const auto& [from, to, link] = scenario.overrides[i];
+    const std::string prefix = item("overrides", i);
+    checks.direction(prefix, "from", from, to, options);
+    checks.require(directions.emplace(from, to).second, prefix + "to repeats a direction");
+    checks.part(prefix + "link.", validate(link));
+  }
+  std::set<MachineId> modelled;
+  for (std::size_t i = 0; i < scenario.machines.size(); ++i) {
+    const MachineModel& model = scenario.machines[i];
+    const std::string prefix = item("machines", i);
+    checks.machine(prefix + "id", model.id, options);
+    checks.require(modelled.insert(model.id).second, prefix + "id repeats " + name_of(model.id));
+    checks.range(prefix + "clock_rate", model.clock_rate, min_clock_rate, max_clock_rate);
+    checks.range(prefix + "start_ms", model.start_ms, 0, max_absence_ms);
+    if (model.frame_rate != 0) {
+      checks.range(prefix + "frame_rate", model.frame_rate, min_frame_rate, max_frame_rate);
+    }
+  }
+  for (std::size_t i = 0; i < scenario.incidents.size(); ++i) {
+    checks.part(item("incidents", i), validate(scenario.incidents[i], options));
+  }
+  return checks.result();
+}
+
+}  // namespace retcon::testkit

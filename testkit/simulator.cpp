@@ -1,0 +1,310 @@
+#include "retcon/testkit/simulator.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "network.hpp"
+#include "retcon/testkit/frames.hpp"
+#include "retcon/testkit/random.hpp"
+
+namespace retcon::testkit {
+namespace {
+
+constexpr std::int64_t never_us = std::numeric_limits<std::int64_t>::max();
+
+struct Machine {
+  MachineId id;
+  Match match;
+  Frames frames;
+  Observer observer;
+  std::int64_t clock_origin_us;
+  std::int64_t wakes_us;  // the end of its late start, or of its latest freeze
+  bool live = true;
+};
+
+Result<Machine> create_machine(const Scenario& scenario, MachineId id,
+                               const Simulator::MatchFactory& factory) {
+  Random random(scenario.seed, static_cast<std::uint32_t>(id));
+  Options options = scenario.options;
+  options.machine = id;
+  options.nonce = random.next();
+  Result<Match> match = factory(options);
+  if (!match) return tl::make_unexpected(match.error());
+
+  const MachineModel model = model_of(scenario, id);
+  constexpr std::int64_t clock_spread_us = std::int64_t{1} << 44;
+  return Machine{.id = id,
+                 .match = std::move(*match),
+                 .frames = Frames(model),
+                 .observer = Observer(id, role_of(options, id), model.start_ms),
+                 .clock_origin_us = random.between(0, clock_spread_us),
+                 .wakes_us = to_us(model.start_ms)};
+}
+
+// Long enough for every timeout to have run out on the slowest clock, twice over.
+std::int64_t patience_us(const Scenario& scenario) {
+  double slowest_rate = 1;
+  for (const MachineModel& model : scenario.machines) {
+    slowest_rate = std::min(slowest_rate, model.clock_rate);
+  }
+  const Options& options = scenario.options;
+  return to_us((2.0 * std::max(options.timeout_ms, options.connect_timeout_ms) + 10000) /
+               slowest_rate);
+}
+
+}  // namespace
+
+class Simulator::Run {
+ public:
+  Run(const Scenario& scenario, std::vector<Machine> machines)
+      : options_(scenario.options),
+        seed_(scenario.seed),
+        patience_us_(patience_us(scenario)),
+        machines_(std::move(machines)),
+        network_(scenario) {
+    for (const Incident& incident : scenario.incidents) schedule(incident);
+  }
+
+  std::function<void(MachineId, Match&)> before_update;
+  std::function<void(MachineId, Match&)> after_update;
+  std::function<bool(MachineId, MachineId, std::span<const std::uint8_t>)> filter;
+
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] std::int64_t now_us() const { return now_us_; }
+  Network& network() { return network_; }
+
+  Machine* find(MachineId id) {
+    const auto found = std::ranges::find(machines_, id, &Machine::id);
+    return found != machines_.end() ? &*found : nullptr;
+  }
+
+  void schedule(const Incident& incident) {
+    incidents_.emplace(std::max(now_us_, to_us(incident.at_ms)), incident);
+  }
+
+  bool run_until(std::int64_t end_us) {
+    while (Machine* machine = next_to_update()) {
+      const std::int64_t incident_us = next_incident_us();
+      const std::int64_t frame_us = machine->frames.next_us();
+      if (std::min(incident_us, frame_us) > end_us) {
+        now_us_ = std::max(now_us_, end_us);
+        return true;
+      }
+      now_us_ = std::min(incident_us, frame_us);
+      if (incident_us <= frame_us) {
+        apply(incidents_.extract(incidents_.begin()).mapped());
+      } else {
+        run_frame(*machine);
+      }
+    }
+    return false;
+  }
+
+  // Progress is compared over long stretches, which keeps the check out of the frames.
+  void run_to_end() {
+    for (;;) {
+      const std::int64_t since_us = now_us_;
+      const auto before = progress();
+      if (!run_until(since_us + patience_us_)) return;
+      if (progress() != before) continue;
+      const std::int64_t change_us = first_change_after(since_us);
+      if (change_us == never_us) return;
+      // Nothing moves until then, and it may be years away.
+      for (Machine& machine : machines_) machine.frames.skip_to(change_us);
+      now_us_ = std::max(now_us_, change_us);
+    }
+  }
+
+  [[nodiscard]] Report report() const {
+    Report report;
+    for (const Machine& machine : machines_) {
+      report.machines.push_back(machine.observer.report(machine.match, to_ms(now_us_)));
+    }
+    const auto problem = failed_call_ ? failed_call_ : find_problem(report.machines, options_);
+    report.ok = !problem;
+    if (problem) report.problem = *problem + " (seed " + std::to_string(seed_) + ")";
+    return report;
+  }
+
+ private:
+  Machine* next_to_update() {
+    Machine* next = nullptr;
+    for (Machine& machine : machines_) {
+      if (machine.live && (next == nullptr || machine.frames.next_us() < next->frames.next_us())) {
+        next = &machine;
+      }
+    }
+    return next;
+  }
+
+  [[nodiscard]] std::int64_t next_incident_us() const {
+    return incidents_.empty() ? never_us : incidents_.begin()->first;
+  }
+
+  void run_frame(Machine& machine) {
+    Match& match = machine.match;
+    const std::int64_t clock_us = machine.clock_origin_us + machine.frames.next_clock_us();
+    machine.frames.advance();
+
+    network_.deliver(machine.id, now_us_, [&](const Network::Packet& packet) {
+      match.receive(packet.machine, packet.bytes, clock_us);
+    });
+    if (before_update) before_update(machine.id, match);
+    if (const Result<> updated = match.update(clock_us); !updated) fail(machine, updated.error());
+    if (after_update) after_update(machine.id, match);
+    while (const Datagram* datagram = match.next_datagram()) {
+      const std::span bytes(datagram->data, datagram->size);
+      const MachineId to = datagram->to;
+      if (!filter || filter(machine.id, to, bytes)) network_.send(machine.id, to, bytes, now_us_);
+    }
+    machine.observer.observe(match, to_ms(now_us_));
+    if (!match.active()) stop(machine);
+  }
+
+  void apply(const Incident& incident) {
+    last_incident_us_ = now_us_;
+    Machine& machine = *find(incident.machine);
+    if (!machine.live) return;
+    switch (incident.kind) {
+      case Incident::Kind::cut:
+      case Incident::Kind::heal:
+        network_.set_cut(machine.id, incident.to, incident.kind == Incident::Kind::cut);
+        break;
+      case Incident::Kind::kill:
+        machine.observer.note_killed(to_ms(now_us_));
+        stop(machine);
+        break;
+      case Incident::Kind::leave:
+        machine.match.leave();
+        break;
+      case Incident::Kind::freeze:
+        machine.wakes_us = std::max(machine.wakes_us, now_us_ + to_us(incident.for_ms));
+        machine.frames.skip_to(machine.wakes_us);
+        break;
+      case Incident::Kind::set_input_delay:
+        set_input_delay(machine, incident.ticks);
+        break;
+    }
+  }
+
+  void set_input_delay(Machine& machine, int ticks) {
+    const Phase phase = machine.match.phase();
+    if (phase != Phase::connecting && phase != Phase::running) return;
+    for (int player = 0; player < options_.players; ++player) {
+      if (machine_of_player(options_, player) != machine.id) continue;
+      const Result<> set = machine.match.set_input_delay(player, ticks);
+      if (!set) fail(machine, set.error());
+    }
+  }
+
+  void fail(Machine& machine, const Error& error) {
+    if (!failed_call_)
+      failed_call_ = "a call failed on " + name_of(machine.id) + ": " + error.message;
+    stop(machine);
+  }
+
+  void stop(Machine& machine) {
+    machine.live = false;
+    network_.close(machine.id);
+  }
+
+  [[nodiscard]] std::vector<std::pair<Phase, Tick>> progress() const {
+    std::vector<std::pair<Phase, Tick>> marks;
+    marks.reserve(machines_.size());
+    for (const Machine& machine : machines_) {
+      marks.emplace_back(machine.match.phase(), machine.match.stats().confirmed_tick);
+    }
+    return marks;
+  }
+
+  // When something that could get a stuck match going again has happened, or will.
+  [[nodiscard]] std::int64_t first_change_after(std::int64_t since_us) const {
+    std::int64_t first_us = last_incident_us_ > since_us ? last_incident_us_ : next_incident_us();
+    for (const Machine& machine : machines_) {
+      if (machine.live && machine.wakes_us > since_us) {
+        first_us = std::min(first_us, machine.wakes_us);
+      }
+    }
+    return first_us;
+  }
+
+  Options options_;
+  std::uint64_t seed_;
+  std::int64_t patience_us_;
+  std::vector<Machine> machines_;
+  Network network_;
+  std::multimap<std::int64_t, Incident> incidents_;  // by time, then in the order given
+  std::int64_t now_us_ = 0;
+  std::int64_t last_incident_us_ = 0;
+  std::optional<std::string> failed_call_;
+};
+
+Result<Simulator> Simulator::create(const Scenario& scenario, const MatchFactory& factory) {
+  if (const Result<> valid = validate(scenario); !valid) return tl::make_unexpected(valid.error());
+  std::vector<Machine> machines;
+  for (const MachineId id : machines_of(scenario.options)) {
+    Result<Machine> machine = create_machine(scenario, id, factory);
+    if (!machine) return tl::make_unexpected(machine.error());
+    machines.push_back(std::move(*machine));
+  }
+  return Simulator(std::make_unique<Run>(scenario, std::move(machines)));
+}
+
+Simulator::Simulator(std::unique_ptr<Run> run) : run_(std::move(run)) {}
+Simulator::Simulator(Simulator&&) noexcept = default;
+Simulator& Simulator::operator=(Simulator&&) noexcept = default;
+Simulator::~Simulator() = default;
+
+void Simulator::before_update(std::function<void(MachineId, Match&)> call) {
+  run_->before_update = std::move(call);
+}
+
+void Simulator::after_update(std::function<void(MachineId, Match&)> call) {
+  run_->after_update = std::move(call);
+}
+
+void Simulator::filter(
+    std::function<bool(MachineId from, MachineId to, std::span<const std::uint8_t>)> call) {
+  run_->filter = std::move(call);
+}
+
+Report Simulator::run() {
+  run_->run_to_end();
+  return report();
+}
+
+bool Simulator::run_until(double ms) {
+  return run_->run_until(ms >= 0 ? to_us(std::min(ms, max_time_ms)) : -1);
+}
+
+Result<> Simulator::schedule(const Incident& incident) {
+  return validate(incident, run_->options()).map([&] { run_->schedule(incident); });
+}
+
+Result<> Simulator::set_link(const LinkModel& link) {
+  return validate(link).map([&] { run_->network().set_link(link); });
+}
+
+Result<> Simulator::inject(MachineId from, MachineId to, std::span<const std::uint8_t> datagram) {
+  if (match(to) == nullptr) {
+    return tl::make_unexpected(
+        Error{RETCON_INVALID_ARGUMENT, name_of(to) + " is not in the match"});
+  }
+  run_->network().inject(from, to, datagram, run_->now_us());
+  return {};
+}
+
+double Simulator::now_ms() const { return to_ms(run_->now_us()); }
+
+Match* Simulator::match(MachineId id) {
+  Machine* machine = run_->find(id);
+  return machine != nullptr ? &machine->match : nullptr;
+}
+
+Report Simulator::report() const { return run_->report(); }
+
+}  // namespace retcon::testkit

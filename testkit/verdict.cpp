@@ -1,0 +1,92 @@
+// Decides from the machines' reports whether a match went well.
+#include <algorithm>
+#include <set>
+
+#include "retcon/testkit/report.hpp"
+
+namespace retcon::testkit {
+namespace {
+
+using Problem = std::optional<std::string>;
+
+Problem find_desync(std::span<const MachineReport> machines) {
+  for (const MachineReport& machine : machines) {
+    const auto event = std::ranges::find(machine.events, EventKind::desync, &LoggedEvent::kind);
+    if (event == machine.events.end()) continue;
+    return name_of(machine.id) + " found a desync with " + name_of(event->machine) + " at tick " +
+           std::to_string(event->tick);
+  }
+  return {};
+}
+
+std::string cause_of_end(const MachineReport& machine) {
+  const auto event = std::ranges::find(machine.events, EventKind::ended, &LoggedEvent::kind);
+  return event != machine.events.end() ? ": " + event->message : "";
+}
+
+Problem find_unfinished(std::span<const MachineReport> machines) {
+  const MachineReport* dropped_player = nullptr;
+  bool a_player_finished = false;
+  for (const MachineReport& machine : machines) {
+    if (machine.outcome == Outcome::unfinished) {
+      return name_of(machine.id) + " did not finish" + cause_of_end(machine);
+    }
+    if (machine.role != Role::player) continue;
+    if (machine.outcome == Outcome::dropped) dropped_player = &machine;
+    if (machine.outcome == Outcome::finished) a_player_finished = true;
+  }
+  if (a_player_finished || dropped_player == nullptr) return {};
+  return "no player finished; " + name_of(dropped_player->id) + " was dropped" +
+         cause_of_end(*dropped_player);
+}
+
+// The machines whose players were missing from one of this machine's ticks.
+std::set<MachineId> absentees(const MachineReport& machine, const Options& options) {
+  std::set<MachineId> absent;
+  for (const LoggedEvent& event : machine.events) {
+    if (event.kind == EventKind::left && event.tick <= machine.stats.confirmed_tick) {
+      absent.insert(machine_of_player(options, event.player));
+    }
+  }
+  return absent;
+}
+
+bool must_agree(const MachineReport& a, const MachineReport& b, const Options& options) {
+  for (const MachineReport* machine : {&a, &b}) {
+    if (machine->outcome != Outcome::finished || machine->role == Role::server) return false;
+  }
+  const std::set<MachineId> absent_at_a = absentees(a, options);
+  const std::set<MachineId> absent_at_b = absentees(b, options);
+  if (a.role == Role::player && b.role == Role::player) {
+    return !absent_at_a.contains(b.id) && !absent_at_b.contains(a.id);
+  }
+  // After a split, a spectator follows only one of the sides.
+  return absent_at_a == absent_at_b;
+}
+
+Problem find_disagreement(std::span<const MachineReport> machines, const Options& options) {
+  for (auto a = machines.begin(); a != machines.end(); ++a) {
+    for (auto b = a + 1; b != machines.end(); ++b) {
+      const bool same_tick = a->stats.confirmed_tick == b->stats.confirmed_tick;
+      if (same_tick && a->stats.confirmed_hash == b->stats.confirmed_hash) continue;
+      if (!must_agree(*a, *b, options)) continue;
+      return name_of(a->id) + " and " + name_of(b->id) + " finished " +
+             (same_tick ? "with different states" : "at different ticks");
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string name_of(MachineId machine) {
+  return machine == server ? "the server" : "machine " + std::to_string(machine);
+}
+
+Problem find_problem(std::span<const MachineReport> machines, const Options& options) {
+  if (Problem problem = find_desync(machines)) return problem;
+  if (Problem problem = find_unfinished(machines)) return problem;
+  return find_disagreement(machines, options);
+}
+
+}  // namespace retcon::testkit
