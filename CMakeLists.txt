@@ -7,11 +7,14 @@ option(RETCON_PROGRAMS "Build the tool, games and examples" ${PROJECT_IS_TOP_LEV
 option(RETCON_TESTS "Build the tests and benchmarks" ${RETCON_PROGRAMS})
 option(RETCON_WERROR "Treat warnings as errors" OFF)
 
-include(GNUInstallDirs)
 include(cmake/targets.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
+  include(GNUInstallDirs)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+else()
+  # A parent project builds only the libraries that it links, and installs nothing of ours.
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL TRUE)
 endif()
 if(RETCON_TESTS)
   enable_testing()
@@ -34,4 +37,6 @@ if(RETCON_TESTS)
   add_subdirectory(bench)
 endif()
 
-include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
