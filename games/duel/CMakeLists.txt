@@ -1,7 +1,23 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
 find_library(FIXMATH_LIBRARY NAMES libfixmath fixmath REQUIRED)
 
 # The rules and the bots, with no window.
-add_library(retcon_duel_game STATIC blind_bot.cpp combat.cpp duel.cpp fighter.cpp rounds.cpp)
+add_library(retcon_duel_game STATIC
+  blind_bot.cpp bot.cpp combat.cpp duel.cpp fighter.cpp rounds.cpp)
 retcon_compile_options(retcon_duel_game)
 target_include_directories(retcon_duel_game PUBLIC ..)
 target_link_libraries(retcon_duel_game PUBLIC retcon::retcon ${FIXMATH_LIBRARY})
+
+# The program without its entry point, for the tests to link too.
+add_library(retcon_duel_app STATIC
+  app/chronicle.cpp app/keymap.cpp app/launch.cpp app/screen.cpp app/simulated_connection.cpp
+  app/udp_connection.cpp
+  art/backdrop.cpp art/effects.cpp art/figure.cpp art/hud.cpp art/pose.cpp art/scene.cpp)
+retcon_compile_options(retcon_duel_app)
+target_link_libraries(retcon_duel_app PUBLIC
+  retcon_duel_game retcon_window retcon::testkit retcon::udp)
+
+add_executable(duel app/command_line.cpp app/main.cpp)
+retcon_compile_options(duel)
+target_link_libraries(duel PRIVATE retcon_duel_app CLI11::CLI11)

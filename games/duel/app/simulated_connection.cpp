@@ -1,0 +1,89 @@
+// Both machines run in the simulator, which is held to the wall clock while there is a window.
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "duel/app/connection.hpp"
+#include "retcon/testkit/simulator.hpp"
+
+namespace duel {
+namespace {
+
+using retcon::testkit::Simulator;
+using Clock = std::chrono::steady_clock;
+
+constexpr double frame_ms = 1000.0 / ticks_per_second;
+constexpr auto frame_time = std::chrono::nanoseconds(std::chrono::seconds(1)) / ticks_per_second;
+// After a longer pause the game carries on from where it was, instead of racing to catch up.
+constexpr auto longest_catch_up = 8 * frame_time;
+
+Launch opponent_in(Launch launch) {
+  launch.role = Launch::Role::join;
+  launch.bot = true;
+  return launch;
+}
+
+class SimulatedConnection final : public Connection {
+ public:
+  SimulatedConnection(Simulator simulator, const Launch& launch, Seat& seat)
+      : simulator_(std::move(simulator)),
+        opponent_(opponent_in(launch)),
+        real_time_(!launch.headless) {
+    simulator_.before_update([this, &seat](retcon::MachineId machine, retcon::Match& match) {
+      if (status_) status_ = (machine == 0 ? seat : opponent_).let_bot_play(match);
+    });
+  }
+
+  retcon::Match& match() override { return *simulator_.match(0); }
+  [[nodiscard]] std::string description() const override { return "across a simulated link"; }
+  [[nodiscard]] double now_ms() const override { return frames_ * frame_ms; }
+
+  retcon::Result<> advance() override {
+    frames_ += real_time_ ? wait_for_frames() : 1;
+    // Half a frame on, so that rounding never moves an update into the next call.
+    simulator_.run_until(now_ms() + frame_ms / 2);
+    return status_;
+  }
+
+  std::vector<retcon::testkit::LoggedEvent> take_events() override {
+    auto events = std::move(simulator_.report().machines[0].events);
+    events.erase(events.begin(), events.begin() + std::exchange(events_taken_, std::ssize(events)));
+    return events;
+  }
+
+  retcon::Result<> impair(const retcon_impairment& impairment) override {
+    return simulator_.set_link(impairment);
+  }
+
+ private:
+  // Returns how many are due.
+  int wait_for_frames() {
+    std::this_thread::sleep_until(next_frame_);
+    const Clock::time_point now = Clock::now();
+    next_frame_ = std::max(next_frame_, now - longest_catch_up);
+    int due = 0;
+    for (; next_frame_ <= now; next_frame_ += frame_time) ++due;
+    return due;
+  }
+
+  Simulator simulator_;
+  Seat opponent_;
+  bool real_time_;
+  Clock::time_point next_frame_ = Clock::now();
+  double frames_ = 0;
+  std::ptrdiff_t events_taken_ = 0;
+  retcon::Result<> status_;
+};
+
+}  // namespace
+
+OpenedConnection connect_to_simulated_bot(const Launch& launch, Seat& seat) {
+  auto simulator = Simulator::create(
+      {.options = launch.options(), .seed = launch.seed, .link = launch.tuning.impairment()},
+      launch.game());
+  if (!simulator) return tl::make_unexpected(simulator.error());
+  return std::make_unique<SimulatedConnection>(std::move(*simulator), launch, seat);
+}
+
+}  // namespace duel

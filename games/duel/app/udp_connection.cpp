@@ -1,0 +1,85 @@
+// The opponent is another process. Only outgoing packets are impaired.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "duel/app/connection.hpp"
+#include "retcon/udp.hpp"
+
+namespace duel {
+namespace {
+
+using retcon::Udp;
+
+constexpr retcon::MachineId host_machine = 0;
+// A little over a tick, so that in play it is the ticks that pace the frames.
+constexpr std::int64_t longest_sleep_us = 20'000;
+
+std::string describe(const Launch& launch, const Udp& udp) {
+  if (launch.role == Launch::Role::join) return fmt::format("joining {}", launch.host_address);
+  const std::string& address = launch.listen_address;
+  return fmt::format("listening on {}:{}", address.substr(0, address.rfind(':')), udp.port());
+}
+
+class UdpConnection final : public Connection {
+ public:
+  UdpConnection(retcon::Match match, Udp udp, const Launch& launch, Seat& seat)
+      : match_(std::move(match)),
+        udp_(std::move(udp)),
+        seat_(seat),
+        description_(describe(launch, udp_)),
+        // Else both directions would lose the same packets.
+        seed_(players * launch.seed + launch.player()) {}
+
+  retcon::Match& match() override { return match_; }
+  [[nodiscard]] std::string description() const override { return description_; }
+  [[nodiscard]] double now_ms() const override {
+    return static_cast<double>(Udp::now_us() - opened_us_) / 1000;
+  }
+
+  retcon::Result<> advance() override {
+    const std::int64_t latest_us = Udp::now_us() + longest_sleep_us;
+    udp_.wait_until(match_.active() ? std::min(match_.next_update_us(), latest_us) : latest_us);
+    return seat_.let_bot_play(match_).and_then([&] { return udp_.update(match_); });
+  }
+
+  std::vector<retcon::testkit::LoggedEvent> take_events() override {
+    std::vector<retcon::testkit::LoggedEvent> events;
+    for (const retcon::Event& event : match_.events()) {
+      events.push_back({now_ms(), event.kind, event.tick, event.player, event.machine, event.value,
+                        std::string(event.message)});
+    }
+    return events;
+  }
+
+  retcon::Result<> impair(const retcon_impairment& impairment) override {
+    return udp_.impair(impairment, seed_);
+  }
+
+ private:
+  retcon::Match match_;
+  Udp udp_;
+  Seat& seat_;
+  std::string description_;
+  std::uint64_t seed_;
+  std::int64_t opened_us_ = Udp::now_us();
+};
+
+}  // namespace
+
+OpenedConnection connect_over_udp(const Launch& launch, Seat& seat) {
+  auto match = retcon::Match::create(launch.game(), launch.options());
+  if (!match) return tl::make_unexpected(match.error());
+  auto udp = Udp::open(launch.listen_address);
+  if (!udp) return tl::make_unexpected(udp.error());
+  if (launch.role == Launch::Role::join) {
+    const auto added = udp->add_peer(host_machine, launch.host_address);
+    if (!added) return tl::make_unexpected(added.error());
+  }
+  std::unique_ptr<Connection> connection =
+      std::make_unique<UdpConnection>(std::move(*match), std::move(*udp), launch, seat);
+  return connection->impair(launch.tuning.impairment()).map([&] { return std::move(connection); });
+}
+
+}  // namespace duel

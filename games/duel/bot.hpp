@@ -1,0 +1,32 @@
+// An opponent that watches the fight. It is no part of the state: only its inputs are sent.
+#pragma once
+
+#include <cstdint>
+
+#include "duel/state.hpp"
+#include "retcon/testkit/random.hpp"
+
+namespace duel {
+
+class Bot {
+ public:
+  static constexpr int top_skill = 3;
+
+  // At skill 0 it stands still.
+  Bot(std::uint64_t seed, int player, int skill);
+
+  // Call it before each update, with Stats::tick. It taps at most once a tick.
+  Input play(const retcon::View& view, retcon::Tick tick);
+
+ private:
+  Input react(const retcon::View& view);
+  Input plan(const Fighter& self, const Fighter& rival);
+
+  retcon::testkit::Random random_;
+  int player_;
+  int skill_;
+  Input held_;
+  retcon::Tick next_thought_ = 0;
+};
+
+}  // namespace duel
