@@ -2,7 +2,38 @@ find_package(tl-expected REQUIRED)
 find_path(RETCON_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 retcon_add_library(retcon
-  abi/abi.cpp)
+  base/hash.cpp
+  base/memory.cpp
+  base/message.cpp
+  schema/check_game.cpp
+  schema/entity_layout.cpp
+  schema/fingerprint.cpp
+  schema/input_layout.cpp
+  link/greeting.cpp
+  link/link.cpp
+  timeline/history.cpp
+  timeline/input_table.cpp
+  timeline/local_inputs.cpp
+  timeline/timeline.cpp
+  timeline/world.cpp
+  replicate/audit.cpp
+  replicate/input_codec.cpp
+  replicate/input_stream.cpp
+  replicate/packet.cpp
+  replicate/roster.cpp
+  match/config.cpp
+  match/create.cpp
+  match/match.cpp
+  match/match_life.cpp
+  match/match_traffic.cpp
+  match/peer.cpp
+  match/player.cpp
+  match/relay.cpp
+  match/spectator.cpp
+  match/stepper.cpp
+  match/switchboard.cpp
+  abi/match_abi.cpp
+  abi/world_abi.cpp)
 set_target_properties(retcon_retcon PROPERTIES OUTPUT_NAME retcon)
 target_include_directories(retcon_retcon PRIVATE .)
 target_include_directories(retcon_retcon SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_DIR})

@@ -30,7 +30,7 @@ struct Options {
   retcon_tick start_tick = 0;
   retcon_tick ticks = 0;
   int spectators = 0;
-  int spectator_backlog_ticks = 7200;
+  int spectator_backlog_ticks = 7000;
   int input_delay_ticks = 0;
   int max_prediction_ticks = 8;
   int max_steps_per_update = 0;

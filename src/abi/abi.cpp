@@ -1,1 +1,0 @@
-#include "retcon/retcon.h"

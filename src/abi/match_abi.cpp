@@ -1,0 +1,142 @@
+#include <cinttypes>
+
+#include "base/sized_struct.hpp"
+#include "match/match.hpp"
+#include "retcon/retcon.h"
+#include "schema/check_game.hpp"
+
+namespace {
+
+using retcon::core::fail;
+using retcon::core::Match;
+using retcon::core::Message;
+using retcon::core::read_sized;
+using retcon::core::write_sized;
+
+// The structs' sizes in their first release: no caller's can be smaller.
+constexpr std::size_t first_game_size = offsetof(retcon_game, confirmed) + sizeof(void (*)());
+constexpr std::size_t first_options_size =
+    offsetof(retcon_options, allocator) + sizeof(retcon_allocator);
+
+Match& unwrap(retcon_match* match) { return *reinterpret_cast<Match*>(match); }
+const Match& unwrap(const retcon_match* match) { return *reinterpret_cast<const Match*>(match); }
+
+[[gnu::cold]] retcon_status invalid(retcon_error* error, const char* message) {
+  return fail(error, RETCON_INVALID_ARGUMENT, Message("%s", message));
+}
+
+}  // namespace
+
+void retcon_options_init(retcon_options* options, size_t struct_size) {
+  options->struct_size = static_cast<uint32_t>(struct_size);
+  write_sized(retcon::core::default_options(), options);
+}
+
+retcon_status retcon_match_create(const retcon_game* game, const retcon_options* options,
+                                  retcon_match** match, retcon_error* error) {
+  if (match != nullptr) *match = nullptr;
+  if (game == nullptr || options == nullptr || match == nullptr) {
+    return invalid(error, "the game, the options and the place for the match cannot be NULL");
+  }
+  if (game->struct_size < first_game_size) return invalid(error, "set the game's struct_size");
+  if (options->struct_size < first_options_size) {
+    return invalid(error, "start the options with retcon_options_init");
+  }
+  const retcon_game whole_game = read_sized(game);
+  const retcon_options whole_options = read_sized(options, 0, retcon::core::default_options());
+  if (const Message fault = retcon::core::check_game(whole_game); !fault.empty()) {
+    return fail(error, RETCON_INVALID_GAME, fault);
+  }
+  if (const Message fault = retcon::core::check_options(whole_options); !fault.empty()) {
+    return fail(error, RETCON_INVALID_OPTIONS, fault);
+  }
+
+  retcon::core::Memory memory(whole_options.allocator);
+  *match = reinterpret_cast<retcon_match*>(Match::create(whole_game, whole_options, memory));
+  if (*match != nullptr) return RETCON_OK;
+  return fail(error, RETCON_OUT_OF_MEMORY,
+              Message("out of memory: the match needs at least %" PRIu64 " bytes",
+                      memory.requested_bytes()));
+}
+
+void retcon_match_destroy(retcon_match* match) {
+  if (match != nullptr) unwrap(match).destroy();
+}
+
+retcon_status retcon_match_set_input(retcon_match* match, int32_t player, const void* input,
+                                     size_t size, retcon_error* error) {
+  if (input == nullptr) return invalid(error, "the input cannot be NULL");
+  return unwrap(match).set_input(player, input, size, error);
+}
+
+retcon_status retcon_match_set_input_delay(retcon_match* match, int32_t player, int32_t ticks,
+                                           retcon_error* error) {
+  return unwrap(match).set_input_delay(player, ticks, error);
+}
+
+retcon_arrival retcon_match_receive(retcon_match* match, retcon_machine from, const void* data,
+                                    size_t size, int64_t now_us) {
+  return unwrap(match).receive(
+      from, {static_cast<const uint8_t*>(data), data != nullptr ? size : 0}, now_us);
+}
+
+retcon_status retcon_match_update(retcon_match* match, int64_t now_us, retcon_error* error) {
+  return unwrap(match).update(now_us, error);
+}
+
+const retcon_request* retcon_match_next_request(retcon_match* match) {
+  return unwrap(match).next_request();
+}
+
+const retcon_datagram* retcon_match_next_datagram(retcon_match* match) {
+  return unwrap(match).next_datagram();
+}
+
+int64_t retcon_match_next_update_us(const retcon_match* match) {
+  return unwrap(match).next_update_us();
+}
+
+const retcon_world* retcon_match_view(const retcon_match* match) { return unwrap(match).view(); }
+
+void retcon_match_leave(retcon_match* match) { unwrap(match).leave(); }
+
+void retcon_match_report_transport_error(retcon_match* match, retcon_machine machine,
+                                         const char* message) {
+  unwrap(match).report_transport_error(machine, message != nullptr ? message : "");
+}
+
+retcon_phase retcon_match_phase(const retcon_match* match) { return unwrap(match).phase(); }
+
+bool retcon_match_active(const retcon_match* match) { return unwrap(match).active(); }
+
+const retcon_event* retcon_match_next_event(retcon_match* match) {
+  return unwrap(match).next_event();
+}
+
+void retcon_match_stats(const retcon_match* match, retcon_stats* stats) {
+  write_sized(unwrap(match).stats(), stats);
+}
+
+retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine machine,
+                                      retcon_link_stats* stats, retcon_error* error) {
+  const retcon::core::Channel* channel = unwrap(match).channel_to(machine);
+  if (channel == nullptr) {
+    return fail(error, RETCON_INVALID_ARGUMENT,
+                Message("there is no link to %s", retcon::core::name_of(machine).c_str()));
+  }
+  write_sized({0, channel->open(), static_cast<int32_t>(channel->link.rtt_us()),
+               static_cast<int32_t>(channel->link.jitter_us()), channel->link.loss()},
+              stats);
+  return RETCON_OK;
+}
+
+retcon_status retcon_match_player_stats(const retcon_match* match, int32_t player,
+                                        retcon_player_stats* stats, retcon_error* error) {
+  const int players = unwrap(match).config().seating.players;
+  if (player < 0 || player >= players) {
+    return fail(error, RETCON_INVALID_ARGUMENT,
+                retcon::core::check_range("player", player, 0, players - 1));
+  }
+  write_sized(unwrap(match).player_stats(player), stats);
+  return RETCON_OK;
+}

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+
+#include "base/message.hpp"
+#include "base/types.hpp"
+
+namespace retcon::core {
+
+struct Event {
+  retcon_event_kind kind = 0;
+  Tick tick = 0;
+  int player = RETCON_NO_PLAYER;
+  Machine machine = RETCON_NO_MACHINE;
+  std::int64_t value = 0;
+};
+
+// When it is full, the oldest event gives way and is counted.
+class EventQueue {
+ public:
+  explicit EventQueue(retcon_tick start_tick) : start_tick_(start_tick) {}
+
+  void raise(const Event& event, const Message& message) {
+    if (raised_ - taken_ == events_.size()) {
+      ++taken_;
+      ++lost_;
+    }
+    retcon_event& slot = events_[raised_++ % events_.size()];
+    slot = {event.kind, start_tick_ + event.tick, event.player, event.machine, event.value, {}};
+    message.copy_to(slot.message);
+  }
+
+  const retcon_event* take() {
+    if (taken_ == raised_) return nullptr;
+    current_ = events_[taken_++ % events_.size()];
+    return &current_;
+  }
+
+  [[nodiscard]] std::int64_t lost() const { return lost_; }
+
+ private:
+  retcon_tick start_tick_;
+  std::uint64_t raised_ = 0;
+  std::uint64_t taken_ = 0;
+  std::int64_t lost_ = 0;
+  retcon_event current_{};
+  std::array<retcon_event, 128> events_{};
+};
+
+}  // namespace retcon::core

@@ -1,0 +1,50 @@
+// The datagram that opens a link.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "base/message.hpp"
+#include "wire/bits.hpp"
+
+namespace retcon::core {
+
+inline constexpr std::int64_t wire_version = 1;
+
+// What two machines must agree on, in the order in which a difference is named.
+enum Term : std::uint8_t {
+  term_wire_version,
+  term_game_name,
+  term_game_version,
+  term_input_schema,
+  term_state_schema,
+  term_tick_rate,
+  term_mode,
+  term_players,
+  term_seating,
+  term_start_tick,
+  term_ticks,
+  term_count
+};
+using Terms = std::array<std::int64_t, term_count>;
+
+// Names the first difference, or is empty.
+Message compare_terms(const Terms& ours, const Terms& theirs, Machine other);
+
+struct Greeting {
+  Machine from = 0;
+  Machine to = 0;
+  std::uint64_t nonce = 0;
+  std::uint64_t echo = 0;  // the last nonce heard from `to`, or 0
+  std::uint32_t count = 0;
+  bool settled = false;  // the sender has accepted or refused `to`, and needs no answer
+  Terms terms{};         // of another wire version, only that is read
+};
+
+inline bool is_greeting(const PacketBuffer& packet) { return packet[0] == 'R'; }
+// Returns the size.
+int write_greeting(const Greeting& greeting, PacketBuffer& packet);
+std::optional<Greeting> read_greeting(const PacketBuffer& packet, int size);
+
+}  // namespace retcon::core

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "link/handshake.hpp"
+#include "link/link.hpp"
+#include "replicate/input_stream.hpp"
+#include "replicate/packet.hpp"
+
+namespace retcon::core {
+
+// All that this machine knows of its connection with one other.
+struct Channel {
+  // Takes nothing more from that machine, and tells it so a few times.
+  void drop(Farewell why) {
+    if (gone) return;
+    gone = true;
+    farewell = why;
+    farewells_owed = 4;
+  }
+
+  [[nodiscard]] bool open() const { return handshake.connected() && !gone; }
+  [[nodiscard]] Micros silence_us(Micros now_us) const { return now_us - heard_us; }
+
+  Machine machine = RETCON_NO_MACHINE;
+  bool greets_first = false;
+  bool to_spectator = false;
+  bool carries_inputs = false;  // false between a spectator and all but its source
+  Tick horizon = never;         // inputs from this tick on are held back
+
+  bool ready = false;  // these three are what the other end last said
+  bool done = false;
+  bool heard_our_done = false;
+
+  bool gone = false;
+  Farewell farewell = Farewell::dropped;
+  int farewells_owed = 0;
+
+  Micros heard_us = 0;
+  Micros sent_us = -never;
+  Micros reported_us = -never;
+  Micros greeted_us = -never;
+
+  Handshake handshake;
+  InputStreams streams;
+  Link link;
+};
+
+}  // namespace retcon::core

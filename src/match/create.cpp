@@ -1,0 +1,46 @@
+// The one place that knows every role.
+#include <new>
+
+#include "match/peer.hpp"
+#include "match/relay.hpp"
+#include "match/relay_client.hpp"
+#include "match/spectator.hpp"
+
+namespace retcon::core {
+namespace {
+
+template <class Role>
+Match* build(const retcon_game& game, const retcon_options& options, Memory& memory) {
+  static_assert(std::is_trivially_destructible_v<Role> && alignof(Role) <= Memory::alignment);
+  void* place = memory.take_bytes(sizeof(Role));
+  return place != nullptr ? new (place) Role(game, options, memory) : nullptr;
+}
+
+Match* build_role(const retcon_game& game, const retcon_options& options, Memory& memory) {
+  const Config config(options);
+  if (config.self == RETCON_SERVER) return build<Relay>(game, options, memory);
+  if (config.is_spectator(config.self)) return build<Spectator>(game, options, memory);
+  if (config.relayed()) return build<RelayClient>(game, options, memory);
+  return build<Peer>(game, options, memory);
+}
+
+}  // namespace
+
+Match* Match::create(const retcon_game& game, const retcon_options& options, Memory& memory) {
+  Match* match = build_role(game, options, memory);
+  if (memory.failed()) {
+    memory.release_all();
+    return nullptr;
+  }
+  match->memory_ = memory;
+  match->set_up();
+  return match;
+}
+
+void Match::destroy() {
+  tear_down();
+  Memory memory = memory_;
+  memory.release_all();
+}
+
+}  // namespace retcon::core

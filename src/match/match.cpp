@@ -1,0 +1,140 @@
+// The calls that drive a match, and what it says of itself.
+#include "match/match.hpp"
+
+#include "base/hash.hpp"
+
+namespace retcon::core {
+
+Match::Match(const retcon_game& game, const retcon_options& options, Memory& memory)
+    : config_(options),
+      game_(game),
+      layout_(game),
+      inputs_(layout_, config_.seating.players, config_.backlog_ticks, memory),
+      board_(config_, config_.terms(game), inputs_, memory),
+      events_(config_.start_tick),
+      memory_(memory),
+      clock_(config_.tick_us),
+      send_cursor_(board_.channels().size()) {}
+
+void Match::advance_clock(Micros host_us) {
+  if (!clock_started_) [[unlikely]] {
+    clock_started_ = true;
+    clock_.start(host_us);
+    // 0 stands for "none" in a greeting.
+    board_.set_nonce(hash_value(host_us, hash_value(config_.self, config_.nonce)) | 1);
+  }
+  clock_.advance(host_us);
+}
+
+retcon_arrival Match::receive(Machine from, std::span<const std::uint8_t> datagram,
+                              Micros host_us) {
+  if (busy_) return {RETCON_NO_MACHINE, false};
+  advance_clock(host_us);
+  const Switchboard::Incoming in = board_.receive(from, datagram, now_us());
+  if (in.channel == nullptr) return {RETCON_NO_MACHINE, false};
+
+  if (in.connects && in.channel->to_spectator) {
+    events_.raise({.kind = RETCON_EVENT_SPECTATOR_JOINED,
+                   .tick = inputs_.final(),
+                   .machine = in.channel->machine},
+                  Message("spectator %d has joined", in.channel->machine));
+  }
+  if (in.refused) refuse(*in.channel);
+  if (in.packet != nullptr) hear_packet(*in.channel, *in.packet);
+  return {in.channel->machine, in.proven};
+}
+
+retcon_status Match::update(Micros host_us, retcon_error* error) {
+  if (busy_ || ticks_pending_) [[unlikely]] {
+    return fail(error, RETCON_OUT_OF_ORDER,
+                Message(busy_ ? "a callback cannot update its own match"
+                              : "the last update has requests left: carry out all of them, or "
+                                "give the game a step callback"));
+  }
+  if (closed_) return RETCON_OK;
+  advance_clock(host_us);
+  send_cursor_ = 0;
+  if (now_us() >= supervise_us_) watch();
+
+  ticks_pending_ = phase_ == RETCON_PHASE_RUNNING && begin_ticks();
+  if (ticks_pending_ && game_.step != nullptr) {
+    busy_ = true;
+    while (const retcon_request* request = run_ticks()) carry_out(*request);
+    busy_ = ticks_pending_ = false;
+  }
+  return RETCON_OK;
+}
+
+const retcon_request* Match::next_request() {
+  if (!ticks_pending_ || busy_) return nullptr;
+  busy_ = true;
+  const retcon_request* request = run_ticks();
+  busy_ = false;
+  ticks_pending_ = request != nullptr;
+  return request;
+}
+
+void Match::carry_out(const retcon_request& request) const {
+  if (request.kind == RETCON_REQUEST_STEP) {
+    game_.step(game_.context, request.world, request.step);
+  } else if (request.kind == RETCON_REQUEST_SAVE) {
+    game_.save(game_.context, request.save);
+  } else {
+    game_.load(game_.context, request.save->data, request.save->size);
+  }
+}
+
+Micros Match::next_update_us() const {
+  const Micros soonest_check_us = now_us() + std::min(config_.tick_us, 10 * millisecond);
+  Micros next_us = std::max(supervise_us_, soonest_check_us);
+  if (phase_ == RETCON_PHASE_RUNNING) next_us = std::min(next_us, next_tick_us());
+  for (const Channel& channel : board_.channels()) {
+    if (!closed_) next_us = std::min({next_us, greeting_due_us(channel), packet_due_us(channel)});
+  }
+  return clock_.host_time_us(std::max(next_us, now_us()));
+}
+
+void Match::report_transport_error(Machine machine, const char* message) {
+  if (now_us() - transport_error_us_ < second) return;
+  transport_error_us_ = now_us();
+  events_.raise({.kind = RETCON_EVENT_TRANSPORT_ERROR, .tick = inputs_.final(), .machine = machine},
+                Message("%s", message));
+}
+
+retcon_status Match::set_input(int player, const void* /*input*/, std::size_t /*size*/,
+                               retcon_error* error) {
+  return Match::set_input_delay(player, 0, error);
+}
+
+retcon_status Match::set_input_delay(int player, int /*ticks*/, retcon_error* error) {
+  return fail(error, RETCON_INVALID_ARGUMENT,
+              Message("player %d is not on %s", player, name_of(config_.self).c_str()));
+}
+
+retcon_stats Match::stats() const {
+  const Switchboard::Counts& counts = board_.counts();
+  const Tick final = std::min(inputs_.final(), config_.end_tick);
+  retcon_stats stats{};
+  stats.tick = config_.start_tick + final;
+  stats.confirmed_tick = stats.tick - 1;
+  stats.sent_bytes = counts.sent_bytes;
+  stats.sent_packets = counts.sent_packets;
+  stats.largest_packet_bytes = counts.largest_packet_bytes;
+  stats.received_packets = counts.received_packets;
+  stats.invalid_packets = counts.invalid_packets;
+  stats.repeated_packets = counts.repeated_packets;
+  stats.ignored_inputs = counts.ignored_inputs;
+  stats.lost_events = events_.lost();
+  stats.memory_bytes = static_cast<std::int64_t>(memory_.requested_bytes());
+  return stats;
+}
+
+retcon_player_stats Match::player_stats(int player) const {
+  retcon_player_stats stats{};
+  stats.machine = config_.seating.machine_of[player];
+  stats.present = !inputs_.ended().has(player);
+  stats.input_tick = config_.start_tick + inputs_.frontier(player);
+  return stats;
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <span>
+
+#include "base/event_queue.hpp"
+#include "match/config.hpp"
+#include "match/switchboard.hpp"
+#include "pacing/awake_clock.hpp"
+#include "pacing/countdown.hpp"
+#include "timeline/world.hpp"
+
+namespace retcon::core {
+
+// One machine's part in a match: its life from the handshake to the last farewell, which is the
+// same for every role. A role is a subclass that fills in the hooks:
+//
+//   Match -- Relay
+//         \- Stepper -- Spectator
+//                    \- Player -- Peer
+//                              \- RelayClient
+class Match {
+ public:
+  // `game` and `options` have passed their checks. Null if memory ran out.
+  static Match* create(const retcon_game& game, const retcon_options& options, Memory& memory);
+  void destroy();
+  Match(const Match&) = delete;
+
+  retcon_arrival receive(Machine from, std::span<const std::uint8_t> datagram, Micros host_us);
+  retcon_status update(Micros host_us, retcon_error* error);
+  const retcon_request* next_request();
+  const retcon_datagram* next_datagram();
+  const retcon_event* next_event() { return events_.take(); }
+  [[nodiscard]] Micros next_update_us() const;
+  void leave();
+  void report_transport_error(Machine machine, const char* message);
+
+  virtual retcon_status set_input(int player, const void* input, std::size_t size,
+                                  retcon_error* error);
+  virtual retcon_status set_input_delay(int player, int ticks, retcon_error* error);
+
+  [[nodiscard]] retcon_phase phase() const { return phase_; }
+  [[nodiscard]] bool active() const { return !closed_; }
+  [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] const Channel* channel_to(Machine machine) const {
+    return board_.channel_to(machine);
+  }
+  [[nodiscard]] virtual const World* view() const { return nullptr; }
+  [[nodiscard]] virtual retcon_stats stats() const;
+  [[nodiscard]] virtual retcon_player_stats player_stats(int player) const;
+
+ protected:
+  Match(const retcon_game& game, const retcon_options& options, Memory& memory);
+  ~Match() = default;
+
+  // ---- Hooks ----
+
+  virtual void set_up() {}
+  virtual void tear_down() {}
+  // Looks after silence, the start and the finish. Returns false while something is being decided,
+  // to be called in every update. Otherwise it is called a few times a second.
+  virtual bool supervise() = 0;
+  // Returns whether this update has ticks to run, which `run_ticks` then hands out.
+  virtual bool begin_ticks() { return false; }
+  virtual const retcon_request* run_ticks() { return nullptr; }
+  [[nodiscard]] virtual Micros next_tick_us() const { return never; }
+
+  virtual void hear(Channel& channel, const Packet& packet) = 0;
+  virtual void hear_farewell(Channel& channel, Farewell farewell) = 0;
+  // How long after the last packet the next is due, for any channel but one to a spectator.
+  [[nodiscard]] virtual Micros send_interval_us(const Channel& channel) const = 0;
+  virtual void compose(Channel& channel, Packet& packet, bool report_due) = 0;
+
+  // ---- For the roles ----
+
+  [[nodiscard]] Micros now_us() const { return clock_.now_us(); }
+  // Just under `ticks`, so that a loop at the tick rate does not miss it by a hair.
+  [[nodiscard]] Micros about_ticks(int ticks) const {
+    return ticks * config_.tick_us - config_.tick_us / 8;
+  }
+  [[nodiscard]] Micros idle_interval_us() const {
+    return std::min(200 * millisecond, config_.timeout_us / 8);
+  }
+  [[nodiscard]] bool timed_out(const Channel& channel) const {
+    return channel.open() && channel.silence_us(now_us()) > config_.timeout_us;
+  }
+  void supervise_soon() { supervise_us_ = 0; }
+
+  // Decides the start if `leads` and everyone is ready. Returns true when it is time.
+  bool count_down(bool leads);
+  void start();
+  // The match is over here, but this machine still serves the others.
+  void finish();
+  // It needs nothing more, and closes once the others say the same.
+  void declare_done() { done_ = true; }
+  // Says farewell and closes. A match that has finished keeps that phase.
+  void depart(retcon_phase phase, const Message& cause);
+
+  const Config config_;
+  const retcon_game game_;  // for its callbacks: the arrays that it points to are gone
+  const InputLayout layout_;
+  InputTable inputs_;
+  Countdown countdown_;
+  bool has_news_ = false;  // until this update's packets are out
+  Micros report_interval_us_ = 0;
+  Switchboard board_;
+  EventQueue events_;
+
+ private:
+  void advance_clock(Micros host_us);
+  void carry_out(const retcon_request& request) const;
+  void watch();
+  void watch_spectators();
+  void drop_spectator(Channel& channel, const char* cause);
+  void give_up_connecting();
+  void refuse(const Channel& channel);
+  void end(retcon_phase phase, const Message& cause);
+  [[nodiscard]] bool can_close() const;
+  [[nodiscard]] bool all_measured() const;
+
+  void hear_packet(Channel& channel, const Packet& packet);
+  void hear_lobby(Channel& channel, const Packet& packet);
+  [[nodiscard]] Micros greeting_due_us(const Channel& channel) const;
+  [[nodiscard]] Micros packet_due_us(const Channel& channel) const;
+  const retcon_datagram* send_packet(Channel& channel);
+
+  Memory memory_;
+  AwakeClock clock_;
+  retcon_phase phase_ = RETCON_PHASE_CONNECTING;
+  bool clock_started_ = false;
+  bool busy_ = false;  // the game is in one of its callbacks
+  bool ticks_pending_ = false;
+  bool leads_countdown_ = false;
+  bool leaving_ = false;
+  bool done_ = false;
+  bool closed_ = false;
+  std::size_t send_cursor_ = 0;
+  Micros supervise_us_ = 0;
+  Micros departed_us_ = never;
+  Micros answer_until_us_ = 0;
+  Micros transport_error_us_ = -never;
+};
+
+}  // namespace retcon::core

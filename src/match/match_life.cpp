@@ -1,0 +1,152 @@
+// A match's phases: the start, the ways to end, and when it may close.
+#include <cinttypes>
+
+#include "match/match.hpp"
+
+namespace retcon::core {
+namespace {
+
+// How long a machine repeats its farewell, or answers one that it has refused.
+constexpr Micros parting_us = second;
+// On top of a round trip: enough packets to average out jitter, and to send the first inputs.
+constexpr Micros countdown_us = 120 * millisecond;
+
+}  // namespace
+
+void Match::watch() {
+  if (leaving_) depart(RETCON_PHASE_LEFT, Message("this machine has left"));
+  bool calm = false;
+  if (departed_us_ == never) {
+    watch_spectators();
+    calm = supervise() && phase_ == RETCON_PHASE_RUNNING;
+    if (phase_ == RETCON_PHASE_CONNECTING && !countdown_.known() &&
+        now_us() >= config_.connect_timeout_us) {
+      give_up_connecting();
+    }
+  }
+  if (can_close()) closed_ = true;
+
+  supervise_us_ = calm ? now_us() + idle_interval_us() : 0;
+  for (const Channel& channel : board_.channels()) {
+    if (channel.open()) {
+      supervise_us_ = std::min(supervise_us_, channel.heard_us + config_.timeout_us / 2);
+    }
+  }
+}
+
+void Match::watch_spectators() {
+  for (Channel& channel : board_.channels()) {
+    if (channel.to_spectator && timed_out(channel)) drop_spectator(channel, "has fallen silent");
+  }
+}
+
+void Match::drop_spectator(Channel& channel, const char* cause) {
+  channel.drop(Farewell::dropped);
+  if (channel.done) return;
+  events_.raise(
+      {.kind = RETCON_EVENT_SPECTATOR_LEFT, .tick = inputs_.final(), .machine = channel.machine},
+      Message("spectator %d %s", channel.machine, cause));
+}
+
+bool Match::all_measured() const {
+  return std::ranges::all_of(board_.channels(), [](const Channel& channel) {
+    return channel.to_spectator || channel.gone || channel.link.measured();
+  });
+}
+
+bool Match::count_down(bool leads) {
+  if (leads && !countdown_.known() && all_measured()) {
+    Micros wait_us = 0;
+    for (const Channel& channel : board_.channels()) {
+      if (channel.to_spectator || channel.gone) continue;
+      if (!channel.ready) return false;
+      wait_us = std::max(wait_us, countdown_us + channel.link.rtt_us());
+    }
+    countdown_.decide(now_us() + static_cast<Micros>(round_up(wait_us, config_.tick_us)));
+    leads_countdown_ = true;
+  }
+  return now_us() + config_.tick_us / 2 >= countdown_.start_us();
+}
+
+void Match::hear_lobby(Channel& channel, const Packet& packet) {
+  if (!packet.has(Packet::lobby_part)) {
+    // That machine has started, so the countdown was missed.
+    if (!countdown_.known()) countdown_.decide(now_us());
+    return;
+  }
+  channel.ready = packet.ready;
+  if (packet.counting_down && !leads_countdown_) {
+    countdown_.hear(now_us(), packet.start_in_us, channel.link.rtt_us());
+  }
+}
+
+void Match::start() {
+  phase_ = RETCON_PHASE_RUNNING;
+  report_interval_us_ = about_ticks(8);
+  events_.raise({.kind = RETCON_EVENT_STARTED}, Message("the match has started"));
+}
+
+void Match::give_up_connecting() {
+  const auto is_player = [](const Channel& channel) { return !channel.to_spectator; };
+  const bool watching = config_.is_spectator(config_.self);
+  // A spectator needs just one source, and waits for as long as that does.
+  if (watching && std::ranges::any_of(board_.channels(), &Channel::open)) return;
+
+  Message cause("the other machines could not reach each other");
+  for (const Channel& channel : board_.channels()) {
+    if (!is_player(channel) || channel.gone || channel.handshake.connected()) continue;
+    const Message& hint = board_.misdirected();
+    cause =
+        Message("%s did not answer within %" PRId64 " ms%s%s", name_of(channel.machine).c_str(),
+                config_.connect_timeout_us / millisecond, hint.empty() ? "" : ": ", hint.c_str());
+    break;
+  }
+  depart(RETCON_PHASE_FAILED, cause);
+}
+
+void Match::refuse(const Channel& channel) {
+  events_.raise({.kind = RETCON_EVENT_REFUSED, .tick = inputs_.final(), .machine = channel.machine},
+                board_.refusal());
+  if (channel.to_spectator || phase_ != RETCON_PHASE_CONNECTING) return;
+  answer_until_us_ = now_us() + parting_us;
+  depart(RETCON_PHASE_FAILED, board_.refusal());
+}
+
+void Match::finish() { end(RETCON_PHASE_FINISHED, Message("the match has finished")); }
+
+void Match::leave() {
+  leaving_ = true;
+  supervise_soon();
+}
+
+void Match::depart(retcon_phase phase, const Message& cause) {
+  end(phase, cause);
+  departed_us_ = std::min(departed_us_, now_us());
+  supervise_soon();
+}
+
+void Match::end(retcon_phase phase, const Message& cause) {
+  if (phase_ > RETCON_PHASE_RUNNING) return;
+  phase_ = phase;
+  events_.raise({.kind = RETCON_EVENT_ENDED,
+                 .tick = std::min(inputs_.final(), config_.end_tick),
+                 .value = phase},
+                cause);
+}
+
+bool Match::can_close() const {
+  if (departed_us_ != never) {
+    return now_us() - departed_us_ >= parting_us ||
+           (now_us() >= answer_until_us_ &&
+            std::ranges::none_of(board_.channels(), &Channel::open));
+  }
+  return done_ && std::ranges::all_of(board_.channels(), [&](const Channel& channel) {
+           if (!channel.open() || timed_out(channel)) return true;
+           // The last word may be lost. A machine that still needed ours would still be sending.
+           const Micros linger_us = 12 * config_.tick_us + 2 * channel.link.jitter_us();
+           return channel.done &&
+                  (channel.heard_our_done || channel.silence_us(now_us()) > linger_us);
+         });
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,119 @@
+// When a match sends, and the parts of a packet that every role shares.
+#include "match/match.hpp"
+
+namespace retcon::core {
+namespace {
+
+constexpr Micros greeting_interval_us = 100 * millisecond;
+constexpr Micros farewell_interval_us = 50 * millisecond;
+
+}  // namespace
+
+void Match::hear_packet(Channel& channel, const Packet& packet) {
+  const bool has_farewell = packet.has(Packet::farewell_part);
+  if (channel.gone) [[unlikely]] {
+    // It has not heard that it is gone, or awaits an answer to its leaving.
+    if (!has_farewell || packet.farewell == Farewell::leaving) {
+      channel.farewells_owed = std::max(channel.farewells_owed, 1);
+    }
+    return;
+  }
+  if (has_farewell) [[unlikely]] {
+    if (channel.to_spectator) {
+      drop_spectator(channel, "has left");
+    } else if (departed_us_ == never) {
+      hear_farewell(channel, packet.farewell);
+    }
+    channel.drop(Farewell::dropped);
+    supervise_soon();
+    return;
+  }
+
+  if (packet.has(Packet::done_flag)) [[unlikely]] {
+    channel.done = true;
+    supervise_soon();
+  }
+  channel.heard_our_done = packet.has(Packet::heard_done_flag);
+  if (channel.to_spectator) {
+    // A spectator picks its source by acknowledging inputs to it.
+    channel.carries_inputs = !packet.has(Packet::no_inputs_flag);
+  } else if (phase_ == RETCON_PHASE_CONNECTING && !config_.is_spectator(config_.self)) {
+    hear_lobby(channel, packet);
+  }
+  hear(channel, packet);
+}
+
+Micros Match::greeting_due_us(const Channel& channel) const {
+  if (channel.handshake.owes_answer()) return channel.greeted_us + 1;
+  if (channel.handshake.settled() || !channel.greets_first || channel.gone ||
+      phase_ > RETCON_PHASE_RUNNING) {
+    return never;
+  }
+  return channel.greeted_us + (phase_ == RETCON_PHASE_RUNNING ? second : greeting_interval_us);
+}
+
+Micros Match::packet_due_us(const Channel& channel) const {
+  if (!channel.open()) [[unlikely]] {
+    const bool owes = channel.handshake.connected() && channel.farewells_owed > 0;
+    return owes ? channel.sent_us + farewell_interval_us : never;
+  }
+  // The update that closes the match sends one last packet.
+  if (closed_) return 0;
+  Micros interval_us = 0;
+  if (departed_us_ != never || (done_ && channel.done)) {
+    interval_us = about_ticks(1);
+  } else if (channel.to_spectator) {
+    interval_us = channel.carries_inputs ? about_ticks(2) : never;
+  } else {
+    interval_us = send_interval_us(channel);
+  }
+  return channel.sent_us + std::min(interval_us, idle_interval_us());
+}
+
+const retcon_datagram* Match::next_datagram() {
+  if (busy_) return nullptr;
+  while (send_cursor_ < board_.channels().size()) {
+    Channel& channel = board_.channels()[send_cursor_];
+    if (now_us() >= greeting_due_us(channel)) return board_.send_greeting(channel, now_us());
+    ++send_cursor_;
+    if (now_us() >= packet_due_us(channel)) return send_packet(channel);
+  }
+  has_news_ = false;
+  return nullptr;
+}
+
+const retcon_datagram* Match::send_packet(Channel& channel) {
+  if (channel.to_spectator && channel.carries_inputs && !channel.gone &&
+      !inputs_.holds(channel.streams.delivered(inputs_))) {
+    drop_spectator(channel, "is further behind than the backlog reaches");
+  }
+
+  Packet& packet = board_.begin_packet();
+  if (channel.gone || departed_us_ != never) [[unlikely]] {
+    packet.add(Packet::farewell_part);
+    packet.farewell = channel.gone ? channel.farewell : Farewell::leaving;
+    channel.farewells_owed -= channel.gone ? 1 : 0;
+    return board_.send_packet(channel, now_us());
+  }
+
+  const bool report_due = now_us() - channel.reported_us >= report_interval_us_;
+  if (report_due) {
+    channel.reported_us = now_us();
+    if (channel.link.has_echo()) {
+      packet.add(Packet::echo_part);
+      packet.echo = channel.link.take_echo(now_us());
+    }
+  }
+  if (phase_ == RETCON_PHASE_CONNECTING && !channel.to_spectator) {
+    packet.add(Packet::lobby_part);
+    packet.ready = all_measured();
+    packet.counting_down = leads_countdown_;
+    packet.start_in_us = countdown_.start_us() - now_us();
+  }
+  if (done_) packet.add(Packet::done_flag);
+  if (channel.done) packet.add(Packet::heard_done_flag);
+  compose(channel, packet, report_due);
+  return board_.send_packet(channel, now_us());
+}
+
+}  // namespace retcon::core

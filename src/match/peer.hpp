@@ -1,0 +1,27 @@
+#pragma once
+
+#include "match/player.hpp"
+
+namespace retcon::core {
+
+// A player that talks to every other directly, and feeds the spectators that pick it.
+class Peer final : public Player {
+ public:
+  Peer(const retcon_game& game, const retcon_options& options, Memory& memory)
+      : Player(game, options, memory), roster_(config_.seating, config_.self, config_.timeout_us) {}
+
+ private:
+  bool supervise() override;
+  void hear(Channel& channel, const Packet& packet) override;
+  void hear_farewell(Channel& channel, Farewell farewell) override;
+  void compose(Channel& channel, Packet& packet, bool report_due) override;
+  [[nodiscard]] Distance distance() const override;
+
+  [[nodiscard]] Roster::Hearing hearing() const;
+  void close_gone_channels();
+  [[nodiscard]] Tick final_everywhere() const;
+
+  Roster roster_;
+};
+
+}  // namespace retcon::core

@@ -1,0 +1,79 @@
+#include "match/relay.hpp"
+
+#include <cinttypes>
+
+namespace retcon::core {
+
+Relay::Relay(const retcon_game& game, const retcon_options& options, Memory& memory)
+    : Match(game, options, memory),
+      clients_(memory.take<Client>(board_.channels().size())),
+      mailboxes_(memory.take<Note>(clients_.size() * clients_.size())) {}
+
+bool Relay::supervise() {
+  bool players_done = true;
+  bool all_done = true;
+  for (Channel& channel : board_.channels()) {
+    if (!channel.to_spectator && timed_out(channel)) drop_player_machine(channel);
+    if (channel.gone || channel.done) continue;
+    players_done = players_done && channel.to_spectator;
+    all_done = all_done && !channel.open();
+  }
+  if (phase() == RETCON_PHASE_CONNECTING && count_down(true)) start();
+  if (players_done) finish();
+  // Players stay until then, as a spectator's last comparison is with one of them.
+  if (players_done && all_done) declare_done();
+  return true;
+}
+
+void Relay::drop_player_machine(Channel& channel) {
+  channel.drop(Farewell::dropped);
+  for (const int player : config_.seating.players_at[channel.machine]) {
+    const Tick tick = inputs_.frontier(player);
+    inputs_.end(player);
+    if (channel.done || tick >= config_.end_tick) continue;
+    events_.raise(
+        {.kind = RETCON_EVENT_LEFT, .tick = tick, .player = player},
+        Message("player %d is gone from tick %" PRId64, player, config_.start_tick + tick));
+  }
+  inputs_.set_final(inputs_.complete());
+}
+
+void Relay::hear(Channel& channel, const Packet& packet) {
+  inputs_.set_final(inputs_.complete());
+  for (const Note& note : std::span(packet.notes.data(), packet.note_count)) {
+    if (note.other >= std::ssize(clients_)) continue;
+    mailbox(note.other, channel.machine) = note;
+    clients_[note.other].notes_from.add(channel.machine);
+  }
+}
+
+void Relay::hear_farewell(Channel& channel, Farewell /*farewell*/) { drop_player_machine(channel); }
+
+// News goes out at once, though not much oftener than once a tick however many players bring it.
+Micros Relay::send_interval_us(const Channel& channel) const {
+  const bool has_news = channel.streams.volume(inputs_) != clients_[channel.machine].volume_sent;
+  return has_news ? config_.tick_us * 3 / 4 : about_ticks(1) + config_.tick_us / 8;
+}
+
+void Relay::compose(Channel& channel, Packet& packet, bool report_due) {
+  Client& client = clients_[channel.machine];
+  client.volume_sent = channel.streams.volume(inputs_);
+  for (const int from : client.notes_from) {
+    const Note& waiting = mailbox(channel.machine, from);
+    if (!packet.has_room_for_note(waiting.claim.disputed)) continue;
+    Note& note = packet.add_note(waiting.claim.disputed);
+    note = waiting;
+    note.other = from;
+    client.notes_from.remove(from);
+  }
+
+  if (!report_due || channel.to_spectator) return;
+  packet.add(Packet::distance_part);
+  packet.distance = {};
+  for (const Channel& other : board_.channels()) {
+    if (&other != &channel && other.open() && !other.to_spectator)
+      packet.distance.cover(other.link);
+  }
+}
+
+}  // namespace retcon::core

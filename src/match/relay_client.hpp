@@ -1,0 +1,41 @@
+#pragma once
+
+#include "match/player.hpp"
+
+namespace retcon::core {
+
+// A player that talks to the relay alone, which says who is gone and from when.
+class RelayClient final : public Player {
+ public:
+  RelayClient(const retcon_game& game, const retcon_options& options, Memory& memory)
+      : Player(game, options, memory) {}
+
+ private:
+  [[nodiscard]] Channel& relay() const { return board_.channels()[0]; }
+
+  bool supervise() override {
+    if (!timed_out(relay())) return supervise_play(false);
+    relay().drop(Farewell::dropped);
+    finish_or_drop(Message("the relay has fallen silent"));
+    return false;
+  }
+
+  void hear(Channel& channel, const Packet& packet) override {
+    Player::hear(channel, packet);
+    if (packet.has(Packet::distance_part)) beyond_relay_ = packet.distance;
+  }
+
+  void hear_farewell(Channel& /*channel*/, Farewell farewell) override {
+    finish_or_drop(Message(farewell == Farewell::leaving ? "the relay has left"
+                                                         : "the relay has dropped this machine"));
+  }
+
+  [[nodiscard]] Distance distance() const override {
+    return {relay().link.rtt_us() + beyond_relay_.rtt_us,
+            relay().link.jitter_us() + beyond_relay_.jitter_us};
+  }
+
+  Distance beyond_relay_;
+};
+
+}  // namespace retcon::core

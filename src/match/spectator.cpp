@@ -1,0 +1,69 @@
+#include "match/spectator.hpp"
+
+namespace retcon::core {
+namespace {
+
+// A peer releases inputs in batches of about eight ticks, so a spectator keeps some in hand.
+constexpr Tick cushion_ticks = 16;
+constexpr float catch_up_speed = 4;
+// How long to wait for the lowest machine, so that all spectators follow the same one.
+constexpr Micros patience_us = 300 * millisecond;
+
+}  // namespace
+
+bool Spectator::supervise() {
+  for (Channel& channel : board_.channels()) {
+    if (timed_out(channel)) channel.drop(Farewell::dropped);
+  }
+  if (source_ == nullptr || source_->gone) choose_source();
+
+  const bool is_dry = source_ != nullptr && (source_->gone || inputs_.playing().empty());
+  if (inputs_.complete() > 0) first_input_us_ = std::min(first_input_us_, now_us());
+  if (phase() == RETCON_PHASE_CONNECTING &&
+      now_us() - first_input_us_ >= cushion_ticks / 2 * config_.tick_us) {
+    start_ticks();
+  }
+  const bool calm = supervise_audits();
+  if (is_dry && (timeline_.over() || timeline_.final() == inputs_.complete())) {
+    finish_or_drop(Message("no machine is left to send this spectator the match"));
+  }
+  return calm && !is_dry;
+}
+
+void Spectator::choose_source() {
+  const IdSet ended = config_.seating.machines_of(inputs_.ended());
+  bool passed_over = false;
+  for (Channel& channel : board_.channels()) {
+    if (channel.handshake.connected()) first_contact_us_ = std::min(first_contact_us_, now_us());
+    // A peer that the match went on without is playing another match.
+    const bool is_apart = channel.machine != RETCON_SERVER && ended.has(channel.machine);
+    // The first source may be one that has gone already, which ends the wait for any.
+    if (channel.gone && source_ == nullptr) source_ = &channel;
+    if (!channel.open() || is_apart) {
+      passed_over = passed_over || !channel.handshake.connected();
+      continue;
+    }
+    if (source_ == nullptr && passed_over && now_us() - first_contact_us_ < patience_us) return;
+    source_ = &channel;
+    channel.carries_inputs = true;
+    return;
+  }
+}
+
+bool Spectator::begin_ticks() {
+  const Tick in_hand = inputs_.complete() - timeline_.head();
+  if (in_hand > 2 * cushion_ticks + config_.tick_rate / 4) catching_up_ = true;
+  if (in_hand <= cushion_ticks) catching_up_ = false;
+  tick_clock_.begin_update(now_us(), catching_up_ ? 1 - catch_up_speed : 0);
+  timeline_.begin_update();
+  return true;
+}
+
+IdSet Spectator::auditors() const {
+  if (source_ == nullptr || source_->gone) return {};
+  if (!config_.relayed()) return IdSet::of(source_->machine);
+  const IdSet machines = config_.seating.machines_of(inputs_.playing());
+  return machines.empty() ? machines : IdSet::of(machines.lowest());
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,126 @@
+#include "match/stepper.hpp"
+
+#include <cinttypes>
+
+namespace retcon::core {
+
+Stepper::Stepper(const retcon_game& game, const retcon_options& options, Memory& memory)
+    : Match(game, options, memory),
+      timeline_(game,
+                {config_.start_tick, config_.end_tick, config_.max_prediction_ticks,
+                 config_.max_steps_per_update},
+                inputs_, events_, memory),
+      tick_clock_(config_.tick_rate),
+      partners_(memory.take<Partner>(config_.seating.machines + config_.spectators)) {}
+
+void Stepper::start_ticks() {
+  start();
+  tick_clock_.start(now_us());
+}
+
+const retcon_request* Stepper::run_ticks() {
+  while (true) {
+    if (const retcon_request* request = timeline_.next_request()) return request;
+    if (!tick_clock_.due() || !timeline_.has_room()) break;
+    if (!admit_tick()) {
+      tick_clock_.stall();
+      break;
+    }
+    tick_clock_.take();
+    timeline_.add_tick();
+  }
+  if (timeline_.at_end()) supervise_soon();
+  if (!timeline_.failure().empty()) depart(RETCON_PHASE_FAILED, timeline_.failure());
+  return nullptr;
+}
+
+Micros Stepper::next_tick_us() const {
+  // What ends these waits is a datagram, not the time.
+  if (tick_clock_.stalled() || (timeline_.at_end() && !timeline_.view_held())) return never;
+  return timeline_.view_held() ? now_us() : tick_clock_.next_due_us();
+}
+
+bool Stepper::supervise_audits() {
+  if (phase() == RETCON_PHASE_CONNECTING) return false;
+  bool settled = timeline_.over();
+  bool disputed = false;
+  for (const int machine : auditors()) {
+    Audit& audit = partners_[machine].audit;
+    audit.catch_up(timeline_.hashes());
+    settled = settled && audit.settled(timeline_.final());
+    disputed = disputed || audit.in_dispute();
+  }
+  if (settled) {
+    finish();
+    declare_done();
+  }
+  const bool hurry = disputed || timeline_.over();
+  report_interval_us_ = about_ticks(hurry ? 2 : 8);
+  return !hurry;
+}
+
+void Stepper::finish_or_drop(const Message& cause) {
+  if (timeline_.over()) finish();
+  depart(RETCON_PHASE_DROPPED, cause);
+}
+
+void Stepper::hear(Channel& channel, const Packet& packet) {
+  for (const Note& note : std::span(packet.notes.data(), packet.note_count)) {
+    const Machine from = config_.relayed() ? note.other : channel.machine;
+    if (from < std::ssize(partners_) && from != config_.self) hear_note(from, note);
+  }
+}
+
+void Stepper::hear_note(Machine from, const Note& note) {
+  Partner& partner = partners_[from];
+  if (note.has_lead) partner.lead.hear(note.lead);
+  // A spectator may go unnoticed, so it is only ever answered.
+  if (config_.is_spectator(from)) notes_owed_.add(from);
+
+  partner.audit.catch_up(timeline_.hashes());
+  if (const std::optional<Tick> tick = partner.audit.hear(timeline_.hashes(), note.claim)) {
+    events_.raise({.kind = RETCON_EVENT_DESYNC, .tick = *tick, .machine = from},
+                  Message("the step of tick %" PRId64 " gave another state on %s",
+                          config_.start_tick + *tick, name_of(from).c_str()));
+  }
+  if (partner.audit.in_dispute()) supervise_soon();
+}
+
+void Stepper::compose(Channel& channel, Packet& packet, bool report_due) {
+  const IdSet reached = config_.relayed() ? IdSet(~0ULL) : IdSet::of(channel.machine);
+  if (report_due && phase() != RETCON_PHASE_CONNECTING) notes_owed_ |= auditors() & reached;
+  for (const int machine : notes_owed_& reached) {
+    Partner& partner = partners_[machine];
+    if (!packet.has_room_for_note(partner.audit.in_dispute())) continue;
+    Note& note = packet.add_note(partner.audit.in_dispute());
+    note.other = machine;
+    note.has_lead = partner.lead.can_report();
+    note.lead = partner.lead.report();
+    partner.audit.compose(timeline_.hashes(), note.claim);
+    notes_owed_.remove(machine);
+  }
+}
+
+retcon_stats Stepper::stats() const {
+  const Timeline::Counts& counts = timeline_.counts();
+  retcon_stats stats = Match::stats();
+  stats.tick = config_.start_tick + timeline_.head();
+  stats.confirmed_hash = timeline_.hashes().last_hash();
+  stats.view_held = timeline_.view_held();
+  stats.rollbacks = counts.rollbacks;
+  stats.resimulated_ticks = counts.resimulated_ticks;
+  stats.deepest_rollback_ticks = counts.deepest_rollback_ticks;
+  stats.last_rollback_ticks = phase() == RETCON_PHASE_RUNNING ? counts.last_rollback_ticks : 0;
+  stats.stalled_ticks = tick_clock_.stalled_ticks();
+  return stats;
+}
+
+retcon_player_stats Stepper::player_stats(int player) const {
+  retcon_player_stats stats = Match::player_stats(player);
+  stats.awaited =
+      phase() == RETCON_PHASE_RUNNING && tick_clock_.stalled() && timeline_.awaited().has(player);
+  stats.lead_ticks = partners_[stats.machine].lead.ticks();
+  return stats;
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+
+#include "match/match.hpp"
+#include "pacing/tick_clock.hpp"
+#include "timeline/timeline.hpp"
+
+namespace retcon::core {
+
+// A machine that steps the game, and compares its states with its partners: others that step it.
+class Stepper : public Match {
+ public:
+  [[nodiscard]] const World* view() const override { return &timeline_.view(); }
+  [[nodiscard]] retcon_stats stats() const override;
+  [[nodiscard]] retcon_player_stats player_stats(int player) const override;
+
+ protected:
+  struct Partner {
+    Audit audit;
+    Lead lead;
+  };
+
+  Stepper(const retcon_game& game, const retcon_options& options, Memory& memory);
+  ~Stepper() = default;
+
+  void set_up() override { timeline_.set_up_world(); }
+  void tear_down() override { timeline_.release_saves(); }
+  const retcon_request* run_ticks() override;
+  [[nodiscard]] Micros next_tick_us() const override;
+  void hear(Channel& channel, const Packet& packet) override;
+  void compose(Channel& channel, Packet& packet, bool report_due) override;
+
+  // A tick is due and there is room for it. Returns whether it may run.
+  virtual bool admit_tick() = 0;
+  // The machines whose states must agree with ours before the match is finished.
+  [[nodiscard]] virtual IdSet auditors() const = 0;
+
+  void start_ticks();
+  // Finishes once the last tick is final and compared. Returns false while that or a desync's
+  // first tick is being worked out.
+  bool supervise_audits();
+  // For when no partner can be reached any more.
+  void finish_or_drop(const Message& cause);
+
+  Timeline timeline_;
+  TickClock tick_clock_;
+  std::span<Partner> partners_;
+
+ private:
+  void hear_note(Machine from, const Note& note);
+
+  IdSet notes_owed_;
+};
+
+}  // namespace retcon::core

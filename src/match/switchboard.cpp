@@ -1,0 +1,179 @@
+#include "match/switchboard.hpp"
+
+#include <cstring>
+
+namespace retcon::core {
+namespace {
+
+// The machines, other than a server, that `config.self` talks to directly.
+IdSet neighbours_of(const Config& config) {
+  const IdSet everyone = config.seating.all_machines() | config.spectator_seats();
+  if (config.self == RETCON_SERVER) return everyone;
+  if (config.relayed()) return {};
+  if (config.is_spectator(config.self)) return config.seating.all_machines();
+  return everyone - IdSet::of(config.self);
+}
+
+}  // namespace
+
+Switchboard::Switchboard(const Config& config, const Terms& terms, InputTable& inputs,
+                         Memory& memory)
+    : config_(config), inputs_(inputs), terms_(terms), delivery_(inputs, memory) {
+  const bool is_relay_client = config.relayed() && config.self != RETCON_SERVER;
+  channels_ = memory.take<Channel>(is_relay_client ? 1 : neighbours_of(config).size());
+  if (memory.failed()) return;
+  if (is_relay_client) add_channel(RETCON_SERVER, 0);
+  std::size_t index = 0;
+  for (const int machine : neighbours_of(config)) add_channel(machine, index++);
+}
+
+void Switchboard::add_channel(Machine machine, std::size_t index) {
+  using Ends = InputStreams::Ends;
+  Channel& channel = channels_[index];
+  by_machine_[machine - RETCON_SERVER] = &channel;
+  channel.machine = machine;
+  channel.to_spectator = config_.is_spectator(machine);
+  channel.greets_first = !channel.to_spectator && config_.self != RETCON_SERVER;
+  channel.carries_inputs = !channel.to_spectator && !config_.is_spectator(config_.self);
+
+  // A peer raises this as its ticks become final everywhere. What a relay has is final already.
+  if (channel.to_spectator && !config_.relayed()) channel.horizon = 0;
+
+  const Seating& seating = config_.seating;
+  const IdSet ours = config_.local_players();
+  const IdSet theirs = seating.has_players(machine) ? seating.players_at[machine] : IdSet{};
+  if (channel.to_spectator || config_.self == RETCON_SERVER) {
+    channel.streams.route(seating.all_players() - theirs, theirs, Ends::sent);
+  } else if (machine == RETCON_SERVER || config_.is_spectator(config_.self)) {
+    channel.streams.route(ours, seating.all_players() - ours, Ends::received);
+  } else {
+    channel.streams.route(ours, theirs, Ends::neither);
+  }
+}
+
+Switchboard::Incoming Switchboard::receive(Machine from, std::span<const std::uint8_t> datagram,
+                                           Micros now_us) {
+  if (datagram.size() <= Link::tag_bytes || datagram.size() > RETCON_MAX_DATAGRAM_BYTES) {
+    return drop(counts_.invalid_packets);
+  }
+  const auto size = static_cast<int>(datagram.size());
+  std::memcpy(in_.data(), datagram.data(), datagram.size());
+  if (is_greeting(in_)) return receive_greeting(from, size, now_us);
+  Channel* channel = channel_to(from);
+  if (channel == nullptr || !channel->handshake.can_take_packets()) {
+    return drop(counts_.invalid_packets);
+  }
+  return receive_packet(*channel, size, now_us);
+}
+
+Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micros now_us) {
+  using Verdict = Handshake::Verdict;
+  const std::optional<Greeting> greeting = read_greeting(in_, size);
+  if (!greeting) return drop(counts_.invalid_packets);
+  Channel* channel = channel_to(greeting->from);
+  if (channel == nullptr || greeting->to != config_.self ||
+      (from != RETCON_NO_MACHINE && from != greeting->from)) {
+    misdirected_ = Message("a greeting from %s for %s came here instead",
+                           name_of(greeting->from).c_str(), name_of(greeting->to).c_str());
+    return drop(counts_.invalid_packets);
+  }
+
+  const Verdict verdict = channel->handshake.hear(*greeting, nonce_, greeting->terms == terms_);
+  if (verdict == Verdict::stray) return drop(counts_.invalid_packets);
+  if (verdict == Verdict::repeated) return drop(counts_.repeated_packets);
+  ++counts_.received_packets;
+  channel->link.set_nonces(nonce_, greeting->nonce);
+  channel->heard_us = now_us;
+  if (verdict == Verdict::refused)
+    refusal_ = compare_terms(terms_, greeting->terms, greeting->from);
+  return {channel, nullptr, greeting->echo == nonce_, verdict == Verdict::accepted,
+          verdict == Verdict::refused};
+}
+
+Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Micros now_us) {
+  const int body_bytes = size - Link::tag_bytes;
+  BitReader reader(in_, body_bytes);
+  std::int64_t sequence = 0;
+  const Link::Arrival arrival = channel.link.open(reader, in_, body_bytes, sequence);
+  if (arrival == Link::Arrival::repeated) return drop(counts_.repeated_packets);
+  // An overtaken packet says nothing that the newer one did not, so it is not read.
+  const bool is_news = arrival == Link::Arrival::newest;
+  if (arrival == Link::Arrival::invalid || (is_news && !read_body(reader, channel))) {
+    return drop(counts_.invalid_packets);
+  }
+
+  ++counts_.received_packets;
+  const bool connects = !channel.handshake.connected();
+  channel.handshake.accept();
+  channel.link.accept(sequence, now_us);
+  channel.heard_us = now_us;
+  if (!is_news) return {&channel, nullptr, true, connects, false};
+
+  if (packet_.has(Packet::echo_part)) channel.link.hear_echo(packet_.echo, now_us);
+  if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
+    channel.streams.accept(delivery_);
+    counts_.ignored_inputs += delivery_.apply();
+  }
+  return {&channel, &packet_, true, connects, false};
+}
+
+bool Switchboard::read_body(BitReader& reader, const Channel& channel) {
+  read_parts(reader, packet_, config_.seating, config_.relayed());
+  if (channel.gone) return reader.ok();
+  if (packet_.has(Packet::no_inputs_flag)) {
+    return reader.at_end() && !packet_.has(Packet::roster_part);
+  }
+
+  // A spectator takes inputs from its source alone.
+  reader.require(channel.carries_inputs || channel.to_spectator);
+  delivery_.clear();
+  channel.streams.read(reader, delivery_);
+  if (packet_.has(Packet::roster_part)) {
+    const IdSet gone = packet_.roster.gone;
+    reader.require(!config_.relayed() && !channel.to_spectator &&
+                   !config_.local_players().empty() && !gone.has(config_.self) &&
+                   !gone.has(channel.machine));
+    for (const int player : config_.seating.players_of(gone)) {
+      if (reader.read(1) == 0) continue;
+      delivery_.read_run(reader, player, static_cast<Tick>(reader.read_number()), false);
+    }
+  }
+  return reader.at_end();
+}
+
+const retcon_datagram* Switchboard::send_greeting(Channel& channel, Micros now_us) {
+  Greeting greeting{.from = config_.self, .to = channel.machine, .nonce = nonce_, .terms = terms_};
+  channel.handshake.compose(greeting);
+  channel.greeted_us = now_us;
+  return emit(channel, write_greeting(greeting, out_));
+}
+
+const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us) {
+  BitWriter writer(out_, Link::max_body_bytes);
+  channel.link.begin_packet(writer, now_us);
+  channel.sent_us = now_us;
+  const bool has_inputs = channel.carries_inputs && !channel.gone;
+  if (!has_inputs) packet_.add(Packet::no_inputs_flag);
+  write_parts(writer, packet_, config_.seating, config_.relayed());
+  if (has_inputs) channel.streams.write(writer, inputs_, channel.horizon);
+  if (packet_.has(Packet::roster_part)) {
+    for (const int player : config_.seating.players_of(packet_.roster.gone)) {
+      const Tick first = packet_.forward_from[player];
+      writer.flag(first != never);
+      if (first == never) continue;
+      writer.number(first);
+      write_run(writer, inputs_, player, first, inputs_.frontier(player), false, writer.room());
+    }
+  }
+  return emit(channel, channel.link.seal(out_, writer.size_bytes()));
+}
+
+const retcon_datagram* Switchboard::emit(const Channel& channel, int size) {
+  ++counts_.sent_packets;
+  counts_.sent_bytes += size;
+  counts_.largest_packet_bytes = std::max(counts_.largest_packet_bytes, size);
+  datagram_ = {channel.machine, out_.data(), static_cast<std::size_t>(size)};
+  return &datagram_;
+}
+
+}  // namespace retcon::core

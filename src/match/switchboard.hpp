@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "match/channel.hpp"
+#include "match/config.hpp"
+
+namespace retcon::core {
+
+// Turns datagrams into packets and back, on all of a machine's channels. A datagram is read to its
+// end and checked before any of it is believed.
+class Switchboard {
+ public:
+  struct Counts {
+    std::int64_t sent_bytes = 0;
+    std::int64_t sent_packets = 0;
+    int largest_packet_bytes = 0;
+    std::int64_t received_packets = 0;
+    std::int64_t invalid_packets = 0;
+    std::int64_t repeated_packets = 0;
+    std::int64_t ignored_inputs = 0;
+  };
+
+  struct Incoming {
+    Channel* channel = nullptr;      // null if the datagram was dropped
+    const Packet* packet = nullptr;  // null if it holds no news; its inputs are in the table
+    bool proven = false;
+    bool connects = false;
+    bool refused = false;  // see refusal()
+  };
+
+  Switchboard(const Config& config, const Terms& terms, InputTable& inputs, Memory& memory);
+
+  void set_nonce(std::uint64_t nonce) { nonce_ = nonce; }
+
+  [[nodiscard]] std::span<Channel> channels() const { return channels_; }
+  // Null if there is none.
+  [[nodiscard]] Channel* channel_to(Machine machine) const {
+    const auto index = static_cast<std::size_t>(machine) - RETCON_SERVER;
+    return index < by_machine_.size() ? by_machine_[index] : nullptr;
+  }
+
+  Incoming receive(Machine from, std::span<const std::uint8_t> datagram, Micros now_us);
+
+  const retcon_datagram* send_greeting(Channel& channel, Micros now_us);
+  // Fill in the packet that `begin_packet` returns, then send it.
+  Packet& begin_packet() {
+    packet_.clear();
+    return packet_;
+  }
+  const retcon_datagram* send_packet(Channel& channel, Micros now_us);
+
+  [[nodiscard]] const Message& refusal() const { return refusal_; }
+  // Describes the last greeting that was meant for another machine, to explain a failure.
+  [[nodiscard]] const Message& misdirected() const { return misdirected_; }
+  [[nodiscard]] const Counts& counts() const { return counts_; }
+
+ private:
+  void add_channel(Machine machine, std::size_t index);
+  Incoming receive_greeting(Machine from, int size, Micros now_us);
+  Incoming receive_packet(Channel& channel, int size, Micros now_us);
+  bool read_body(BitReader& reader, const Channel& channel);
+  const retcon_datagram* emit(const Channel& channel, int size);
+  static Incoming drop(std::int64_t& count) {
+    ++count;
+    return {};
+  }
+
+  const Config& config_;
+  InputTable& inputs_;
+  Terms terms_;
+  std::uint64_t nonce_ = 0;
+  std::span<Channel> channels_;
+  std::array<Channel*, 1 + RETCON_MAX_PLAYER_MACHINES + RETCON_MAX_SPECTATORS> by_machine_{};
+  Counts counts_;
+  retcon_datagram datagram_{};
+  Delivery delivery_;
+  Packet packet_{};
+  PacketBuffer in_{};
+  PacketBuffer out_{};
+  Message refusal_;
+  Message misdirected_;
+};
+
+}  // namespace retcon::core

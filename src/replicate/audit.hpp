@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "timeline/hash_log.hpp"
+
+namespace retcon::core {
+
+// What one machine tells another of its final states.
+struct Claim {
+  static constexpr int max_evidence = 16;
+
+  Tick final = 0;
+  std::uint32_t chain = 0;  // the low bits of the chain over `final` ticks
+
+  // After a difference: whole chain values, to find its first tick.
+  bool disputed = false;
+  bool searching = false;  // the sender has not found it yet
+  Tick agreed = 0;         // evidence[i] covers agreed + 1 + i ticks
+  int evidence_count = 0;
+  std::array<std::uint64_t, max_evidence> evidence;
+};
+
+template <class Stream, class Message>
+void describe_claim(Stream& stream, Message& claim) {
+  stream.number(claim.final);
+  stream.field(claim.chain, 32);
+  stream.flag(claim.disputed);
+  if (!claim.disputed) return;
+  stream.flag(claim.searching);
+  stream.number(claim.agreed);
+  stream.field(claim.evidence_count, 5);
+  stream.require(claim.evidence_count <= Claim::max_evidence);
+  for (int i = 0; i < std::min(claim.evidence_count, Claim::max_evidence); ++i) {
+    stream.word(claim.evidence[i]);
+  }
+}
+
+// Compares final states with one other machine, and finds the first tick whose step differed.
+class Audit {
+ public:
+  void compose(const HashLog& log, Claim& claim);
+  // Returns the first differing tick, once, when this claim reveals it.
+  std::optional<Tick> hear(const HashLog& log, const Claim& claim);
+  // Compares a claim that arrived before its tick was final here.
+  void catch_up(const HashLog& log) {
+    if (waiting_.ticks <= log.size()) compare_waiting(log);
+  }
+
+  // Every tick before `tick` is compared, or a difference is pinned down.
+  [[nodiscard]] bool settled(Tick tick) const { return found_ || agreed_ >= tick; }
+  [[nodiscard]] bool in_dispute() const { return (differs_ && !found_) || asked_; }
+  [[nodiscard]] Tick their_final() const { return their_final_; }
+
+ private:
+  struct Check {
+    Tick ticks = never;
+    std::uint32_t chain = 0;
+  };
+
+  void compare(const HashLog& log, const Check& check);
+  void compare_waiting(const HashLog& log);
+  bool search(const HashLog& log, const Claim& claim);
+
+  Tick agreed_ = 0;
+  Tick their_final_ = 0;
+  Check waiting_;
+  bool differs_ = false;
+  bool found_ = false;  // the step of tick `agreed_` differed
+  bool asked_ = false;
+};
+
+}  // namespace retcon::core

@@ -1,0 +1,72 @@
+#include "replicate/packet.hpp"
+
+#include <cstdlib>
+
+namespace retcon::core {
+namespace {
+
+constexpr Micros max_duration_us = Micros{1} << 32;
+
+template <class Stream, class Message>
+void describe_notes(Stream& stream, Message& packet, bool relayed) {
+  if (relayed) {
+    stream.field(packet.note_count, Packet::note_count_bits);
+  } else if constexpr (!std::is_const_v<Message>) {
+    packet.note_count = 1;
+  }
+  for (int i = 0; i < packet.note_count; ++i) {
+    auto& note = packet.notes[i];
+    if (relayed) stream.field(note.other, 6);
+    stream.flag(note.has_lead);
+    if (note.has_lead) stream.signed_number(note.lead);
+    describe_claim(stream, note.claim);
+  }
+}
+
+template <class Stream, class Message>
+void describe(Stream& stream, Message& packet, const Seating& seating, bool relayed) {
+  if (packet.has(Packet::echo_part)) describe_echo(stream, packet.echo);
+  if (packet.has(Packet::notes_part)) describe_notes(stream, packet, relayed);
+  if (packet.has(Packet::distance_part)) {
+    stream.number(packet.distance.rtt_us);
+    stream.number(packet.distance.jitter_us);
+    stream.require(std::max(packet.distance.rtt_us, packet.distance.jitter_us) < max_duration_us);
+  }
+  if (packet.has(Packet::lobby_part)) {
+    stream.flag(packet.ready);
+    stream.flag(packet.counting_down);
+    if (packet.counting_down) {
+      stream.signed_number(packet.start_in_us);
+      stream.require(std::abs(packet.start_in_us) < max_duration_us);
+    }
+  }
+  if (packet.has(Packet::roster_part)) describe_roster(stream, packet.roster, seating);
+  if (packet.has(Packet::farewell_part)) {
+    stream.field(packet.farewell, 2);
+    stream.require(packet.farewell <= Farewell::expelled);
+  }
+}
+
+}  // namespace
+
+void write_parts(BitWriter& writer, const Packet& packet, const Seating& seating, bool relayed) {
+  writer.flag(packet.parts != 0);
+  if (packet.parts == 0) return;
+  const int rare = packet.parts >> Packet::common_parts;
+  writer.field(packet.parts, Packet::common_parts);
+  writer.flag(rare != 0);
+  if (rare != 0) writer.field(rare, Packet::rare_parts);
+  describe(writer, packet, seating, relayed);
+}
+
+void read_parts(BitReader& reader, Packet& packet, const Seating& seating, bool relayed) {
+  packet.clear();
+  if (reader.read(1) == 0) return;
+  packet.parts = static_cast<int>(reader.read(Packet::common_parts));
+  if (reader.read(1) != 0) {
+    packet.parts |= static_cast<int>(reader.read(Packet::rare_parts)) << Packet::common_parts;
+  }
+  describe(reader, packet, seating, relayed);
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,81 @@
+// All of a packet but its number, its inputs and its tag.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "link/link.hpp"
+#include "pacing/auto_delay.hpp"
+#include "pacing/time_sync.hpp"
+#include "replicate/audit.hpp"
+#include "replicate/roster.hpp"
+
+namespace retcon::core {
+
+// What two machines that step the game tell each other now and then. A relay passes it on unread.
+struct Note {
+  Machine other = 0;  // through a relay: whom it is for, then whom it is from
+  bool has_lead = false;
+  Lead::Report lead = 0;
+  Claim claim;
+};
+
+enum class Farewell : std::uint8_t {
+  leaving,  // the sender goes
+  dropped,  // the sender plays on without the receiver
+  expelled  // the peers have agreed to
+};
+
+struct Packet {
+  enum Part : std::uint16_t {
+    echo_part = 1 << 0,
+    notes_part = 1 << 1,
+    // The rest are rare, and share one bit when none is there.
+    distance_part = 1 << 2,
+    lobby_part = 1 << 3,  // the sender has not started
+    roster_part = 1 << 4,
+    farewell_part = 1 << 5,
+    done_flag = 1 << 6,        // the sender needs nothing more
+    heard_done_flag = 1 << 7,  // it knows that the receiver needs nothing more
+    no_inputs_flag = 1 << 8
+  };
+  static constexpr int common_parts = 2;
+  static constexpr int rare_parts = 7;
+  static constexpr int note_count_bits = 4;
+  static constexpr int max_notes = (1 << note_count_bits) - 1;
+  // Even in a dispute, notes leave most of a packet to the inputs.
+  static constexpr int max_disputed_notes = 2;
+
+  [[nodiscard]] bool has(Part part) const { return (parts & part) != 0; }
+  void add(Part part) { parts |= part; }
+  void clear() { parts = note_count = disputed_notes = 0; }
+
+  [[nodiscard]] bool has_room_for_note(bool disputed) const {
+    return note_count < max_notes && (!disputed || disputed_notes < max_disputed_notes);
+  }
+  Note& add_note(bool disputed) {
+    add(notes_part);
+    disputed_notes += disputed ? 1 : 0;
+    return notes[note_count++];
+  }
+
+  int parts = 0;
+  Link::Echo echo;
+  Distance distance;  // from a relay to the furthest player other than the receiver
+  bool ready = false;
+  bool counting_down = false;
+  Micros start_in_us = 0;
+  Farewell farewell = Farewell::leaving;
+  RosterReport roster;
+  // For the players of roster.gone: where the inputs passed on begin, or `never`.
+  std::array<Tick, RETCON_MAX_PLAYERS> forward_from;
+  int note_count = 0;
+  int disputed_notes = 0;
+  std::array<Note, max_notes> notes;
+};
+
+// `relayed` says that notes name a machine.
+void write_parts(BitWriter& writer, const Packet& packet, const Seating& seating, bool relayed);
+void read_parts(BitReader& reader, Packet& packet, const Seating& seating, bool relayed);
+
+}  // namespace retcon::core

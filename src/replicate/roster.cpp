@@ -1,0 +1,88 @@
+#include "replicate/roster.hpp"
+
+#include <algorithm>
+
+namespace retcon::core {
+
+Roster::Roster(const Seating& seating, Machine self, Micros timeout_us)
+    : seating_(seating), self_(self), contest_us_(std::min(timeout_us / 2, 500 * millisecond)) {
+  contested_since_us_.fill(never);
+}
+
+void Roster::update(const Hearing& hearing, Micros now_us) {
+  IdSet timed_out = hearing.silent;
+  // A machine that never met one that has since died takes the others' word for it.
+  for (const int peer : others()) timed_out |= complaints_of(peer) & hearing.unmet;
+  timed_out = timed_out & others();
+
+  // A machine that has gone deaf times out on the others one by one. It waits and names them
+  // all at once, or its first complaint would cost a healthy peer its seat.
+  const bool more_to_come = !((hearing.fading & others()) - timed_out).empty();
+  silent_ = more_to_come ? silent_ & timed_out : timed_out;
+
+  IdSet unheard_by_all = silent_;
+  for (const int witness : others() - silent_)
+    unheard_by_all = unheard_by_all & complaints_of(witness);
+  gone_ |= unheard_by_all | (hearing.hopeless & others());
+  judge_contests(hearing.clear, now_us);
+  silent_ = silent_ - gone_;
+  interested_ = interested_ - gone_;
+}
+
+// Where one peer cannot hear another and this machine hears both, the higher id goes. The complaint
+// must stand for a while first, as the silent one may just have woken from a pause.
+void Roster::judge_contests(IdSet clear, Micros now_us) {
+  for (const int peer : others()) {
+    const IdSet complaints = complaints_of(peer);
+    const IdSet contested = complaints & clear & others();
+    Micros& since_us = contested_since_us_[peer];
+    if (contested.empty() || !clear.has(peer) || complaints.has(self_) || gone_.has(peer)) {
+      since_us = never;
+      continue;
+    }
+    since_us = std::min(since_us, now_us);
+    if (now_us - since_us < contest_us_) continue;
+    const IdSet losers = contested.lowest() < peer ? IdSet::of(peer) : contested;
+    gone_ |= losers;
+    expelled_ |= losers;
+  }
+}
+
+void Roster::hear(Machine from, const RosterReport& report) {
+  reports_[from] = report;
+  gone_ |= report.gone;
+  expelled_ |= report.expelled & report.gone;
+  if (report.asking) {
+    interested_.add(from);
+  } else {
+    interested_.remove(from);
+  }
+}
+
+void Roster::settle(InputTable& table) {
+  if (gone_ == settled_) return;
+  const IdSet leavers = seating_.players_of(gone_);
+  for (const int peer : others()) {
+    if (reports_[peer].gone != gone_) return;
+    for (const int player : leavers) {
+      if (reports_[peer].frontiers[player] != table.frontier(player)) return;
+    }
+  }
+  for (const int player : leavers - table.ended()) table.end(player);
+  settled_ = gone_;
+}
+
+void Roster::compose(const InputTable& table, RosterReport& report) const {
+  report = {undecided(), silent_, gone_, expelled_, {}};
+  for (const int player : seating_.players_of(gone_)) {
+    report.frontiers[player] = table.frontier(player);
+  }
+}
+
+Tick Roster::first_lacking(Machine peer, int player, const InputTable& table) const {
+  if (!reports_[peer].gone.has(seating_.machine_of[player])) return never;
+  const Tick theirs = reports_[peer].frontiers[player];
+  return theirs < table.frontier(player) && table.holds(theirs) ? theirs : never;
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,180 @@
+#include "schema/check_game.hpp"
+
+#include <cinttypes>
+#include <cstring>
+
+#include "base/sized_struct.hpp"
+#include "schema/scalar.hpp"
+
+namespace retcon::core {
+namespace {
+
+bool is_name(const char* name) {
+  return name != nullptr && *name != '\0' && std::strlen(name) <= RETCON_MAX_NAME_BYTES;
+}
+
+// `first_size` is the struct's size in its first release: no caller's can be smaller.
+template <class T>
+Message check_list(const char* what, const T* items, std::uint32_t count, std::uint32_t limit,
+                   std::size_t first_size) {
+  if (count > limit) return Message("%u %s are more than the limit of %u", count, what, limit);
+  if (count > 0 && items == nullptr) return Message("%u %s are declared but NULL", count, what);
+  if (count > 0 && items->struct_size < first_size) {
+    return Message("struct_size is not set in the %s", what);
+  }
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const char* name = read_sized(items, i).name;
+    if (!is_name(name)) {
+      return Message("number %u of the %s needs a name of 1 to %d bytes", i, what,
+                     RETCON_MAX_NAME_BYTES);
+    }
+    for (std::uint32_t earlier = 0; earlier < i; ++earlier) {
+      if (std::strcmp(name, read_sized(items, earlier).name) == 0) {
+        return Message("two %s are named '%s'", what, name);
+      }
+    }
+  }
+  return {};
+}
+
+bool overlap(std::uint64_t a, std::uint64_t a_size, std::uint64_t b, std::uint64_t b_size) {
+  return a < b + b_size && b < a + a_size;
+}
+
+Message check_fields(const char* owner, const retcon_field* fields, std::uint32_t count,
+                     std::uint32_t struct_size, std::uint32_t allowed_flags) {
+  const Message what("fields of %s", owner);
+  if (Message fault = check_list(what.c_str(), fields, count, RETCON_MAX_FIELDS,
+                                 offsetof(retcon_field, flags) + sizeof(std::uint32_t));
+      !fault.empty()) {
+    return fault;
+  }
+  if (count == 0) return Message("%s has no fields", owner);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const retcon_field field = read_field(fields, i);
+    const Message name("field '%s' of %s", field.name, owner);
+    if (size_of(field.scalar) == 0) return Message("%s has an unknown scalar type", name.c_str());
+    if (field.offset + size_of(field) > struct_size) {
+      return Message("%s reaches past the struct's %u bytes", name.c_str(), struct_size);
+    }
+    if ((field.flags & ~allowed_flags) != 0) {
+      return Message("%s has a flag that it cannot have: only inputs can be momentary",
+                     name.c_str());
+    }
+    for (std::uint32_t earlier = 0; earlier < i; ++earlier) {
+      const retcon_field other = read_field(fields, earlier);
+      if (overlap(field.offset, size_of(field), other.offset, size_of(other))) {
+        return Message("%s overlaps '%s'", name.c_str(), other.name);
+      }
+    }
+  }
+  return {};
+}
+
+Message check_input(const retcon_game& game) {
+  const Message fault =
+      check_range("the input's size in bytes", game.input_size, 1, RETCON_MAX_INPUT_BYTES);
+  if (!fault.empty()) return fault;
+  return check_fields("the input", game.input_fields, game.input_field_count, game.input_size,
+                      RETCON_FIELD_MOMENTARY);
+}
+
+Message check_entity_types(const retcon_game& game) {
+  Message fault =
+      check_list("entity types", game.entity_types, game.entity_type_count, RETCON_MAX_ENTITY_TYPES,
+                 offsetof(retcon_entity_type, field_count) + sizeof(std::uint32_t));
+  for (std::uint32_t i = 0; fault.empty() && i < game.entity_type_count; ++i) {
+    const retcon_entity_type type = read_sized(game.entity_types, i);
+    const Message owner("entity '%s'", type.name);
+    fault = check_range(Message("the capacity of %s", owner.c_str()).c_str(), type.capacity, 1,
+                        RETCON_MAX_ENTITIES_PER_TYPE);
+    if (fault.empty()) {
+      fault = check_fields(owner.c_str(), type.fields, type.field_count, type.size, 0);
+    }
+  }
+  return fault;
+}
+
+Message check_regions(const retcon_game& game) {
+  if (Message fault = check_list("regions", game.regions, game.region_count, RETCON_MAX_REGIONS,
+                                 offsetof(retcon_region, flags) + sizeof(std::uint32_t));
+      !fault.empty()) {
+    return fault;
+  }
+  for (std::uint32_t i = 0; i < game.region_count; ++i) {
+    const retcon_region region = read_sized(game.regions, i);
+    if (region.data == nullptr || region.size == 0) {
+      return Message("region '%s' has no memory", region.name);
+    }
+    if (region.flags > RETCON_REGION_LOCAL) {
+      return Message("region '%s' has an unknown flag", region.name);
+    }
+    if (region.flags == RETCON_REGION_LOCAL && game.hash == nullptr) {
+      return Message("region '%s' is local, so the game must supply a hash", region.name);
+    }
+    for (std::uint32_t earlier = 0; earlier < i; ++earlier) {
+      const retcon_region other = read_sized(game.regions, earlier);
+      if (overlap(reinterpret_cast<std::uintptr_t>(region.data), region.size,
+                  reinterpret_cast<std::uintptr_t>(other.data), other.size)) {
+        return Message("region '%s' overlaps '%s'", region.name, other.name);
+      }
+    }
+  }
+  return {};
+}
+
+Message check_opaque(const retcon_game& game) {
+  const bool has_callbacks = game.save != nullptr || game.load != nullptr;
+  if (!game.opaque) {
+    if (has_callbacks || game.opaque_capacity > 0) {
+      return Message("save, load and opaque_capacity need `opaque` to be set");
+    }
+    return {};
+  }
+  if (game.step != nullptr && (game.save == nullptr || game.load == nullptr)) {
+    return Message("opaque state needs save and load callbacks, as the step is a callback");
+  }
+  if (game.step == nullptr && has_callbacks) {
+    return Message("save and load callbacks need a step callback");
+  }
+  if (game.opaque_capacity == 0 && game.release == nullptr) {
+    return Message("opaque state needs a capacity, or a release callback for the game's own saves");
+  }
+  return {};
+}
+
+Message check_state_size(const retcon_game& game) {
+  // Each part is capped first, so that the sum cannot wrap.
+  const auto capped = [](std::uint64_t size) { return std::min(size, std::uint64_t{1} << 52); };
+  std::uint64_t total = capped(game.opaque_capacity);
+  for (std::uint32_t i = 0; i < game.entity_type_count; ++i) {
+    const retcon_entity_type type = read_sized(game.entity_types, i);
+    total += (type.size + std::uint64_t{sizeof(retcon_slot)}) * type.capacity;
+  }
+  for (std::uint32_t i = 0; i < game.region_count; ++i) {
+    total += capped(read_sized(game.regions, i).size);
+  }
+  if (total > RETCON_MAX_STATE_BYTES) {
+    return Message("the state's %" PRIu64 " bytes are more than the limit of %d", total,
+                   RETCON_MAX_STATE_BYTES);
+  }
+  if (total == 0 && !game.opaque) {
+    return Message("the game has no state: declare an entity, a region or opaque state");
+  }
+  return {};
+}
+
+}  // namespace
+
+Message check_game(const retcon_game& game) {
+  if (!is_name(game.name)) {
+    return Message("the game needs a name of 1 to %d bytes", RETCON_MAX_NAME_BYTES);
+  }
+  for (const auto check :
+       {check_input, check_entity_types, check_regions, check_opaque, check_state_size}) {
+    if (Message fault = check(game); !fault.empty()) return fault;
+  }
+  return {};
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,81 @@
+#include "schema/entity_layout.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/hash.hpp"
+#include "schema/scalar.hpp"
+
+namespace retcon::core {
+namespace {
+
+using Run = EntityLayout::Run;
+
+std::span<Run> find_runs(const retcon_entity_type& type, Memory& memory) {
+  const std::span<Run> runs = memory.take<Run>(type.field_count);
+  if (memory.failed()) return {};
+  std::size_t count = 0;
+  for (std::uint32_t i = 0; i < type.field_count; ++i) {
+    const retcon_field field = read_field(type.fields, i);
+    const bool is_float = field.scalar == RETCON_F32 || field.scalar == RETCON_F64;
+    const Run run{field.offset, static_cast<std::uint32_t>(size_of(field)),
+                  is_float ? field.scalar : RETCON_U8};
+    Run* last = count > 0 ? &runs[count - 1] : nullptr;
+    if (last != nullptr && last->scalar == run.scalar && last->offset + last->size == run.offset) {
+      last->size += run.size;
+    } else {
+      runs[count++] = run;
+    }
+  }
+  return runs.first(count);
+}
+
+// Processors disagree on the bits of a NaN. Done on integers, which no compiler flag reorders.
+template <class Bits>
+void unify_nans(std::byte* data, std::size_t size, Bits infinity) {
+  for (std::byte* at = data; at < data + size; at += sizeof(Bits)) {
+    Bits bits;
+    std::memcpy(&bits, at, sizeof bits);
+    if (static_cast<Bits>(bits << 1) > static_cast<Bits>(infinity << 1)) {
+      std::memset(at, 0xFF, sizeof bits);
+    }
+  }
+}
+
+}  // namespace
+
+EntityLayout::EntityLayout(const retcon_game& game, Memory& memory)
+    : types_(memory.take<Type>(game.entity_type_count)) {
+  std::uint64_t end = types_.size() * sizeof(std::uint32_t);
+  std::uint32_t largest = 0;
+  for (std::size_t i = 0; i < types_.size(); ++i) {
+    const retcon_entity_type type = read_sized(game.entity_types, i);
+    // A struct's alignment divides its size.
+    const std::uint64_t alignment = std::min<std::uint64_t>(type.size & -type.size, 64);
+    const std::uint64_t slots = round_up(end, sizeof(retcon_entity));
+    const std::uint64_t data = round_up(slots + type.capacity * sizeof(retcon_slot), alignment);
+    end = data + std::uint64_t{type.capacity} * type.size;
+    types_[i] = {type.size, type.capacity, static_cast<std::size_t>(slots),
+                 static_cast<std::size_t>(data), find_runs(type, memory)};
+    largest = std::max(largest, type.size);
+  }
+  block_bytes_ = static_cast<std::size_t>(end);
+  scratch_ = memory.take<std::byte>(largest);
+}
+
+std::uint64_t EntityLayout::hash(const Type& type, const std::byte* entity,
+                                 std::uint64_t seed) const {
+  if (const Run& only = type.runs[0]; type.runs.size() == 1 && only.scalar == RETCON_U8) {
+    return hash_bytes(entity + only.offset, only.size, seed);
+  }
+  std::byte* end = scratch_.data();
+  for (const Run& run : type.runs) {
+    std::memcpy(end, entity + run.offset, run.size);
+    if (run.scalar == RETCON_F32) unify_nans(end, run.size, std::uint32_t{0xFF} << 23);
+    if (run.scalar == RETCON_F64) unify_nans(end, run.size, std::uint64_t{0x7FF} << 52);
+    end += run.size;
+  }
+  return hash_bytes(scratch_.data(), end - scratch_.data(), seed);
+}
+
+}  // namespace retcon::core

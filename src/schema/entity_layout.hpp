@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/memory.hpp"
+
+namespace retcon::core {
+
+// Where each entity type lies in one flat block, which is all that a save copies.
+// The block starts with one 32-bit count per type: its slots that have ever been used.
+class EntityLayout {
+ public:
+  // Declared fields that follow each other and are hashed alike.
+  struct Run {
+    std::uint32_t offset;
+    std::uint32_t size;
+    retcon_scalar scalar;  // RETCON_U8 for any integers
+  };
+
+  struct Type {
+    std::uint32_t size;
+    std::uint32_t capacity;
+    std::size_t slots_offset;
+    std::size_t data_offset;
+    std::span<Run> runs;
+  };
+
+  EntityLayout(const retcon_game& game, Memory& memory);
+
+  [[nodiscard]] std::span<const Type> types() const { return types_; }
+  [[nodiscard]] std::size_t block_bytes() const { return block_bytes_; }
+
+  // Hashes the declared fields alone, so padding and platform play no part.
+  [[nodiscard]] std::uint64_t hash(const Type& type, const std::byte* entity,
+                                   std::uint64_t seed) const;
+
+ private:
+  std::span<Type> types_;
+  std::size_t block_bytes_ = 0;
+  std::span<std::byte> scratch_;
+};
+
+}  // namespace retcon::core

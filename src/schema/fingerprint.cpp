@@ -1,0 +1,57 @@
+#include "schema/fingerprint.hpp"
+
+#include <cstring>
+
+#include "base/hash.hpp"
+#include "schema/scalar.hpp"
+
+namespace retcon::core {
+namespace {
+
+class Digest {
+ public:
+  void add(std::uint64_t value) { hash_ = hash_value(value, hash_); }
+  void add_name(const char* name) { hash_ = hash_bytes(name, std::strlen(name), hash_); }
+  void add_fields(const retcon_field* fields, std::uint32_t count) {
+    add(count);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      const retcon_field field = read_field(fields, i);
+      add_name(field.name);
+      add(field.scalar);
+      add(field.count);
+      add(field.flags);
+    }
+  }
+  [[nodiscard]] std::uint32_t result() const { return static_cast<std::uint32_t>(hash_); }
+
+ private:
+  std::uint64_t hash_ = 0;
+};
+
+}  // namespace
+
+Fingerprint fingerprint_of(const retcon_game& game) {
+  Digest name;
+  name.add_name(game.name);
+
+  Digest input;
+  input.add_fields(game.input_fields, game.input_field_count);
+
+  Digest state;
+  for (std::uint32_t i = 0; i < game.entity_type_count; ++i) {
+    const retcon_entity_type type = read_sized(game.entity_types, i);
+    state.add_name(type.name);
+    state.add(type.capacity);
+    state.add_fields(type.fields, type.field_count);
+  }
+  for (std::uint32_t i = 0; i < game.region_count; ++i) {
+    const retcon_region region = read_sized(game.regions, i);
+    state.add_name(region.name);
+    state.add(region.flags == RETCON_REGION_LOCAL ? 0 : region.size);
+  }
+  state.add(game.opaque ? 1 : 0);
+  state.add(game.hash != nullptr ? 1 : 0);
+  return {name.result(), input.result(), state.result()};
+}
+
+}  // namespace retcon::core

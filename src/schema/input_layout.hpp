@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include "retcon/retcon.h"
+
+namespace retcon::core {
+
+// An input is kept as the game's own struct, in whole words, with its undeclared bytes zeroed.
+// So inputs compare and copy by words, and a step reads them in place.
+using InputWord = std::uint64_t;
+struct alignas(64) InputValue : std::array<InputWord, RETCON_MAX_INPUT_BYTES / sizeof(InputWord)> {
+};
+
+// One scalar of an input, or half of a 64-bit one.
+struct Lane {
+  std::uint8_t window;  // offset of four bytes that hold it and lie within the input's words
+  std::uint8_t shift;
+  std::uint8_t bits;
+  std::uint32_t mask;
+
+  [[nodiscard]] std::uint32_t get(const InputWord* input) const {
+    std::uint32_t bytes;
+    std::memcpy(&bytes, reinterpret_cast<const std::uint8_t*>(input) + window, sizeof bytes);
+    return bytes >> shift & mask;
+  }
+
+  // Exclusive-or, so that setting a lane needs no mask.
+  void toggle(InputWord* input, std::uint32_t change) const {
+    std::uint8_t* at = reinterpret_cast<std::uint8_t*>(input) + window;
+    std::uint32_t bytes;
+    std::memcpy(&bytes, at, sizeof bytes);
+    bytes ^= change << shift;
+    std::memcpy(at, &bytes, sizeof bytes);
+  }
+};
+
+class InputLayout {
+ public:
+  explicit InputLayout(const retcon_game& game);
+
+  [[nodiscard]] int words() const { return words_; }
+  [[nodiscard]] std::uint32_t size_bytes() const { return size_bytes_; }
+  [[nodiscard]] std::span<const Lane> lanes() const { return {lanes_.data(), lane_count_}; }
+
+  void copy_declared(const InputWord* from, InputWord* to) const { copy(from, declared_, to); }
+  // Leaves the momentary fields zero.
+  void copy_held(const InputWord* from, InputWord* to) const { copy(from, held_, to); }
+  // Puts back into `input` each momentary field that is zero there and set in `earlier`.
+  void keep_momentary(const InputValue& earlier, InputValue& input) const;
+
+  [[nodiscard]] bool equal(const InputWord* a, const InputWord* b) const {
+    int i = 0;
+    do {
+      if (a[i] != b[i]) return false;
+    } while (++i < words_);
+    return true;
+  }
+
+ private:
+  struct Extent {
+    std::uint8_t offset;
+    std::uint8_t size;
+  };
+
+  void copy(const InputWord* from, const InputValue& mask, InputWord* to) const {
+    int i = 0;
+    do {
+      to[i] = from[i] & mask[i];
+    } while (++i < words_);
+  }
+  void add_field(const retcon_field& field);
+
+  InputValue declared_{};
+  InputValue held_{};
+  std::uint32_t size_bytes_;
+  int words_;
+  std::size_t lane_count_ = 0;
+  std::size_t momentary_count_ = 0;
+  std::array<Lane, RETCON_MAX_INPUT_BYTES> lanes_{};
+  std::array<Extent, RETCON_MAX_INPUT_BYTES> momentary_{};
+};
+
+}  // namespace retcon::core

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "base/hash.hpp"
+#include "base/memory.hpp"
+#include "base/types.hpp"
+
+namespace retcon::core {
+
+// A chain over the hashes of all final states. Two machines' chains are equal up to the first
+// tick whose step differed and unequal ever after, so one comparison covers every tick before it.
+class HashLog {
+ public:
+  // `capacity_ticks` is a power of two.
+  HashLog(Tick capacity_ticks, Memory& memory)
+      : chain_(memory.take<std::uint64_t>(capacity_ticks)), mask_(capacity_ticks - 1) {}
+
+  void append(std::uint64_t state_hash) {
+    const std::uint64_t next = hash_value(state_hash, chain(size_));
+    chain_[++size_ & mask_] = next;
+    last_hash_ = state_hash;
+  }
+
+  // How many ticks are final.
+  [[nodiscard]] Tick size() const { return size_; }
+  [[nodiscard]] Tick oldest() const { return size_ - mask_; }
+  // Covers the first `ticks` ticks, from oldest() to size().
+  [[nodiscard]] std::uint64_t chain(Tick ticks) const { return chain_[ticks & mask_]; }
+  [[nodiscard]] std::uint64_t last_hash() const { return last_hash_; }
+
+ private:
+  std::span<std::uint64_t> chain_;
+  Tick mask_;
+  Tick size_ = 0;
+  std::uint64_t last_hash_ = 0;
+};
+
+}  // namespace retcon::core

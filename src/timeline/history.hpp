@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/message.hpp"
+#include "timeline/world.hpp"
+
+namespace retcon::core {
+
+// The game's live state and its last few saves: entities, regions and opaque state alike.
+// Opaque state is saved and loaded by the game, into and from the buffers kept here.
+class History {
+ public:
+  // Holds the states of `depth_ticks` ticks back, and the present one.
+  History(const retcon_game& game, const EntityLayout& layout, int depth_ticks, Memory& memory);
+
+  [[nodiscard]] World& live() { return live_; }
+  [[nodiscard]] const World& live() const { return live_; }
+
+  // Copies the live entities and regions, as state `tick`.
+  void save(Tick tick);
+  void restore(Tick tick);
+
+  [[nodiscard]] bool has_opaque() const { return opaque_; }
+  // Without a hash from the game, each state must be saved to be hashed.
+  [[nodiscard]] bool hashes_opaque_bytes() const { return opaque_ && game_hash_ == nullptr; }
+  retcon_save* begin_opaque_save(Tick tick);
+  // Returns what the game did wrong, if anything.
+  Message end_opaque_save(Tick tick);
+  retcon_save* opaque_save(Tick tick);
+
+  // Takes the game's own hash of state `tick`, which it can give only while that state is live.
+  void note_live(Tick tick) {
+    if (game_hash_ != nullptr) slot(tick).game_hash = game_hash_(context_);
+  }
+
+  // State `tick` must be live or saved, as `is_live` says.
+  [[nodiscard]] World world(Tick tick, bool is_live) const {
+    return is_live ? live_ : World{live_.layout, copy_of(tick)};
+  }
+  [[nodiscard]] std::uint64_t hash(Tick tick, bool is_live) const;
+
+  // Gives the game back the saves that it allocated.
+  void release_saves();
+
+ private:
+  struct Region {
+    std::byte* data;
+    std::size_t size;
+    std::size_t offset;  // in a copy
+    bool local;
+  };
+
+  struct Slot {
+    retcon_save opaque;
+    std::uint64_t game_hash;
+  };
+
+  [[nodiscard]] std::size_t index_of(Tick tick) const {
+    return static_cast<std::size_t>(static_cast<std::uint64_t>(tick) % slots_.size());
+  }
+  [[nodiscard]] Slot& slot(Tick tick) const { return slots_[index_of(tick)]; }
+  [[nodiscard]] std::byte* copy_of(Tick tick) const {
+    return copies_.data() + index_of(tick) * copy_bytes_;
+  }
+  [[nodiscard]] std::byte* own_buffer(std::size_t index) const;
+  void release(std::size_t index);
+
+  World live_;
+  std::span<Region> regions_;
+  std::span<Slot> slots_;
+  std::size_t copy_bytes_ = 0;
+  std::span<std::byte> copies_;
+
+  bool opaque_;
+  std::size_t opaque_capacity_;
+  std::span<std::byte> opaque_buffers_;
+  retcon_save loading_{};
+
+  void* context_;
+  std::uint64_t (*game_hash_)(void*);
+  void (*release_)(void*, void*);
+};
+
+}  // namespace retcon::core
