@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+add_executable(retcon_tool games.cpp main.cpp output.cpp play.cpp scenario.cpp sim.cpp
+  toml_text.cpp toml_value.cpp trace.cpp)
+retcon_compile_options(retcon_tool)
+set_target_properties(retcon_tool PROPERTIES OUTPUT_NAME retcon)
+set_source_files_properties(main.cpp PROPERTIES
+  COMPILE_DEFINITIONS RETCON_VERSION="${PROJECT_VERSION}")
+target_link_libraries(retcon_tool PRIVATE retcon::testkit retcon::udp retcon_duel_game retcon_mixer
+  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

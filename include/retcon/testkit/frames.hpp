@@ -40,6 +40,9 @@ class Frames {
     while (next_us_ < time_us) advance();
   }
 
+  // For a loop in real time that woke late: leaves out all overdue frames but the last.
+  void catch_up(std::int64_t now_us) { skip_to(now_us - std::llround(1e6 / true_rate_)); }
+
  private:
   [[nodiscard]] std::int64_t elapsed_us(double rate) const {
     return static_cast<std::int64_t>(static_cast<double>(frame_) * 1e6 / rate);

@@ -1,0 +1,30 @@
+// The games that a scenario can name.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "retcon/match.hpp"
+#include "scenario.hpp"
+#include "witness.hpp"
+
+namespace retcon::tool {
+
+struct InputField {
+  std::string_view name;
+  std::int64_t low;
+  std::int64_t high;
+};
+
+struct GameKind {
+  std::string_view name;
+  std::span<const InputField> fields;
+  bool has_faults;
+  // Makes the match of `options.machine`, with its players scripted. The witness must outlive it.
+  Result<Match> (*create)(const Scenario& scenario, const Options& options, Witness& witness);
+};
+
+std::span<const GameKind> games();
+
+}  // namespace retcon::tool

@@ -1,0 +1,114 @@
+// The command line of `retcon`.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <cstdint>
+#include <exception>
+#include <string>
+
+#include "commands.hpp"
+#include "output.hpp"
+
+namespace retcon::tool {
+namespace {
+
+// CLI11 would wrap -1 round, and read 010 as octal.
+std::uint64_t parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, seed);
+  if (error == std::errc{} && stop == end) return seed;
+  throw UsageError("--seed: must be an integer from 0 to 2^64 - 1, not \"" + text + "\"");
+}
+
+void add_unbuilt_option(CLI::App& command, const std::string& name) {
+  const auto refuse = [name](const std::string& /*value*/) {
+    throw UsageError(name + " is not supported yet");
+  };
+  command.add_option_function<std::string>(name, refuse)->group("");
+}
+
+void add_unbuilt_command(CLI::App& app, const std::string& name) {
+  app.add_subcommand(name)->group("")->preparse_callback([name](std::size_t /*arguments*/) {
+    throw UsageError("the command \"" + name + "\" is not supported yet");
+  });
+}
+
+void add_run_options(CLI::App& command, RunArguments& arguments) {
+  command.add_option("SCENARIO", arguments.scenario, "A TOML file")->required();
+  command.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  command
+      .add_option_function<std::string>(
+          "--seed", [&](const std::string& text) { arguments.seed = parse_seed(text); },
+          "Replace the scenario's seed")
+      ->type_name("N");
+  command.add_option("--trace", arguments.trace_directory, "Write each machine's final ticks here")
+      ->type_name("DIR");
+  add_unbuilt_option(command, "--record");
+}
+
+void add_play_options(CLI::App& command, PlayArguments& network) {
+  command.add_option("--machine", network.machine, "Which one to run: a number, or \"server\"")
+      ->type_name("M")
+      ->required();
+  command.add_option("--listen", network.listen, "This machine's address")
+      ->type_name("HOST:PORT")
+      ->required();
+  command.add_option("--peer", network.peers, "Another machine's address; may be repeated")
+      ->type_name("M=HOST:PORT")
+      ->allow_extra_args(false);
+  const auto set_wait = [&](double seconds) {
+    if (!(seconds >= 0 && seconds <= double{RETCON_MAX_TIMEOUT_MS} / 1000)) {
+      throw UsageError("--wait: must be from 0 to 86400 seconds");
+    }
+    network.wait_seconds = seconds;
+  };
+  command
+      .add_option_function<double>("--wait", set_wait,
+                                   "How long to wait for the others (default 15; 0: for ever)")
+      ->type_name("SECONDS");
+  add_unbuilt_option(command, "--key");
+}
+
+int run(int argc, char** argv, RunArguments& arguments) {
+  CLI::App app("Runs Retcon's reference games, in a simulator or over UDP.", "retcon");
+  app.set_version_flag("--version", "retcon " RETCON_VERSION);
+  app.require_subcommand(0, 1);
+
+  CLI::App& sim_command = *app.add_subcommand("sim", "Run every machine, in simulated time");
+  add_run_options(sim_command, arguments);
+  PlayArguments network;
+  CLI::App& play_command = *app.add_subcommand("play", "Run one machine, in real time over UDP");
+  add_run_options(play_command, arguments);
+  add_play_options(play_command, network);
+  for (const char* name : {"check", "replay", "serve", "bench"}) add_unbuilt_command(app, name);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + " (see --help)");
+  }
+  if (sim_command.parsed()) return sim(arguments);
+  if (play_command.parsed()) return play(arguments, network);
+  throw UsageError("a command is required: sim or play (see --help)");
+}
+
+}  // namespace
+}  // namespace retcon::tool
+
+int main(int argc, char** argv) {
+  using namespace retcon::tool;
+  RunArguments arguments;
+  try {
+    return run(argc, argv, arguments);
+  } catch (const UsageError& error) {
+    print_error(error.what(), arguments.json);
+    return exit_bad_usage;
+  } catch (const std::exception& error) {
+    print_error(error.what(), arguments.json);
+    return exit_bad_match;
+  }
+}

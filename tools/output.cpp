@@ -1,0 +1,182 @@
+#include "output.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+namespace retcon::tool {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using testkit::LoggedEvent;
+using testkit::MachineReport;
+
+const char* name_of(testkit::Role role) {
+  return std::array{"player", "spectator", "server"}[static_cast<int>(role)];
+}
+
+const char* name_of(testkit::Outcome outcome) {
+  return std::array{"finished", "killed", "left", "dropped",
+                    "unfinished"}[static_cast<int>(outcome)];
+}
+
+const char* name_of(EventKind kind) {
+  switch (kind) {
+    case EventKind::started:
+      return "started";
+    case EventKind::ended:
+      return "ended";
+    case EventKind::left:
+      return "left";
+    case EventKind::waiting:
+      return "waiting";
+    case EventKind::desync:
+      return "desync";
+    case EventKind::input_delay:
+      return "input_delay";
+    case EventKind::replay_spread:
+      return "replay_spread";
+    case EventKind::refused:
+      return "refused";
+    case EventKind::transport_error:
+      return "transport_error";
+    case EventKind::spectator_joined:
+      return "spectator_joined";
+    case EventKind::spectator_left:
+      return "spectator_left";
+  }
+  return "unknown";
+}
+
+bool is_noteworthy(const LoggedEvent& event) {
+  if (event.kind == EventKind::ended) return event.value != RETCON_PHASE_FINISHED;
+  return event.kind != EventKind::started;
+}
+
+std::optional<std::string> state_of(const MachineReport& machine, const Witnesses& witnesses) {
+  if (machine.id == server) return {};
+  return fmt::format("{:016x}", witnesses.at(machine.id).state);
+}
+
+Json id_json(MachineId machine) { return machine == server ? Json("server") : Json(machine); }
+
+Json event_json(const LoggedEvent& event) {
+  Json json = {{"at_ms", event.at_ms}, {"tick", event.tick}, {"kind", name_of(event.kind)}};
+  if (event.player != no_player) json["player"] = event.player;
+  if (event.machine != no_machine) json["machine"] = id_json(event.machine);
+  if (event.kind == EventKind::input_delay || event.kind == EventKind::replay_spread) {
+    json["ticks"] = event.value;
+  }
+  json["message"] = event.message;
+  return json;
+}
+
+Json machine_json(const MachineReport& machine, const Witnesses& witnesses) {
+  const Stats& stats = machine.stats;
+  Json json = {{"id", id_json(machine.id)},
+               {"role", name_of(machine.role)},
+               {"status", name_of(machine.outcome)},
+               {"confirmed_tick", stats.confirmed_tick}};
+  if (const auto state = state_of(machine, witnesses)) json["state"] = *state;
+  json["rollbacks"] = stats.rollbacks;
+  json["resimulated"] = stats.resimulated_ticks;
+  json["deepest_rollback"] = stats.deepest_rollback_ticks;
+  json["stalled"] = stats.stalled_ticks;
+  json["sent_bytes"] = stats.sent_bytes;
+  json["sent_packets"] = stats.sent_packets;
+  json["largest_packet"] = stats.largest_packet_bytes;
+  json["received_packets"] = stats.received_packets;
+  json["invalid_packets"] = stats.invalid_packets;
+  json["repeated_packets"] = stats.repeated_packets;
+  json["seconds"] = machine.seconds;
+  Json& events = json["events"] = Json::array();
+  for (const LoggedEvent& event : machine.events) {
+    if (is_noteworthy(event)) events.push_back(event_json(event));
+  }
+  return json;
+}
+
+// A path or another machine's game name need not be UTF-8.
+std::string json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string report_json(const testkit::Report& report, const Witnesses& witnesses) {
+  Json json = {{"ok", report.ok}};
+  if (!report.ok) json["problem"] = report.problem;
+  for (const MachineReport& machine : report.machines) {
+    json["machines"].push_back(machine_json(machine, witnesses));
+  }
+  return json_line(json);
+}
+
+std::string summarise_events(const MachineReport& machine) {
+  // A bad link raises hundreds of waits, which the `stalled` column sums up.
+  std::string text;
+  for (const LoggedEvent& event : machine.events) {
+    if (!is_noteworthy(event) || event.kind == EventKind::waiting) continue;
+    text += fmt::format("{:9.3f} s  {}: {}\n", event.at_ms / 1000, testkit::name_of(machine.id),
+                        event.message);
+  }
+  return text;
+}
+
+std::string summarise(const testkit::Report& report, const Witnesses& witnesses) {
+  constexpr std::string_view row =
+      "{:<7}  {:<9}  {:<10}  {:>9}  {:<16}  {:>9}  {:>8}  {:>7}  {:>7}  {:>7}  {:>7}\n";
+  std::string table =
+      fmt::format(row, "machine", "role", "status", "last tick", "state", "rollbacks", "replayed",
+                  "deepest", "stalled", "bytes/s", "seconds");
+  std::string events;
+  for (const MachineReport& machine : report.machines) {
+    const Stats& stats = machine.stats;
+    const double byte_rate =
+        machine.seconds > 0 ? static_cast<double>(stats.sent_bytes) / machine.seconds : 0;
+    table += fmt::format(row, id_text(machine.id), name_of(machine.role), name_of(machine.outcome),
+                         stats.confirmed_tick, state_of(machine, witnesses).value_or("-"),
+                         stats.rollbacks, stats.resimulated_ticks, stats.deepest_rollback_ticks,
+                         stats.stalled_ticks, fmt::format("{:.0f}", byte_rate),
+                         fmt::format("{:.2f}", machine.seconds));
+    events += summarise_events(machine);
+  }
+  return table + events + (report.ok ? "ok\n" : "failed\n");
+}
+
+bool write_out(const std::string& text) {
+  return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
+         std::fflush(stdout) == 0;
+}
+
+void complain(const std::string& message) { std::fprintf(stderr, "retcon: %s\n", message.c_str()); }
+
+}  // namespace
+
+std::string id_text(MachineId machine) {
+  return machine == server ? "server" : std::to_string(machine);
+}
+
+ExitStatus print_report(const testkit::Report& report, const Witnesses& witnesses, bool json) {
+  if (!write_out(json ? report_json(report, witnesses) : summarise(report, witnesses))) {
+    throw UsageError(fmt::format("cannot write the report: {}", std::strerror(errno)));
+  }
+  for (const MachineReport& machine : report.machines) {
+    for (const LoggedEvent& event : machine.events) {
+      if (event.kind == EventKind::refused) complain(event.message);
+    }
+  }
+  if (report.ok) return exit_good;
+  complain(report.problem);
+  return exit_bad_match;
+}
+
+void print_error(const std::string& message, bool json) {
+  complain(message);
+  if (json) write_out(json_line({{"ok", false}, {"error", message}}));
+}
+
+}  // namespace retcon::tool

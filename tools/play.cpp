@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <random>
+#include <set>
+
+#include "commands.hpp"
+#include "games.hpp"
+#include "output.hpp"
+#include "retcon/testkit/frames.hpp"
+#include "retcon/udp.hpp"
+#include "scenario.hpp"
+
+namespace retcon::tool {
+namespace {
+
+volatile std::sig_atomic_t asked_to_leave = 0;
+
+void leave_on_signals() {
+  for (const int number : {SIGINT, SIGTERM}) {
+    std::signal(number, [](int /*number*/) { asked_to_leave = 1; });
+  }
+}
+
+MachineId parse_machine(const char* flag, const std::string& text, const Scenario& scenario) {
+  std::vector<std::string> ids;
+  for (const MachineId machine : testkit::machines_of(scenario.conditions.options)) {
+    if (ids.emplace_back(id_text(machine)) == text) return machine;
+  }
+  throw UsageError(fmt::format("{}: {} has no machine \"{}\"; its machines are {}", flag,
+                               scenario.path, text, fmt::join(ids, ", ")));
+}
+
+// Nobody calls a relay's client or a spectator first, so each must know whom to call.
+void check_can_connect(const Options& options, const std::set<MachineId>& named) {
+  if (options.mode == Mode::relay && options.machine != server && !named.contains(server)) {
+    throw UsageError("--peer: in relay mode this machine needs --peer server=HOST:PORT");
+  }
+  if (testkit::role_of(options, options.machine) == testkit::Role::spectator && named.empty()) {
+    throw UsageError("--peer: a spectator needs --peer MACHINE=HOST:PORT for a player to watch");
+  }
+}
+
+Udp open_socket(const PlayArguments& network, const Scenario& scenario) {
+  const Options& options = scenario.conditions.options;
+  Result<Udp> udp = Udp::open(network.listen);
+  if (!udp) throw UsageError("--listen: " + udp.error().message);
+  std::set<MachineId> named;
+  for (const std::string& peer : network.peers) {
+    const auto refuse_peer = [&](const std::string& cause) {
+      throw UsageError(fmt::format("--peer {}: {}", peer, cause));
+    };
+    const std::size_t equals = peer.find('=');
+    if (equals == std::string::npos) refuse_peer("must be MACHINE=HOST:PORT");
+    const MachineId machine = parse_machine("--peer", peer.substr(0, equals), scenario);
+    if (machine == options.machine) refuse_peer("that is this machine");
+    if (!named.insert(machine).second) refuse_peer("that machine is named twice");
+    const Result<> added = udp->add_peer(machine, peer.substr(equals + 1));
+    if (!added) refuse_peer(added.error().message);
+  }
+  check_can_connect(options, named);
+  return std::move(*udp);
+}
+
+// Time since the run began.
+class Stopwatch {
+ public:
+  [[nodiscard]] std::int64_t now_us() const { return Udp::now_us() - origin_us_; }
+  [[nodiscard]] double now_ms() const { return testkit::to_ms(now_us()); }
+  void wait_until(Udp& udp, std::int64_t time_us) const { udp.wait_until(origin_us_ + time_us); }
+
+ private:
+  std::int64_t origin_us_ = Udp::now_us();
+};
+
+// Returns false if a signal came first.
+bool wait_for_start(Udp& udp, const Stopwatch& stopwatch, std::int64_t start_us) {
+  constexpr std::int64_t signal_check_us = 50'000;
+  while (asked_to_leave == 0 && stopwatch.now_us() < start_us) {
+    stopwatch.wait_until(udp, std::min(start_us, stopwatch.now_us() + signal_check_us));
+  }
+  return asked_to_leave == 0;
+}
+
+testkit::MachineReport run(Match& match, Udp& udp, const testkit::Scenario& conditions,
+                           const Stopwatch& stopwatch, Witnesses& witnesses) {
+  const MachineId id = conditions.options.machine;
+  const testkit::MachineModel model = testkit::model_of(conditions, id);
+  testkit::Frames frames(model);
+  testkit::Observer observer(id, testkit::role_of(conditions.options, id), model.start_ms);
+
+  const bool started = wait_for_start(udp, stopwatch, frames.start_us());
+  if (!started) match.leave();
+  for (; started && match.active(); frames.advance()) {
+    stopwatch.wait_until(udp, frames.next_us());
+    frames.catch_up(stopwatch.now_us());
+    if (asked_to_leave != 0) match.leave();
+    udp.receive(match, frames.next_clock_us());
+    const Result<> updated = match.update(frames.next_clock_us());
+    if (!updated) throw std::runtime_error(updated.error().message);
+    udp.send(match);
+    observer.observe(match, stopwatch.now_ms());
+    // Each frame, so that a process that is killed leaves whole lines.
+    flush_traces(witnesses);
+  }
+  return observer.report(match, stopwatch.now_ms());
+}
+
+testkit::Report judge(testkit::MachineReport machine, const Options& options) {
+  std::optional<std::string> problem = testkit::find_problem({&machine, 1}, options);
+  // A match is good without its spectator, but not for the spectator.
+  if (!problem && machine.outcome == testkit::Outcome::dropped) {
+    problem = testkit::name_of(machine.id) + " was dropped";
+  }
+  return {.ok = !problem, .problem = problem.value_or(""), .machines = {std::move(machine)}};
+}
+
+}  // namespace
+
+ExitStatus play(const RunArguments& arguments, const PlayArguments& network) {
+  leave_on_signals();
+  Scenario scenario = load_scenario(arguments.scenario);
+  testkit::Scenario& conditions = scenario.conditions;
+  conditions.seed = arguments.seed.value_or(conditions.seed);
+  conditions.incidents.clear();
+
+  Options& options = conditions.options;
+  options.machine = parse_machine("--machine", network.machine, scenario);
+  options.connect_timeout_ms = network.wait_seconds
+                                   ? static_cast<int>(std::ceil(*network.wait_seconds * 1000))
+                                   : connect_timeout_ms(conditions);
+  // The match's clock starts at 0 in every run, so only this tells a rematch from the one before.
+  std::random_device entropy;
+  options.nonce = std::uniform_int_distribution<std::uint64_t>()(entropy);
+
+  Witnesses witnesses;
+  Result<Match> match = scenario.game->create(scenario, options, witnesses[options.machine]);
+  if (!match) refuse(scenario, match.error());
+  Udp udp = open_socket(network, scenario);
+  const Stopwatch stopwatch;
+  open_traces(witnesses, arguments.trace_directory, [&] { return stopwatch.now_ms(); });
+
+  const testkit::Report report = judge(run(*match, udp, conditions, stopwatch, witnesses), options);
+  return print_report(report, witnesses, arguments.json);
+}
+
+}  // namespace retcon::tool

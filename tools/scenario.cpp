@@ -1,0 +1,325 @@
+#include "scenario.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <set>
+#include <utility>
+
+#include "errors.hpp"
+#include "games.hpp"
+#include "retcon/testkit/report.hpp"
+#include "toml_value.hpp"
+
+namespace retcon::tool {
+namespace {
+
+using testkit::Incident;
+
+constexpr int format_version = 1;
+constexpr Tick max_ticks = 10'000'000;
+constexpr Tick max_named_tick = 2 * RETCON_MAX_TICK;
+constexpr double max_delay_ms = 60'000;
+constexpr std::int64_t max_integer = std::numeric_limits<std::int64_t>::max();
+
+[[noreturn]] void refuse_unbuilt(const TomlValue& value, std::string_view what) {
+  value.fail(fmt::format("{} is not supported yet", what));
+}
+
+template <class Names>
+[[noreturn]] void refuse_choice(const TomlValue& value, const Names& names) {
+  value.fail(
+      fmt::format("must be one of {}, not \"{:.40}\"", fmt::join(names, ", "), value.text()));
+}
+
+// `names` are in the order of the enum's values.
+template <class Enum, std::size_t Count>
+Enum read_choice(const TomlValue& value, const std::array<std::string_view, Count>& names) {
+  const auto found = std::ranges::find(names, value.text());
+  if (found == names.end()) refuse_choice(value, names);
+  return static_cast<Enum>(found - names.begin());
+}
+
+void check_version(const TomlValue& root) {
+  const auto version = root.find("version");
+  if (!version || version->integer(1, max_integer) <= format_version) return;
+  version->fail(fmt::format("the scenario is of a newer format; this retcon reads version {}",
+                            format_version));
+}
+
+const GameKind* read_game(const TomlValue& value) {
+  if (value.text() == "tracks") refuse_unbuilt(value, "the game \"tracks\"");
+  std::vector<std::string_view> names;
+  for (const GameKind& game : games()) {
+    if (game.name == value.text()) return &game;
+    names.push_back(game.name);
+  }
+  refuse_choice(value, names);
+}
+
+Mode read_mode(const TomlValue& value) {
+  if (value.text() == "server") refuse_unbuilt(value, "the mode \"server\"");
+  return read_choice<Mode, 3>(value, {"peers", "lockstep", "relay"});
+}
+
+int read_input_delay(const TomlValue& value) {
+  if (!value.is_text()) return value.small_integer(0, RETCON_MAX_INPUT_DELAY_TICKS);
+  if (value.text() != "auto") value.fail("must be a number of ticks, or \"auto\"");
+  return auto_delay;
+}
+
+Options read_options(const TomlValue& root) {
+  Options options;
+  const auto read = [&](std::string_view key, int& into, int low, int high) {
+    if (const auto value = root.find(key)) into = value->small_integer(low, high);
+  };
+  if (const auto mode = root.find("mode")) options.mode = read_mode(*mode);
+  read("players", options.players, 1, RETCON_MAX_PLAYER_MACHINES);
+  read("spectators", options.spectators, 0, RETCON_MAX_SPECTATORS);
+  read("tick_rate", options.tick_rate, 1, RETCON_MAX_TICK_RATE);
+  read("max_prediction", options.max_prediction_ticks, 0, RETCON_MAX_PREDICTION_TICKS);
+  read("timeout_ms", options.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS);
+  options.ticks = root.require("ticks").integer(1, max_ticks);
+  if (const auto tick = root.find("start_tick")) {
+    options.start_tick = tick->integer(0, RETCON_MAX_TICK);
+  }
+  if (const auto delay = root.find("input_delay")) {
+    options.input_delay_ticks = read_input_delay(*delay);
+  }
+  if (const auto secure = root.find("secure"); secure && secure->boolean()) {
+    refuse_unbuilt(*secure, "encryption");
+  }
+  return options;
+}
+
+MachineId read_machine_id(const TomlValue& value, const Options& options) {
+  if (!value.is_text()) return value.small_integer(0, options.players + options.spectators - 1);
+  if (value.text() != "server") value.fail("must be a machine's number, or \"server\"");
+  if (options.mode != Mode::relay) value.fail("there is a \"server\" only in relay mode");
+  return server;
+}
+
+std::pair<MachineId, MachineId> read_direction(const TomlValue& table, const Options& options) {
+  const MachineId from = read_machine_id(table.require("from"), options);
+  const MachineId to = read_machine_id(table.require("to"), options);
+  if (from == to) table.require("to").fail("must differ from `from`");
+  return {from, to};
+}
+
+void read_number(const TomlValue& table, std::string_view key, double& into, double low,
+                 double high) {
+  if (const auto value = table.find(key)) into = value->number(low, high);
+}
+
+testkit::LinkModel read_link_model(const TomlValue& table, testkit::LinkModel link) {
+  read_number(table, "rtt_ms", link.rtt_ms, 0, max_delay_ms);
+  read_number(table, "jitter_ms", link.jitter_ms, 0, max_delay_ms);
+  read_number(table, "loss", link.loss, 0, 1);
+  read_number(table, "duplicate", link.duplicate, 0, 1);
+  if (const auto kbps = table.find("kbps"); kbps && kbps->number(0, 1e12) != 0) {
+    refuse_unbuilt(*kbps, "a limit on bandwidth");
+  }
+  return link;
+}
+
+void read_links(const TomlValue& table, testkit::Scenario& conditions) {
+  table.allow_only({"rtt_ms", "jitter_ms", "loss", "duplicate", "kbps", "override"});
+  conditions.link = read_link_model(table, {});
+  std::set<std::pair<MachineId, MachineId>> seen;
+  for (const TomlValue& item : table.list("override")) {
+    item.allow_only({"from", "to", "rtt_ms", "jitter_ms", "loss", "duplicate", "kbps"});
+    const auto [from, to] = read_direction(item, conditions.options);
+    if (!seen.emplace(from, to).second) item.fail("an earlier override has the same from and to");
+    conditions.overrides.push_back({from, to, read_link_model(item, conditions.link)});
+  }
+}
+
+Tick read_fault_tick(const TomlValue& value, const GameKind& game) {
+  if (!game.has_faults) value.fail(fmt::format("is for the mixer games, not for {}", game.name));
+  return value.integer(0, max_named_tick);
+}
+
+void read_machine(const TomlValue& table, Scenario& scenario) {
+  table.allow_only({"id", "clock_rate", "start_ms", "frame_rate", "bug_at_tick"});
+  std::vector<testkit::MachineModel>& models = scenario.conditions.machines;
+  testkit::MachineModel model;
+  model.id = read_machine_id(table.require("id"), scenario.conditions.options);
+  if (std::ranges::count(models, model.id, &testkit::MachineModel::id) != 0) {
+    table.require("id").fail(testkit::name_of(model.id) + " is listed twice");
+  }
+  read_number(table, "clock_rate", model.clock_rate, testkit::min_clock_rate,
+              testkit::max_clock_rate);
+  read_number(table, "start_ms", model.start_ms, 0, testkit::max_absence_ms);
+  read_number(table, "frame_rate", model.frame_rate, testkit::min_frame_rate,
+              testkit::max_frame_rate);
+  models.push_back(model);
+  if (const auto tick = table.find("bug_at_tick")) {
+    scenario.bug_at_tick[model.id] = read_fault_tick(*tick, *scenario.game);
+  }
+}
+
+[[noreturn]] void refuse_row_length(const TomlValue& row, const GameKind& game) {
+  std::string shape = "tick";
+  for (const InputField& field : game.fields) shape += fmt::format(", {}", field.name);
+  row.fail(fmt::format("a row for {} is [{}], but this one has {} values", game.name, shape,
+                       row.size()));
+}
+
+Script read_script(const TomlValue& rows, const GameKind& game) {
+  Script script;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const TomlValue row = rows[i];
+    if (row.size() != 1 + game.fields.size()) refuse_row_length(row, game);
+    const Tick tick = row[0].integer(0, max_named_tick);
+    if (i > 0 && tick <= script.ticks.back()) {
+      row.fail(fmt::format("ticks must ascend, but {} follows {}", tick, script.ticks.back()));
+    }
+    script.ticks.push_back(tick);
+    for (std::size_t column = 1; const InputField& field : game.fields) {
+      script.values.push_back(row[column++].integer(field.low, field.high));
+    }
+  }
+  return script;
+}
+
+void read_players(const TomlValue& root, Scenario& scenario) {
+  std::set<int> seen;
+  for (const TomlValue& table : root.list("player")) {
+    if (const auto shots = table.find("shots")) refuse_unbuilt(*shots, "firing shots");
+    table.allow_only({"id", "inputs"});
+    const TomlValue id = table.require("id");
+    const int player = id.small_integer(0, scenario.conditions.options.players - 1);
+    if (!seen.insert(player).second) id.fail(fmt::format("player {} is listed twice", player));
+    if (const auto rows = table.find("inputs")) {
+      scenario.scripts[player] = read_script(*rows, *scenario.game);
+    }
+  }
+}
+
+Incident::Kind read_event_kind(const TomlValue& value) {
+  if (value.text() == "join" || value.text() == "rejoin") {
+    refuse_unbuilt(value, fmt::format("the event \"{}\"", value.text()));
+  }
+  return read_choice<Incident::Kind, 6>(
+      value, {"cut", "heal", "kill", "leave", "freeze", "set_input_delay"});
+}
+
+void read_link_event(const TomlValue& table, Incident incident, testkit::Scenario& conditions) {
+  table.allow_only({"at_ms", "do", "from", "to"});
+  const auto add = [&](std::pair<MachineId, MachineId> direction) {
+    std::tie(incident.machine, incident.to) = direction;
+    conditions.incidents.push_back(incident);
+  };
+  if (table.find("from") || table.find("to")) return add(read_direction(table, conditions.options));
+  const std::vector<MachineId> machines = testkit::machines_of(conditions.options);
+  for (const MachineId from : machines) {
+    for (const MachineId to : machines) {
+      if (from != to) add({from, to});
+    }
+  }
+}
+
+void read_event(const TomlValue& table, testkit::Scenario& conditions) {
+  table.allow_only({"at_ms", "do", "from", "to", "machine", "for_ms", "ticks"});
+  Incident incident;
+  incident.kind = read_event_kind(table.require("do"));
+  incident.at_ms = table.require("at_ms").number(0, testkit::max_time_ms);
+  switch (incident.kind) {
+    case Incident::Kind::cut:
+    case Incident::Kind::heal:
+      return read_link_event(table, incident, conditions);
+    case Incident::Kind::kill:
+    case Incident::Kind::leave:
+      table.allow_only({"at_ms", "do", "machine"});
+      break;
+    case Incident::Kind::freeze:
+      table.allow_only({"at_ms", "do", "machine", "for_ms"});
+      incident.for_ms = table.require("for_ms").number(0, testkit::max_absence_ms);
+      break;
+    case Incident::Kind::set_input_delay:
+      table.allow_only({"at_ms", "do", "machine", "ticks"});
+      incident.ticks = read_input_delay(table.require("ticks"));
+      break;
+  }
+  const TomlValue machine = table.require("machine");
+  incident.machine = read_machine_id(machine, conditions.options);
+  if (incident.kind == Incident::Kind::set_input_delay &&
+      testkit::role_of(conditions.options, incident.machine) != testkit::Role::player) {
+    machine.fail(testkit::name_of(incident.machine) + " has no player, and so no input delay");
+  }
+  conditions.incidents.push_back(incident);
+}
+
+void read_events(const TomlValue& root, testkit::Scenario& conditions) {
+  constexpr std::size_t max_incidents = 100'000;
+  for (const TomlValue& table : root.list("event")) {
+    read_event(table, conditions);
+    if (conditions.incidents.size() > max_incidents) {
+      table.fail(fmt::format("too many events: the limit is {}", max_incidents));
+    }
+  }
+}
+
+void read_game_options(const TomlValue& table, Scenario& scenario) {
+  if (const auto tick = table.find("leak_at_tick")) {
+    scenario.leak_at_tick = read_fault_tick(*tick, *scenario.game);
+  }
+  if (!scenario.game->has_faults) table.allow_only({});
+  table.allow_only({"leak_at_tick"});
+}
+
+}  // namespace
+
+Scenario load_scenario(const std::string& path) {
+  const TomlValue root = TomlValue::load(path);
+  // Before the keys are checked, because a newer format has keys that this one lacks.
+  check_version(root);
+  root.allow_only({"version", "game", "mode", "players", "spectators", "tick_rate", "start_tick",
+                   "ticks", "seed", "input_delay", "max_prediction", "timeout_ms", "secure", "link",
+                   "machine", "player", "event", "options"});
+
+  Scenario scenario{.path = path, .game = read_game(root.require("game"))};
+  testkit::Scenario& conditions = scenario.conditions;
+  conditions.options = read_options(root);
+  if (const auto seed = root.find("seed")) conditions.seed = seed->integer(0, max_integer);
+  if (const auto link = root.find("link")) read_links(*link, conditions);
+  for (const TomlValue& table : root.list("machine")) read_machine(table, scenario);
+  read_players(root, scenario);
+  read_events(root, conditions);
+  if (const auto options = root.find("options")) read_game_options(*options, scenario);
+  return scenario;
+}
+
+void refuse(const Scenario& scenario, const Error& error) {
+  std::string message = error.message;
+  for (const std::string key : {"input_delay", "max_prediction"}) {
+    const std::string member = key + "_ticks";
+    for (auto at = message.find(member); at != std::string::npos; at = message.find(member)) {
+      message.replace(at, member.size(), key);
+    }
+  }
+  throw UsageError(fmt::format("{}: {}", scenario.path, message));
+}
+
+int connect_timeout_ms(const testkit::Scenario& conditions) {
+  double latest_ms = 0;
+  double fastest_rate = 1;
+  for (const testkit::MachineModel& model : conditions.machines) {
+    latest_ms = std::max(latest_ms, model.start_ms);
+    fastest_rate = std::max(fastest_rate, model.clock_rate);
+  }
+  for (const Incident& incident : conditions.incidents) {
+    const double end_ms = incident.at_ms + incident.for_ms;
+    const bool mends =
+        incident.kind == Incident::Kind::heal || incident.kind == Incident::Kind::freeze;
+    if (mends && end_ms < testkit::max_absence_ms) latest_ms = std::max(latest_ms, end_ms);
+  }
+  constexpr int least_ms = 15'000;
+  const double wait_ms =
+      std::max(least_ms, conditions.options.timeout_ms) + latest_ms * fastest_rate;
+  return static_cast<int>(std::min<double>(wait_ms, RETCON_MAX_TIMEOUT_MS));
+}
+
+}  // namespace retcon::tool
