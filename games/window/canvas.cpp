@@ -38,6 +38,9 @@ Canvas::Transform::Transform(Canvas& canvas, Point origin, Point scale, double r
 Canvas::Canvas(int width, int height)
     : surface_(cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height)),
       cairo_(cairo_create(surface_.get())) {
+  // Edges are most of the cost of a frame, and the eye cannot tell these from the defaults.
+  cairo_set_antialias(cairo_.get(), CAIRO_ANTIALIAS_FAST);
+  cairo_set_tolerance(cairo_.get(), 0.25);
   cairo_set_line_cap(cairo_.get(), CAIRO_LINE_CAP_ROUND);
   cairo_set_line_join(cairo_.get(), CAIRO_LINE_JOIN_ROUND);
 }

@@ -61,7 +61,7 @@ void plot(const char* title, const std::string& reading, std::span<const float> 
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const float floor_y = corner.y + plot_size.y;
   list.AddRectFilled(corner, {corner.x + plot_size.x, floor_y}, well);
-  const ImU32 shade = (color & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 90);
+  const ImU32 shade = (color & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 130);
   const float bar_width = plot_size.x / static_cast<float>(values.size());
   float x = corner.x;
   for (const float value : values) {

@@ -65,7 +65,7 @@ std::string Chronicle::summary(const window::Tuning& tuning) const {
       played_ms_ > 0 ? 1000 * static_cast<double>(stats.sent_bytes) / played_ms_ : 0;
   std::string text;
   const auto row = [&](const std::string& name, const std::string& value) {
-    text += fmt::format("  {:<18}{}\n", name, value);
+    text += fmt::format("  {:<20}{}\n", name, value);
   };
   row("outcome", outcome());
   for (int player = 0; player < players; ++player) {

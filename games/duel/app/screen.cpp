@@ -6,6 +6,20 @@
 #include "duel/art/hud.hpp"
 
 namespace duel {
+namespace {
+
+void draw_key_hints(Canvas& canvas, double bottom) {
+  constexpr double spacing = screen_width / key_hints.size();
+  canvas.rectangle({0, bottom - 26}, {screen_width, 26}, ink.faded(0.6));
+  double x = 0.4 * spacing;
+  for (const KeyHint& hint : key_hints) {
+    canvas.text(hint.keys, {x, bottom - 8}, {.size = 15, .anchor = 1}, gold);
+    canvas.text(hint.action, {x + 7, bottom - 8}, {.size = 15, .anchor = 0}, rgb(0xD9CCF0));
+    x += spacing;
+  }
+}
+
+}  // namespace
 
 Screen::Screen(std::unique_ptr<window::Window> opened, const Launch& launch)
     : window_(std::move(opened)),
@@ -29,9 +43,7 @@ void Screen::draw(Connection& connection, const Chronicle& chronicle, const Seat
   Canvas& canvas = window_->begin_frame();
   scene_.draw(canvas, match.view(), connection.now_ms() / 1000);
   draw_hud(canvas, match.view(), captions);
-  const double bottom = window::height - (overlay_shown_ ? window::Overlay::height : 0);
-  canvas.rectangle({0, bottom - 26}, {window::width, 26}, ink.faded(0.6));
-  canvas.text(keymap_help, {centre_x, bottom - 8}, {.size = 15}, rgb(0xD9CCF0));
+  draw_key_hints(canvas, window::height - (overlay_shown_ ? window::Overlay::height : 0));
   if (const auto notice = chronicle.notice()) draw_notice(canvas, *notice);
 
   overlay_.record(match, connection.now_ms());

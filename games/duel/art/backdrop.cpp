@@ -89,18 +89,18 @@ void paint_pagoda(Canvas& canvas, Point base, double scale, Color color) {
 
 void paint_hills(Canvas& canvas) {
   const Canvas::Transform cropped(canvas, {0, -hills_top});
-  paint_pagoda(canvas, {400, 410}, 0.42, rgb(0x62286F));
+  paint_pagoda(canvas, {420, 425}, 0.5, rgb(0x62286F));
   paint_ridge(canvas, 11, 425, 170, rgb(0x4F2168), rgb(0xB94B78));
-  paint_pagoda(canvas, {1090, 440}, 1, rgb(0x2F1650));
+  paint_pagoda(canvas, {1090, 452}, 1.05, rgb(0x2F1650));
   constexpr Color forest = rgb(0x35184F);
-  canvas.rectangle({0, horizon_y - 34}, {layer_width, 34}, forest);
+  canvas.rectangle({0, horizon_y - 44}, {layer_width, 44}, forest);
   Random random(5);
   for (int x = 0; x < layer_width; x += 11) {
     const double outward = std::abs(x - middle) / middle;
-    const double height = 34 + 70 * outward * outward + 26 * random.unit();
+    const double height = 50 + 60 * outward * outward + 26 * random.unit();
     for (int tier = 0; tier < 4; ++tier) {
-      const Point tip = {1.0 * x, horizon_y - height + 13 * tier};
-      const Point skirt = {7 + 5.0 * tier, 22 + 7.0 * tier * tier};
+      const Point tip = {1.0 * x, horizon_y - height + 10 * tier};
+      const Point skirt = {7 + 5.0 * tier, 22 + 5.0 * tier};
       canvas.polygon({tip, tip + skirt, tip + Point{-skirt.x, skirt.y}}, forest);
     }
   }

@@ -1,0 +1,91 @@
+"""The duel program and the demo, without a window."""
+
+import os
+import signal
+import tempfile
+from pathlib import Path
+
+from programs import DEMO, DUEL, NO_DISPLAY, ProgramTest, number
+
+
+class CommandLine(ProgramTest):
+    def test_a_seed_decides_a_local_match(self):
+        first, again, other = (
+            self.start(DUEL, "--headless", "--ticks", "600", "--seed", seed).finish()
+            for seed in ("1", "1", "2")
+        )
+        self.assertEqual(first, again)
+        self.assertNotEqual(first["final state"], other["final state"])
+        self.assertEqual((first["outcome"], first["ticks"]), ("finished", "600"))
+        self.assertGreater(number(first["rollbacks"]), 0)
+
+    def test_bad_usage_is_refused_with_its_cause(self):
+        for flags, cause in (
+            (["--loss", "101"], "--loss"),
+            (["--headless"], "--ticks"),
+            (["--headless", "--ticks", "9", "--screenshot", "x.png"], "--screenshot"),
+            (["join", "127.0.0.1:port", "--headless"], "127.0.0.1:port"),
+            ([], "--headless"),
+        ):
+            with self.subTest(flags):
+                duel = self.start(DUEL, *flags, env=NO_DISPLAY)
+                duel.finish(status=2)
+                self.assertIn(cause, duel.output)
+
+
+class TwoProcesses(ProgramTest):
+    def test_they_agree_across_a_lossy_link(self):
+        flags = ("--ticks", "180", "--delay", "60", "--jitter", "15", "--loss", "10")
+        host, address = self.host("--headless", *flags)
+        guest = self.join(address, *flags)
+        summaries = host.finish(), guest.finish()
+        self.assertEqual(summaries[0]["final state"], summaries[1]["final state"])
+        self.assertEqual([summary["outcome"] for summary in summaries], ["finished"] * 2)
+        self.assertGreater(sum(number(summary["rollbacks"]) for summary in summaries), 0)
+
+    def test_different_settings_are_refused(self):
+        host, address = self.host("--headless", "--rounds", "2")
+        guest = self.join(address, "--rounds", "3")
+        self.assertEqual(guest.finish(status=1)["outcome"], "refused")
+        host.wait_for("version")
+        host.process.terminate()
+        self.assertEqual(host.finish(status=1)["outcome"], "refused")
+
+
+class Demo(ProgramTest):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="duel demo ")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def demo(self, seconds, wrapper):
+        """Runs the demo with a shell script in place of duel, which it knows as $duel."""
+        script = self.folder / "duel"
+        script.write_text(f"#!/bin/bash\n{wrapper}\n")
+        script.chmod(0o755)
+        env = {**NO_DISPLAY, "DUEL": str(script), "duel": DUEL}
+        return self.start(DEMO, seconds, env=env, cwd=self.folder)
+
+    def test_it_plays_without_a_display(self):
+        demo = self.demo("2", 'exec "$duel" "$@"')
+        demo.finish()
+        self.assertRegex(demo.output, r"ticks +120 +120")
+        self.assertIn("The final states are equal", demo.output)
+
+    def test_it_fails_when_the_states_differ(self):
+        demo = self.demo("1", '"$duel" "$@" | sed -u "/final state/s/$/$1/"')
+        demo.finish(status=1)
+        self.assertIn("the final states differ", demo.output)
+
+    def test_it_fails_when_a_process_does(self):
+        demo = self.demo("1", '"$duel" "$@"; exit 3')
+        demo.finish(status=1)
+        self.assertIn("status 3", demo.output)
+
+    def test_an_interrupt_leaves_no_process_behind(self):
+        demo = self.demo("600", 'echo $$ >>pids; exec "$duel" "$@"')
+        demo.wait_for("unseen")
+        demo.process.send_signal(signal.SIGTERM)
+        demo.finish(status=128 + signal.SIGTERM)
+        for pid in (self.folder / "pids").read_text().split():
+            self.assertRaises(ProcessLookupError, os.kill, int(pid), 0)

@@ -1,0 +1,129 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "duel/attacks.hpp"
+#include "duel/bot.hpp"
+#include "offline_duel.hpp"
+#include "retcon/testkit/simulator.hpp"
+
+namespace duel {
+namespace {
+
+using retcon::MachineId;
+using retcon::Match;
+using retcon::Tick;
+using retcon::testkit::Incident;
+using retcon::testkit::Report;
+using retcon::testkit::Scenario;
+using retcon::testkit::Simulator;
+
+constexpr retcon::testkit::LinkModel bad_link = {
+    .rtt_ms = 140, .jitter_ms = 30, .loss = 0.15, .duplicate = 0.05};
+
+std::uint64_t offline_hash_of_blind_bots(std::uint64_t seed, int ticks) {
+  OfflineDuel duel;
+  for (Tick tick = 0; tick < ticks; ++tick) {
+    duel.run(1, blind_bot(seed, 0, tick), blind_bot(seed, 1, tick));
+  }
+  EXPECT_GT(duel.round().number, 1) << "the run should cover the end of a round";
+  return duel.match().stats().confirmed_hash;
+}
+
+// A change to the rules changes this, and must raise their version too.
+TEST(DuelNetplay, TheStateHashIsTheSameWithEveryCompiler) {
+  EXPECT_EQ(offline_hash_of_blind_bots(1, 3600), 0x05C87CF22B150357U);
+}
+
+TEST(DuelNetplay, BlindBotsOnABadLinkAgreeWithTheOfflineRun) {
+  constexpr int ticks = 3000;
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    auto game = make_game();
+    game.sample([seed](int player, Tick tick) { return blind_bot(seed, player, tick); });
+    Scenario scenario = {.seed = seed, .link = bad_link};
+    scenario.options.ticks = ticks;
+    const Report report = Simulator::create(scenario, game).value().run();
+    ASSERT_TRUE(report.ok) << report.problem;
+    const std::uint64_t expected = offline_hash_of_blind_bots(seed, ticks);
+    for (const auto& machine : report.machines) {
+      EXPECT_GT(machine.stats.rollbacks, 0);
+      EXPECT_EQ(machine.stats.confirmed_hash, expected) << "seed " << seed;
+    }
+  }
+}
+
+TEST(DuelNetplay, WatchingBotsFightToTheEndOfTheMatchOnABadLink) {
+  auto simulator = Simulator::create({.link = bad_link}, make_game({.rounds_to_win = 2})).value();
+  std::array bots = {Bot(1, 0, Bot::top_skill), Bot(1, 1, 1)};
+  simulator.before_update([&](MachineId machine, Match& match) {
+    EXPECT_TRUE(match.set_input(bots[machine].play(match.view(), match.stats().tick)));
+  });
+  const Report report = simulator.run();
+  ASSERT_TRUE(report.ok) << report.problem;
+  const Round round = *simulator.match(0)->view().first<Round>();
+  EXPECT_EQ(round.stage, Round::Stage::knockout);
+  EXPECT_EQ(std::ranges::max(round.wins), 2);
+}
+
+TEST(DuelNetplay, AFireballShownAsAHitBecomesABlockAndHealthComesBack) {
+  constexpr int delay_ticks = 2;
+  OfflineDuel rehearsal;
+  rehearsal.run(intro_ticks);
+  rehearsal.run(1, {.fireball = true});
+  rehearsal.run_until([&] { return rehearsal.fighter(1).health < full_health; });
+  const Tick impact = rehearsal.match().stats().tick - 1;
+
+  // The block takes effect on the very tick of the impact, and is heard of some ticks later.
+  auto game = make_game();
+  game.sample([&](int player, Tick sampled) {
+    const Tick tick = sampled + delay_ticks;
+    return player == 0 ? Input{.fireball = tick == intro_ticks} : Input{.block = tick >= impact};
+  });
+  Scenario scenario = {.link = {.rtt_ms = 150}};
+  scenario.options.ticks = impact + 12;
+  scenario.options.input_delay_ticks = delay_ticks;
+  auto simulator = Simulator::create(scenario, game).value();
+  std::array<std::vector<int>, players> healths_shown;
+  simulator.after_update([&](MachineId machine, Match& match) {
+    std::vector<int>& shown = healths_shown[machine];
+    const int health = fighter_of(match.view(), 1).health;
+    if (shown.empty() || shown.back() != health) shown.push_back(health);
+  });
+  const Report report = simulator.run();
+
+  ASSERT_TRUE(report.ok) << report.problem;
+  EXPECT_EQ(healths_shown[0],
+            (std::vector{full_health, full_health - attacks::fireball.damage, full_health}));
+  EXPECT_EQ(healths_shown[1], std::vector{full_health});
+  EXPECT_EQ(report.machines[0].stats.rollbacks, 1);
+  const auto spark = simulator.match(0)->view().first<Spark>();
+  ASSERT_TRUE(spark);
+  EXPECT_EQ(spark->kind, Spark::Kind::block);
+}
+
+Simulator play_until_one_vanishes(const Settings& settings) {
+  const Incident vanish = {.at_ms = 2000, .kind = Incident::Kind::kill, .machine = 1};
+  Scenario scenario;
+  scenario.options.ticks = 1000;
+  scenario.incidents.push_back(vanish);
+  auto simulator = Simulator::create(scenario, make_game(settings)).value();
+  const Report report = simulator.run();
+  EXPECT_TRUE(report.ok) << report.problem;
+  return simulator;
+}
+
+TEST(DuelNetplay, PlayGoesOnWithoutAPlayerWhoVanished) {
+  Simulator simulator = play_until_one_vanishes({});
+  EXPECT_EQ(simulator.match(0)->stats().confirmed_tick, 999);
+  EXPECT_TRUE(fighter_of(simulator.match(0)->view(), 1).absent);
+}
+
+TEST(DuelNetplay, APlayerWhoVanishesCanForfeit) {
+  Simulator simulator = play_until_one_vanishes({.absence_forfeits = true});
+  EXPECT_LT(simulator.match(0)->stats().confirmed_tick, 400);
+  EXPECT_EQ(simulator.match(0)->view().first<Round>()->winner, 0);
+}
+
+}  // namespace
+}  // namespace duel
