@@ -31,7 +31,8 @@ void retcon_udp_close(retcon_udp* udp);
 uint16_t retcon_udp_port(const retcon_udp* udp);
 
 /* Sets or replaces a machine's address; looking up a host name may block. Of two machines only
- * one needs the other's address, because the other learns it from the greeting. */
+ * one needs the other's address, because the other learns it from the greeting. A relay never
+ * greets first, and nobody greets a spectator first. */
 retcon_status retcon_udp_add_peer(retcon_udp* udp, retcon_machine machine, const char* address,
                                   retcon_error* error);
 

@@ -1,6 +1,8 @@
 #include "failure_log.hpp"
 
+#include <array>
 #include <asio/error.hpp>
+#include <cstdio>
 #include <utility>
 
 namespace retcon::udp {
@@ -14,6 +16,18 @@ bool should_be_listening(const retcon_match* match, retcon_machine machine) {
          retcon_match_link_stats(match, machine, &link, nullptr) == RETCON_OK && link.connected;
 }
 
+void raise_event(retcon_match* match, retcon_machine machine, const char* cause) {
+  std::array<char, RETCON_MAX_MESSAGE_BYTES> text;
+  if (machine == RETCON_NO_MACHINE) {
+    std::snprintf(text.data(), text.size(), "cannot receive: %s", cause);
+  } else if (machine == RETCON_SERVER) {
+    std::snprintf(text.data(), text.size(), "cannot reach the server: %s", cause);
+  } else {
+    std::snprintf(text.data(), text.size(), "cannot reach machine %d: %s", machine, cause);
+  }
+  retcon_match_report_transport_error(match, machine, text.data());
+}
+
 }  // namespace
 
 void FailureLog::report_to(retcon_match* match) {
@@ -21,13 +35,13 @@ void FailureLog::report_to(retcon_match* match) {
     Failure& failure = failures_.of(machine);
     if (!failure.cause) continue;
     if (!failure.bounced || should_be_listening(match, machine)) {
-      retcon_match_report_transport_error(match, machine, describe(failure.cause));
+      raise_event(match, machine, describe(failure.cause));
     }
     failure = {};
   }
   const asio::error_code cause = std::exchange(receive_failure_, {});
   if (cause && retcon_match_phase(match) == RETCON_PHASE_RUNNING) {
-    retcon_match_report_transport_error(match, RETCON_NO_MACHINE, describe(cause));
+    raise_event(match, RETCON_NO_MACHINE, describe(cause));
   }
 }
 
