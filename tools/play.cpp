@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <random>
 #include <set>
@@ -90,11 +91,7 @@ testkit::MachineReport run(Match& match, Udp& udp, const testkit::Scenario& cond
   testkit::Frames frames(model);
   testkit::Observer observer(id, testkit::role_of(conditions.options, id), model.start_ms);
 
-  const bool started = wait_for_start(udp, stopwatch, frames.start_us());
-  if (!started) match.leave();
-  for (; started && match.active(); frames.advance()) {
-    stopwatch.wait_until(udp, frames.next_us());
-    frames.catch_up(stopwatch.now_us());
+  const auto run_frame = [&] {
     if (asked_to_leave != 0) match.leave();
     udp.receive(match, frames.next_clock_us());
     const Result<> updated = match.update(frames.next_clock_us());
@@ -103,6 +100,16 @@ testkit::MachineReport run(Match& match, Udp& udp, const testkit::Scenario& cond
     observer.observe(match, stopwatch.now_ms());
     // Each frame, so that a process that is killed leaves whole lines.
     flush_traces(witnesses);
+  };
+
+  const bool started = wait_for_start(udp, stopwatch, frames.start_us());
+  run_frame();
+  // One that never started has nobody to say goodbye to.
+  while (started && match.active()) {
+    frames.advance();
+    stopwatch.wait_until(udp, frames.next_us());
+    frames.catch_up(stopwatch.now_us());
+    run_frame();
   }
   return observer.report(match, stopwatch.now_ms());
 }

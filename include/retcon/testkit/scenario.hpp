@@ -55,7 +55,9 @@ struct Incident {
 };
 
 struct Scenario {
-  Options options = {};  // for every machine; the simulator sets `machine` and `nonce`
+  // For every machine; the simulator sets `machine` and `nonce`. With `= {}` here, GCC 12 would
+  // wrongly warn of uninitialised memory wherever a Scenario is written in braces.
+  Options options = Options();
   std::uint64_t seed = 1;
   LinkModel link = {};  // every direction of every link
   std::vector<LinkOverride> overrides = {};

@@ -1,0 +1,208 @@
+#include "retcon/testkit/simulator.hpp"
+
+#include <gmock/gmock.h>
+
+#include <array>
+#include <cmath>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "mixer/mixer.hpp"
+#include "retcon/testkit/bot.hpp"
+
+namespace retcon::testkit {
+namespace {
+
+using testing::HasSubstr;
+using Kind = Incident::Kind;
+
+Scenario typical() {
+  return {.options = {.ticks = 300, .input_delay_ticks = 2},
+          .link = {.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02}};
+}
+
+Game<mixer::Buttons> played_by_bots() {
+  return mixer::game().sample([](int player, Tick tick) {
+    return mixer::Buttons{static_cast<std::uint16_t>(Bot(1, player).at(tick).next())};
+  });
+}
+
+Simulator simulate(const Scenario& scenario) {
+  return Simulator::create(scenario, played_by_bots()).value();
+}
+
+TEST(Simulator, ReportsPlayersThenSpectatorsThenTheRelay) {
+  Scenario scenario = typical();
+  scenario.options.mode = Mode::relay;
+  scenario.options.players = 3;
+  scenario.options.player_machines = {0, 1, 0};
+  scenario.options.spectators = 1;
+  const Report report = simulate(scenario).run();
+  EXPECT_TRUE(report.ok) << report.problem;
+  std::vector<std::pair<MachineId, Role>> listed;
+  for (const MachineReport& machine : report.machines) {
+    listed.emplace_back(machine.id, machine.role);
+    EXPECT_EQ(machine.outcome, Outcome::finished);
+    EXPECT_EQ(machine.stats.confirmed_tick, 299);
+  }
+  EXPECT_EQ(
+      listed,
+      (decltype(listed){
+          {0, Role::player}, {1, Role::player}, {2, Role::spectator}, {server, Role::server}}));
+}
+
+TEST(Simulator, ASeedFixesEveryPacketHoweverTheRunIsDivided) {
+  const auto packets = [](std::uint64_t seed, double stride_ms) {
+    Scenario scenario = typical();
+    scenario.seed = seed;
+    Simulator simulator = simulate(scenario);
+    std::vector<std::pair<double, std::vector<std::uint8_t>>> sent;
+    simulator.filter([&](MachineId, MachineId, std::span<const std::uint8_t> bytes) {
+      sent.emplace_back(simulator.now_ms(), std::vector(bytes.begin(), bytes.end()));
+      return true;
+    });
+    while (simulator.run_until(simulator.now_ms() + stride_ms)) {
+    }
+    return sent;
+  };
+  EXPECT_EQ(packets(1, 7), packets(1, 1e6));
+  EXPECT_NE(packets(1, 7), packets(2, 7));
+}
+
+TEST(Simulator, UpdatesEachMachineAtItsOwnRateUnlessItIsFrozen) {
+  Scenario scenario = typical();
+  scenario.machines = {{.id = 0, .clock_rate = 1.1, .frame_rate = 100}, {.id = 1, .start_ms = 500}};
+  scenario.incidents = {{.at_ms = 1000, .kind = Kind::freeze, .machine = 1, .for_ms = 500}};
+  Simulator simulator = simulate(scenario);
+  std::map<MachineId, int> frames;
+  simulator.before_update([&](MachineId id, Match&) { ++frames[id]; });
+  EXPECT_TRUE(simulator.run_until(1999));
+  EXPECT_EQ(simulator.now_ms(), 1999);
+  EXPECT_EQ(frames, (std::map<MachineId, int>{{0, 220}, {1, 60}}));
+}
+
+TEST(Simulator, AGameCanSetInputAndCarryOutRequestsInTheHooks) {
+  struct Total {
+    std::uint32_t sum;
+  };
+  Game<mixer::Buttons> game;
+  game.input(field("buttons", &mixer::Buttons::buttons))
+      .entity<Total>("total", 1, field("sum", &Total::sum))
+      .setup([](World& world, int) { world.spawn(Total{}); });
+  Simulator simulator = Simulator::create(typical(), game).value();
+  simulator.before_update(
+      [](MachineId, Match& match) { EXPECT_TRUE(match.set_input(mixer::Buttons{3})); });
+  simulator.after_update([](MachineId, Match& match) {
+    while (const auto request = match.next_request()) {
+      if (request->kind() != Request::Kind::step) continue;
+      request->world().first<Total>()->sum += request->step<mixer::Buttons>().input(1).buttons;
+    }
+  });
+  EXPECT_TRUE(simulator.run().ok);
+  EXPECT_EQ(simulator.match(0)->view().first<Total>()->sum, 3 * 298);
+
+  const Report neglected = Simulator::create(typical(), game)->run();
+  EXPECT_THAT(neglected.problem, HasSubstr("a call failed on machine"));
+}
+
+TEST(Simulator, ChangesApplyToARunThatIsUnderWay) {
+  Simulator simulator = simulate(typical());
+  simulator.run_until(1000);
+  EXPECT_TRUE(simulator.inject(no_machine, 0, std::array<std::uint8_t, 9>{}));
+  EXPECT_TRUE(simulator.set_link({.rtt_ms = 20}));
+  simulator.run_until(4000);
+  EXPECT_EQ(simulator.match(0)->stats().invalid_packets, 1);
+  EXPECT_LT(simulator.match(0)->link_stats(1)->rtt_us, 70'000);
+
+  EXPECT_TRUE(simulator.schedule({.at_ms = 0, .kind = Kind::kill, .machine = 1}));
+  const Report report = simulator.run();
+  EXPECT_TRUE(report.ok) << report.problem;
+  EXPECT_EQ(report.machines[1].outcome, Outcome::killed);
+  EXPECT_EQ(report.machines[1].seconds, 4);
+}
+
+TEST(Simulator, AMachineKilledAfterItsMatchEndedHasFinished) {
+  Simulator simulator = simulate(typical());
+  while (simulator.match(0)->phase() != Phase::finished) {
+    ASSERT_TRUE(simulator.run_until(simulator.now_ms() + 1));
+  }
+  const double ended_ms = simulator.now_ms();
+  EXPECT_TRUE(simulator.schedule({.at_ms = ended_ms + 20, .kind = Kind::kill, .machine = 0}));
+  const Report report = simulator.run();
+  EXPECT_EQ(report.machines[0].outcome, Outcome::finished);
+  EXPECT_NEAR(report.machines[0].seconds, ended_ms / 1000, 0.001);
+}
+
+TEST(Simulator, GivesUpOnAMatchThatWouldWaitForEver) {
+  Scenario scenario = typical();
+  scenario.seed = 77;
+  scenario.options.connect_timeout_ms = 0;
+  Simulator simulator = simulate(scenario);
+  simulator.filter([](MachineId, MachineId, std::span<const std::uint8_t>) { return false; });
+  const Report report = simulator.run();
+  EXPECT_FALSE(report.ok);
+  EXPECT_EQ(report.problem, "machine 0 did not finish (seed 77)");
+}
+
+TEST(Simulator, SkipsYearsOfWaitingToAnIncidentThatMayHelp) {
+  Scenario scenario = typical();
+  scenario.options.connect_timeout_ms = 0;
+  scenario.incidents = {{.at_ms = 0, .kind = Kind::cut, .machine = 0, .to = 1},
+                        {.at_ms = 1e11, .kind = Kind::heal, .machine = 0, .to = 1}};
+  const Report report = simulate(scenario).run();
+  EXPECT_TRUE(report.ok) << report.problem;
+  EXPECT_GT(report.machines[0].seconds, 1e8);
+}
+
+TEST(Simulator, GivesEachMachineItsOwnNonceAndPassesOnTheFactorysError) {
+  std::set<std::uint64_t> nonces;
+  const auto simulator = Simulator::create(typical(), [&](Options options) {
+    nonces.insert(options.nonce);
+    if (options.machine == 1) options.max_prediction_ticks = -5;
+    return Match::create(mixer::game(), options);
+  });
+  ASSERT_FALSE(simulator);
+  EXPECT_THAT(simulator.error().message, HasSubstr("max_prediction_ticks"));
+  EXPECT_EQ(nonces.size(), 2);
+}
+
+template <class Part>
+void expect_refused(Part Scenario::*part, const char* cause, const Part& value) {
+  Scenario scenario;
+  scenario.*part = value;
+  const auto simulator = Simulator::create(scenario, mixer::game());
+  ASSERT_FALSE(simulator) << cause;
+  EXPECT_THAT(simulator.error().message, HasSubstr(cause));
+}
+
+TEST(Simulator, NamesWhatIsWrongWithAScenario) {
+  expect_refused(&Scenario::options, "options.players must be from 1 to 8", {.players = 1 << 30});
+  expect_refused(&Scenario::options, "options.player_machines", {.player_machines = {0, -4}});
+  expect_refused(&Scenario::options, "options.tick_rate", {.tick_rate = 0});
+  expect_refused(&Scenario::options, "options.spectators", {.spectators = -1});
+  expect_refused(&Scenario::link, "link.loss", {.loss = NAN});
+  expect_refused(&Scenario::overrides, "overrides[0].to is the server", {{0, server}});
+  expect_refused(&Scenario::overrides, "overrides[1].to repeats", {{0, 1}, {0, 1}});
+  expect_refused(&Scenario::overrides, "overrides[0].link.rtt_ms", {{0, 1, {.rtt_ms = -1}}});
+  expect_refused(&Scenario::machines, "machines[0].id is machine 2", {{.id = 2}});
+  expect_refused(&Scenario::machines, "machines[1].id repeats", {{.id = 1}, {.id = 1}});
+  expect_refused(&Scenario::machines, "machines[0].clock_rate", {{.clock_rate = 0}});
+  expect_refused(&Scenario::machines, "machines[0].start_ms", {{.start_ms = INFINITY}});
+  expect_refused(&Scenario::machines, "machines[0].frame_rate", {{.frame_rate = -60}});
+  expect_refused(&Scenario::incidents, "incidents[0].at_ms", {{.at_ms = NAN, .to = 1}});
+  expect_refused(&Scenario::incidents, "incidents[0].to must differ", {{.kind = Kind::heal}});
+  expect_refused(&Scenario::incidents, "for_ms", {{.kind = Kind::freeze, .for_ms = 1e9}});
+  expect_refused(&Scenario::incidents, "ticks", {{.kind = Kind::set_input_delay, .ticks = 256}});
+}
+
+TEST(Simulator, RefusesBadChangesToARun) {
+  Simulator simulator = simulate(typical());
+  EXPECT_FALSE(simulator.schedule({.kind = Kind::kill, .machine = 2}));
+  EXPECT_FALSE(simulator.set_link({.duplicate = 2}));
+  EXPECT_FALSE(simulator.inject(0, server, {}));
+  EXPECT_EQ(simulator.match(2), nullptr);
+}
+
+}  // namespace
+}  // namespace retcon::testkit

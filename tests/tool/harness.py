@@ -1,0 +1,87 @@
+"""Runs the binary that the environment variable RETCON names."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import oracle
+from scenarios import to_toml
+
+RETCON = os.environ["RETCON"]
+SAMPLES = Path(__file__).parent / "samples"
+HANG_SECONDS = 120
+
+
+def retcon(*arguments, **options) -> subprocess.CompletedProcess:
+    command = [RETCON, *map(str, arguments)]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    return subprocess.run(command, text=True, timeout=HANG_SECONDS, check=False, **options)
+
+
+def events(machine: dict, kind: str) -> list[dict]:
+    return [event for event in machine["events"] if event["kind"] == kind]
+
+
+def departures(machine: dict) -> dict[int, int]:
+    return {event["player"]: event["tick"] for event in events(machine, "left")}
+
+
+def statuses(machines: list[dict]) -> list[str]:
+    return [machine["status"] for machine in machines]
+
+
+class ToolTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.traces = self.folder / "new" / "traces"
+
+    def write(self, scenario: dict | str | bytes, name: str = "scenario.toml") -> Path:
+        text = to_toml(scenario) if isinstance(scenario, dict) else scenario
+        path = self.folder / name
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return path
+
+    def sim(self, scenario, *flags, status: int = 0) -> list[dict]:
+        """Returns the machines of the report, and leaves their traces for `trace`."""
+        path = scenario if isinstance(scenario, Path) else self.write(scenario)
+        done = retcon("sim", path, "--json", "--trace", self.traces, *flags)
+        self.assertEqual(done.returncode, status, done.stderr + done.stdout)
+        report = json.loads(done.stdout)
+        self.assertIs(report["ok"], status == 0)
+        self.stderr = done.stderr
+        return report["machines"]
+
+    def trace_lines(self, machine: int) -> list[dict]:
+        text = (self.traces / f"machine-{machine}.jsonl").read_text()
+        return [json.loads(line) for line in text.splitlines()]
+
+    def trace(self, machine: int) -> list[dict]:
+        """Without what differs from machine to machine."""
+        keys = ("tick", "inputs", "state")
+        return [{key: line[key] for key in keys} for line in self.trace_lines(machine)]
+
+    def assert_same_ticks(self, actual: list[dict], expected: list[dict]):
+        # Line by line, because a diff of two whole traces takes minutes.
+        for line, wanted in zip(actual, expected, strict=False):
+            self.assertEqual(line, wanted)
+        self.assertEqual(len(actual), len(expected))
+
+    def assert_as_offline(self, scenario: dict, *machines: dict):
+        """Each machine finished, and its every tick is that of an offline run."""
+        for machine in machines:
+            self.assertEqual(machine["status"], "finished", machine)
+            expected = oracle.play(scenario, departures(machine))
+            self.assert_same_ticks(self.trace(machine["id"]), expected)
+            self.assertEqual(machine["confirmed_tick"], expected[-1]["tick"])
+            self.assertEqual(machine["state"], expected[-1]["state"])
+
+    def assert_follows_its_inputs(self, machine: dict):
+        """For inputs that the scenario does not fix: the trace adds up to the reported state."""
+        state = 0
+        for line in self.trace(machine["id"]):
+            state = oracle.step(state, line["tick"], line["inputs"])
+            self.assertEqual(line["state"], f"{state:016x}")
+        self.assertEqual(machine["state"], f"{state:016x}")

@@ -1,0 +1,152 @@
+"""`retcon play` between real processes on the loopback interface."""
+
+import contextlib
+import json
+import signal
+import socket
+import subprocess
+import time
+
+from harness import HANG_SECONDS, RETCON, ToolTest, departures, events, retcon
+from scenarios import event, scripted
+
+
+def bind(host: str) -> socket.socket:
+    bound = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
+    bound.bind((host, 0))
+    return bound
+
+
+def address_of(bound: socket.socket) -> str:
+    host, port = bound.getsockname()[:2]
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def short(**keys) -> dict:
+    return scripted(**{"tick_rate": 200, "ticks": 150} | keys)
+
+
+class Play(ToolTest):
+    def seat(self, *machines, host: str = "127.0.0.1"):
+        """Finds a free port for each machine."""
+        with contextlib.ExitStack() as stack:
+            self.addresses = {m: address_of(stack.enter_context(bind(host))) for m in machines}
+
+    def start(self, scenario: dict, machine, peers=(), flags=()) -> subprocess.Popen:
+        path = self.write(scenario, f"scenario-{machine}.toml")
+        command = [RETCON, "play", path, "--json", "--trace", self.traces, "--machine", machine]
+        command += ["--listen", self.addresses[machine], *flags]
+        for peer in peers:
+            command += ["--peer", f"{peer}={self.addresses[peer]}"]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = self.enterContext(subprocess.Popen(list(map(str, command)), text=True, **pipes))
+        self.addCleanup(process.kill)
+        return process
+
+    def start_peers(self, scenario: dict, count: int = 2, host: str = "127.0.0.1") -> list:
+        """Each names only those before it, and is found by the rest through their greetings."""
+        self.seat(*range(count), host=host)
+        return [self.start(scenario, machine, range(machine)) for machine in range(count)]
+
+    def finish(self, process: subprocess.Popen, status: int = 0) -> dict:
+        stdout, self.stderr = process.communicate(timeout=HANG_SECONDS)
+        self.assertEqual(process.returncode, status, self.stderr + stdout)
+        report = json.loads(stdout)
+        self.assertIs(report["ok"], status == 0)
+        (machine,) = report["machines"]
+        return machine
+
+    def await_trace(self, machine: int, size: int = 1):
+        path = self.traces / f"machine-{machine}.jsonl"
+        deadline = time.monotonic() + HANG_SECONDS
+        while not (path.exists() and path.stat().st_size >= size):
+            self.assertLess(time.monotonic(), deadline, "the machine never started")
+            time.sleep(0.01)
+
+    def test_peers_agree_with_an_offline_run_over_ipv4_and_ipv6(self):
+        for host, mode in (("127.0.0.1", "peers"), ("::1", "lockstep")):
+            with self.subTest(host):
+                scenario = short(mode=mode, players=3, spectators=1)
+                machines = [self.finish(p) for p in self.start_peers(scenario, 4, host)]
+                self.assertEqual([departures(machine) for machine in machines], [{}] * 4)
+                self.assert_as_offline(scenario, *machines)
+
+    def test_a_relay_learns_where_its_clients_are(self):
+        scenario = short(mode="relay", game="mixer-analog", spectators=1)
+        self.seat("server", 0, 1, 2)
+        relay = self.start(scenario, "server")
+        clients = [self.start(scenario, machine, ["server"]) for machine in (2, 0, 1)]
+        self.assert_as_offline(scenario, *map(self.finish, clients))
+        self.assertNotIn("state", self.finish(relay))
+
+    def test_bots_play_as_in_the_simulator(self):
+        scenario = {"game": "duel", "tick_rate": 200, "ticks": 150, "seed": 8}
+        played = [self.finish(process)["state"] for process in self.start_peers(scenario)]
+        self.assertEqual(played, [machine["state"] for machine in self.sim(scenario)])
+
+    def test_machine_settings_apply_but_links_and_events_do_not(self):
+        scenario = short(
+            link={"loss": 1},
+            event=[event(0, "kill", machine=0)],
+            machine=[{"id": 1, "start_ms": 400, "clock_rate": 1.05, "frame_rate": 90}],
+        )
+        self.assert_as_offline(scenario, *map(self.finish, self.start_peers(scenario)))
+        self.assertGreaterEqual(self.trace_lines(1)[0]["at_ms"], 400)
+
+    def test_a_desync_fails_both_machines(self):
+        for process in self.start_peers(short(machine=[{"id": 0, "bug_at_tick": 70}])):
+            self.assertEqual(events(self.finish(process, 1), "desync")[0]["tick"], 70)
+
+    def test_a_mismatch_is_named_on_both_sides(self):
+        self.seat(0, 1)
+        first = self.start(short(), 0, [1])
+        second = self.start(short(tick_rate=100), 1, [0])
+        for process in (first, second):
+            machine = self.finish(process, 1)
+            message = events(machine, "refused")[0]["message"]
+            self.assertRegex(message, "tick.rate")
+            self.assertIn(message, self.stderr)
+            self.assertEqual(machine["status"], "unfinished")
+
+    def test_it_names_the_machine_that_never_answered(self):
+        self.seat(0)
+        self.addresses[1] = address_of(self.enterContext(bind("127.0.0.1")))
+        machine = self.finish(self.start(short(), 0, [1], ["--wait", 0.2]), 1)
+        self.assertEqual(machine["status"], "unfinished")
+        self.assertIn("machine 1", self.stderr)
+
+    def test_a_signal_leaves_in_good_order(self):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with self.subTest(number):
+                # With this timeout, only a farewell can tell the other machine.
+                scenario = short(ticks=500, timeout_ms=3_600_000)
+                self.traces = self.folder / number.name
+                staying, going = self.start_peers(scenario)
+                self.await_trace(1)
+                going.send_signal(number)
+                self.assertEqual(self.finish(going)["status"], "left")
+                survivor = self.finish(staying)
+                self.assertEqual(list(departures(survivor)), [1])
+                self.assert_as_offline(scenario, survivor)
+
+    def test_a_signal_ends_the_wait_for_a_late_start(self):
+        self.seat(0)
+        process = self.start(short(machine=[{"id": 0, "start_ms": 3_600_000}]), 0)
+        self.await_trace(0, size=0)
+        process.terminate()
+        self.assertEqual(self.finish(process)["status"], "left")
+
+    def test_a_killed_process_is_dropped(self):
+        scenario = short(ticks=500, timeout_ms=1000)
+        staying, going = self.start_peers(scenario)
+        self.await_trace(1)
+        going.kill()
+        survivor = self.finish(staying)
+        self.assertEqual(list(departures(survivor)), [1])
+        self.assert_as_offline(scenario, survivor)
+
+    def test_a_port_in_use_is_bad_usage(self):
+        taken = address_of(self.enterContext(bind("127.0.0.1")))
+        done = retcon("play", self.write(short()), "--machine", 0, "--listen", taken)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(taken, done.stderr)

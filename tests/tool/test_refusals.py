@@ -1,0 +1,212 @@
+"""Bad scenarios and bad usage end with status 2 and a message that names the cause."""
+
+import json
+import math
+import os
+
+from harness import ToolTest, retcon
+from scenarios import event, one_way
+
+GOOD = {"game": "mixer", "ticks": 10}
+
+
+def rows(*inputs) -> dict:
+    return {"player": [{"id": 0, "inputs": list(inputs)}]}
+
+
+def overrides(*items) -> dict:
+    return {"link": {"override": [{"from": 0, "to": 1} | item for item in items]}}
+
+
+# What to add to a good scenario, the key to be named, and part of the cause.
+UNKNOWN_KEYS = [
+    ({"tiks": 1}, "tiks", "unknown key"),
+    ({"link": {"rtt": 1}}, "link.rtt", "rtt_ms"),
+    (overrides({"los": 1}), "link.override[0].los", "unknown key"),
+    ({"machine": [{"id": 0, "rate": 1}]}, "machine[0].rate", "unknown key"),
+    ({"player": [{"id": 0, "input": []}]}, "player[0].input", "unknown key"),
+    ({"event": [{"at": 0, "do": "cut"}]}, "event[0].at", "unknown key"),
+    ({"event": [event(0, "kill", machine=0, for_ms=1)]}, "event[0].for_ms", "unknown key"),
+    ({"event": [event(0, "cut", machine=0)]}, "event[0].machine", "unknown key"),
+    ({"options": {"file": "x"}}, "options.file", "unknown key"),
+    ({"game": "duel", "options": {"x": 1}}, "options.x", "unknown key"),
+]
+
+NOT_BUILT = [
+    ({"mode": "server"}, "mode", '"server" is not supported yet'),
+    ({"game": "tracks"}, "game", '"tracks" is not supported yet'),
+    ({"secure": True}, "secure", "not supported yet"),
+    ({"link": {"kbps": 64}}, "link.kbps", "not supported yet"),
+    (overrides({"kbps": 64}), "link.override[0].kbps", "not supported yet"),
+    ({"event": [event(0, "join", machine=1)]}, "event[0].do", '"join" is not supported yet'),
+    ({"event": [event(0, "rejoin", machine=1)]}, "event[0].do", '"rejoin" is not supported yet'),
+    ({"player": [{"id": 0, "shots": []}]}, "player[0].shots", "not supported yet"),
+    ({"version": 2, "novelty": 1}, "version", "newer"),
+]
+
+BAD_VALUES = [
+    ({"game": "chess"}, "game", "mixer, mixer-analog, duel"),
+    ({"game": 1}, "game", "a string"),
+    ({"mode": "mesh"}, "mode", "peers, lockstep, relay"),
+    ({"ticks": 0}, "ticks", "from 1 to 10000000, not 0"),
+    ({"ticks": 10**12}, "ticks", "10000000"),
+    ({"ticks": 1.5}, "ticks", "an integer"),
+    ({"ticks": "10"}, "ticks", 'not "10"'),
+    ({"players": 9}, "players", "from 1 to 8"),
+    ({"players": 2**32 + 2}, "players", "from 1 to 8"),
+    ({"spectators": 33}, "spectators", "from 0 to 32"),
+    ({"tick_rate": 0}, "tick_rate", "from 1 to 1000"),
+    ({"start_tick": 2**53 + 1}, "start_tick", str(2**53)),
+    ({"seed": -1}, "seed", "from 0"),
+    ({"input_delay": -1}, "input_delay", "from 0 to 255"),
+    ({"input_delay": "fast"}, "input_delay", '"auto"'),
+    ({"max_prediction": 257}, "max_prediction", "256"),
+    ({"timeout_ms": 0}, "timeout_ms", "from 1"),
+    ({"secure": 0}, "secure", "true or false"),
+    ({"link": 1}, "link", "a table"),
+    ({"link": {"loss": 1.5}}, "link.loss", "from 0 to 1"),
+    ({"link": {"loss": math.nan}}, "link.loss", "nan"),
+    ({"link": {"loss": True}}, "link.loss", "a number"),
+    ({"link": {"rtt_ms": math.inf}}, "link.rtt_ms", "inf"),
+    ({"link": {"jitter_ms": -1}}, "link.jitter_ms", "from 0"),
+    (overrides({"to": 0}), "link.override[0].to", "differ"),
+    (overrides({"to": 2}), "link.override[0].to", "from 0 to 1"),
+    (overrides({}, {}), "link.override[1]", "same from and to"),
+    ({"machine": {"id": 0}}, "machine", "a list"),
+    ({"machine": [1]}, "machine[0]", "a table"),
+    ({"machine": [{}]}, "machine[0].id", "missing"),
+    ({"machine": [{"id": "server"}]}, "machine[0].id", "relay mode"),
+    ({"machine": [{"id": 0}, {"id": 0}]}, "machine[1].id", "twice"),
+    ({"machine": [{"id": 0, "clock_rate": 0}]}, "machine[0].clock_rate", "from 0.1 to 10"),
+    ({"machine": [{"id": 0, "frame_rate": 0}]}, "machine[0].frame_rate", "from 1"),
+    ({"machine": [{"id": 0, "start_ms": 1e18}]}, "machine[0].start_ms", "86400000"),
+    ({"game": "duel", "machine": [{"id": 0, "bug_at_tick": 1}]}, "machine[0].bug_at_tick", "mixer"),
+    ({"game": "duel", "options": {"leak_at_tick": 1}}, "options.leak_at_tick", "mixer"),
+    ({"player": [{"id": 2}]}, "player[0].id", "from 0 to 1"),
+    ({"player": [{"id": 1}, {"id": 1}]}, "player[1].id", "twice"),
+    (rows(5), "player[0].inputs[0]", "a list"),
+    (rows([0, 1], [1, 2, 3]), "player[0].inputs[1]", "[tick, buttons]"),
+    (rows([4, 1], [4, 2]), "player[0].inputs[1]", "ascend"),
+    (rows([0, 65536]), "player[0].inputs[0][1]", "from 0 to 65535"),
+    (rows([0, 0, 32768, 0]) | {"game": "mixer-analog"}, "player[0].inputs[0][2]", "to 32767"),
+    (rows([0, 0, 2, 0, 0, 0, 0, 0]) | {"game": "duel"}, "player[0].inputs[0][2]", "from 0 to 1"),
+    ({"event": [{"do": "cut"}]}, "event[0].at_ms", "missing"),
+    ({"event": [event(1e300, "cut")]}, "event[0].at_ms", "from 0"),
+    ({"event": [event(0, "explode")]}, "event[0].do", "cut, heal, kill"),
+    ({"event": [event(0, "cut", to=1)]}, "event[0].from", "missing"),
+    ({"event": [one_way(0, "heal", 0, 5)]}, "event[0].to", "from 0 to 1"),
+    ({"event": [event(0, "kill")]}, "event[0].machine", "missing"),
+    ({"event": [event(0, "freeze", machine=0)]}, "event[0].for_ms", "missing"),
+    (
+        {"spectators": 1, "event": [event(0, "set_input_delay", machine=2, ticks=1)]},
+        "event[0].machine",
+        "no player",
+    ),
+    ({"spectators": 32, "event": [event(0, "cut")] * 100}, "event[89]", "100000"),
+]
+
+
+class Refusals(ToolTest):
+    def assert_refused(self, arguments: list, *parts: str):
+        done = retcon(*arguments)
+        self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
+        for part in parts:
+            self.assertIn(part, done.stderr)
+
+    def test_a_bad_key_is_named_with_its_file_and_cause(self):
+        for keys, key, cause in UNKNOWN_KEYS + NOT_BUILT + BAD_VALUES:
+            with self.subTest(key=key, cause=cause):
+                path = self.write(GOOD | keys)
+                self.assert_refused(["sim", path], str(path), f" {key}: ", cause)
+
+    def test_game_and_ticks_are_required(self):
+        self.assert_refused(["sim", self.write({"ticks": 1})], "game: is required")
+        self.assert_refused(["sim", self.write({"game": "mixer"})], "ticks: is required")
+
+    def test_the_message_gives_the_line(self):
+        start = 'game = "mixer"\nticks = 1\n'
+        self.assert_refused(["sim", self.write(start + "[link]\nloss = 2")], ".toml:4: link.loss")
+        self.assert_refused(["sim", self.write(start + "mode = relay")], ".toml:3:", "mode = relay")
+        self.assert_refused(["sim", self.write(start + "ticks = 2")], ".toml:3:", "ticks")
+
+    def test_what_is_not_a_text_file(self):
+        self.assert_refused(["sim", self.folder / "absent.toml"], "absent.toml", "No such file")
+        self.assert_refused(["sim", self.folder], "Is a directory")
+        self.assert_refused(["sim", self.write('game = "mixer"'.encode("utf-16"))], "utf-8")
+
+    def test_a_huge_or_endless_scenario(self):
+        path = self.write(GOOD)
+        os.truncate(path, 2**33)
+        self.assert_refused(["sim", path], "16 MiB")
+        self.assert_refused(["sim", "/dev/zero"], "16 MiB")
+
+    def test_deep_nesting(self):
+        for text in (
+            "a = " + "[" * 100_000,
+            "a." * 100_000 + "a = 1",
+            "[" + '"=,".' * 100_000 + "a]",
+            "a = {b = '''\n'\"#'''', " + "c." * 100_000 + "c = 1}",
+            'a = {b = "\\"#", ' + "c." * 100_000 + "c = 1}",
+        ):
+            with self.subTest(text[:30]):
+                self.assert_refused(["sim", self.write(text)], "nested too deeply")
+
+    def test_with_json_the_refusal_is_an_object_too(self):
+        done = retcon("sim", self.write(GOOD | {"tiks": 1}), "--json")
+        report = json.loads(done.stdout)
+        self.assertEqual((done.returncode, report["ok"]), (2, False))
+        self.assertEqual(done.stderr, f"retcon: {report['error']}\n")
+
+    def test_bad_usage(self):
+        path = self.write(GOOD)
+        for arguments, cause in (
+            ([], "a command is required"),
+            (["dance"], "dance"),
+            (["sim"], "SCENARIO"),
+            (["sim", path, "--fast"], "--fast"),
+            (["sim", path, "--seed", "-1"], "--seed"),
+            (["sim", path, "--seed", "1x"], "--seed"),
+            (["sim", path, "--seed", 2**64], "--seed"),
+            (["sim", path, "--record", "file"], "--record is not supported yet"),
+            (["check", path, "--json"], '"check" is not supported yet'),
+            (["replay", "verify", "file"], '"replay" is not supported yet'),
+            (["serve", "file"], '"serve" is not supported yet'),
+            (["bench", "room"], '"bench" is not supported yet'),
+            (["play", path, "--machine", 0], "--listen"),
+            (["play", path, "--machine", 0, "--listen", "7000"], "--listen"),
+        ):
+            with self.subTest(arguments):
+                self.assert_refused(arguments, cause)
+
+    def test_bad_usage_of_play(self):
+        watched = GOOD | {"spectators": 1}
+        for scenario, arguments, cause in (
+            (GOOD, [2], "its machines are 0, 1"),
+            (GOOD, ["server"], 'no machine "server"'),
+            (GOOD, [0, "--peer", "127.0.0.1:1"], "MACHINE=HOST:PORT"),
+            (GOOD, [0, "--peer", "0=127.0.0.1:1"], "this machine"),
+            (GOOD, [0, "--peer", "1=127.0.0.1:70000"], "70000"),
+            (GOOD, [0, "--peer", "1=127.0.0.1:1", "--peer", "1=127.0.0.1:2"], "twice"),
+            (GOOD, [0, "--wait", "nan"], "--wait"),
+            (GOOD, [0, "--key", "file"], "--key is not supported yet"),
+            (GOOD | {"mode": "relay"}, [0], "--peer server="),
+            (watched, [2], "a spectator needs --peer"),
+        ):
+            with self.subTest(arguments):
+                command = ["play", self.write(scenario), "--listen", "127.0.0.1:0", "--machine"]
+                self.assert_refused(command + arguments, cause)
+
+    def test_output_that_cannot_be_written(self):
+        path = self.write(GOOD)
+        self.assert_refused(["sim", path, "--trace", path / "traces"], "--trace", "Not a directory")
+        (self.folder / "machine-1.jsonl").symlink_to("/dev/full")
+        self.assert_refused(["sim", path, "--trace", self.folder], "machine-1.jsonl", "No space")
+        with open("/dev/full", "w") as full:
+            done = retcon("sim", path, stdout=full)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("cannot write the report", done.stderr)
+
+    def test_help_is_no_refusal(self):
+        done = retcon("play", "--help")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("--peer", done.stdout)
