@@ -5,7 +5,7 @@
 namespace window {
 
 void draw_notice(Canvas& canvas, const Notice& notice) {
-  constexpr double top = 270;
+  constexpr double top = 424;
   constexpr double band_height = 104;
   const Color accent = rgb(notice.alarming ? 0xFF5468 : 0x46E1D7);
   canvas.rectangle({0, top}, {width, band_height}, rgb(0x0D0A1A).faded(0.88));

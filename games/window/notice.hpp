@@ -12,7 +12,7 @@ struct Notice {
   bool alarming = false;
 };
 
-// A band across the middle of the window.
+// A band across the window.
 void draw_notice(Canvas& canvas, const Notice& notice);
 
 }  // namespace window

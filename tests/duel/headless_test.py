@@ -85,7 +85,7 @@ class Demo(ProgramTest):
     def test_an_interrupt_leaves_no_process_behind(self):
         demo = self.demo("600", 'echo $$ >>pids; exec "$duel" "$@"')
         demo.wait_for("unseen")
-        demo.process.send_signal(signal.SIGTERM)
+        demo.process.terminate()
         demo.finish(status=128 + signal.SIGTERM)
         for pid in (self.folder / "pids").read_text().split():
             self.assertRaises(ProcessLookupError, os.kill, int(pid), 0)

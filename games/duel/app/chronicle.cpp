@@ -9,6 +9,8 @@ namespace duel {
 using retcon::EventKind;
 using retcon::Phase;
 
+constexpr const char* refusal_hint = "Both sides need the same release, --ticks and --rounds.";
+
 void Chronicle::update() {
   const retcon::Match& match = connection_.match();
   for (const auto& event : connection_.take_events()) {
@@ -18,6 +20,7 @@ void Chronicle::update() {
     if (event.kind == EventKind::desync) desync_ = event.message;
     if (event.kind == EventKind::refused) refusal_ = event.message;
     if (event.kind == EventKind::ended) ending_ = event.message;
+    if (event.kind == EventKind::ended && ending_ == refusal_) continue;
     if (event.kind == EventKind::left && event.player != player_) {
       opponent_left_ = fmt::format("at tick {}", event.tick);
     }
@@ -35,7 +38,7 @@ void Chronicle::update() {
 std::optional<window::Notice> Chronicle::notice() const {
   const Phase phase = connection_.match().phase();
   if (desync_) return {{"DESYNC", *desync_, true}};
-  if (refusal_) return {{"REFUSED", *refusal_, true}};
+  if (refusal_) return {{"REFUSED", fmt::format("{}. {}", *refusal_, refusal_hint), true}};
   if (phase == Phase::failed || phase == Phase::dropped) return {{"DISCONNECTED", ending_, true}};
   if (opponent_left_) return {{"YOUR OPPONENT LEFT", *opponent_left_}};
   if (phase == Phase::connecting) return {{"WAITING FOR AN OPPONENT", connection_.description()}};
@@ -68,6 +71,7 @@ std::string Chronicle::summary(const window::Tuning& tuning) const {
     text += fmt::format("  {:<20}{}\n", name, value);
   };
   row("outcome", outcome());
+  if (refusal_) return text + refusal_hint + "\n";
   for (int player = 0; player < players; ++player) {
     const Fighter& fighter = fighter_of(match.view(), player);
     row(fmt::format("player {}", player), fmt::format("{} rounds won, {} health, at x = {}",

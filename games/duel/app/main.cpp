@@ -67,7 +67,7 @@ class Bout {
   }
 
   retcon::Result<> retune(const window::Tuning& before) {
-    if (tuning_ == before) return {};
+    if (tuning_ == before || !match_.active()) return {};
     if (tuning_.input_delay() != before.input_delay()) {
       auto status = match_.set_input_delay(launch_.player(), tuning_.input_delay());
       if (!status) return status;
