@@ -5,15 +5,15 @@
 #include <libretro.h>
 
 #include <filesystem>
-#include <memory>
 #include <stdexcept>
 #include <string>
 
 namespace frontend {
 
 class CoreLibrary {
-  // First, because the members below are initialised from it.
-  std::unique_ptr<void, int (*)(void*)> handle_;
+  // First, because the members below are initialised from it. It stays loaded until the process
+  // ends, so that a sanitizer's last report can name the core's functions.
+  void* handle_;
 
   static void* checked(void* found) {
     if (found != nullptr) return found;
@@ -22,13 +22,13 @@ class CoreLibrary {
 
   template <class Function>
   Function* find(const char* name) const {
-    return reinterpret_cast<Function*>(checked(dlsym(handle_.get(), name)));
+    return reinterpret_cast<Function*>(checked(dlsym(handle_, name)));
   }
 
  public:
   // Throws if the file is not a core. Without a slash, dlopen would search the system's folders.
   explicit CoreLibrary(const std::filesystem::path& path)
-      : handle_(checked(dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW)), dlclose) {}
+      : handle_(checked(dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW))) {}
 
 #define CORE_FUNCTION(name) \
   decltype(retro_##name)* const name = find<decltype(retro_##name)>("retro_" #name)

@@ -10,6 +10,12 @@ from pathlib import Path
 
 QUICK = ("--ticks", "600", "--tick-rate", "300")
 BAD_LINK = ("--loss", "0.15", "--rtt-ms", "16", "--jitter-ms", "4")
+ENVIRONMENT = {
+    **os.environ,
+    "SDL_VIDEODRIVER": "dummy",
+    "SDL_AUDIODRIVER": "dummy",
+    "LSAN_OPTIONS": f"suppressions='{Path(__file__).with_name('leaks.supp')}'",
+}
 
 
 def start(*flags, core=None, rom=None):
@@ -18,7 +24,7 @@ def start(*flags, core=None, rom=None):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        env={**os.environ, "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"},
+        env=ENVIRONMENT,
     )
 
 
