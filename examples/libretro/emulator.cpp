@@ -69,6 +69,7 @@ Emulator::~Emulator() {
 
 void Emulator::run_tick(const Pads& pads, Wanted wanted) {
   pads_ = pads;
+  for (Buttons& buttons : pads_) buttons &= static_cast<Buttons>(~withheld_);
   wanted_ = wanted;
   sound_.clear();
   core_.run();
@@ -146,6 +147,9 @@ bool Emulator::answer(unsigned question, void* data) {
     case RETRO_ENVIRONMENT_GET_SAVESTATE_CONTEXT:
       // Saves never leave this process.
       return data == nullptr || reply<int>(data, RETRO_SAVESTATE_CONTEXT_RUNAHEAD_SAME_INSTANCE);
+    case RETRO_ENVIRONMENT_SET_INPUT_DESCRIPTORS:
+      declare_buttons(static_cast<const retro_input_descriptor*>(data));
+      return true;
     case RETRO_ENVIRONMENT_SET_VARIABLES:
       declare_options(static_cast<const retro_variable*>(data));
       return true;
@@ -169,6 +173,17 @@ void Emulator::declare_options(const retro_variable* options) {
     if (separator == std::string_view::npos) continue;
     choices.remove_prefix(separator + 2);
     options_[options->key] = choices.substr(0, choices.find('|'));
+  }
+}
+
+// Nestopia keeps the rhythm of its turbo buttons outside its saves, so a rollback would desync.
+void Emulator::declare_buttons(const retro_input_descriptor* buttons) {
+  for (; buttons->description != nullptr; ++buttons) {
+    if (buttons->device == RETRO_DEVICE_JOYPAD &&
+        buttons->id < std::numeric_limits<Buttons>::digits &&
+        std::string_view(buttons->description).starts_with("Turbo")) {
+      withheld_ |= static_cast<Buttons>(1 << buttons->id);
+    }
   }
 }
 

@@ -50,6 +50,7 @@ class Emulator {
   void set_callbacks();
   bool answer(unsigned question, void* data);
   void declare_options(const retro_variable* options);
+  void declare_buttons(const retro_input_descriptor* buttons);
 
   CoreLibrary core_;
   std::string rom_path_;
@@ -59,6 +60,7 @@ class Emulator {
   retro_system_av_info av_info_{};
   retro_pixel_format pixel_format_ = RETRO_PIXEL_FORMAT_0RGB1555;
 
+  Buttons withheld_ = 0;
   Pads pads_{};
   Wanted wanted_;
   Picture picture_;

@@ -29,7 +29,8 @@ inline Buttons bot_buttons(std::uint64_t seed, int player, std::int64_t tick) {
   Buttons buttons = 0;
   for (const int id :
        {RETRO_DEVICE_ID_JOYPAD_UP, RETRO_DEVICE_ID_JOYPAD_DOWN, RETRO_DEVICE_ID_JOYPAD_LEFT,
-        RETRO_DEVICE_ID_JOYPAD_RIGHT, RETRO_DEVICE_ID_JOYPAD_A, RETRO_DEVICE_ID_JOYPAD_B}) {
+        RETRO_DEVICE_ID_JOYPAD_RIGHT, RETRO_DEVICE_ID_JOYPAD_A, RETRO_DEVICE_ID_JOYPAD_B,
+        RETRO_DEVICE_ID_JOYPAD_X, RETRO_DEVICE_ID_JOYPAD_Y}) {
     if (random.chance(0.25)) buttons |= static_cast<Buttons>(1 << id);
   }
   return buttons;
