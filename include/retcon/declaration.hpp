@@ -54,6 +54,18 @@ struct Declaration {
   std::function<void(const View&, retcon_step, std::uint64_t)> confirmed;
 };
 
+// The World finds a type by its struct, so no two may share one. Empty if none do.
+inline std::string find_shared_struct(const Declaration& declared) {
+  for (std::size_t later = 0; later < declared.entities.size(); ++later) {
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      if (declared.entity_keys[earlier] != declared.entity_keys[later]) continue;
+      return "entity '" + declared.entities[later].name + "' has the same struct as '" +
+             declared.entities[earlier].name + "'";
+    }
+  }
+  return {};
+}
+
 // Owns the arrays that a retcon_game points to. The declaration is the callbacks' context.
 class Descriptors {
  public:

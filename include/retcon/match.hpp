@@ -161,6 +161,9 @@ class Match {
       return tl::make_unexpected(
           Error{RETCON_INVALID_OPTIONS, "player_machines must name one machine for each player"});
     }
+    if (std::string fault = detail::find_shared_struct(declared); !fault.empty()) {
+      return tl::make_unexpected(Error{RETCON_INVALID_GAME, std::move(fault)});
+    }
     auto owned = std::make_unique<Owned>(declared);
     const detail::Descriptors descriptors(owned->declared);
     const retcon_options raw = detail::describe(options);

@@ -312,7 +312,8 @@ int64_t retcon_match_next_update_us(const retcon_match* match);
  * Valid until the next update. */
 const retcon_world* retcon_match_view(const retcon_match* match);
 
-/* Leaves in good order. Keep updating while the match is active, so that the others hear it. */
+/* Leaves in good order, at the next update. Keep updating while the match is active, so that the
+ * others hear it. */
 void retcon_match_leave(retcon_match* match);
 
 /* For transports: raises RETCON_EVENT_TRANSPORT_ERROR, at most once a second. Play goes on. */

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cinttypes>
 
 #include "base/message.hpp"
 #include "base/types.hpp"
@@ -28,6 +29,11 @@ class EventQueue {
     retcon_event& slot = events_[raised_++ % events_.size()];
     slot = {event.kind, start_tick_ + event.tick, event.player, event.machine, event.value, {}};
     message.copy_to(slot.message);
+  }
+
+  void raise_left(int player, Tick tick) {
+    raise({.kind = RETCON_EVENT_LEFT, .tick = tick, .player = player},
+          Message("player %d is gone from tick %" PRId64, player, start_tick_ + tick));
   }
 
   const retcon_event* take() {

@@ -87,21 +87,22 @@ void Match::start() {
 }
 
 void Match::give_up_connecting() {
-  const auto is_player = [](const Channel& channel) { return !channel.to_spectator; };
-  const bool watching = config_.is_spectator(config_.self);
   // A spectator needs just one source, and waits for as long as that does.
-  if (watching && std::ranges::any_of(board_.channels(), &Channel::open)) return;
-
-  Message cause("the other machines could not reach each other");
-  for (const Channel& channel : board_.channels()) {
-    if (!is_player(channel) || channel.gone || channel.handshake.connected()) continue;
-    const Message& hint = board_.misdirected();
-    cause =
-        Message("%s did not answer within %" PRId64 " ms%s%s", name_of(channel.machine).c_str(),
-                config_.connect_timeout_us / millisecond, hint.empty() ? "" : ": ", hint.c_str());
-    break;
+  if (config_.is_spectator(config_.self) && std::ranges::any_of(board_.channels(), &Channel::open)) {
+    return;
   }
-  depart(RETCON_PHASE_FAILED, cause);
+  Message missing;
+  for (const Channel& channel : board_.channels()) {
+    if (channel.to_spectator || channel.gone || channel.handshake.connected()) continue;
+    missing = Message("%s%s%s", missing.c_str(), missing.empty() ? "" : ", ",
+                      name_of(channel.machine).c_str());
+  }
+  const Message& hint = board_.misdirected();
+  depart(RETCON_PHASE_FAILED,
+         missing.empty() ? Message("the other machines could not reach each other")
+                         : Message("%s did not answer within %" PRId64 " ms%s%s", missing.c_str(),
+                                   config_.connect_timeout_us / millisecond,
+                                   hint.empty() ? "" : ": ", hint.c_str()));
 }
 
 void Match::refuse(const Channel& channel) {

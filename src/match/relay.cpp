@@ -1,7 +1,5 @@
 #include "match/relay.hpp"
 
-#include <cinttypes>
-
 namespace retcon::core {
 
 Relay::Relay(const retcon_game& game, const retcon_options& options, Memory& memory)
@@ -30,10 +28,7 @@ void Relay::drop_player_machine(Channel& channel) {
   for (const int player : config_.seating.players_at[channel.machine]) {
     const Tick tick = inputs_.frontier(player);
     inputs_.end(player);
-    if (channel.done || tick >= config_.end_tick) continue;
-    events_.raise(
-        {.kind = RETCON_EVENT_LEFT, .tick = tick, .player = player},
-        Message("player %d is gone from tick %" PRId64, player, config_.start_tick + tick));
+    if (!channel.done && tick < config_.end_tick) events_.raise_left(player, tick);
   }
   inputs_.set_final(inputs_.complete());
 }
@@ -52,7 +47,7 @@ void Relay::hear_farewell(Channel& channel, Farewell /*farewell*/) { drop_player
 // News goes out at once, though not much oftener than once a tick however many players bring it.
 Micros Relay::send_interval_us(const Channel& channel) const {
   const bool has_news = channel.streams.volume(inputs_) != clients_[channel.machine].volume_sent;
-  return has_news ? config_.tick_us * 3 / 4 : about_ticks(1) + config_.tick_us / 8;
+  return has_news ? about_ticks(1) : config_.tick_us;
 }
 
 void Relay::compose(Channel& channel, Packet& packet, bool report_due) {

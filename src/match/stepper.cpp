@@ -50,13 +50,29 @@ bool Stepper::supervise_audits() {
     settled = settled && audit.settled(timeline_.final());
     disputed = disputed || audit.in_dispute();
   }
-  if (settled) {
+  if (settled && phase() == RETCON_PHASE_RUNNING) {
+    announce_uncompared();
     finish();
     declare_done();
   }
   const bool hurry = disputed || timeline_.over();
   report_interval_us_ = about_ticks(hurry ? 2 : 8);
   return !hurry;
+}
+
+// A player that goes after its last input changes nothing, and is not announced. But once someone
+// has left within the match, that player's machine may have played another branch of it.
+void Stepper::announce_uncompared() {
+  const Tick end = timeline_.final();
+  IdSet at_the_end;
+  for (const int player : inputs_.ended()) {
+    if (inputs_.frontier(player) >= end) at_the_end.add(player);
+  }
+  if (at_the_end == inputs_.ended() || config_.relayed()) return;
+  for (const int player : at_the_end) {
+    const Audit& audit = partners_[config_.seating.machine_of[player]].audit;
+    if (!audit.settled(end)) events_.raise_left(player, end);
+  }
 }
 
 void Stepper::finish_or_drop(const Message& cause) {

@@ -48,6 +48,7 @@ class Stepper : public Match {
   std::span<Partner> partners_;
 
  private:
+  void announce_uncompared();
   void hear_note(Machine from, const Note& note);
 
   IdSet notes_owed_;

@@ -23,7 +23,8 @@ class TickClock {
     const std::int64_t elapsed = (now_us - last_us_) * tick_rate_;
     last_us_ = now_us;
     stretch_ = stretch;
-    if (stalled_) stalled_time_ += elapsed;
+    waited_ = stalled_ ? elapsed : 0;
+    stalled_time_ += waited_;
     stalled_ = false;
     credit_ += elapsed - static_cast<std::int64_t>(static_cast<float>(elapsed) * stretch);
     credit_ = std::min(credit_, max_credit_);
@@ -45,6 +46,8 @@ class TickClock {
   void stall() {
     stalled_ = true;
     credit_ %= one_tick;
+    // A machine that runs at full speed with one tick always due is not losing that time.
+    stalled_time_ -= std::min(waited_, taken_ * one_tick);
   }
 
   [[nodiscard]] bool stalled() const { return stalled_; }
@@ -66,6 +69,7 @@ class TickClock {
   std::int64_t credit_ = 0;
   std::int64_t threshold_ = 0;
   std::int64_t stalled_time_ = 0;
+  std::int64_t waited_ = 0;  // before this update
   Micros last_us_ = 0;
   float stretch_ = 0;
   int taken_ = 0;

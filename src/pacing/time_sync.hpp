@@ -62,8 +62,8 @@ class Pacer {
  private:
   static constexpr float noise_ticks = 0.3F;
   static constexpr float noise_drift = 0.002F;
-  static constexpr float max_evidence_ticks = 0.75F;
-  static constexpr float drift_gain = 0.15F;
+  static constexpr float max_evidence_ticks = 1;
+  static constexpr float drift_gain = 0.2F;
   static constexpr float drift_leak = 1.0F / 8192;
   static constexpr float max_drift = 0.06F;
   static constexpr float max_stretch = 0.12F;

@@ -1,6 +1,5 @@
 #include "timeline/timeline.hpp"
 
-#include <cinttypes>
 #include <cstring>
 #include <utility>
 
@@ -157,10 +156,7 @@ void Timeline::finalise() {
 
 void Timeline::announce_leavers(Tick tick) {
   for (const int player : inputs_.ended()) {
-    if (inputs_.frontier(player) != tick) continue;
-    events_.raise(
-        {.kind = RETCON_EVENT_LEFT, .tick = tick, .player = player},
-        Message("player %d is gone from tick %" PRId64, player, limits_.start_tick + tick));
+    if (inputs_.frontier(player) == tick) events_.raise_left(player, tick);
   }
 }
 

@@ -1,0 +1,120 @@
+// Random matches with random faults. RETCON_CHAOS_SEEDS=first-last runs others.
+#include <cstdlib>
+#include <set>
+#include <string>
+
+#include "trial.hpp"
+
+namespace retcon::test {
+namespace {
+
+template <class T>
+T pick(Random& random, std::initializer_list<T> choices) {
+  return choices.begin()[random.between(0, std::ssize(choices) - 1)];
+}
+
+int number(Random& random, int low, int high) {
+  return static_cast<int>(random.between(low, high));
+}
+
+void add_incident(Random& random, Scenario& scenario) {
+  const Options& options = scenario.options;
+  const MachineId machine = number(random, 0, options.players + options.spectators - 1);
+  const MachineId player = number(random, 0, options.players - 1);
+  const MachineId other = options.mode == Mode::relay ? server : player;
+  const double at_ms = 2500 + random.unit() * 5000;
+  const double length_ms = random.unit() * 2 * options.timeout_ms;
+  auto& incidents = scenario.incidents;
+  const Kind kind = pick(random, {Kind::cut, Kind::cut, Kind::cut, Kind::kill, Kind::leave,
+                                  Kind::freeze, Kind::set_input_delay});
+  if (kind == Kind::cut && machine != other) {
+    Incident cut{.at_ms = at_ms, .kind = kind, .machine = machine, .to = other};
+    if (random.chance(0.5)) std::swap(cut.machine, cut.to);
+    incidents.push_back(cut);
+    if (random.chance(0.5))
+      incidents.push_back({at_ms + length_ms, Kind::heal, cut.machine, cut.to});
+  } else if (kind == Kind::freeze) {
+    incidents.push_back(
+        {.at_ms = at_ms, .kind = kind, .machine = machine, .for_ms = length_ms + 1});
+  } else if (kind == Kind::set_input_delay) {
+    incidents.push_back(
+        {.at_ms = at_ms, .kind = kind, .machine = player, .ticks = number(random, 0, 12)});
+  } else if (kind != Kind::cut) {
+    incidents.push_back({.at_ms = at_ms, .kind = kind, .machine = machine});
+  }
+}
+
+Scenario random_scenario(std::uint64_t seed) {
+  Random random(seed);
+  Scenario scenario{.seed = seed};
+  Options& options = scenario.options;
+  options.mode = pick(random, {Mode::peers, Mode::peers, Mode::lockstep, Mode::relay});
+  options.players = pick(random, {2, 3, 3, 4, 5});
+  options.spectators = number(random, 0, 2);
+  options.ticks = random.between(200, 400);
+  options.input_delay_ticks = pick(random, {0, 2, 6, auto_delay});
+  options.max_prediction_ticks = pick(random, {1, 8, 8, 40});
+  options.max_steps_per_update = pick(random, {0, 0, 2, 5});
+  options.timeout_ms = pick(random, {1000, 2000});
+  scenario.link = {.rtt_ms = random.unit() * 200,
+                   .jitter_ms = random.unit() * 40,
+                   .loss = pick(random, {0.0, 0.05, 0.25}),
+                   .duplicate = pick(random, {0.0, 0.1})};
+  for (MachineId id = 0; id < options.players + options.spectators; ++id) {
+    scenario.machines.push_back({.id = id,
+                                 .clock_rate = 0.99 + random.unit() * 0.02,
+                                 .start_ms = random.unit() * 300,
+                                 .frame_rate = pick(random, {30.0, 60.0, 60.0, 144.0})});
+  }
+  for (int count = number(random, 0, 5); count > 0; --count) add_incident(random, scenario);
+  return scenario;
+}
+
+// A spectator's match is that of some player, whatever became of either.
+void expect_a_players_match(Trial& trial, MachineId spectator) {
+  const auto& watched = trial.finals[spectator];
+  bool found = false;
+  for (MachineId id = 0; id < trial.scenario.options.players; ++id) {
+    const auto& played = trial.finals[id];
+    const std::size_t shared = std::min(watched.size(), played.size());
+    // A relay can be ahead of every player.
+    const bool covers = shared == watched.size() || trial.scenario.options.mode == Mode::relay;
+    found =
+        found || (covers && std::equal(watched.begin(), watched.begin() + shared, played.begin()));
+  }
+  EXPECT_TRUE(found) << "spectator " << spectator;
+}
+
+void check(std::uint64_t seed) {
+  SCOPED_TRACE("replay with RETCON_CHAOS_SEEDS=" + std::to_string(seed) + "-" +
+               std::to_string(seed));
+  Trial trial(random_scenario(seed));
+  const int players = trial.scenario.options.players;
+  const Report report = trial.run();
+  std::set<MachineId> finished;
+  for (const MachineReport& machine : report.machines) {
+    EXPECT_NE(machine.outcome, Outcome::unfinished) << "machine " << machine.id;
+    EXPECT_TRUE(trial.events(machine.id, EventKind::desync).empty()) << "machine " << machine.id;
+    EXPECT_LE(machine.stats.deepest_rollback_ticks, trial.scenario.options.max_prediction_ticks);
+    if (machine.id >= players) expect_a_players_match(trial, machine.id);
+    if (machine.outcome == Outcome::finished && machine.id != server) finished.insert(machine.id);
+  }
+  for (const MachineId a : finished) {
+    for (const MachineId b : finished) {
+      if (a >= b || b >= players || trial.leavers(a).contains(b) || trial.leavers(b).contains(a))
+        continue;
+      EXPECT_TRUE(trial.finals[a] == trial.finals[b]) << "machines " << a << " and " << b;
+    }
+  }
+  EXPECT_TRUE(report.ok || finished.empty() || *finished.begin() >= players) << report.problem;
+}
+
+TEST(Chaos, NobodyHangsAndThoseWhoKeepEachOtherAgree) {
+  const char* chosen = std::getenv("RETCON_CHAOS_SEEDS");
+  const std::string range = chosen != nullptr ? chosen : "1-150";
+  const std::uint64_t last = std::stoull(range.substr(range.find('-') + 1));
+  for (std::uint64_t seed = std::stoull(range); seed <= last; ++seed) check(seed);
+}
+
+}  // namespace
+}  // namespace retcon::test

@@ -1,0 +1,101 @@
+#include "trial.hpp"
+
+namespace retcon::test {
+namespace {
+
+void expect_desync(Trial& trial, MachineId id, MachineId with, Tick tick) {
+  SCOPED_TRACE(testing::Message() << "machine " << id << ", seed " << trial.scenario.seed);
+  auto found = trial.events(id, EventKind::desync);
+  std::erase_if(found, [with](const LoggedEvent& event) { return event.machine != with; });
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].tick, tick);
+}
+
+TEST(Desync, BothEndsNameTheFirstTickWhoseStepDiffered) {
+  for (const Mode mode : {Mode::peers, Mode::lockstep, Mode::relay}) {
+    for (const Tick tick : {0, 1, 7, 8, 63, 100, 117, 118, 119}) {
+      Trial trial(short_match(2, bad_link, mode));
+      trial.scenario.seed = tick;
+      trial.scenario.options.ticks = 120;
+      trial.scenario.options.start_tick = 5000;
+      trial.bug_at_tick[tick % 2 == 0 ? 0 : 1] = 5000 + tick;
+      EXPECT_FALSE(trial.run().ok);
+      expect_desync(trial, 0, 1, 5000 + tick);
+      expect_desync(trial, 1, 0, 5000 + tick);
+      EXPECT_FALSE(trial.match(0).active());
+    }
+  }
+}
+
+TEST(Desync, IsReportedWithinASecond) {
+  Trial trial(short_match());
+  trial.bug_at_tick[1] = 100;
+  trial.run_through(0, 160);
+  expect_desync(trial, 0, 1, 100);
+}
+
+TEST(Desync, IsPinnedDownThroughHeavyLossAndAnOutage) {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    Trial trial(short_match(2, {.rtt_ms = 300, .jitter_ms = 100, .loss = 0.6}));
+    trial.scenario.seed = seed;
+    trial.scenario.options.max_prediction_ticks = 100;
+    trial.scenario.incidents = {{.at_ms = 5000, .kind = Kind::cut, .machine = 0, .to = 1},
+                                {.at_ms = 8000, .kind = Kind::heal, .machine = 0, .to = 1}};
+    trial.bug_at_tick[0] = 200 + 11 * seed;
+    trial.run();
+    expect_desync(trial, 0, 1, trial.bug_at_tick[0]);
+    expect_desync(trial, 1, 0, trial.bug_at_tick[0]);
+  }
+}
+
+TEST(Desync, PointsAtTheOddOneOut) {
+  for (const Mode mode : {Mode::peers, Mode::relay}) {
+    Trial trial(short_match(8, typical_link, mode));
+    trial.scenario.options.ticks = 200;
+    trial.bug_at_tick[5] = 90;
+    trial.run();
+    for (const MachineId id : {0, 1, 2, 3, 4, 6, 7}) {
+      EXPECT_EQ(trial.events(id, EventKind::desync).size(), 1);
+      expect_desync(trial, id, 5, 90);
+      expect_desync(trial, 5, id, 90);
+    }
+  }
+}
+
+TEST(Desync, OfASpectatorIsFoundEvenFarBehindOrOnTheLastTick) {
+  for (const Mode mode : {Mode::peers, Mode::relay}) {
+    for (const Tick tick : {50, 599}) {
+      Trial trial(short_match(2, typical_link, mode));
+      trial.scenario.options.spectators = 1;
+      trial.scenario.machines = {{.id = 2, .start_ms = 9000}};
+      trial.bug_at_tick[2] = tick;
+      EXPECT_FALSE(trial.run().ok);
+      expect_desync(trial, 2, 0, tick);
+    }
+  }
+}
+
+TEST(Desync, ThatHealsByTheNextTickIsStillCaught) {
+  Trial trial(short_match());
+  trial.adjust = [](Game<Pad>& game, Options& options) {
+    game.step([id = options.machine](World& world, Step<Pad>& step) {
+      world.first<Stirred>()->value = step.tick() == 203 ? id : 0;
+    });
+  };
+  trial.run();
+  expect_desync(trial, 0, 1, 203);
+}
+
+TEST(Desync, IsNeverReportedForTicksThatCouldStillBeRolledBack) {
+  Trial trial(short_match(2, bad_link));
+  trial.scenario.options.input_delay_ticks = 0;
+  trial.script = [](int player, Tick tick) {
+    return Pad{static_cast<std::uint16_t>(Random(player, tick).next()), false};
+  };
+  trial.run();
+  EXPECT_GT(trial.machine(0).stats.resimulated_ticks, 1500);
+  trial.expect_agreement({0, 1});
+}
+
+}  // namespace
+}  // namespace retcon::test
