@@ -35,6 +35,11 @@ retcon_add_library(retcon
   abi/match_abi.cpp
   abi/world_abi.cpp)
 set_target_properties(retcon_retcon PROPERTIES OUTPUT_NAME retcon)
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  # One translation unit lets calls between layers be inlined, with no link-time optimisation for
+  # users' linkers to support.
+  set_target_properties(retcon_retcon PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 target_include_directories(retcon_retcon PRIVATE .)
 target_include_directories(retcon_retcon SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_DIR})
 target_link_libraries(retcon_retcon PUBLIC tl::expected)

@@ -40,11 +40,11 @@ Problem find_unfinished(std::span<const MachineReport> machines) {
          cause_of_end(*dropped_player);
 }
 
-// The machines whose players were missing from one of this machine's ticks.
+// The machines whose players this machine saw leave.
 std::set<MachineId> absentees(const MachineReport& machine, const Options& options) {
   std::set<MachineId> absent;
   for (const LoggedEvent& event : machine.events) {
-    if (event.kind == EventKind::left && event.tick <= machine.stats.confirmed_tick) {
+    if (event.kind == EventKind::left) {
       absent.insert(machine_of_player(options, event.player));
     }
   }

@@ -5,8 +5,17 @@
 
 namespace retcon::core {
 
-std::uint64_t hash_bytes(const void* data, std::size_t size, std::uint64_t seed) {
+namespace {
+
+[[gnu::noinline]] std::uint64_t hash_many(const void* data, std::size_t size, std::uint64_t seed) {
   return XXH3_64bits_withSeed(data, size, seed);
+}
+
+}  // namespace
+
+// Packets and small entities take XXH3's short path, which alone is worth inlining.
+std::uint64_t hash_bytes(const void* data, std::size_t size, std::uint64_t seed) {
+  return size <= 16 ? XXH3_64bits_withSeed(data, size, seed) : hash_many(data, size, seed);
 }
 
 std::uint64_t hash_value(std::uint64_t value, std::uint64_t seed) {

@@ -55,7 +55,7 @@ Message compare_terms(const Terms& ours, const Terms& theirs, Machine other) {
   };
   static constexpr std::array<Wording, term_count> wordings{{
       {"wire version", false},
-      {"game, by name and so by schema", true},
+      {"game (name and schema)", true},
       {"game version", false},
       {"input schema", true},
       {"state schema", true},
@@ -84,7 +84,7 @@ int write_greeting(const Greeting& greeting, PacketBuffer& packet) {
   BitWriter writer(packet, RETCON_MAX_DATAGRAM_BYTES - checksum_bytes);
   Greeting copy = greeting;
   describe(writer, copy);
-  const int size = writer.size_bytes();
+  const int size = writer.finish(packet);
   const std::uint32_t checksum = checksum_of(packet, size);
   std::memcpy(packet.data() + size, &checksum, checksum_bytes);
   return size + checksum_bytes;

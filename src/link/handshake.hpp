@@ -40,7 +40,7 @@ class Handshake {
 
   // A packet under the key of both nonces proves as much as an echo does.
   [[nodiscard]] bool can_take_packets() const { return connected_ || terms_agree_; }
-  void accept() { connected_ = true; }
+  void accept() { connected_ = complete_ = true; }
 
   // Fills in this link's part of an outgoing greeting.
   void compose(Greeting& greeting) {
@@ -51,15 +51,19 @@ class Handshake {
   }
 
   [[nodiscard]] bool connected() const { return connected_; }
-  [[nodiscard]] bool settled() const { return connected_ || refused_; }
+  // Until a packet has come, an old greeting may yet have made the other end forget this one.
+  [[nodiscard]] bool complete() const { return complete_; }
   [[nodiscard]] bool owes_answer() const { return owes_answer_; }
 
  private:
+  [[nodiscard]] bool settled() const { return connected_ || refused_; }
+
   std::uint64_t their_nonce_ = 0;
   std::uint32_t their_count_ = 0;
   std::uint32_t our_count_ = 0;
   bool terms_agree_ = false;
   bool connected_ = false;
+  bool complete_ = false;
   bool refused_ = false;
   bool owes_answer_ = false;
 };

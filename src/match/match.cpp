@@ -26,8 +26,8 @@ void Match::advance_clock(Micros host_us) {
   clock_.advance(host_us);
 }
 
-retcon_arrival Match::receive(Machine from, std::span<const std::uint8_t> datagram,
-                              Micros host_us) {
+[[gnu::flatten]] retcon_arrival Match::receive(Machine from, std::span<const std::uint8_t> datagram,
+                                               Micros host_us) {
   if (busy_) return {RETCON_NO_MACHINE, false};
   advance_clock(host_us);
   const Switchboard::Incoming in = board_.receive(from, datagram, now_us());

@@ -93,7 +93,7 @@ class Match {
   // It needs nothing more, and closes once the others say the same.
   void declare_done() { done_ = true; }
   // Says farewell and closes. A match that has finished keeps that phase.
-  void depart(retcon_phase phase, const Message& cause);
+  [[gnu::noinline]] void depart(retcon_phase phase, const Message& cause);
 
   const Config config_;
   const retcon_game game_;  // for its callbacks: the arrays that it points to are gone
@@ -108,11 +108,11 @@ class Match {
  private:
   void advance_clock(Micros host_us);
   void carry_out(const retcon_request& request) const;
-  void watch();
+  [[gnu::noinline]] void watch();
   void watch_spectators();
-  void drop_spectator(Channel& channel, const char* cause);
+  [[gnu::noinline]] void drop_spectator(Channel& channel, const char* cause);
   void give_up_connecting();
-  void refuse(const Channel& channel);
+  [[gnu::noinline]] void refuse(const Channel& channel);
   void end(retcon_phase phase, const Message& cause);
   [[nodiscard]] bool can_close() const;
   [[nodiscard]] bool all_measured() const;

@@ -88,7 +88,8 @@ void Match::start() {
 
 void Match::give_up_connecting() {
   // A spectator needs just one source, and waits for as long as that does.
-  if (config_.is_spectator(config_.self) && std::ranges::any_of(board_.channels(), &Channel::open)) {
+  if (config_.is_spectator(config_.self) &&
+      std::ranges::any_of(board_.channels(), &Channel::open)) {
     return;
   }
   Message missing;

@@ -45,10 +45,9 @@ void Match::hear_packet(Channel& channel, const Packet& packet) {
 
 Micros Match::greeting_due_us(const Channel& channel) const {
   if (channel.handshake.owes_answer()) return channel.greeted_us + 1;
-  if (channel.handshake.settled() || !channel.greets_first || channel.gone ||
-      phase_ > RETCON_PHASE_RUNNING) {
-    return never;
-  }
+  if (channel.handshake.complete()) return never;
+  const bool greets = channel.greets_first || channel.handshake.connected();
+  if (!greets || channel.gone || phase_ > RETCON_PHASE_RUNNING) return never;
   return channel.greeted_us + (phase_ == RETCON_PHASE_RUNNING ? second : greeting_interval_us);
 }
 
@@ -82,7 +81,7 @@ const retcon_datagram* Match::next_datagram() {
   return nullptr;
 }
 
-const retcon_datagram* Match::send_packet(Channel& channel) {
+[[gnu::flatten, gnu::noinline]] const retcon_datagram* Match::send_packet(Channel& channel) {
   if (channel.to_spectator && channel.carries_inputs && !channel.gone &&
       !inputs_.holds(channel.streams.delivered(inputs_))) {
     drop_spectator(channel, "is further behind than the backlog reaches");

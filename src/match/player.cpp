@@ -107,7 +107,7 @@ void Player::steer() {
                static_cast<float>(distance().rtt_us) / static_cast<float>(config_.tick_us));
 }
 
-bool Player::admit_tick() {
+[[gnu::flatten]] bool Player::admit_tick() {
   const Tick tick = timeline_.head();
   // Even a tick that must wait is sampled, or in lockstep each would wait for the other.
   if (local_.sample(tick)) has_news_ = true;

@@ -33,8 +33,8 @@ class Player : public Stepper {
   [[nodiscard]] bool is_local(int player) const;
   void revise_delays();
   void change_delay(int player, int ticks);
-  void steer();
-  void announce_wait();
+  [[gnu::noinline]] void steer();
+  [[gnu::noinline]] void announce_wait();
 
   LocalInputs local_;
   AutoDelay auto_delay_;

@@ -18,7 +18,7 @@ void Stepper::start_ticks() {
   tick_clock_.start(now_us());
 }
 
-const retcon_request* Stepper::run_ticks() {
+[[gnu::flatten]] const retcon_request* Stepper::run_ticks() {
   while (true) {
     if (const retcon_request* request = timeline_.next_request()) return request;
     if (!tick_clock_.due() || !timeline_.has_room()) break;

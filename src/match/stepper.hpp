@@ -49,7 +49,7 @@ class Stepper : public Match {
 
  private:
   void announce_uncompared();
-  void hear_note(Machine from, const Note& note);
+  [[gnu::noinline]] void hear_note(Machine from, const Note& note);
 
   IdSet notes_owed_;
 };

@@ -165,7 +165,7 @@ const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us)
       write_run(writer, inputs_, player, first, inputs_.frontier(player), false, writer.room());
     }
   }
-  return emit(channel, channel.link.seal(out_, writer.size_bytes()));
+  return emit(channel, channel.link.seal(out_, writer.finish(out_)));
 }
 
 const retcon_datagram* Switchboard::emit(const Channel& channel, int size) {

@@ -58,7 +58,7 @@ class Switchboard {
 
  private:
   void add_channel(Machine machine, std::size_t index);
-  Incoming receive_greeting(Machine from, int size, Micros now_us);
+  [[gnu::noinline]] Incoming receive_greeting(Machine from, int size, Micros now_us);
   Incoming receive_packet(Channel& channel, int size, Micros now_us);
   bool read_body(BitReader& reader, const Channel& channel);
   const retcon_datagram* emit(const Channel& channel, int size);

@@ -2,12 +2,40 @@
 
 #include <array>
 #include <bit>
+#include <span>
+#include <utility>
 
 namespace retcon::core {
 namespace {
 
-// One lane's values: the two before the run, then the run.
-using Column = std::array<std::uint32_t, 2 + max_run_ticks>;
+// The ticks of a run, counted from its first, at which something changed: the latest first.
+struct Changes {
+  void add(Tick offset) { offsets[count++] = static_cast<std::uint8_t>(offset); }
+
+  int count = 0;
+  std::array<std::uint8_t, max_run_ticks> offsets;
+};
+
+// One lane of a run in the table. Offsets -1 and -2 are the values that it is coded against.
+struct Column {
+  std::uint32_t operator[](int offset) const { return lane.get(track.at(first + offset)); }
+
+  InputTrack track;
+  Tick first;
+  Lane lane;
+};
+
+// Where a decoded run goes. Its ticks before `first_new` are in the table already.
+struct Rows {
+  void toggle(const Lane& lane, int offset, std::uint32_t change) const {
+    if (offset >= first_new) lane.toggle(data + offset * words, change);
+  }
+
+  InputWord* data;
+  int words;
+  int first_new;
+  int count;
+};
 
 // Differences wrap at the lane's width, so signed and unsigned fields are coded alike.
 std::uint32_t code_of_difference(const Lane& lane, std::uint32_t difference) {
@@ -26,7 +54,8 @@ int index_bits(const Lane& lane) { return std::countr_zero(lane.bits); }
 // A code from 1: its width, then its bits below the highest.
 void write_magnitude(BitWriter& writer, const Lane& lane, std::uint32_t code) {
   const int rest = width_of(code) - 1;
-  writer.write((code & low_bits(rest)) << index_bits(lane) | rest, index_bits(lane) + rest);
+  writer.write(rest, index_bits(lane));
+  writer.field(code, rest);
 }
 
 std::uint32_t read_magnitude(BitReader& reader, const Lane& lane) {
@@ -56,113 +85,117 @@ std::uint32_t read_change(BitReader& reader, const Lane& lane, std::uint32_t fro
 }
 
 // For buttons: where each change lies among the ticks that remain, and the new value.
-void write_changes(BitWriter& writer, const Lane& lane, const Column& column, int count,
-                   int changes) {
-  for (int next = 0; changes > 0; ++next) {
-    const int from = next;
-    while (column[next + 2] == column[next + 1]) ++next;
-    writer.write(next - from, width_of(count - 1 - from));
-    write_change(writer, lane, column[next + 1], column[next + 2]);
-    --changes;
-    if (next + 1 < count) writer.flag(changes > 0);
+void write_changes(BitWriter& writer, const Column& column, int count, const Changes& changes) {
+  std::uint32_t value = column[-1];
+  for (int next = 0, left = changes.count; left > 0;) {
+    const int offset = changes.offsets[--left];
+    const std::uint32_t changed = column[offset];
+    writer.write(offset - next, width_of(count - 1 - next));
+    write_change(writer, column.lane, value, changed);
+    value = changed;
+    next = offset + 1;
+    if (next < count) writer.flag(left > 0);
   }
 }
 
-void read_changes(BitReader& reader, const Lane& lane, std::uint32_t before, int count, int words,
-                  InputWord* rows) {
-  std::uint32_t value = before;
-  for (int tick = 0, more = 1; more != 0;) {
-    const int change_at = tick + static_cast<int>(reader.read(width_of(count - 1 - tick)));
-    reader.require(change_at < count);
-    if (!reader.ok()) return;
-    const std::uint32_t changed = read_change(reader, lane, value);
-    for (tick = change_at; tick < count; ++tick) lane.toggle(rows + tick * words, value ^ changed);
+void read_changes(BitReader& reader, const Column& column, const Rows& rows) {
+  std::uint32_t value = column[-1];
+  int next = 0;
+  do {
+    const int offset = next + static_cast<int>(reader.read(width_of(rows.count - 1 - next)));
+    reader.require(offset < rows.count);
+    const std::uint32_t changed = read_change(reader, column.lane, value);
+    for (int i = std::max(offset, rows.first_new); i < rows.count; ++i) {
+      rows.toggle(column.lane, i, value ^ changed);
+    }
     value = changed;
-    tick = change_at + 1;
-    more = tick < count ? static_cast<int>(reader.read(1)) : 0;
-  }
+    next = offset + 1;
+  } while (next < rows.count && reader.read(1) != 0);
 }
 
 // For axes: how far each value is from the straight line through the two before it.
-void write_trend(BitWriter& writer, const Lane& lane, const Column& column, int count) {
+void write_trend(BitWriter& writer, const Column& column, int count) {
+  std::uint32_t older = column[-2];
+  std::uint32_t value = column[-1];
   for (int i = 0; i < count; ++i) {
-    const std::uint32_t code =
-        code_of_difference(lane, column[i + 2] - 2 * column[i + 1] + column[i]);
+    const std::uint32_t next = column[i];
+    const std::uint32_t code = code_of_difference(column.lane, next - (2 * value - older));
     if (code == 0) {
       writer.write(0, 1);
     } else if (code <= 2) {
       writer.write((code - 1) << 2 | 0b01, 3);
     } else {
       writer.write(0b11, 2);
-      write_magnitude(writer, lane, code - 2);
+      write_magnitude(writer, column.lane, code - 2);
     }
+    older = std::exchange(value, next);
   }
 }
 
-void read_trend(BitReader& reader, const Lane& lane, std::uint32_t older, std::uint32_t before,
-                int count, int words, InputWord* rows) {
+void read_trend(BitReader& reader, const Column& column, const Rows& rows) {
+  const std::uint32_t before = column[-1];
+  std::uint32_t older = column[-2];
   std::uint32_t value = before;
-  for (int i = 0; i < count; ++i) {
+  for (int i = 0; i < rows.count; ++i) {
     std::uint32_t code = 0;
     if (reader.read(1) != 0) {
       code = reader.read(1) == 0 ? 1 + static_cast<std::uint32_t>(reader.read(1))
-                                 : 2 + read_magnitude(reader, lane);
+                                 : 2 + read_magnitude(reader, column.lane);
     }
-    const std::uint32_t next = add_difference(lane, 2 * value - older, code);
-    lane.toggle(rows + i * words, before ^ next);
-    older = value;
-    value = next;
+    older = std::exchange(value, add_difference(column.lane, 2 * value - older, code));
+    rows.toggle(column.lane, i, before ^ value);
   }
+}
+
+void write_lane(BitWriter& writer, const Column& column, int count, const Changes& of_any_lane) {
+  Changes changes;
+  for (const int offset : std::span(of_any_lane.offsets.data(), of_any_lane.count)) {
+    if (column[offset] != column[offset - 1]) changes.add(offset);
+  }
+  writer.flag(changes.count > 0);
+  if (changes.count == 0) return;
+  if (column.lane.bits > 1) {
+    // Whatever moves on most ticks is an axis, so no field needs declaring as one.
+    const bool is_axis =
+        2 * changes.count > count + 1 || (2 * changes.count >= count && column[-1] != column[-2]);
+    writer.flag(is_axis);
+    if (is_axis) return write_trend(writer, column, count);
+  }
+  write_changes(writer, column, count, changes);
 }
 
 }  // namespace
 
 void write_inputs(BitWriter& writer, const InputTable& table, int player, Tick first, int count) {
-  const bool any_change = table.last_change(player) >= first;
-  writer.flag(any_change);
-  if (!any_change) return;
-
-  Column column;
+  const InputTrack& track = table.track(player);
+  Changes changes;
+  for (Tick tick = first + count; tick > first;) {
+    tick = track.last_change(tick - 1);
+    if (tick >= first) changes.add(tick - first);
+  }
+  writer.flag(changes.count > 0);
+  if (changes.count == 0) return;
   for (const Lane& lane : table.layout().lanes()) {
-    column[0] = lane.get(table.at(first - 2, player));
-    column[1] = lane.get(table.at(first - 1, player));
-    int changes = 0;
-    for (int i = 0; i < count; ++i) {
-      column[i + 2] = lane.get(table.at(first + i, player));
-      changes += column[i + 2] != column[i + 1] ? 1 : 0;
-    }
-    writer.flag(changes > 0);
-    if (changes == 0) continue;
-    // Whatever moves on most ticks is an axis, so no field needs declaring as one.
-    const int moves = changes + (column[0] != column[1] ? 1 : 0);
-    const bool is_axis = lane.bits > 1 && 2 * moves > count + 1;
-    if (lane.bits > 1) writer.flag(is_axis);
-    if (is_axis) {
-      write_trend(writer, lane, column, count);
-    } else {
-      write_changes(writer, lane, column, count, changes);
-    }
+    write_lane(writer, {track, first, lane}, count, changes);
   }
 }
 
 bool read_inputs(BitReader& reader, const InputTable& table, int player, Tick first, int count,
-                 InputWord* rows) {
+                 InputWord* decoded) {
   if (reader.read(1) == 0) return false;
 
   const InputLayout& layout = table.layout();
-  const int words = layout.words();
-  const InputWord* before = table.at(first - 1, player);
-  for (int word = 0; word < words; ++word) {
-    const InputWord value = before[word];
-    for (int i = 0; i < count; ++i) rows[i * words + word] = value;
-  }
+  const InputTrack& track = table.track(player);
+  const Rows rows{decoded, layout.words(), static_cast<int>(track.frontier() - first), count};
+  const InputWord* before = track.at(first - 1);
+  for (int i = rows.first_new; i < count; ++i)
+    layout.copy_declared(before, decoded + i * rows.words);
   for (const Lane& lane : layout.lanes()) {
     if (reader.read(1) == 0) continue;
     if (lane.bits > 1 && reader.read(1) != 0) {
-      read_trend(reader, lane, lane.get(table.at(first - 2, player)), lane.get(before), count,
-                 words, rows);
+      read_trend(reader, {track, first, lane}, rows);
     } else {
-      read_changes(reader, lane, lane.get(before), count, words, rows);
+      read_changes(reader, {track, first, lane}, rows);
     }
   }
   return true;

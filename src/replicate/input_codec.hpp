@@ -6,14 +6,14 @@
 
 namespace retcon::core {
 
-inline constexpr int max_run_ticks = 255;
+inline constexpr int max_run_ticks = InputTrack::max_quiet_ticks;
 
 // `count` is from 1 to max_run_ticks.
 void write_inputs(BitWriter& writer, const InputTable& table, int player, Tick first, int count);
 
-// Decodes into `rows`, which has room for `count` inputs, and returns true. If the input before
-// `first` is simply repeated, it returns false and leaves `rows` alone.
+// `decoded` has room for `count` inputs, of which those past the player's frontier are filled in.
+// If the input before `first` is simply repeated, none is, and the result is false.
 bool read_inputs(BitReader& reader, const InputTable& table, int player, Tick first, int count,
-                 InputWord* rows);
+                 InputWord* decoded);
 
 }  // namespace retcon::core

@@ -52,10 +52,11 @@ std::int64_t Delivery::apply() {
     const Tick end = run.first + run.count;
     ignored += std::max<Tick>(0, std::min(end, table_.final()) - run.first);
     if (table_.ended().has(player)) continue;
-    const Tick last = std::min(end, table_.final() + InputTable::max_ahead_ticks);
+    // What does not fit stays unacknowledged, and comes again.
+    const Tick last = std::min(end, table_.limit());
     for (Tick tick = table_.frontier(player); tick < last; ++tick) {
       table_.append(player, run.varies ? rows(player) + (tick - run.first) * words
-                                       : table_.at(run.first - 1, player));
+                                       : table_.track(player).at(run.first - 1));
     }
     if (run.ends && table_.frontier(player) == end) table_.end(player);
   }
@@ -64,14 +65,14 @@ std::int64_t Delivery::apply() {
 
 void write_run(BitWriter& writer, const InputTable& table, int player, Tick first, Tick limit,
                bool ends, int budget_bits) {
-  const int start = writer.position();
+  const BitWriter start = writer;
   for (int count = static_cast<int>(std::min<Tick>(limit - first, max_run_ticks));; count /= 2) {
     writer.write_count(count + 1);
     if (count > 0) write_inputs(writer, table, player, first, count);
     writer.flag(ends && first + count == limit);
-    const bool in_budget = count == 1 || writer.position() - start <= budget_bits;
+    const bool in_budget = count == 1 || start.room() - writer.room() <= budget_bits;
     if (count == 0 || (in_budget && writer.room() >= reserve_bits)) return;
-    writer.rewind(start);
+    writer = start;
   }
 }
 
@@ -81,7 +82,7 @@ void InputStreams::write(BitWriter& writer, const InputTable& table, Tick horizo
         table.frontier(player) + (ends_ == Ends::received && table.ended().has(player) ? 1 : 0);
     write_tick(writer, ack, ack - acked_[player] < near_ticks);
   }
-  int remaining = outgoing_.size();
+  int remaining = outgoing_count_;
   for (const int player : outgoing_) {
     const Tick first = acked_[player];
     const Tick limit = std::min(table.frontier(player), horizon);

@@ -54,6 +54,7 @@ class InputStreams {
 
   void route(IdSet outgoing, IdSet incoming, Ends ends) {
     outgoing_ = outgoing;
+    outgoing_count_ = outgoing.size();
     incoming_ = incoming;
     ends_ = ends;
   }
@@ -72,6 +73,7 @@ class InputStreams {
  private:
   IdSet outgoing_;
   IdSet incoming_;
+  int outgoing_count_ = 0;
   Ends ends_ = Ends::neither;
   // Per player, the newest acknowledgement that the sender is known to have. A stream's end counts
   // as one more tick.

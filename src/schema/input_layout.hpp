@@ -52,12 +52,13 @@ class InputLayout {
   // Puts back into `input` each momentary field that is zero there and set in `earlier`.
   void keep_momentary(const InputValue& earlier, InputValue& input) const;
 
-  [[nodiscard]] bool equal(const InputWord* a, const InputWord* b) const {
-    int i = 0;
-    do {
-      if (a[i] != b[i]) return false;
-    } while (++i < words_);
-    return true;
+  // Most inputs are one word, for which this costs no loop.
+  template <class Call>
+  void for_each_word(Call call) const {
+    call(0);
+    if (words_ == 1) [[likely]]
+      return;
+    for (int i = 1; i < words_; ++i) call(i);
   }
 
  private:
@@ -67,10 +68,7 @@ class InputLayout {
   };
 
   void copy(const InputWord* from, const InputValue& mask, InputWord* to) const {
-    int i = 0;
-    do {
-      to[i] = from[i] & mask[i];
-    } while (++i < words_);
+    for_each_word([&](int i) { to[i] = from[i] & mask[i]; });
   }
   void add_field(const retcon_field& field);
 

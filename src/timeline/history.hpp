@@ -28,7 +28,7 @@ class History {
   [[nodiscard]] bool hashes_opaque_bytes() const { return opaque_ && game_hash_ == nullptr; }
   retcon_save* begin_opaque_save(Tick tick);
   // Returns what the game did wrong, if anything.
-  Message end_opaque_save(Tick tick);
+  [[gnu::noinline]] Message end_opaque_save(Tick tick);
   retcon_save* opaque_save(Tick tick);
 
   // Takes the game's own hash of state `tick`, which it can give only while that state is live.

@@ -7,38 +7,54 @@ namespace retcon::core {
 InputTable::InputTable(const InputLayout& layout, int players, Tick backlog_ticks, Memory& memory)
     : layout_(layout),
       players_(players),
-      row_words_(players * layout.words()),
-      tick_mask_(
-          static_cast<Tick>(std::bit_ceil<std::uint64_t>(max_ahead_ticks + backlog_ticks + 2)) - 1),
-      rows_(memory.take<InputWord>(capacity_ticks() * row_words_)) {}
+      capacity_ticks_(
+          static_cast<Tick>(std::bit_ceil<std::uint64_t>(max_ahead_ticks + backlog_ticks + 2))),
+      playing_(IdSet::below(players)) {
+  const Tick row_words = players * layout.words();
+  const std::span rows = memory.take<InputWord>(capacity_ticks_ * row_words);
+  const std::span quiet = memory.take<std::uint8_t>(capacity_ticks_ * players);
+  if (memory.failed()) return;
+  for (const int player : playing_) {
+    InputTrack& track = tracks_[player];
+    track.rows_ = &rows[player * layout.words()];
+    track.quiet_ = &quiet[player * capacity_ticks_];
+    track.row_words_ = row_words;
+    track.tick_mask_ = capacity_ticks_ - 1;
+  }
+}
 
 void InputTable::append(int player, const InputWord* input) {
-  Stream& stream = streams_[player];
-  const Tick tick = stream.frontier;
-  if (tick >= final_ + max_ahead_ticks) return;
-
-  InputWord* row = at(tick, player);
-  if (tick < stepped_ && tick < first_wrong_ && !layout_.equal(row, input)) first_wrong_ = tick;
-  if (!layout_.equal(at(tick - 1, player), input)) stream.last_change = tick;
-  layout_.copy_declared(input, row);
-  ++stream.frontier;
+  const InputTrack track = tracks_[player];
+  const Tick tick = tracks_[player].frontier_++;
+  InputWord* row = track.at(tick);
+  const InputWord* before = track.at(tick - 1);
+  InputWord from_guess = 0;
+  InputWord from_before = 0;
+  layout_.for_each_word([&](int i) {
+    from_guess |= row[i] ^ input[i];
+    from_before |= before[i] ^ input[i];
+    row[i] = input[i];
+  });
+  if (from_guess != 0 && tick < stepped_) first_wrong_ = std::min(first_wrong_, tick);
+  const Tick quiet_ticks = from_before != 0 ? 0 : tick - track.last_change(tick - 1);
+  track.quiet_[tick & track.tick_mask_] =
+      static_cast<std::uint8_t>(std::min<Tick>(quiet_ticks, InputTrack::max_quiet_ticks));
   if (tick == complete_) find_complete();
 }
 
 void InputTable::end(int player) {
   ended_.add(player);
+  playing_.remove(player);
   // Those ticks were stepped with the player present, whatever its input was guessed to be.
   if (frontier(player) < stepped_) first_wrong_ = std::min(first_wrong_, frontier(player));
-  find_complete();
+  if (!playing_.empty()) return find_complete();
+  for (const int ended : ended_) complete_ = std::max(complete_, frontier(ended));
 }
 
 void InputTable::find_complete() {
-  if (playing().empty()) {
-    for (const int player : ended_) complete_ = std::max(complete_, frontier(player));
-    return;
-  }
-  complete_ = never;
-  for (const int player : playing()) complete_ = std::min(complete_, frontier(player));
+  Tick lowest = never;
+  for (const int player : playing_) lowest = std::min(lowest, frontier(player));
+  complete_ = lowest;
 }
 
 }  // namespace retcon::core

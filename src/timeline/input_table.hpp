@@ -2,13 +2,35 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
 #include "base/memory.hpp"
 #include "base/types.hpp"
 #include "schema/input_layout.hpp"
 
 namespace retcon::core {
+
+// One player's part of an InputTable.
+class InputTrack {
+ public:
+  static constexpr int max_quiet_ticks = 255;
+
+  // The rows before tick 0 read as zero for as long as tick 0 is held.
+  [[nodiscard]] InputWord* at(Tick tick) const { return rows_ + (tick & tick_mask_) * row_words_; }
+  // The first tick whose input has not arrived.
+  [[nodiscard]] Tick frontier() const { return frontier_; }
+  // The last tick up to `tick` whose input differs from the one before it. If that is further back
+  // than max_quiet_ticks, the tick that far back.
+  [[nodiscard]] Tick last_change(Tick tick) const { return tick - quiet_[tick & tick_mask_]; }
+
+ private:
+  friend class InputTable;
+
+  InputWord* rows_ = nullptr;
+  std::uint8_t* quiet_ = nullptr;
+  Tick row_words_ = 0;
+  Tick tick_mask_ = 0;
+  Tick frontier_ = 0;
+};
 
 // Every player's inputs, in a ring of ticks. Each player's arrive in order and without gaps.
 // Past those, a row holds the guess that was last stepped with, so the truth is compared in place.
@@ -23,35 +45,28 @@ class InputTable {
 
   [[nodiscard]] const InputLayout& layout() const { return layout_; }
   [[nodiscard]] int players() const { return players_; }
-  [[nodiscard]] Tick capacity_ticks() const { return tick_mask_ + 1; }
+  [[nodiscard]] Tick capacity_ticks() const { return capacity_ticks_; }
 
-  // The rows before tick 0 read as zero for as long as tick 0 is held.
-  [[nodiscard]] InputWord* at(Tick tick, int player) const {
-    return rows_.data() + (tick & tick_mask_) * row_words_ + player * layout_.words();
-  }
-
-  // The first tick whose input has not arrived.
-  [[nodiscard]] Tick frontier(int player) const { return streams_[player].frontier; }
-  // The newest tick whose input differs from the one before it, or -1.
-  [[nodiscard]] Tick last_change(int player) const { return streams_[player].last_change; }
+  // The players' inputs for one tick lie side by side.
+  [[nodiscard]] const InputTrack& track(int player) const { return tracks_[player]; }
+  [[nodiscard]] Tick frontier(int player) const { return tracks_[player].frontier(); }
   // The first tick for which some input is missing.
   [[nodiscard]] Tick complete() const { return complete_; }
 
-  // Adds the input at the frontier. It is ignored if the ring has no room, and is then sent again.
+  // Adds an input, whose undeclared bytes are zero, at a frontier that is before limit().
   void append(int player, const InputWord* input);
 
   // The player is absent from its frontier on.
   void end(int player);
   [[nodiscard]] IdSet ended() const { return ended_; }
-  [[nodiscard]] IdSet playing() const { return IdSet::below(players_) - ended_; }
+  [[nodiscard]] IdSet playing() const { return playing_; }
 
   // Ticks before `tick` are final, so the oldest rows may be reused.
   void set_final(Tick tick) { final_ = tick; }
   [[nodiscard]] Tick final() const { return final_; }
+  [[nodiscard]] Tick limit() const { return final_ + max_ahead_ticks; }
   // Whether inputs from `tick` on can still be coded, which takes the two before them.
-  [[nodiscard]] bool holds(Tick tick) const {
-    return tick - 2 >= final_ + max_ahead_ticks - capacity_ticks();
-  }
+  [[nodiscard]] bool holds(Tick tick) const { return tick - 2 >= limit() - capacity_ticks_; }
 
   // The live state was stepped with the rows before `tick`.
   void set_stepped(Tick tick) { stepped_ = tick; }
@@ -60,24 +75,18 @@ class InputTable {
   void clear_first_wrong() { first_wrong_ = never; }
 
  private:
-  struct Stream {
-    Tick frontier = 0;
-    Tick last_change = -1;
-  };
-
   void find_complete();
 
   const InputLayout& layout_;
   int players_;
-  Tick row_words_;
-  Tick tick_mask_;
-  std::span<InputWord> rows_;
+  Tick capacity_ticks_;
+  IdSet playing_;
   IdSet ended_;
   Tick complete_ = 0;
   Tick final_ = 0;
   Tick stepped_ = 0;
   Tick first_wrong_ = never;
-  std::array<Stream, RETCON_MAX_PLAYERS> streams_{};
+  std::array<InputTrack, RETCON_MAX_PLAYERS> tracks_{};
 };
 
 }  // namespace retcon::core

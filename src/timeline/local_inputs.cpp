@@ -51,7 +51,7 @@ bool LocalInputs::sample(Tick tick) {
 
 void LocalInputs::fill_until(int player, Tick tick) {
   InputValue repeated{};
-  table_.layout().copy_held(table_.at(table_.frontier(player) - 1, player), repeated.data());
+  table_.layout().copy_held(table_.track(player).at(table_.frontier(player) - 1), repeated.data());
   for (Tick gap = std::min(tick, end_tick_) - table_.frontier(player); gap > 0; --gap) {
     table_.append(player, repeated.data());
   }

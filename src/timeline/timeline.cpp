@@ -44,7 +44,7 @@ const retcon_request* Timeline::next_request() {
   }
 
   const Tick wrong = inputs_.first_wrong();
-  while (final() < std::min({inputs_.complete(), wrong, live_})) finalise();
+  while (final() < std::min(std::min(inputs_.complete(), wrong), live_)) finalise();
   if (wrong < live_) {
     if (const retcon_request* load = roll_back(wrong)) return load;
   }
@@ -116,14 +116,15 @@ void Timeline::complete_step() {
 void Timeline::guess_missing(Tick tick) {
   const InputLayout& layout = inputs_.layout();
   for (int player = 0; player < inputs_.players(); ++player) {
-    const Tick frontier = inputs_.frontier(player);
+    const InputTrack& track = inputs_.track(player);
+    const Tick frontier = track.frontier();
     if (tick < frontier) continue;
-    InputWord* row = inputs_.at(tick, player);
+    InputWord* row = track.at(tick);
     if (inputs_.ended().has(player)) {
       std::fill_n(row, layout.words(), 0);
       continue;
     }
-    layout.copy_held(inputs_.at(frontier - 1, player), row);
+    layout.copy_held(track.at(frontier - 1), row);
     if (game_.guess != nullptr) {
       InputValue guess{};
       layout.copy_declared(row, guess.data());
@@ -136,7 +137,7 @@ void Timeline::guess_missing(Tick tick) {
 
 void Timeline::describe_step(Tick tick, retcon_step& step) {
   step.tick = limits_.start_tick + tick;
-  step.inputs = inputs_.at(tick, 0);
+  step.inputs = inputs_.track(0).at(tick);
   for (const int player : inputs_.ended()) present_[player] = tick < inputs_.frontier(player);
 }
 

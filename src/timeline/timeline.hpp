@@ -70,13 +70,13 @@ class Timeline {
  private:
   // Returns a request if the game has a part in it.
   const retcon_request* save_live_state();
-  const retcon_request* roll_back(Tick tick);
+  [[gnu::noinline]] const retcon_request* roll_back(Tick tick);
   const retcon_request* step();
   void complete_step();
   void guess_missing(Tick tick);
   void describe_step(Tick tick, retcon_step& step);
   void finalise();
-  void announce_leavers(Tick tick);
+  [[gnu::noinline]] void announce_leavers(Tick tick);
   const retcon_request* issue(retcon_request_kind kind, retcon_save* save);
 
   retcon_game game_;  // for its callbacks: the arrays that it points to are gone

@@ -52,8 +52,10 @@ std::uint64_t retcon_world::hash() const {
     const std::byte* data = block + type.data_offset;
     for (const retcon_slot& slot : std::span(slots(type), *used++)) {
       // A free slot counts too: its generation decides the next id.
-      hash = retcon::core::hash_bytes(&slot, sizeof slot, hash);
-      if (slot.entity != 0) hash = layout->hash(type, data, hash);
+      const std::uint64_t label =
+          std::uint64_t{slot.generation} << 32 | static_cast<std::uint32_t>(slot.controller);
+      hash = slot.entity != 0 ? layout->hash(type, data, hash + label)
+                              : retcon::core::hash_value(slot.generation, ~hash);
       data += type.size;
     }
   }

@@ -27,32 +27,35 @@ constexpr std::int64_t unzigzag(std::uint64_t code) {
   return static_cast<std::int64_t>(code >> 1) ^ -static_cast<std::int64_t>(code & 1);
 }
 
-inline constexpr int max_bits_at_once = 56;
 inline constexpr int number_width_bits = 6;
 
-// Past its limit it goes on counting but stores nothing, so the caller checks once.
+// Past its limit it goes on counting but stores nothing, so the caller checks once. To take back
+// what was written, assign an earlier copy of the writer.
 class BitWriter {
  public:
   BitWriter(PacketBuffer& buffer, int limit_bytes)
-      : data_(buffer.data()), limit_bits_(limit_bytes * 8) {
-    data_[0] = 0;
-  }
+      : next_(buffer.data()), room_bits_(limit_bytes * 8) {}
 
-  // `value` must fit in `count` bits, at most max_bits_at_once.
+  // `value` must fit in `count` bits, at most 33.
   void write(std::uint64_t value, int count) {
-    if (position_ <= limit_bits_) [[likely]] {
-      std::uint8_t* at = data_ + (position_ >> 3);
-      const std::uint64_t word = *at | value << (position_ & 7);
-      std::memcpy(at, &word, sizeof word);
+    pending_ |= value << pending_bits_;
+    pending_bits_ += count;
+    while (pending_bits_ >= 32) {
+      if (room_bits_ > 0) {
+        std::memcpy(next_, &pending_, 4);
+        next_ += 4;
+      }
+      room_bits_ -= 32;
+      pending_ >>= 32;
+      pending_bits_ -= 32;
     }
-    position_ += count;
   }
 
   // Its width, then its bits below the highest.
   void write_number(std::uint64_t value) {
     const int width = width_of(value);
     write(width, number_width_bits);
-    if (width > 1) write(value & low_bits(width - 1), width - 1);
+    for (int rest = width - 1; rest > 0; rest -= 32, value >>= 32) field(value, std::min(rest, 32));
   }
 
   // Elias gamma, for a count from 1 that is usually small.
@@ -75,43 +78,51 @@ class BitWriter {
   void signed_number(std::int64_t value) { write_number(zigzag(value)); }
   static void require(bool /*holds*/) {}
 
-  // Takes back all that was written since `position`.
-  void rewind(int position) {
-    position_ = position;
-    data_[position >> 3] &= static_cast<std::uint8_t>(low_bits(position & 7));
+  [[nodiscard]] int room() const { return room_bits_ - pending_bits_; }
+
+  // Stores the last bits, and returns the size in bytes.
+  int finish(const PacketBuffer& buffer) {
+    std::memcpy(next_, &pending_, 4);
+    return static_cast<int>(next_ - buffer.data()) + (pending_bits_ + 7) / 8;
   }
 
-  [[nodiscard]] int position() const { return position_; }
-  [[nodiscard]] int room() const { return limit_bits_ - position_; }
-  [[nodiscard]] int size_bytes() const { return (position_ + 7) >> 3; }
-
  private:
-  std::uint8_t* data_;
-  int limit_bits_;
-  int position_ = 0;
+  std::uint8_t* next_;
+  int room_bits_;
+  std::uint64_t pending_ = 0;
+  int pending_bits_ = 0;
 };
 
-// Past its end, or after a failed `require`, it reads zeros and ok() is false.
+// Past its end it reads junk from within the buffer. After that, or a failed `require`, ok() is
+// false.
 class BitReader {
  public:
   BitReader(const PacketBuffer& buffer, int size_bytes)
-      : data_(buffer.data()), limit_bits_(size_bytes * 8) {}
+      : data_(buffer.data()), limit_bits_(size_bytes * 8) {
+    refill();
+  }
 
+  // At most 56 bits.
   std::uint64_t read(int count) {
-    const std::uint64_t value = peek() & low_bits(count);
-    position_ += count;
+    if (held_bits_ < count) [[unlikely]] {
+      refill();
+    }
+    const std::uint64_t value = held_ & low_bits(count);
+    held_ >>= count;
+    held_bits_ -= count;
     return value;
   }
 
   std::uint64_t read_number() {
     const int width = static_cast<int>(read(number_width_bits));
-    require(width <= max_bits_at_once);
-    if (width == 0 || !ok()) return 0;
+    require(width <= refill_bits);
+    if (width == 0 || width > refill_bits) return 0;
     return std::uint64_t{1} << (width - 1) | read(width - 1);
   }
 
   std::uint32_t read_count() {
-    const int rest = std::countr_zero(peek() | std::uint64_t{1} << 16);
+    if (held_bits_ < 16) refill();
+    const int rest = std::countr_zero(held_ | std::uint64_t{1} << 16);
     require(rest < 16);
     return static_cast<std::uint32_t>(read(2 * rest + 1) >> (rest + 1) | std::uint64_t{1} << rest);
   }
@@ -131,26 +142,31 @@ class BitReader {
     if (!holds) limit_bits_ = -1;
   }
 
-  [[nodiscard]] bool ok() const { return position_ <= limit_bits_; }
-  // All was read, but for the zeros that fill the last byte.
-  [[nodiscard]] bool at_end() const {
-    const int left = limit_bits_ - position_;
-    return left >= 0 && left < 8 && (peek() & low_bits(left)) == 0;
+  [[nodiscard]] bool ok() const { return position() <= limit_bits_; }
+  // Whether all was read, but for the zeros that fill the last byte.
+  bool at_end() {
+    const int left = limit_bits_ - position();
+    return left >= 0 && left < 8 && read(left) == 0;
   }
 
  private:
-  [[nodiscard]] std::uint64_t peek() const {
-    if (!ok()) [[unlikely]] {
-      return 0;
-    }
-    std::uint64_t word;
-    std::memcpy(&word, data_ + (position_ >> 3), sizeof word);
-    return word >> (position_ & 7);
+  static constexpr int refill_bits = 56;
+
+  [[nodiscard]] int position() const { return held_end_ - held_bits_; }
+
+  void refill() {
+    const int start = position();
+    std::memcpy(&held_, data_ + std::min(start >> 3, int{RETCON_MAX_DATAGRAM_BYTES}), sizeof held_);
+    held_ >>= start & 7;
+    held_bits_ = refill_bits;
+    held_end_ = start + refill_bits;
   }
 
   const std::uint8_t* data_;
   int limit_bits_;
-  int position_ = 0;
+  std::uint64_t held_ = 0;
+  int held_bits_ = 0;
+  int held_end_ = 0;
 };
 
 }  // namespace retcon::core

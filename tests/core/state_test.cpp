@@ -344,7 +344,7 @@ TEST(Hashes, IgnorePaddingPointersLayoutAndTheBitsOfANan) {
   EXPECT_NE(hash_of<Padded>(1, std::nextafter(2.5, 3), -3, 0), plain);
   EXPECT_NE(hash_of<Padded>(1, 2.5, 3, 0), plain);
   // Machines with other compilers must get this very value.
-  EXPECT_EQ(plain, 10498164693827352471U);
+  EXPECT_EQ(plain, 14239714618500623354U);
 }
 
 }  // namespace

@@ -84,6 +84,25 @@ TEST_F(UdpRematch, TheSameSocketsMaySwapSeats) {
   play_to_end();
 }
 
+TEST(UdpLearning, AnOldGreetingInTheMiddleOfTheHandshakeOnlyDelaysIt) {
+  const Options options = quick_options();
+  const RawSocket stranger;
+  Machine earlier(1, options);
+  must(earlier.udp->add_peer(0, stranger.address()));
+  earlier.frame(777);
+
+  Table table;
+  Machine& host = table.add(0, options);
+  Machine& guest = table.add(1, options);
+  guest.add_peer(host);
+  guest.frame(table.now_us);
+  host.frame(table.now_us);
+  // The guest is about to accept the host's answer, while the host turns to the stranger.
+  stranger.send(host.udp->port(), stranger.receive_all().at(0).bytes);
+  table.run_to_end();
+  table.expect_offline_result(options);
+}
+
 TEST(UdpLearning, AProvenGreetingReplacesAConfiguredAddress) {
   const Options options = quick_options();
   Table table;

@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Counts instructions and allocations per tick and peer with callgrind, beside their targets.
+
+Each figure is the difference between a long and a short `retcon sim` of two players on the
+typical link, so that starting and stopping cancel out. Exits 1 if a target is missed.
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+PLAYERS = 2
+SHORT_TICKS = 3600
+LONG_TICKS = 36000
+
+# Counting starts on entering the library, and pauses while it calls back into the game.
+LIBRARY = ["retcon_match_*", "retcon_world_*"]
+CALLBACKS = [f"*retcon::Game<*>::{name}<*::_M_invoke*" for name in ("sample", "step", "confirmed")]
+LIBRARY_ONLY = [f"--toggle-collect={pattern}" for pattern in LIBRARY + CALLBACKS]
+ALLOCATORS = {"malloc", "calloc", "realloc", "memalign", "aligned_alloc", "posix_memalign"}
+
+
+def scenario(ticks: int, seed: int) -> str:
+    text = f'game = "mixer"\nticks = {ticks}\nseed = {seed}\ninput_delay = 2\n'
+    text += "link = {rtt_ms = 100, jitter_ms = 10, loss = 0.02}\n"
+    for player in range(PLAYERS):
+        source = random.Random(f"{seed}/{player}")
+        rows, tick = [], 0
+        while tick < ticks:
+            rows.append([tick, source.getrandbits(16)])
+            tick += source.randint(4, 20)
+        text += f"[[player]]\nid = {player}\ninputs = {rows}\n"
+    return text
+
+
+def profile(tool: Path, ticks: int, seed: int, flags: list[str]) -> Counter[str]:
+    """The instructions and the calls to an allocator in one run."""
+    with tempfile.TemporaryDirectory() as folder:
+        toml, output = Path(folder, "scenario.toml"), Path(folder, "callgrind.out")
+        toml.write_text(scenario(ticks, seed))
+        valgrind = ["valgrind", "-q", "--tool=callgrind", "--compress-strings=no", *flags]
+        command = [*valgrind, f"--callgrind-out-file={output}", str(tool), "sim", str(toml)]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        lines = output.read_text().splitlines()
+
+    counts: Counter[str] = Counter()
+    for index, line in enumerate(lines):
+        if line.startswith("totals:"):
+            counts["instructions"] = int(line.split()[1])
+        elif line.startswith("cfn=") and line.removeprefix("cfn=") in ALLOCATORS:
+            calls, cost = lines[index + 1].removeprefix("calls=").split(), lines[index + 2].split()
+            # Calls made while counting is paused are listed too, at no cost.
+            if any(int(value) for value in cost[1:]):
+                counts["allocations"] += int(calls[0])
+    return counts
+
+
+def per_tick(tool: Path, seed: int, flags: list[str]) -> dict[str, float]:
+    short, long = (profile(tool, ticks, seed, flags) for ticks in (SHORT_TICKS, LONG_TICKS))
+    if long["instructions"] <= short["instructions"] or not short["allocations"]:
+        sys.exit("callgrind found none of the functions to count: is the tool stripped?")
+    ticks = (LONG_TICKS - SHORT_TICKS) * PLAYERS
+    return {name: (long[name] - short[name]) / ticks for name in ("instructions", "allocations")}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tool", type=Path, help="an optimised build of retcon")
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+
+    library = per_tick(arguments.tool, arguments.seed, LIBRARY_ONLY)
+    whole = per_tick(arguments.tool, arguments.seed, [])
+    rows = [
+        ("library instructions", library["instructions"], 2200),
+        ("library allocations", library["allocations"], 0),
+        ("all of `retcon sim`, instructions", whole["instructions"], 4500),
+    ]
+    print(f"{'per tick and peer':<36}{'measured':>10}{'target':>9}")
+    for name, value, target in rows:
+        print(f"  {name:<34}{value:>10.5g}{target:>9}{'' if value <= target else '  MISSED'}")
+    return 0 if all(value <= target for _, value, target in rows) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
