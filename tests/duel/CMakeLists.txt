@@ -9,7 +9,11 @@ add_test(NAME duel.headless COMMAND ${unittest} headless_test)
 # Without -noreset the server restarts, and refuses clients, whenever its last one has gone.
 add_test(NAME duel.window
   COMMAND xvfb-run -a -s "-screen 0 1280x720x24 -noreset" ${unittest} window_test)
+set(environment
+  DUEL=$<TARGET_FILE:duel>
+  "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0"
+  SDL_VIDEODRIVER=x11 SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0)
 set_tests_properties(duel.headless duel.window PROPERTIES
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-  ENVIRONMENT "DUEL=$<TARGET_FILE:duel>;SDL_VIDEODRIVER=x11;SDL_RENDER_DRIVER=software;SDL_FRAMEBUFFER_ACCELERATION=0"
+  ENVIRONMENT "${environment}"
   TIMEOUT 300)

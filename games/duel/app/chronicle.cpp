@@ -16,7 +16,10 @@ void Chronicle::update() {
   for (const auto& event : connection_.take_events()) {
     if (event.kind == EventKind::waiting) stuck_at_ = match.stats().tick;
     if (event.kind == EventKind::waiting || event.kind == EventKind::input_delay) continue;
-    if (event.kind == EventKind::started) started_ms_ = event.at_ms;
+    if (event.kind == EventKind::started) {
+      started_ms_ = connection_.now_ms();
+      bytes_at_start_ = match.stats().sent_bytes;
+    }
     if (event.kind == EventKind::desync) desync_ = event.message;
     if (event.kind == EventKind::refused) refusal_ = event.message;
     if (event.kind == EventKind::ended) ending_ = event.message;
@@ -29,7 +32,10 @@ void Chronicle::update() {
   }
   if (stuck_at_ != match.stats().tick) stuck_at_.reset();
   if (match.phase() != Phase::running) return;
-  played_ms_ = connection_.now_ms() - started_ms_;
+  if (const double played_ms = connection_.now_ms() - started_ms_; played_ms > 0) {
+    bytes_per_second_ =
+        1000 * static_cast<double>(match.stats().sent_bytes - bytes_at_start_) / played_ms;
+  }
   if (const auto link = match.link_stats(opponent_of(player_)); link && link->connected) {
     link_ = *link;
   }
@@ -64,8 +70,6 @@ const char* Chronicle::outcome() const {
 std::string Chronicle::summary(const window::Tuning& tuning) const {
   const retcon::Match& match = connection_.match();
   const retcon::Stats stats = match.stats();
-  const double bytes_per_second =
-      played_ms_ > 0 ? 1000 * static_cast<double>(stats.sent_bytes) / played_ms_ : 0;
   std::string text;
   const auto row = [&](const std::string& name, const std::string& value) {
     text += fmt::format("  {:<20}{}\n", name, value);
@@ -89,7 +93,7 @@ std::string Chronicle::summary(const window::Tuning& tuning) const {
                                        tuning.jitter_ms, tuning.loss_percent));
   row("ping", fmt::format("{:.0f} ms", link_.rtt_us / 1000.0));
   row("recent loss", fmt::format("{:.1f}%", 100 * link_.loss));
-  row("sent", fmt::format("{:.0f} bytes a second", bytes_per_second));
+  row("sent", fmt::format("{:.0f} bytes a second", bytes_per_second_));
   return text;
 }
 

@@ -1,6 +1,7 @@
 // Remembers what happened in a match, to tell the player during it and afterwards.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -34,8 +35,10 @@ class Chronicle {
   std::string ending_;
   std::optional<retcon::Tick> stuck_at_;
   retcon::LinkStats link_ = {};  // as last seen while connected
+  // Of play alone, without the handshake and the farewell.
   double started_ms_ = 0;
-  double played_ms_ = 0;
+  std::int64_t bytes_at_start_ = 0;
+  double bytes_per_second_ = 0;
 };
 
 }  // namespace duel
