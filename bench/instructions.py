@@ -19,7 +19,10 @@ LONG_TICKS = 36000
 
 # Counting starts on entering the library, and pauses while it calls back into the game.
 LIBRARY = ["retcon_match_*", "retcon_world_*"]
-CALLBACKS = [f"*retcon::Game<*>::{name}<*::_M_invoke*" for name in ("sample", "step", "confirmed")]
+CALLBACKS = [
+    f"std::_Function_handler<void ({first_argument}*_M_invoke*"
+    for first_argument in ("retcon::BasicWorld", "int, ")
+]
 LIBRARY_ONLY = [f"--toggle-collect={pattern}" for pattern in LIBRARY + CALLBACKS]
 ALLOCATORS = {"malloc", "calloc", "realloc", "memalign", "aligned_alloc", "posix_memalign"}
 

@@ -305,6 +305,11 @@ Match* Simulator::match(MachineId id) {
   return machine != nullptr ? &machine->match : nullptr;
 }
 
+std::span<const LoggedEvent> Simulator::events(MachineId id) const {
+  const Machine* machine = run_->find(id);
+  return machine != nullptr ? machine->observer.events() : std::span<const LoggedEvent>{};
+}
+
 Report Simulator::report() const { return run_->report(); }
 
 }  // namespace retcon::testkit

@@ -9,16 +9,12 @@ namespace {
 constexpr std::uint32_t rules_version = 1;
 constexpr std::uint32_t max_sparks = 8;  // an impact past this leaves no mark
 
-// The handshake compares versions, so the settings ride in it.
-std::uint32_t version_with(const Settings& settings) {
-  return rules_version * 10000 + (settings.absence_forfeits ? 1000 : 0) + settings.rounds_to_win;
-}
-
 }  // namespace
 
 retcon::Game<Input> make_game(const Settings& settings) {
   using retcon::field;
-  retcon::Game<Input> game("duel", version_with(settings));
+  retcon::Game<Input> game("duel", rules_version);
+  game.settings(settings.rounds_to_win * 2 + (settings.absence_forfeits ? 1 : 0));
   game.input(field("move", &Input::move), field("jump", &Input::jump),
              field("crouch", &Input::crouch), field("block", &Input::block),
              field("punch", &Input::punch).momentary(), field("kick", &Input::kick).momentary(),

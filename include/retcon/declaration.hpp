@@ -34,6 +34,7 @@ struct RegionData {
 struct Declaration {
   std::string name;
   std::uint32_t version = 0;
+  std::uint64_t settings = 0;
   TypeKey input_key = nullptr;
   std::uint32_t input_size = 0;
   std::vector<FieldData> input_fields;
@@ -81,6 +82,7 @@ class Descriptors {
     game_.struct_size = sizeof game_;
     game_.name = declared.name.c_str();
     game_.version = declared.version;
+    game_.settings = declared.settings;
     game_.input_size = declared.input_size;
     game_.input_fields = describe(declared.input_fields);
     game_.input_field_count = count(declared.input_fields);

@@ -36,6 +36,12 @@ class Game {
     declared_.input_size = sizeof(Input);
   }
 
+  // A number for the map, the rules, or a hash of them. It must be equal on all machines too.
+  Game& settings(std::uint64_t value) {
+    declared_.settings = value;
+    return *this;
+  }
+
   // Members that are not declared reach the step as zero.
   template <std::same_as<Field<Input>>... Fields>
   Game& input(const Fields&... fields) {

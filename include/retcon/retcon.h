@@ -168,7 +168,8 @@ typedef struct retcon_save {
 typedef struct retcon_game {
   uint32_t struct_size;
   const char* name;
-  uint32_t version; /* machines with different versions refuse each other */
+  uint32_t version;  /* machines refuse each other unless this is equal, ... */
+  uint64_t settings; /* ... and this: a number for the map, the rules, or a hash of them */
 
   uint32_t input_size; /* sizeof the input struct; undeclared bytes reach the step as zero */
   const retcon_field* input_fields;

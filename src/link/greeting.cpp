@@ -57,6 +57,7 @@ Message compare_terms(const Terms& ours, const Terms& theirs, Machine other) {
       {"wire version", false},
       {"game (name and schema)", true},
       {"game version", false},
+      {"choice of game settings", true},
       {"input schema", true},
       {"state schema", true},
       {"tick rate", false},

@@ -17,6 +17,7 @@ enum Term : std::uint8_t {
   term_wire_version,
   term_game_name,
   term_game_version,
+  term_game_settings,
   term_input_schema,
   term_state_schema,
   term_tick_rate,

@@ -123,6 +123,7 @@ Terms Config::terms(const retcon_game& game) const {
   terms[term_wire_version] = wire_version;
   terms[term_game_name] = fingerprint.name;
   terms[term_game_version] = game.version;
+  terms[term_game_settings] = fingerprint.settings;
   terms[term_input_schema] = fingerprint.input;
   terms[term_state_schema] = fingerprint.state;
   terms[term_tick_rate] = tick_rate;

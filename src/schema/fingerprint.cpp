@@ -34,6 +34,9 @@ Fingerprint fingerprint_of(const retcon_game& game) {
   Digest name;
   name.add_name(game.name);
 
+  Digest settings;
+  settings.add(game.settings);
+
   Digest input;
   input.add_fields(game.input_fields, game.input_field_count);
 
@@ -51,7 +54,7 @@ Fingerprint fingerprint_of(const retcon_game& game) {
   }
   state.add(game.opaque ? 1 : 0);
   state.add(game.hash != nullptr ? 1 : 0);
-  return {name.result(), input.result(), state.result()};
+  return {name.result(), settings.result(), input.result(), state.result()};
 }
 
 }  // namespace retcon::core

@@ -10,6 +10,7 @@ namespace retcon::core {
 // has the same fingerprint in any language and on any platform.
 struct Fingerprint {
   std::uint32_t name;
+  std::uint32_t settings;
   std::uint32_t input;
   std::uint32_t state;
 };

@@ -51,6 +51,7 @@ TEST(Handshake, FailsAtBothEndsAndNamesTheDifference) {
          options.player_machines = {1, 0};
        },
        "seating", "seating"},
+      {[](auto& game, auto&) { game.settings(1ULL << 63); }, "game settings", "game settings"},
       {[](auto&, auto& options) { options.start_tick = 9; }, "start tick: 9 there", "start tick"},
       {[](auto&, auto& options) { options.ticks = 0; }, "ticks: 0 there, 600 here",
        "number of ticks"},

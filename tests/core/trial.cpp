@@ -95,8 +95,9 @@ MachineReport Trial::machine(MachineId id) {
 }
 
 std::vector<LoggedEvent> Trial::events(MachineId id, EventKind kind) {
-  std::vector<LoggedEvent> found = machine(id).events;
-  std::erase_if(found, [kind](const LoggedEvent& event) { return event.kind != kind; });
+  std::vector<LoggedEvent> found;
+  std::ranges::copy_if(sim().events(id), std::back_inserter(found),
+                       [kind](const LoggedEvent& event) { return event.kind == kind; });
   return found;
 }
 

@@ -47,7 +47,7 @@ class TwoProcesses(ProgramTest):
         host, address = self.host("--headless", "--rounds", "2")
         guest = self.join(address, "--rounds", "3")
         self.assertEqual(guest.finish(status=1)["outcome"], "refused")
-        host.wait_for("version")
+        host.wait_for("game settings")
         host.process.terminate()
         self.assertEqual(host.finish(status=1)["outcome"], "refused")
 

@@ -47,9 +47,8 @@ class SimulatedConnection final : public Connection {
   }
 
   std::vector<retcon::testkit::LoggedEvent> take_events() override {
-    auto events = std::move(simulator_.report().machines[0].events);
-    events.erase(events.begin(), events.begin() + std::exchange(events_taken_, std::ssize(events)));
-    return events;
+    const auto events = simulator_.events(0);
+    return {events.begin() + std::exchange(events_taken_, std::ssize(events)), events.end()};
   }
 
   retcon::Result<> impair(const retcon_impairment& impairment) override {

@@ -50,6 +50,7 @@ class Observer {
   // The machine vanished. That changes nothing if its match had ended.
   void note_killed(double now_ms);
 
+  [[nodiscard]] std::span<const LoggedEvent> events() const { return events_; }
   [[nodiscard]] MachineReport report(const Match& match, double now_ms) const;
 
  private:

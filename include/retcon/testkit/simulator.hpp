@@ -54,6 +54,8 @@ class Simulator {
   [[nodiscard]] double now_ms() const;
   // Null if the scenario has no such machine. The simulator takes its events for the report.
   [[nodiscard]] Match* match(MachineId id);
+  // All that machine's events so far. Valid until the run goes on.
+  [[nodiscard]] std::span<const LoggedEvent> events(MachineId id) const;
   [[nodiscard]] Report report() const;
 
  private:

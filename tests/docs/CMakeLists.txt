@@ -1,0 +1,31 @@
+# Every C and C++ sample in the manual is a whole program, and every TOML one a scenario.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} extract.py)
+execute_process(
+  COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/extract.py ${CMAKE_CURRENT_BINARY_DIR}
+    ${pages}
+  OUTPUT_VARIABLE samples COMMAND_ERROR_IS_FATAL ANY)
+
+foreach(sample IN LISTS samples)
+  cmake_path(GET sample STEM name)
+  if(sample MATCHES "toml$")
+    add_test(NAME Docs.${name} COMMAND retcon_tool sim ${sample})
+    continue()
+  endif()
+  add_executable(docs-${name} ${sample})
+  retcon_compile_options(docs-${name})
+  target_compile_options(docs-${name} PRIVATE -O0
+    $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti>)
+  target_link_libraries(docs-${name} PRIVATE retcon::retcon retcon::testkit retcon::udp)
+  set_target_properties(docs-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  # The README's program needs a second process and fixed ports, as examples/quickstart does.
+  if(NOT name MATCHES "^readme")
+    add_test(NAME Docs.${name} COMMAND docs-${name})
+  endif()
+endforeach()
+
+add_test(NAME Layers.CheckFindsEachKindOfFault
+  COMMAND Python3::Interpreter -B -m unittest layers_test
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
