@@ -18,6 +18,7 @@ retcon_add_library(retcon
   timeline/world.cpp
   replicate/audit.cpp
   replicate/input_codec.cpp
+  replicate/input_run.cpp
   replicate/input_stream.cpp
   replicate/packet.cpp
   replicate/roster.cpp
@@ -44,5 +45,7 @@ target_include_directories(retcon_retcon PRIVATE .)
 target_include_directories(retcon_retcon SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_DIR})
 target_link_libraries(retcon_retcon PUBLIC tl::expected)
 if(NOT MSVC)
-  target_compile_options(retcon_retcon PRIVATE -fno-exceptions -fno-rtti -fno-semantic-interposition)
+  target_compile_options(retcon_retcon PRIVATE -fno-exceptions -fno-rtti -fno-semantic-interposition
+    # The hot loops run once or twice, so a vector version is all overhead.
+    -fno-tree-vectorize)
 endif()

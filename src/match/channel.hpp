@@ -29,6 +29,7 @@ struct Channel {
   bool ready = false;  // these three are what the other end last said
   bool done = false;
   bool heard_our_done = false;
+  bool last_was_plain = false;
 
   bool gone = false;
   Farewell farewell = Farewell::dropped;

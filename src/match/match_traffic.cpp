@@ -1,4 +1,6 @@
 // When a match sends, and the parts of a packet that every role shares.
+#include <utility>
+
 #include "match/match.hpp"
 
 namespace retcon::core {
@@ -10,6 +12,10 @@ constexpr Micros farewell_interval_us = 50 * millisecond;
 }  // namespace
 
 void Match::hear_packet(Channel& channel, const Packet& packet) {
+  // Most packets hold only inputs, and so say no more than the one before did.
+  const bool was_plain = std::exchange(channel.last_was_plain, packet.parts == 0);
+  if (was_plain && packet.parts == 0 && !channel.gone) return;
+
   const bool has_farewell = packet.has(Packet::farewell_part);
   if (channel.gone) [[unlikely]] {
     // It has not heard that it is gone, or awaits an answer to its leaving.
@@ -69,7 +75,7 @@ Micros Match::packet_due_us(const Channel& channel) const {
   return channel.sent_us + std::min(interval_us, idle_interval_us());
 }
 
-const retcon_datagram* Match::next_datagram() {
+[[gnu::flatten]] const retcon_datagram* Match::next_datagram() {
   if (busy_) return nullptr;
   while (send_cursor_ < board_.channels().size()) {
     Channel& channel = board_.channels()[send_cursor_];

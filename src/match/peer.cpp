@@ -51,7 +51,6 @@ void Peer::hear_farewell(Channel& channel, Farewell farewell) {
 }
 
 void Peer::compose(Channel& channel, Packet& packet, bool report_due) {
-  Player::compose(channel, packet, report_due);
   if (channel.to_spectator) {
     channel.horizon = final_everywhere();
   } else if (roster_.owes_report(channel.machine)) {
@@ -61,6 +60,7 @@ void Peer::compose(Channel& channel, Packet& packet, bool report_due) {
       packet.forward_from[player] = roster_.first_lacking(channel.machine, player, inputs_);
     }
   }
+  Player::compose(channel, packet, report_due);
 }
 
 // A tick that is final here alone could still be undone, if this machine died with it.

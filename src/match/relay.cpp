@@ -8,6 +8,7 @@ Relay::Relay(const retcon_game& game, const retcon_options& options, Memory& mem
       mailboxes_(memory.take<Note>(clients_.size() * clients_.size())) {}
 
 bool Relay::supervise() {
+  inputs_.set_final(inputs_.complete());
   bool players_done = true;
   bool all_done = true;
   for (Channel& channel : board_.channels()) {
@@ -23,6 +24,11 @@ bool Relay::supervise() {
   return true;
 }
 
+bool Relay::begin_ticks() {
+  inputs_.set_final(inputs_.complete());
+  return false;
+}
+
 void Relay::drop_player_machine(Channel& channel) {
   channel.drop(Farewell::dropped);
   for (const int player : config_.seating.players_at[channel.machine]) {
@@ -30,11 +36,9 @@ void Relay::drop_player_machine(Channel& channel) {
     inputs_.end(player);
     if (!channel.done && tick < config_.end_tick) events_.raise_left(player, tick);
   }
-  inputs_.set_final(inputs_.complete());
 }
 
 void Relay::hear(Channel& channel, const Packet& packet) {
-  inputs_.set_final(inputs_.complete());
   for (const Note& note : std::span(packet.notes.data(), packet.note_count)) {
     if (note.other >= std::ssize(clients_)) continue;
     mailbox(note.other, channel.machine) = note;

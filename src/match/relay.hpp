@@ -19,6 +19,7 @@ class Relay final : public Match {
   };
 
   bool supervise() override;
+  bool begin_ticks() override;
   void hear(Channel& channel, const Packet& packet) override;
   void hear_farewell(Channel& channel, Farewell farewell) override;
   [[nodiscard]] Micros send_interval_us(const Channel& channel) const override;

@@ -103,6 +103,10 @@ void Stepper::hear_note(Machine from, const Note& note) {
 }
 
 void Stepper::compose(Channel& channel, Packet& packet, bool report_due) {
+  if (report_due || !notes_owed_.empty()) add_notes(channel, packet, report_due);
+}
+
+void Stepper::add_notes(const Channel& channel, Packet& packet, bool report_due) {
   const IdSet reached = config_.relayed() ? IdSet(~0ULL) : IdSet::of(channel.machine);
   if (report_due && phase() != RETCON_PHASE_CONNECTING) notes_owed_ |= auditors() & reached;
   for (const int machine : notes_owed_& reached) {

@@ -49,6 +49,7 @@ class Stepper : public Match {
 
  private:
   void announce_uncompared();
+  [[gnu::noinline]] void add_notes(const Channel& channel, Packet& packet, bool report_due);
   [[gnu::noinline]] void hear_note(Machine from, const Note& note);
 
   IdSet notes_owed_;

@@ -111,13 +111,13 @@ Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Mi
 
   if (packet_.has(Packet::echo_part)) channel.link.hear_echo(packet_.echo, now_us);
   if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
-    channel.streams.accept(delivery_);
+    channel.streams.accept();
     counts_.ignored_inputs += delivery_.apply();
   }
   return {&channel, &packet_, true, connects, false};
 }
 
-bool Switchboard::read_body(BitReader& reader, const Channel& channel) {
+bool Switchboard::read_body(BitReader& reader, Channel& channel) {
   read_parts(reader, packet_, config_.seating, config_.relayed());
   if (channel.gone) return reader.ok();
   if (packet_.has(Packet::no_inputs_flag)) {
@@ -134,8 +134,8 @@ bool Switchboard::read_body(BitReader& reader, const Channel& channel) {
                    !config_.local_players().empty() && !gone.has(config_.self) &&
                    !gone.has(channel.machine));
     for (const int player : config_.seating.players_of(gone)) {
-      if (reader.read(1) == 0) continue;
-      delivery_.read_run(reader, player, static_cast<Tick>(reader.read_number()), false);
+      if (reader.read(1) == 0 || !reader.ok()) continue;
+      delivery_.read_run(reader, player, static_cast<Tick>(reader.read_number()));
     }
   }
   return reader.at_end();
@@ -162,7 +162,7 @@ const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us)
       writer.flag(first != never);
       if (first == never) continue;
       writer.number(first);
-      write_run(writer, inputs_, player, first, inputs_.frontier(player), false, writer.room());
+      write_run(writer, inputs_, player, first, inputs_.frontier(player), 1);
     }
   }
   return emit(channel, channel.link.seal(out_, writer.finish(out_)));

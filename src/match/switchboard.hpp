@@ -43,7 +43,7 @@ class Switchboard {
 
   Incoming receive(Machine from, std::span<const std::uint8_t> datagram, Micros now_us);
 
-  const retcon_datagram* send_greeting(Channel& channel, Micros now_us);
+  [[gnu::noinline]] const retcon_datagram* send_greeting(Channel& channel, Micros now_us);
   // Fill in the packet that `begin_packet` returns, then send it.
   Packet& begin_packet() {
     packet_.clear();
@@ -60,7 +60,7 @@ class Switchboard {
   void add_channel(Machine machine, std::size_t index);
   [[gnu::noinline]] Incoming receive_greeting(Machine from, int size, Micros now_us);
   Incoming receive_packet(Channel& channel, int size, Micros now_us);
-  bool read_body(BitReader& reader, const Channel& channel);
+  bool read_body(BitReader& reader, Channel& channel);
   const retcon_datagram* emit(const Channel& channel, int size);
   static Incoming drop(std::int64_t& count) {
     ++count;

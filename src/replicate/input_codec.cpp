@@ -20,9 +20,9 @@ struct Changes {
 struct Column {
   std::uint32_t operator[](int offset) const { return lane.get(track.at(first + offset)); }
 
-  InputTrack track;
+  const InputTrack& track;
   Tick first;
-  Lane lane;
+  const Lane& lane;
 };
 
 // Where a decoded run goes. Its ticks before `first_new` are in the table already.
@@ -73,7 +73,8 @@ void write_change(BitWriter& writer, const Lane& lane, std::uint32_t from, std::
     writer.write(0b11, 2);
     write_magnitude(writer, lane, step);
   } else {
-    writer.write(std::uint64_t{to} << 1, 1 + lane.bits);
+    writer.flag(false);
+    writer.write(to, lane.bits);
   }
 }
 
@@ -147,11 +148,7 @@ void read_trend(BitReader& reader, const Column& column, const Rows& rows) {
   }
 }
 
-void write_lane(BitWriter& writer, const Column& column, int count, const Changes& of_any_lane) {
-  Changes changes;
-  for (const int offset : std::span(of_any_lane.offsets.data(), of_any_lane.count)) {
-    if (column[offset] != column[offset - 1]) changes.add(offset);
-  }
+void write_lane(BitWriter& writer, const Column& column, int count, const Changes& changes) {
   writer.flag(changes.count > 0);
   if (changes.count == 0) return;
   if (column.lane.bits > 1) {
@@ -166,8 +163,8 @@ void write_lane(BitWriter& writer, const Column& column, int count, const Change
 
 }  // namespace
 
-void write_inputs(BitWriter& writer, const InputTable& table, int player, Tick first, int count) {
-  const InputTrack& track = table.track(player);
+void write_inputs(BitWriter& writer, const InputLayout& layout, const InputTrack& track, Tick first,
+                  int count) {
   Changes changes;
   for (Tick tick = first + count; tick > first;) {
     tick = track.last_change(tick - 1);
@@ -175,17 +172,22 @@ void write_inputs(BitWriter& writer, const InputTable& table, int player, Tick f
   }
   writer.flag(changes.count > 0);
   if (changes.count == 0) return;
-  for (const Lane& lane : table.layout().lanes()) {
-    write_lane(writer, {track, first, lane}, count, changes);
+  const bool one_lane = layout.lanes().size() == 1;
+  for (const Lane& lane : layout.lanes()) {
+    const Column column{track, first, lane};
+    Changes of_lane;
+    for (int i = 0; !one_lane && i < changes.count; ++i) {
+      const int offset = changes.offsets[i];
+      if (column[offset] != column[offset - 1]) of_lane.add(offset);
+    }
+    write_lane(writer, column, count, one_lane ? changes : of_lane);
   }
 }
 
-bool read_inputs(BitReader& reader, const InputTable& table, int player, Tick first, int count,
-                 InputWord* decoded) {
+bool read_inputs(BitReader& reader, const InputLayout& layout, const InputTrack& track, Tick first,
+                 int count, InputWord* decoded) {
   if (reader.read(1) == 0) return false;
 
-  const InputLayout& layout = table.layout();
-  const InputTrack& track = table.track(player);
   const Rows rows{decoded, layout.words(), static_cast<int>(track.frontier() - first), count};
   const InputWord* before = track.at(first - 1);
   for (int i = rows.first_new; i < count; ++i)

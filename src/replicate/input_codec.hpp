@@ -9,11 +9,12 @@ namespace retcon::core {
 inline constexpr int max_run_ticks = InputTrack::max_quiet_ticks;
 
 // `count` is from 1 to max_run_ticks.
-void write_inputs(BitWriter& writer, const InputTable& table, int player, Tick first, int count);
+void write_inputs(BitWriter& writer, const InputLayout& layout, const InputTrack& track, Tick first,
+                  int count);
 
 // `decoded` has room for `count` inputs, of which those past the player's frontier are filled in.
 // If the input before `first` is simply repeated, none is, and the result is false.
-bool read_inputs(BitReader& reader, const InputTable& table, int player, Tick first, int count,
-                 InputWord* decoded);
+bool read_inputs(BitReader& reader, const InputLayout& layout, const InputTrack& track, Tick first,
+                 int count, InputWord* decoded);
 
 }  // namespace retcon::core

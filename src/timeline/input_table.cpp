@@ -24,8 +24,8 @@ InputTable::InputTable(const InputLayout& layout, int players, Tick backlog_tick
 }
 
 void InputTable::append(int player, const InputWord* input) {
-  const InputTrack track = tracks_[player];
-  const Tick tick = tracks_[player].frontier_++;
+  InputTrack& track = tracks_[player];
+  const Tick tick = track.frontier_++;
   InputWord* row = track.at(tick);
   const InputWord* before = track.at(tick - 1);
   InputWord from_guess = 0;
@@ -43,6 +43,7 @@ void InputTable::append(int player, const InputWord* input) {
 }
 
 void InputTable::end(int player) {
+  tracks_[player].ended_ = true;
   ended_.add(player);
   playing_.remove(player);
   // Those ticks were stepped with the player present, whatever its input was guessed to be.

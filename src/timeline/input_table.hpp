@@ -10,7 +10,7 @@
 namespace retcon::core {
 
 // One player's part of an InputTable.
-class InputTrack {
+class alignas(64) InputTrack {
  public:
   static constexpr int max_quiet_ticks = 255;
 
@@ -18,6 +18,8 @@ class InputTrack {
   [[nodiscard]] InputWord* at(Tick tick) const { return rows_ + (tick & tick_mask_) * row_words_; }
   // The first tick whose input has not arrived.
   [[nodiscard]] Tick frontier() const { return frontier_; }
+  // The player is absent from its frontier on.
+  [[nodiscard]] bool ended() const { return ended_; }
   // The last tick up to `tick` whose input differs from the one before it. If that is further back
   // than max_quiet_ticks, the tick that far back.
   [[nodiscard]] Tick last_change(Tick tick) const { return tick - quiet_[tick & tick_mask_]; }
@@ -30,6 +32,7 @@ class InputTrack {
   Tick row_words_ = 0;
   Tick tick_mask_ = 0;
   Tick frontier_ = 0;
+  bool ended_ = false;
 };
 
 // Every player's inputs, in a ring of ticks. Each player's arrive in order and without gaps.
@@ -56,7 +59,6 @@ class InputTable {
   // Adds an input, whose undeclared bytes are zero, at a frontier that is before limit().
   void append(int player, const InputWord* input);
 
-  // The player is absent from its frontier on.
   void end(int player);
   [[nodiscard]] IdSet ended() const { return ended_; }
   [[nodiscard]] IdSet playing() const { return playing_; }

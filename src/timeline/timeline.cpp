@@ -44,7 +44,7 @@ const retcon_request* Timeline::next_request() {
   }
 
   const Tick wrong = inputs_.first_wrong();
-  while (final() < std::min(std::min(inputs_.complete(), wrong), live_)) finalise();
+  while (final() < inputs_.complete() && final() < live_ && final() < wrong) finalise();
   if (wrong < live_) {
     if (const retcon_request* load = roll_back(wrong)) return load;
   }
@@ -120,7 +120,7 @@ void Timeline::guess_missing(Tick tick) {
     const Tick frontier = track.frontier();
     if (tick < frontier) continue;
     InputWord* row = track.at(tick);
-    if (inputs_.ended().has(player)) {
+    if (track.ended()) {
       std::fill_n(row, layout.words(), 0);
       continue;
     }

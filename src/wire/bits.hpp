@@ -36,19 +36,19 @@ class BitWriter {
   BitWriter(PacketBuffer& buffer, int limit_bytes)
       : next_(buffer.data()), room_bits_(limit_bytes * 8) {}
 
-  // `value` must fit in `count` bits, at most 33.
+  // `value` must fit in `count` bits, at most 32.
   void write(std::uint64_t value, int count) {
     pending_ |= value << pending_bits_;
     pending_bits_ += count;
-    while (pending_bits_ >= 32) {
-      if (room_bits_ > 0) {
-        std::memcpy(next_, &pending_, 4);
-        next_ += 4;
-      }
-      room_bits_ -= 32;
-      pending_ >>= 32;
-      pending_bits_ -= 32;
+    if (pending_bits_ < 32) [[likely]]
+      return;
+    if (room_bits_ > 0) {
+      std::memcpy(next_, &pending_, 4);
+      next_ += 4;
     }
+    room_bits_ -= 32;
+    pending_ >>= 32;
+    pending_bits_ -= 32;
   }
 
   // Its width, then its bits below the highest.

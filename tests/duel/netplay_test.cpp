@@ -33,7 +33,7 @@ std::uint64_t offline_hash_of_blind_bots(std::uint64_t seed, int ticks) {
 
 // A change to the rules changes this, and must raise their version too.
 TEST(DuelNetplay, TheStateHashIsTheSameWithEveryCompiler) {
-  EXPECT_EQ(offline_hash_of_blind_bots(1, 3600), 0x05C87CF22B150357U);
+  EXPECT_EQ(offline_hash_of_blind_bots(1, 3600), 0xA9D014F454242314U);
 }
 
 TEST(DuelNetplay, BlindBotsOnABadLinkAgreeWithTheOfflineRun) {

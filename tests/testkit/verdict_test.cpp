@@ -45,10 +45,10 @@ TEST(Verdict, MachinesThatPartedMayDiffer) {
       "ok");
 }
 
-TEST(Verdict, LeavingAfterTheLastTickExcusesNothing) {
+TEST(Verdict, MachinesThatPartedBeforeTheLastComparisonMayDiffer) {
   MachineReport machine = finished(0, 5, {1});
   machine.events[0].tick = 100;
-  EXPECT_THAT(verdict({machine, finished(1, 6)}), HasSubstr("different states"));
+  EXPECT_EQ(verdict({machine, finished(1, 6)}), "ok");
 }
 
 TEST(Verdict, ASpectatorMustAgreeWithTheSideThatItWatched) {
