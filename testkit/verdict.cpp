@@ -51,6 +51,12 @@ std::set<MachineId> absentees(const MachineReport& machine, const Options& optio
   return absent;
 }
 
+bool went_uncompared(const MachineReport& machine, MachineId other) {
+  return std::ranges::any_of(machine.events, [other](const LoggedEvent& event) {
+    return event.kind == EventKind::uncompared && event.machine == other;
+  });
+}
+
 bool must_agree(const MachineReport& a, const MachineReport& b, const Options& options) {
   for (const MachineReport* machine : {&a, &b}) {
     if (machine->outcome != Outcome::finished || machine->role == Role::server) return false;
@@ -58,7 +64,10 @@ bool must_agree(const MachineReport& a, const MachineReport& b, const Options& o
   const std::set<MachineId> absent_at_a = absentees(a, options);
   const std::set<MachineId> absent_at_b = absentees(b, options);
   if (a.role == Role::player && b.role == Role::player) {
-    return !absent_at_a.contains(b.id) && !absent_at_b.contains(a.id);
+    if (absent_at_a.contains(b.id) || absent_at_b.contains(a.id)) return false;
+    // Two that parted after their last inputs may have lost a third at different ticks.
+    const bool parted = went_uncompared(a, b.id) || went_uncompared(b, a.id);
+    return !parted || (absent_at_a.empty() && absent_at_b.empty());
   }
   // After a split, a spectator follows only one of the sides.
   return absent_at_a == absent_at_b;

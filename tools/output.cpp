@@ -49,6 +49,8 @@ const char* name_of(EventKind kind) {
       return "spectator_joined";
     case EventKind::spectator_left:
       return "spectator_left";
+    case EventKind::uncompared:
+      return "uncompared";
   }
   return "unknown";
 }

@@ -30,7 +30,8 @@ enum class EventKind : retcon_event_kind {
   refused = RETCON_EVENT_REFUSED,
   transport_error = RETCON_EVENT_TRANSPORT_ERROR,
   spectator_joined = RETCON_EVENT_SPECTATOR_JOINED,
-  spectator_left = RETCON_EVENT_SPECTATOR_LEFT
+  spectator_left = RETCON_EVENT_SPECTATOR_LEFT,
+  uncompared = RETCON_EVENT_UNCOMPARED
 };
 
 struct Event {

@@ -327,7 +327,7 @@ typedef int32_t retcon_phase;
 enum {
   RETCON_PHASE_CONNECTING = 0,
   RETCON_PHASE_RUNNING = 1,
-  RETCON_PHASE_FINISHED = 2, /* the last tick is final, and its hash was compared */
+  RETCON_PHASE_FINISHED = 2, /* the last tick is final, and compared with all who remain */
   RETCON_PHASE_LEFT = 3,
   RETCON_PHASE_DROPPED = 4, /* the match goes on without this machine, or its source has gone */
   RETCON_PHASE_FAILED = 5   /* the handshake or a save failed */
@@ -349,7 +349,8 @@ enum {
   RETCON_EVENT_REFUSED = 8,       /* `message` says how `machine` differs */
   RETCON_EVENT_TRANSPORT_ERROR = 9,
   RETCON_EVENT_SPECTATOR_JOINED = 10,
-  RETCON_EVENT_SPECTATOR_LEFT = 11
+  RETCON_EVENT_SPECTATOR_LEFT = 11,
+  RETCON_EVENT_UNCOMPARED = 12 /* `machine` went at the very end, unchecked from `tick` on */
 };
 
 /* Owned by the match, and valid until the next event is taken. */

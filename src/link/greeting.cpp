@@ -1,5 +1,6 @@
 #include "link/greeting.hpp"
 
+#include <algorithm>
 #include <cinttypes>
 
 #include "base/hash.hpp"
@@ -46,39 +47,45 @@ const char* name_of_mode(std::int64_t mode) {
   return mode == RETCON_MODE_LOCKSTEP ? "lockstep" : "relay";
 }
 
+struct Wording {
+  const char* name;
+  bool is_hash;
+};
+
+constexpr std::array<Wording, term_count> wordings{{
+    {"wire version", false},
+    {"game (name and schema)", true},
+    {"game version", false},
+    {"choice of game settings", true},
+    {"input schema", true},
+    {"state schema", true},
+    {"tick rate", false},
+    {"mode", false},
+    {"number of players", false},
+    {"seating of players on machines", true},
+    {"number of spectators", false},
+    {"start tick", false},
+    {"number of ticks", false},
+}};
+
 }  // namespace
 
+Term first_difference(const Terms& ours, const Terms& theirs) {
+  return static_cast<Term>(std::ranges::mismatch(ours, theirs).in1 - ours.begin());
+}
+
+const char* name_of_term(Term term) { return wordings[term].name; }
+
 Message compare_terms(const Terms& ours, const Terms& theirs, Machine other) {
-  struct Wording {
-    const char* name;
-    bool is_hash;
-  };
-  static constexpr std::array<Wording, term_count> wordings{{
-      {"wire version", false},
-      {"game (name and schema)", true},
-      {"game version", false},
-      {"choice of game settings", true},
-      {"input schema", true},
-      {"state schema", true},
-      {"tick rate", false},
-      {"mode", false},
-      {"number of players", false},
-      {"seating of players on machines", true},
-      {"start tick", false},
-      {"number of ticks", false},
-  }};
-  for (int term = 0; term < term_count; ++term) {
-    if (ours[term] == theirs[term]) continue;
-    const Message differs("%s has a different %s", name_of(other).c_str(), wordings[term].name);
-    if (wordings[term].is_hash) return differs;
-    if (term == term_mode) {
-      return Message("%s: %s there, %s here", differs.c_str(), name_of_mode(theirs[term]),
-                     name_of_mode(ours[term]));
-    }
-    return Message("%s: %" PRId64 " there, %" PRId64 " here", differs.c_str(), theirs[term],
-                   ours[term]);
+  const Term term = first_difference(ours, theirs);
+  const Message differs("%s has a different %s", name_of(other).c_str(), name_of_term(term));
+  if (wordings[term].is_hash) return differs;
+  if (term == term_mode) {
+    return Message("%s: %s there, %s here", differs.c_str(), name_of_mode(theirs[term]),
+                   name_of_mode(ours[term]));
   }
-  return {};
+  return Message("%s: %" PRId64 " there, %" PRId64 " here", differs.c_str(), theirs[term],
+                 ours[term]);
 }
 
 int write_greeting(const Greeting& greeting, PacketBuffer& packet) {

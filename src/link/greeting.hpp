@@ -24,13 +24,17 @@ enum Term : std::uint8_t {
   term_mode,
   term_players,
   term_seating,
+  term_spectators,
   term_start_tick,
   term_ticks,
   term_count
 };
 using Terms = std::array<std::int64_t, term_count>;
 
-// Names the first difference, or is empty.
+// `term_count` if there is none.
+Term first_difference(const Terms& ours, const Terms& theirs);
+const char* name_of_term(Term term);
+// Names the first difference, which there must be.
 Message compare_terms(const Terms& ours, const Terms& theirs, Machine other);
 
 struct Greeting {

@@ -38,6 +38,10 @@ class Handshake {
     return terms_agree ? Verdict::accepted : Verdict::refused;
   }
 
+  [[nodiscard]] bool is_stranger(const Greeting& greeting) const {
+    return greeting.nonce != their_nonce_;
+  }
+
   // A packet under the key of both nonces proves as much as an echo does.
   [[nodiscard]] bool can_take_packets() const { return connected_ || terms_agree_; }
   void accept() { connected_ = complete_ = true; }

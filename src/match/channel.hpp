@@ -35,6 +35,9 @@ struct Channel {
   Farewell farewell = Farewell::dropped;
   int farewells_owed = 0;
 
+  Tick delivered = 0;  // to a spectator, as last seen, and since when
+  Micros delivered_us = 0;
+
   Micros heard_us = 0;
   Micros sent_us = -never;
   Micros reported_us = -never;

@@ -132,6 +132,7 @@ Terms Config::terms(const retcon_game& game) const {
   for (const int player : seating.all_players()) {
     terms[term_seating] |= std::int64_t{seating.machine_of[player]} << 3 * player;
   }
+  terms[term_spectators] = spectators;
   terms[term_start_tick] = start_tick;
   terms[term_ticks] = end_tick == never ? 0 : end_tick;
   return terms;

@@ -81,8 +81,12 @@ class Match {
     return std::min(200 * millisecond, config_.timeout_us / 8);
   }
   [[nodiscard]] bool timed_out(const Channel& channel) const {
-    return channel.open() && channel.silence_us(now_us()) > config_.timeout_us;
+    return channel.open() && channel.silence_us(now_us()) > config_.timeout_us &&
+           (channel.to_spectator || !gathering());
   }
+  // Some player has yet to connect. Meanwhile nobody loses a seat, as it may yet come back.
+  [[nodiscard]] bool gathering() const;
+  [[nodiscard]] bool departed() const { return departed_us_ != never; }
   void supervise_soon() { supervise_us_ = 0; }
 
   // Decides the start if `leads` and everyone is ready. Returns true when it is time.
@@ -112,12 +116,14 @@ class Match {
   void watch_spectators();
   [[gnu::noinline]] void drop_spectator(Channel& channel, const char* cause);
   void give_up_connecting();
+  void fail_handshake(Term refused_term, const Message& cause);
   [[gnu::noinline]] void refuse(const Channel& channel);
   void end(retcon_phase phase, const Message& cause);
   [[nodiscard]] bool can_close() const;
   [[nodiscard]] bool all_measured() const;
 
   void hear_packet(Channel& channel, const Packet& packet);
+  [[gnu::noinline]] void hear_parting(Channel& channel, const Packet& packet);
   void hear_lobby(Channel& channel, const Packet& packet);
   [[nodiscard]] Micros greeting_due_us(const Channel& channel) const;
   [[nodiscard]] Micros packet_due_us(const Channel& channel) const;
@@ -135,7 +141,10 @@ class Match {
   bool closed_ = false;
   std::size_t send_cursor_ = 0;
   Micros supervise_us_ = 0;
+  Micros ended_us_ = never;
   Micros departed_us_ = never;
+  Farewell farewell_ = Farewell::leaving;
+  Term refused_term_ = term_count;
   Micros answer_until_us_ = 0;
   Micros transport_error_us_ = -never;
 };

@@ -1,5 +1,6 @@
 // A match's phases: the start, the ways to end, and when it may close.
 #include <cinttypes>
+#include <utility>
 
 #include "match/match.hpp"
 
@@ -16,7 +17,8 @@ constexpr Micros countdown_us = 120 * millisecond;
 void Match::watch() {
   if (leaving_) depart(RETCON_PHASE_LEFT, Message("this machine has left"));
   bool calm = false;
-  if (departed_us_ == never) {
+  if (countdown_.known() || config_.is_spectator(config_.self)) board_.close_seats();
+  if (!departed()) {
     watch_spectators();
     calm = supervise() && phase_ == RETCON_PHASE_RUNNING;
     if (phase_ == RETCON_PHASE_CONNECTING && !countdown_.known() &&
@@ -36,7 +38,17 @@ void Match::watch() {
 
 void Match::watch_spectators() {
   for (Channel& channel : board_.channels()) {
-    if (channel.to_spectator && timed_out(channel)) drop_spectator(channel, "has fallen silent");
+    if (!channel.to_spectator || !channel.open()) continue;
+    const Tick delivered = channel.streams.delivered(inputs_);
+    if (std::exchange(channel.delivered, delivered) != delivered) channel.delivered_us = now_us();
+    // After the finish, a spectator that takes no more inputs has time to play those in hand.
+    const Tick in_hand = std::min(inputs_.final(), InputTable::max_ahead_ticks);
+    const Micros waited_us = now_us() - std::max(ended_us_, channel.delivered_us);
+    if (timed_out(channel)) {
+      drop_spectator(channel, "has fallen silent");
+    } else if (waited_us > config_.timeout_us + in_hand * config_.tick_us / 3) {
+      drop_spectator(channel, "is too slow to wait for");
+    }
   }
 }
 
@@ -46,6 +58,14 @@ void Match::drop_spectator(Channel& channel, const char* cause) {
   events_.raise(
       {.kind = RETCON_EVENT_SPECTATOR_LEFT, .tick = inputs_.final(), .machine = channel.machine},
       Message("spectator %d %s", channel.machine, cause));
+}
+
+bool Match::gathering() const {
+  return phase_ == RETCON_PHASE_CONNECTING && !countdown_.known() &&
+         !config_.is_spectator(config_.self) &&
+         std::ranges::any_of(board_.channels(), [](const Channel& channel) {
+           return !channel.to_spectator && !channel.gone && !channel.handshake.connected();
+         });
 }
 
 bool Match::all_measured() const {
@@ -99,11 +119,13 @@ void Match::give_up_connecting() {
                       name_of(channel.machine).c_str());
   }
   const Message& hint = board_.misdirected();
-  depart(RETCON_PHASE_FAILED,
-         missing.empty() ? Message("the other machines could not reach each other")
-                         : Message("%s did not answer within %" PRId64 " ms%s%s", missing.c_str(),
-                                   config_.connect_timeout_us / millisecond,
-                                   hint.empty() ? "" : ": ", hint.c_str()));
+  const Message cause = missing.empty()
+                            ? Message("the other machines could not reach each other")
+                            : Message("%s did not answer within %" PRId64 " ms%s%s",
+                                      missing.c_str(), config_.connect_timeout_us / millisecond,
+                                      hint.empty() ? "" : ": ", hint.c_str());
+  if (config_.is_spectator(config_.self)) return depart(RETCON_PHASE_DROPPED, cause);
+  fail_handshake(term_count, cause);
 }
 
 void Match::refuse(const Channel& channel) {
@@ -111,7 +133,35 @@ void Match::refuse(const Channel& channel) {
                 board_.refusal());
   if (channel.to_spectator || phase_ != RETCON_PHASE_CONNECTING) return;
   answer_until_us_ = now_us() + parting_us;
-  depart(RETCON_PHASE_FAILED, board_.refusal());
+  fail_handshake(board_.refused_term(), board_.refusal());
+}
+
+void Match::fail_handshake(Term refused_term, const Message& cause) {
+  farewell_ = Farewell::gave_up;
+  refused_term_ = refused_term;
+  depart(RETCON_PHASE_FAILED, cause);
+}
+
+void Match::hear_parting(Channel& channel, const Packet& packet) {
+  const bool fails_us = packet.farewell == Farewell::gave_up && phase_ == RETCON_PHASE_CONNECTING;
+  if (channel.to_spectator) {
+    drop_spectator(channel, "has left");
+  } else if (fails_us) {
+    const Message who = name_of(channel.machine);
+    answer_until_us_ = now_us() + parting_us;
+    fail_handshake(packet.refused_term,
+                   packet.refused_term == term_count
+                       ? Message("%s has given up waiting for the others", who.c_str())
+                       : Message("%s has met a machine with a different %s", who.c_str(),
+                                 name_of_term(packet.refused_term)));
+  } else if (packet.farewell == Farewell::leaving && gathering()) {
+    channel.ready = false;
+    return;
+  } else if (!departed()) {
+    hear_farewell(channel, packet.farewell);
+  }
+  channel.drop(Farewell::dropped);
+  supervise_soon();
 }
 
 void Match::finish() { end(RETCON_PHASE_FINISHED, Message("the match has finished")); }
@@ -130,6 +180,7 @@ void Match::depart(retcon_phase phase, const Message& cause) {
 void Match::end(retcon_phase phase, const Message& cause) {
   if (phase_ > RETCON_PHASE_RUNNING) return;
   phase_ = phase;
+  ended_us_ = now_us();
   events_.raise({.kind = RETCON_EVENT_ENDED,
                  .tick = std::min(inputs_.final(), config_.end_tick),
                  .value = phase},
@@ -137,7 +188,7 @@ void Match::end(retcon_phase phase, const Message& cause) {
 }
 
 bool Match::can_close() const {
-  if (departed_us_ != never) {
+  if (departed()) {
     return now_us() - departed_us_ >= parting_us ||
            (now_us() >= answer_until_us_ &&
             std::ranges::none_of(board_.channels(), &Channel::open));

@@ -7,6 +7,8 @@ namespace retcon::core {
 namespace {
 
 constexpr Micros greeting_interval_us = 100 * millisecond;
+// At a high tick rate, more would outnumber the send times that a link keeps for a round trip.
+constexpr Micros shortest_lobby_interval_us = 10 * millisecond;
 constexpr Micros farewell_interval_us = 50 * millisecond;
 
 }  // namespace
@@ -19,20 +21,15 @@ void Match::hear_packet(Channel& channel, const Packet& packet) {
   const bool has_farewell = packet.has(Packet::farewell_part);
   if (channel.gone) [[unlikely]] {
     // It has not heard that it is gone, or awaits an answer to its leaving.
-    if (!has_farewell || packet.farewell == Farewell::leaving) {
+    if (!has_farewell || packet.farewell == Farewell::leaving ||
+        packet.farewell == Farewell::gave_up) {
       channel.farewells_owed = std::max(channel.farewells_owed, 1);
     }
     return;
   }
   if (has_farewell) [[unlikely]] {
-    if (channel.to_spectator) {
-      drop_spectator(channel, "has left");
-    } else if (departed_us_ == never) {
-      hear_farewell(channel, packet.farewell);
-    }
-    channel.drop(Farewell::dropped);
-    supervise_soon();
-    return;
+    hear(channel, packet);
+    return hear_parting(channel, packet);
   }
 
   if (packet.has(Packet::done_flag)) [[unlikely]] {
@@ -65,12 +62,17 @@ Micros Match::packet_due_us(const Channel& channel) const {
   // The update that closes the match sends one last packet.
   if (closed_) return 0;
   Micros interval_us = 0;
-  if (departed_us_ != never || (done_ && channel.done)) {
+  if (departed() || (done_ && channel.done && !channel.heard_our_done)) {
     interval_us = about_ticks(1);
   } else if (channel.to_spectator) {
     interval_us = channel.carries_inputs ? about_ticks(2) : never;
-  } else {
+  } else if (phase_ == RETCON_PHASE_RUNNING) [[likely]] {
     interval_us = send_interval_us(channel);
+  } else if (now_us() - ended_us_ < second) {
+    interval_us = std::max(send_interval_us(channel), shortest_lobby_interval_us);
+  } else {
+    // It is waiting for a machine that takes its time.
+    interval_us = never;
   }
   return channel.sent_us + std::min(interval_us, idle_interval_us());
 }
@@ -94,10 +96,13 @@ Micros Match::packet_due_us(const Channel& channel) const {
   }
 
   Packet& packet = board_.begin_packet();
-  if (channel.gone || departed_us_ != never) [[unlikely]] {
+  if (channel.gone || departed()) [[unlikely]] {
     packet.add(Packet::farewell_part);
-    packet.farewell = channel.gone ? channel.farewell : Farewell::leaving;
+    packet.farewell = channel.gone ? channel.farewell : farewell_;
+    packet.refused_term = refused_term_;
     channel.farewells_owed -= channel.gone ? 1 : 0;
+    // A leaver's last word may be of a desync.
+    if (!channel.gone) compose(channel, packet, true);
     return board_.send_packet(channel, now_us());
   }
 

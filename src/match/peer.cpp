@@ -20,6 +20,7 @@ Roster::Hearing Peer::hearing() const {
     }
     const Micros silence_us = channel.silence_us(now_us());
     if (silence_us <= roster_.clear_us()) hearing.clear.add(channel.machine);
+    if (gathering()) continue;
     if (silence_us > config_.timeout_us / 2) hearing.fading.add(channel.machine);
     if (silence_us > config_.timeout_us) hearing.silent.add(channel.machine);
     if (silence_us > 2 * config_.timeout_us) hearing.hopeless.add(channel.machine);

@@ -33,7 +33,7 @@ void Relay::drop_player_machine(Channel& channel) {
   channel.drop(Farewell::dropped);
   for (const int player : config_.seating.players_at[channel.machine]) {
     const Tick tick = inputs_.frontier(player);
-    inputs_.end(player);
+    inputs_.end(player, tick);
     if (!channel.done && tick < config_.end_tick) events_.raise_left(player, tick);
   }
 }
@@ -63,7 +63,10 @@ void Relay::compose(Channel& channel, Packet& packet, bool report_due) {
     Note& note = packet.add_note(waiting.claim.disputed);
     note = waiting;
     note.other = from;
-    client.notes_from.remove(from);
+    // A leaver cannot repeat its word of a desync, so the relay does for a while.
+    const Channel& author = *board_.channel_to(from);
+    const bool repeats = author.gone && note.claim.disputed && author.silence_us(now_us()) < second;
+    if (!repeats) client.notes_from.remove(from);
   }
 
   if (!report_due || channel.to_spectator) return;

@@ -26,8 +26,8 @@ class RelayClient final : public Player {
   }
 
   void hear_farewell(Channel& /*channel*/, Farewell farewell) override {
-    finish_or_drop(Message(farewell == Farewell::leaving ? "the relay has left"
-                                                         : "the relay has dropped this machine"));
+    finish_or_drop(Message(farewell == Farewell::dropped ? "the relay has dropped this machine"
+                                                         : "the relay has left"));
   }
 
   [[nodiscard]] Distance distance() const override {

@@ -27,6 +27,11 @@ bool Spectator::supervise() {
   if (is_dry && (timeline_.over() || timeline_.final() == inputs_.complete())) {
     finish_or_drop(Message("no machine is left to send this spectator the match"));
   }
+  for (const int machine : auditors()) {
+    if (partners_[machine].audit.we_play_past(timeline_.hashes())) {
+      depart(RETCON_PHASE_DROPPED, Message("the match has ended, but not here, after a desync"));
+    }
+  }
   return calm && !is_dry;
 }
 

@@ -1,5 +1,6 @@
 #include "match/stepper.hpp"
 
+#include <algorithm>
 #include <cinttypes>
 
 namespace retcon::core {
@@ -44,39 +45,50 @@ bool Stepper::supervise_audits() {
   if (phase() == RETCON_PHASE_CONNECTING) return false;
   bool settled = timeline_.over();
   bool disputed = false;
+  bool outplayed = false;
   for (const int machine : auditors()) {
     Audit& audit = partners_[machine].audit;
     audit.catch_up(timeline_.hashes());
     settled = settled && audit.settled(timeline_.final());
     disputed = disputed || audit.in_dispute();
+    outplayed = outplayed || audit.they_play_past(timeline_.hashes());
   }
-  if (settled && phase() == RETCON_PHASE_RUNNING) {
-    announce_uncompared();
-    finish();
+  if (settled) {
+    conclude();
     declare_done();
+    // That partner would wait for ever for inputs past this machine's end.
+    if (outplayed) depart(RETCON_PHASE_FINISHED, {});
   }
   const bool hurry = disputed || timeline_.over();
   report_interval_us_ = about_ticks(hurry ? 2 : 8);
   return !hurry;
 }
 
-// A player that goes after its last input changes nothing, and is not announced. But once someone
-// has left within the match, that player's machine may have played another branch of it.
-void Stepper::announce_uncompared() {
+void Stepper::conclude() {
+  if (phase() != RETCON_PHASE_RUNNING) return;
   const Tick end = timeline_.final();
-  IdSet at_the_end;
-  for (const int player : inputs_.ended()) {
-    if (inputs_.frontier(player) >= end) at_the_end.add(player);
+  const IdSet others = config_.seating.all_machines() - IdSet::of(config_.self);
+  IdSet uncompared;
+  for (const int machine : others) {
+    const InputTrack& track = inputs_.track(config_.seating.players_at[machine].lowest());
+    const bool has_left = track.ended() && track.frontier() < end;
+    if (!has_left && !partners_[machine].audit.settled(end)) uncompared.add(machine);
   }
-  if (at_the_end == inputs_.ended() || config_.relayed()) return;
-  for (const int player : at_the_end) {
-    const Audit& audit = partners_[config_.seating.machine_of[player]].audit;
-    if (!audit.settled(end)) events_.raise_left(player, end);
+  // A spectator compares with one machine only.
+  const bool has_compared = std::ranges::any_of(
+      partners_, [end](const Partner& partner) { return partner.audit.settled(end); });
+  for (const int machine :
+       config_.is_spectator(config_.self) && has_compared ? IdSet{} : uncompared) {
+    const Tick tick = partners_[machine].audit.agreed();
+    events_.raise({.kind = RETCON_EVENT_UNCOMPARED, .tick = tick, .machine = machine},
+                  Message("%s went before the states from tick %" PRId64 " on were compared",
+                          name_of(machine).c_str(), config_.start_tick + tick));
   }
+  finish();
 }
 
 void Stepper::finish_or_drop(const Message& cause) {
-  if (timeline_.over()) finish();
+  if (timeline_.over()) conclude();
   depart(RETCON_PHASE_DROPPED, cause);
 }
 
@@ -111,6 +123,7 @@ void Stepper::add_notes(const Channel& channel, Packet& packet, bool report_due)
   if (report_due && phase() != RETCON_PHASE_CONNECTING) notes_owed_ |= auditors() & reached;
   for (const int machine : notes_owed_& reached) {
     Partner& partner = partners_[machine];
+    if (departed()) partner.audit.part();
     if (!packet.has_room_for_note(partner.audit.in_dispute())) continue;
     Note& note = packet.add_note(partner.audit.in_dispute());
     note.other = machine;

@@ -48,7 +48,7 @@ class Stepper : public Match {
   std::span<Partner> partners_;
 
  private:
-  void announce_uncompared();
+  void conclude();
   [[gnu::noinline]] void add_notes(const Channel& channel, Packet& packet, bool report_due);
   [[gnu::noinline]] void hear_note(Machine from, const Note& note);
 

@@ -5,6 +5,9 @@
 namespace retcon::core {
 namespace {
 
+// Long enough that an old greeting cannot unseat a machine that is there.
+constexpr Micros restart_silence_us = 500 * millisecond;
+
 // The machines, other than a server, that `config.self` talks to directly.
 IdSet neighbours_of(const Config& config) {
   const IdSet everyone = config.seating.all_machines() | config.spectator_seats();
@@ -78,14 +81,22 @@ Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micr
     return drop(counts_.invalid_packets);
   }
 
+  if (seats_open_ && channel->open() && channel->handshake.is_stranger(*greeting) &&
+      channel->silence_us(now_us) > restart_silence_us) {
+    channel->handshake = {};
+    channel->link = {};
+    channel->ready = false;
+  }
   const Verdict verdict = channel->handshake.hear(*greeting, nonce_, greeting->terms == terms_);
   if (verdict == Verdict::stray) return drop(counts_.invalid_packets);
   if (verdict == Verdict::repeated) return drop(counts_.repeated_packets);
   ++counts_.received_packets;
   channel->link.set_nonces(nonce_, greeting->nonce);
   channel->heard_us = now_us;
-  if (verdict == Verdict::refused)
+  if (verdict == Verdict::refused) {
+    refused_term_ = first_difference(terms_, greeting->terms);
     refusal_ = compare_terms(terms_, greeting->terms, greeting->from);
+  }
   return {channel, nullptr, greeting->echo == nonce_, verdict == Verdict::accepted,
           verdict == Verdict::refused};
 }

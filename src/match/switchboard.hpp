@@ -51,6 +51,10 @@ class Switchboard {
   }
   const retcon_datagram* send_packet(Channel& channel, Micros now_us);
 
+  // Until then, a machine that has fallen silent may start afresh and take its seat again.
+  void close_seats() { seats_open_ = false; }
+
+  [[nodiscard]] Term refused_term() const { return refused_term_; }
   [[nodiscard]] const Message& refusal() const { return refusal_; }
   // Describes the last greeting that was meant for another machine, to explain a failure.
   [[nodiscard]] const Message& misdirected() const { return misdirected_; }
@@ -79,6 +83,8 @@ class Switchboard {
   Packet packet_{};
   PacketBuffer in_{};
   PacketBuffer out_{};
+  bool seats_open_ = true;
+  Term refused_term_ = term_count;
   Message refusal_;
   Message misdirected_;
 };

@@ -24,7 +24,11 @@ class AwakeClock {
     } else if (-gap_us <= static_cast<std::uint64_t>(pause_us_)) {
       return;  // a packet's timestamp from just before the last update
     } else {
-      now_us_ += tick_us_;
+      // One long gap after another is a slow loop, such as a hidden tab's, whose time is real.
+      const bool is_slow_loop =
+          now_us_ - woke_us_ < pause_us_ / 4 && gap_us <= static_cast<std::uint64_t>(8 * pause_us_);
+      now_us_ += is_slow_loop ? static_cast<Micros>(gap_us) : tick_us_;
+      woke_us_ = now_us_;
     }
     host_us_ = host_us;
   }
@@ -39,6 +43,7 @@ class AwakeClock {
   Micros pause_us_;
   Micros host_us_ = 0;
   Micros now_us_ = 0;
+  Micros woke_us_ = -never;
 };
 
 }  // namespace retcon::core

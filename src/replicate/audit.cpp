@@ -7,6 +7,7 @@ namespace retcon::core {
 
 void Audit::compose(const HashLog& log, Claim& claim) {
   claim.final = log.size();
+  claim.over = log.complete();
   claim.chain = static_cast<std::uint32_t>(log.chain(log.size()));
   claim.disputed = in_dispute();
   if (!claim.disputed) return;
@@ -23,6 +24,7 @@ void Audit::compose(const HashLog& log, Claim& claim) {
 
 std::optional<Tick> Audit::hear(const HashLog& log, const Claim& claim) {
   their_final_ = std::max(their_final_, claim.final);
+  they_ended_ = they_ended_ || claim.over;
   if (claim.final <= log.size()) {
     compare(log, {claim.final, claim.chain});
   } else if (waiting_.ticks == never) {

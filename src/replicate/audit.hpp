@@ -13,6 +13,7 @@ struct Claim {
   static constexpr int max_evidence = 16;
 
   Tick final = 0;
+  bool over = false;        // the match ended there
   std::uint32_t chain = 0;  // the low bits of the chain over `final` ticks
 
   // After a difference: whole chain values, to find its first tick.
@@ -26,6 +27,7 @@ struct Claim {
 template <class Stream, class Message>
 void describe_claim(Stream& stream, Message& claim) {
   stream.number(claim.final);
+  stream.flag(claim.over);
   stream.field(claim.chain, 32);
   stream.flag(claim.disputed);
   if (!claim.disputed) return;
@@ -42,6 +44,8 @@ void describe_claim(Stream& stream, Message& claim) {
 class Audit {
  public:
   void compose(const HashLog& log, Claim& claim);
+  // The next claim is the last, so it must tell of a difference unasked.
+  void part() { asked_ = differs_; }
   // Returns the first differing tick, once, when this claim reveals it.
   std::optional<Tick> hear(const HashLog& log, const Claim& claim);
   // Compares a claim that arrived before its tick was final here.
@@ -52,7 +56,16 @@ class Audit {
   // Every tick before `tick` is compared, or a difference is pinned down.
   [[nodiscard]] bool settled(Tick tick) const { return found_ || agreed_ >= tick; }
   [[nodiscard]] bool in_dispute() const { return (differs_ && !found_) || asked_; }
+  [[nodiscard]] Tick agreed() const { return agreed_; }
   [[nodiscard]] Tick their_final() const { return their_final_; }
+  // After a desync, the match may end on one machine and go on on the other.
+  [[nodiscard]] bool they_play_past(const HashLog& log) const {
+    return log.complete() &&
+           (their_final_ > log.size() || (their_final_ == log.size() && !they_ended_));
+  }
+  [[nodiscard]] bool we_play_past(const HashLog& log) const {
+    return they_ended_ && found_ && !log.complete() && log.size() >= their_final_;
+  }
 
  private:
   struct Check {
@@ -67,6 +80,7 @@ class Audit {
   Tick agreed_ = 0;
   Tick their_final_ = 0;
   Check waiting_;
+  bool they_ended_ = false;
   bool differs_ = false;
   bool found_ = false;  // the step of tick `agreed_` differed
   bool asked_ = false;

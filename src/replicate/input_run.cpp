@@ -57,7 +57,7 @@ std::int64_t Delivery::apply() {
                                     ? run.decoded + (tick - run.first) * table_.layout().words()
                                     : track.at(tick - 1));
     }
-    if (run.ends && track.frontier() == run.end) table_.end(run.player);
+    if (run.ends && track.frontier() == run.end) table_.end(run.player, run.end);
   }
   return ignored;
 }

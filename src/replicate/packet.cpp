@@ -43,7 +43,8 @@ void describe(Stream& stream, Message& packet, const Seating& seating, bool rela
   if (packet.has(Packet::roster_part)) describe_roster(stream, packet.roster, seating);
   if (packet.has(Packet::farewell_part)) {
     stream.field(packet.farewell, 2);
-    stream.require(packet.farewell <= Farewell::expelled);
+    if (packet.farewell == Farewell::gave_up) stream.field(packet.refused_term, 5);
+    stream.require(packet.refused_term <= term_count);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "link/greeting.hpp"
 #include "link/link.hpp"
 #include "pacing/auto_delay.hpp"
 #include "pacing/time_sync.hpp"
@@ -21,9 +22,10 @@ struct Note {
 };
 
 enum class Farewell : std::uint8_t {
-  leaving,  // the sender goes
-  dropped,  // the sender plays on without the receiver
-  expelled  // the peers have agreed to
+  leaving,   // the sender goes
+  dropped,   // the sender plays on without the receiver
+  expelled,  // the peers have agreed to
+  gave_up    // the sender's handshake has failed
 };
 
 struct Packet {
@@ -48,7 +50,10 @@ struct Packet {
 
   [[nodiscard]] bool has(Part part) const { return (parts & part) != 0; }
   void add(Part part) { parts |= part; }
-  void clear() { parts = note_count = disputed_notes = 0; }
+  void clear() {
+    parts = note_count = disputed_notes = 0;
+    refused_term = term_count;
+  }
 
   [[nodiscard]] bool has_room_for_note(bool disputed) const {
     return note_count < max_notes && (!disputed || disputed_notes < max_disputed_notes);
@@ -66,6 +71,7 @@ struct Packet {
   bool counting_down = false;
   Micros start_in_us = 0;
   Farewell farewell = Farewell::leaving;
+  Term refused_term = term_count;  // why the sender gave up; term_count for a timeout
   RosterReport roster;
   // For the players of roster.gone: where the inputs passed on begin, or `never`.
   std::array<Tick, RETCON_MAX_PLAYERS> forward_from;

@@ -68,7 +68,14 @@ void Roster::settle(InputTable& table) {
       if (reports_[peer].frontiers[player] != table.frontier(player)) return;
     }
   }
-  for (const int player : leavers - table.ended()) table.end(player);
+  // A machine that is left alone parts from all at one tick, so that none of them seems to share
+  // ticks that it played otherwise. Others could have settled some already, so a group cannot.
+  const IdSet ending = leavers - table.ended();
+  Tick parting = never;
+  for (const int player : others().empty() ? ending : IdSet{}) {
+    parting = std::min(parting, table.frontier(player));
+  }
+  for (const int player : ending) table.end(player, std::min(parting, table.frontier(player)));
   settled_ = gone_;
 }
 

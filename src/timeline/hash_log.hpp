@@ -16,14 +16,17 @@ class HashLog {
   HashLog(Tick capacity_ticks, Memory& memory)
       : chain_(memory.take<std::uint64_t>(capacity_ticks)), mask_(capacity_ticks - 1) {}
 
-  void append(std::uint64_t state_hash) {
-    const std::uint64_t next = hash_value(state_hash, chain(size_));
+  // A step that ends the match on one machine only has differed, whatever its state.
+  void append(std::uint64_t state_hash, bool is_last) {
+    const std::uint64_t next = hash_value(state_hash, chain(size_) + (is_last ? 1 : 0));
+    complete_ = is_last;
     chain_[++size_ & mask_] = next;
     last_hash_ = state_hash;
   }
 
   // How many ticks are final.
   [[nodiscard]] Tick size() const { return size_; }
+  [[nodiscard]] bool complete() const { return complete_; }
   [[nodiscard]] Tick oldest() const { return size_ - mask_; }
   // Covers the first `ticks` ticks, from oldest() to size().
   [[nodiscard]] std::uint64_t chain(Tick ticks) const { return chain_[ticks & mask_]; }
@@ -34,6 +37,7 @@ class HashLog {
   Tick mask_;
   Tick size_ = 0;
   std::uint64_t last_hash_ = 0;
+  bool complete_ = false;
 };
 
 }  // namespace retcon::core

@@ -42,7 +42,8 @@ void InputTable::append(int player, const InputWord* input) {
   if (tick == complete_) find_complete();
 }
 
-void InputTable::end(int player) {
+void InputTable::end(int player, Tick tick) {
+  tracks_[player].frontier_ = tick;
   tracks_[player].ended_ = true;
   ended_.add(player);
   playing_.remove(player);

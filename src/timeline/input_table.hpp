@@ -59,7 +59,8 @@ class InputTable {
   // Adds an input, whose undeclared bytes are zero, at a frontier that is before limit().
   void append(int player, const InputWord* input);
 
-  void end(int player);
+  // The player is absent from `tick` on, which is not final and not past its frontier.
+  void end(int player, Tick tick);
   [[nodiscard]] IdSet ended() const { return ended_; }
   [[nodiscard]] IdSet playing() const { return playing_; }
 

@@ -144,7 +144,7 @@ void Timeline::describe_step(Tick tick, retcon_step& step) {
 void Timeline::finalise() {
   const Tick tick = final();
   const bool is_live = tick + 1 == live_;
-  hashes_.append(history_.hash(tick + 1, is_live));
+  hashes_.append(history_.hash(tick + 1, is_live), tick + 1 == end_tick_);
   inputs_.set_final(tick + 1);
   if (!inputs_.ended().empty()) announce_leavers(tick);
   if (game_.confirmed != nullptr) {

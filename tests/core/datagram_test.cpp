@@ -52,6 +52,7 @@ TEST(Handshake, FailsAtBothEndsAndNamesTheDifference) {
        },
        "seating", "seating"},
       {[](auto& game, auto&) { game.settings(1ULL << 63); }, "game settings", "game settings"},
+      {[](auto&, auto& options) { options.spectators = 1; }, "spectators: 1", "spectators"},
       {[](auto&, auto& options) { options.start_tick = 9; }, "start tick: 9 there", "start tick"},
       {[](auto&, auto& options) { options.ticks = 0; }, "ticks: 0 there, 600 here",
        "number of ticks"},
@@ -105,6 +106,53 @@ TEST(Handshake, GivesUpOnAMachineThatNeverAnswers) {
   const LoggedEvent ended = trial.events(0, EventKind::ended).at(0);
   EXPECT_EQ(ended.message, "machine 2 did not answer within 4000 ms");
   EXPECT_NEAR(ended.at_ms, 4000, 20);
+}
+
+TEST(Handshake, ThatFailsAnywhereFailsEverywhereWithItsCause) {
+  Trial relayed(short_match(3, typical_link, Mode::relay));
+  relayed.scenario.machines = {{.id = 2, .start_ms = 1000}};
+  relayed.adjust = [](Game<Pad>&, Options& options) {
+    options.tick_rate += options.machine == 2 ? 1 : 0;
+  };
+  relayed.run();
+  EXPECT_EQ(relayed.match(0).phase(), Phase::failed);
+  EXPECT_EQ(relayed.events(0, EventKind::ended).at(0).message,
+            "the server has met a machine with a different tick rate");
+
+  Trial cut(short_match(4));
+  cut.scenario.incidents = cut_both_ways(0, 2, 3);
+  cut.adjust = [](Game<Pad>&, Options& options) {
+    options.connect_timeout_ms = 9000 - 2000 * options.machine;
+  };
+  for (const MachineReport& machine : cut.run().machines)
+    EXPECT_EQ(machine.outcome, Outcome::unfinished);
+  EXPECT_LT(cut.sim().now_ms(), 5000);
+}
+
+TEST(Handshake, APlayerMayStartAfreshWhileAnotherIsAwaited) {
+  for (const Mode mode : {Mode::peers, Mode::relay}) {
+    for (const bool says_goodbye : {false, true}) {
+      Trial trial(short_match(3, typical_link, mode));
+      trial.scenario.machines = {{.id = 2, .start_ms = 12000}};
+      trial.sim().run_until(1000);
+      if (says_goodbye) trial.match(1).leave();
+      trial.sim().run_until(1200);
+      ASSERT_TRUE(
+          trial.sim().schedule({.at_ms = 0, .kind = Kind::freeze, .machine = 1, .for_ms = 8000}));
+      trial.restart(1);
+      trial.run();
+      trial.expect_agreement({0, 1, 2});
+      EXPECT_TRUE(trial.leavers(0).empty());
+    }
+  }
+}
+
+TEST(Handshake, SucceedsWhenARoundTripSpansThousandsOfTicks) {
+  Trial trial(short_match(2, {.rtt_ms = 2200}));
+  trial.scenario.options.tick_rate = 1000;
+  trial.scenario.options.ticks = 20;
+  trial.run();
+  trial.expect_agreement({0, 1});
 }
 
 TEST(Handshake, SaysSoWhenBothClaimTheSameMachine) {

@@ -86,6 +86,70 @@ TEST(Desync, ThatHealsByTheNextTickIsStillCaught) {
   expect_desync(trial, 0, 1, 203);
 }
 
+// The match ends at tick 150, but at 200 on the odd machine.
+void end_later_on(Trial& trial, MachineId odd) {
+  trial.scenario.options.ticks = 0;
+  trial.scenario.options.spectators = 1;
+  trial.adjust = [odd](Game<Pad>& game, Options& options) {
+    game.step([last = options.machine == odd ? 200 : 150](World&, Step<Pad>& step) {
+      if (step.tick() == last) step.end_match();
+    });
+  };
+}
+
+TEST(Desync, ThatMovesTheEndOfTheMatchHangsNobody) {
+  for (const Mode mode : {Mode::peers, Mode::relay}) {
+    for (const int delay_ticks : {0, 2}) {
+      for (const MachineId odd : {0, 1, 3}) {
+        Trial trial(short_match(3, bad_link, mode));
+        trial.scenario.options.input_delay_ticks = delay_ticks;
+        SCOPED_TRACE(testing::Message() << "odd " << odd << ", relay " << (mode == Mode::relay));
+        end_later_on(trial, odd);
+        EXPECT_FALSE(trial.sim().run_until(8000)) << odd;
+        const MachineId other = odd == 0 ? 1 : 0;
+        expect_desync(trial, odd, other, 150);
+        expect_desync(trial, other, odd, 150);
+        EXPECT_EQ(trial.machine(other).stats.confirmed_tick, 150);
+        EXPECT_EQ(trial.machine(odd).outcome, odd == 3 ? Outcome::dropped : Outcome::finished);
+      }
+    }
+  }
+}
+
+TEST(Desync, ReachesBothEndsEvenIfOneLeavesAtOnce) {
+  for (std::uint64_t seed = 1; seed <= 80; ++seed) {
+    Trial trial(short_match(2, {.rtt_ms = 100, .jitter_ms = 30, .loss = 0.2},
+                            seed % 2 == 0 ? Mode::peers : Mode::relay));
+    trial.scenario.seed = seed;
+    trial.scenario.options.ticks = 200;
+    trial.bug_at_tick[1] = 20;
+    trial.sim().before_update([&](MachineId id, Match& match) {
+      if (!trial.events(id, EventKind::desync).empty()) match.leave();
+    });
+    trial.run();
+    expect_desync(trial, 0, 1, 20);
+    expect_desync(trial, 1, 0, 20);
+  }
+}
+
+TEST(Desync, ThatCouldNotBeCheckedForIsSaidToBeUnchecked) {
+  Trial trial(short_match(2, {.rtt_ms = 100}));
+  trial.scenario.options.ticks = 120;
+  trial.run_through(0, 118);
+  for (const Incident& cut : cut_both_ways(trial.sim().now_ms(), 0, 1)) {
+    ASSERT_TRUE(trial.sim().schedule(cut));
+  }
+  trial.run();
+  trial.expect_agreement({0, 1});
+  EXPECT_TRUE(trial.leavers(0).empty());
+  for (const MachineId id : {0, 1}) {
+    const auto uncompared = trial.events(id, EventKind::uncompared);
+    ASSERT_EQ(uncompared.size(), 1);
+    EXPECT_EQ(uncompared[0].machine, 1 - id);
+    EXPECT_THAT(uncompared[0].tick, testing::AllOf(testing::Gt(100), testing::Lt(120)));
+  }
+}
+
 TEST(Desync, IsNeverReportedForTicksThatCouldStillBeRolledBack) {
   Trial trial(short_match(2, bad_link));
   trial.scenario.options.input_delay_ticks = 0;

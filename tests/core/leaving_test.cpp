@@ -186,7 +186,8 @@ TEST(Leaving, APeerThatFinishesAnotherBranchDoesNotCountTheOthersAsPresent) {
   trial.expect_agreement({0, 2, 3});
   EXPECT_TRUE(trial.leavers(0).empty());
   EXPECT_NE(trial.finals[1].back().value, trial.finals[0].back().value);
-  EXPECT_THAT(trial.leavers(1), ElementsAre(std::pair(0, 120), std::pair(2, 120), Key(3)));
+  EXPECT_THAT(trial.finals[1].back().inputs,
+              ElementsAre(std::nullopt, testing::_, std::nullopt, std::nullopt));
 }
 
 TEST(Relay, DropsASilentPlayerAtOneTickForAll) {

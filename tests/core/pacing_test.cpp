@@ -81,6 +81,15 @@ TEST(Pacing, MachinesPausedTogetherPastTheTimeoutKeepEachOther) {
   EXPECT_TRUE(trial.leavers(0).empty());
 }
 
+TEST(Pacing, AVerySlowLoopIsNoPauseAndStillTimesOut) {
+  Trial trial(short_match());
+  trial.scenario.machines = {{.id = 0, .frame_rate = 2}};
+  trial.scenario.incidents = {{.at_ms = 8000, .kind = Kind::kill, .machine = 1}};
+  ASSERT_TRUE(trial.run().ok);
+  trial.expect_agreement({0});
+  EXPECT_NEAR(trial.events(0, EventKind::left).at(0).at_ms, 13000, 1600);
+}
+
 TEST(Pacing, LockstepRunsAtFullSpeedOverALinkThatIsSlowerOneWay) {
   for (const int delay_ticks : {5, 8}) {  // half the round trip, and all of the slower way
     Trial trial(short_match(2, {.rtt_ms = 20}, Mode::lockstep));

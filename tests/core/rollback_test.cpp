@@ -56,6 +56,7 @@ TEST_P(EveryMode, AllMachinesAgreeWithAnOfflineRunOnABadLink) {
   trial.expect_agreement(all);
   trial.expect_scripted_inputs(0, 2);
   EXPECT_TRUE(trial.leavers(0).empty());
+  for (const MachineId id : all) EXPECT_TRUE(trial.events(id, EventKind::uncompared).empty());
   EXPECT_EQ(trial.machine(0).stats.rollbacks > 0, mode != Mode::lockstep && players > 1);
   EXPECT_EQ(trial.machine(players).stats.rollbacks, 0);
 }

@@ -86,6 +86,23 @@ TEST_P(Spectating, OneBeyondTheBacklogIsDroppedAndNeverFedWrongInputs) {
   EXPECT_TRUE(trial.steps[3].empty());
 }
 
+TEST_P(Spectating, OneThatCrawlsIsWaitedForOnlySoLong) {
+  Trial trial(watched_match());
+  trial.scenario.machines = {{.id = 3, .frame_rate = 1}};
+  trial.sim().run_until(20000);
+  EXPECT_FALSE(trial.match(0).active());
+  EXPECT_LT(trial.machine(1).stats.sent_packets, GetParam() == Mode::relay ? 800 : 1800);
+  trial.run();
+  trial.expect_agreement({0, 1, 2, 3, 4});
+}
+
+TEST_P(Spectating, OneThatMissesTheMatchDoesNotSpoilIt) {
+  Trial trial(watched_match());
+  trial.scenario.machines = {{.id = 3, .start_ms = 20000}};
+  EXPECT_TRUE(trial.run().ok);
+  EXPECT_EQ(trial.machine(3).outcome, Outcome::dropped);
+}
+
 TEST_P(Spectating, SeesAnyPlayerDropAtTheSameTick) {
   for (const MachineId victim : {0, 1, 2}) {
     Trial trial(watched_match());

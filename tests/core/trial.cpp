@@ -89,6 +89,12 @@ void Trial::run_through(MachineId id, Tick tick) {
   }
 }
 
+void Trial::restart(MachineId id) {
+  Options options = scenario.options;
+  options.machine = id;
+  match(id) = create_match(options).value();
+}
+
 MachineReport Trial::machine(MachineId id) {
   const Report report = sim().report();
   return *std::ranges::find(report.machines, id, &MachineReport::id);

@@ -83,6 +83,9 @@ class Trial {
   // Runs until that machine has run `tick` for the first time.
   void run_through(MachineId id, Tick tick);
 
+  // Replaces a machine's match with a new one.
+  void restart(MachineId id);
+
   MachineReport machine(MachineId id);
   std::vector<LoggedEvent> events(MachineId id, EventKind kind);
   // The first tick without each player that has left.

@@ -80,7 +80,7 @@ class Libretro(unittest.TestCase):
     def test_other_inputs_give_another_frame_and_ram(self):
         variants = ((), ("--seed", "2"), ("--share-pad",), ("--delay", "1"))
         endings = [self.offline(*QUICK, *flags) for flags in variants]
-        for hashes in zip(*endings):
+        for hashes in zip(*endings, strict=True):
             self.assertEqual(len(set(hashes)), len(variants), endings)
 
     def test_screenshot_is_a_png_of_the_frame(self):

@@ -45,10 +45,13 @@ TEST(Verdict, MachinesThatPartedMayDiffer) {
       "ok");
 }
 
-TEST(Verdict, MachinesThatPartedBeforeTheLastComparisonMayDiffer) {
-  MachineReport machine = finished(0, 5, {1});
-  machine.events[0].tick = 100;
-  EXPECT_EQ(verdict({machine, finished(1, 6)}), "ok");
+TEST(Verdict, GoingUncomparedExcusesADifferenceOnlyIfSomeoneLeft) {
+  const auto uncompared = [](MachineReport machine) {
+    machine.events.push_back({.kind = EventKind::uncompared, .machine = 1});
+    return verdict({machine, finished(1, 6)}, {.players = 3});
+  };
+  EXPECT_EQ(uncompared(finished(0, 5, {2})), "ok");
+  EXPECT_THAT(uncompared(finished(0, 5)), HasSubstr("different states"));
 }
 
 TEST(Verdict, ASpectatorMustAgreeWithTheSideThatItWatched) {

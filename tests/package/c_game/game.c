@@ -14,10 +14,13 @@ static void must(retcon_status status) {
 }
 
 static void sample(void* total, int32_t player, retcon_tick tick, void* points) {
+  (void)total;
+  (void)player;
   *(uint8_t*)points = (uint8_t)tick;
 }
 
 static void step(void* total, retcon_world* world, retcon_step* tick) {
+  (void)world;
   const uint8_t* points = tick->inputs;
   *(int*)total += points[0] + points[tick->input_stride];
 }
