@@ -17,7 +17,7 @@ PLAYERS = 2
 SHORT_TICKS = 3600
 LONG_TICKS = 36000
 # The library is short of its target. This keeps it from getting worse.
-LIBRARY_CEILING = 2450
+LIBRARY_CEILING = 2400
 
 # Counting starts on entering the library, and pauses while it calls back into the game.
 LIBRARY = ["retcon_match_*", "retcon_world_*"]

@@ -20,15 +20,13 @@ void Stepper::start_ticks() {
 }
 
 [[gnu::flatten]] const retcon_request* Stepper::run_ticks() {
-  while (true) {
-    if (const retcon_request* request = timeline_.next_request()) return request;
-    if (!tick_clock_.due() || !timeline_.has_room()) break;
-    if (!admit_tick()) {
-      tick_clock_.stall();
-      break;
+  if (const retcon_request* request = timeline_.next_request()) return request;
+  if (tick_clock_.due() && timeline_.has_room()) {
+    if (admit_tick()) {
+      tick_clock_.take();
+      return timeline_.add_tick();
     }
-    tick_clock_.take();
-    timeline_.add_tick();
+    tick_clock_.stall();
   }
   if (timeline_.at_end()) supervise_soon();
   if (!timeline_.failure().empty()) depart(RETCON_PHASE_FAILED, timeline_.failure());

@@ -146,7 +146,7 @@ bool Switchboard::read_body(BitReader& reader, Channel& channel) {
                    !gone.has(channel.machine));
     for (const int player : config_.seating.players_of(gone)) {
       if (reader.read(1) == 0 || !reader.ok()) continue;
-      delivery_.read_run(reader, player, static_cast<Tick>(reader.read_number()));
+      delivery_.read_run(reader, player);
     }
   }
   return reader.at_end();
@@ -172,8 +172,7 @@ const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us)
       const Tick first = packet_.forward_from[player];
       writer.flag(first != never);
       if (first == never) continue;
-      writer.number(first);
-      write_run(writer, inputs_, player, first, inputs_.frontier(player), 1);
+      write_run(writer, inputs_, player, first, inputs_.frontier(player), false, 1);
     }
   }
   return emit(channel, channel.link.seal(out_, writer.finish(out_)));

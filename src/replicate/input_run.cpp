@@ -5,16 +5,25 @@
 namespace retcon::core {
 namespace {
 
+constexpr int far_count_bits = 8;
+static_assert(max_run_ticks == low_bits(far_count_bits));
+
 // What the streams after a run need, to say that they send nothing this time.
 constexpr int reserve_bits = RETCON_MAX_PLAYERS * 80;
 
 }  // namespace
 
 Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick first, Tick limit,
-               int sharers) {
+               bool is_near, int sharers) {
   const BitWriter start = writer;
   for (int count = static_cast<int>(std::min<Tick>(limit - first, max_run_ticks));; count /= 2) {
-    writer.write_count(count + 1);
+    if (is_near) {
+      writer.write(count << (1 + near_bits) | (first & (near_ticks - 1)) << 1, 1 + 2 * near_bits);
+    } else {
+      writer.flag(true);
+      writer.number(first);
+      writer.write(count, far_count_bits);
+    }
     if (count == 0) return first;
     write_inputs(writer, table.layout(), table.track(player), first, count);
     const int claimed_bits = (start.room() - writer.room()) * (count == 1 ? 1 : sharers);
@@ -29,11 +38,19 @@ Delivery::Delivery(InputTable& table, Memory& memory) : table_(table) {
   }
 }
 
-void Delivery::read_run(BitReader& reader, int player, Tick first) {
+Tick Delivery::read_run(BitReader& reader, int player) {
   const InputTrack& track = table_.track(player);
-  const int count = static_cast<int>(reader.read_count()) - 1;
-  const bool sound =
-      count <= max_run_ticks && first >= 0 && first <= track.frontier() && table_.holds(first);
+  Tick first = 0;
+  int count = 0;
+  if (reader.read(1) == 0) {
+    const auto both = static_cast<Tick>(reader.read(2 * near_bits));
+    first = track.frontier() - ((track.frontier() - both) & (near_ticks - 1));
+    count = static_cast<int>(both >> near_bits);
+  } else {
+    reader.number(first);
+    reader.field(count, far_count_bits);
+  }
+  const bool sound = first >= 0 && first <= track.frontier() && table_.holds(first);
   reader.require(sound);
   Run& run = runs_[count_++];
   run.first = first;
@@ -42,6 +59,7 @@ void Delivery::read_run(BitReader& reader, int player, Tick first) {
   run.ends = false;
   run.varies =
       sound && count > 0 && read_inputs(reader, table_.layout(), track, first, count, run.decoded);
+  return first;
 }
 
 std::int64_t Delivery::apply() {

@@ -9,10 +9,15 @@
 
 namespace retcon::core {
 
-// Writes the inputs from `first` towards `limit`: as many as fit in the packet's room divided by
-// `sharers`, but at least one if there is room at all. Returns the first tick left out.
+// A tick that the reader knows to within this many is sent as its low bits.
+inline constexpr int near_bits = 5;
+inline constexpr Tick near_ticks = Tick{1} << near_bits;
+
+// Writes `first`, in short if `is_near`, and the inputs from there towards `limit`: as many as fit
+// in the packet's room divided by `sharers`, but at least one if there is room at all. Returns the
+// first tick left out.
 Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick first, Tick limit,
-               int sharers);
+               bool is_near, int sharers);
 
 // The runs of one packet, decoded but not yet believed.
 class Delivery {
@@ -20,8 +25,8 @@ class Delivery {
   Delivery(InputTable& table, Memory& memory);
 
   void clear() { count_ = 0; }
-  // At most once per player.
-  void read_run(BitReader& reader, int player, Tick first);
+  // At most once per player. Returns the run's first tick.
+  Tick read_run(BitReader& reader, int player);
   // The player of the run just read is absent after it.
   void mark_end() { runs_[count_ - 1].ends = true; }
   // Appends what is new to the table. Returns how many inputs were for final ticks.

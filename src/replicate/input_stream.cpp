@@ -5,11 +5,7 @@
 namespace retcon::core {
 namespace {
 
-// A tick that the reader knows to within this many is sent as its low bits.
-constexpr int near_bits = 5;
-constexpr Tick near_ticks = Tick{1} << near_bits;
-
-void write_tick(BitWriter& writer, Tick tick, bool is_near) {
+void write_ack(BitWriter& writer, Tick tick, bool is_near) {
   if (is_near) {
     writer.field(tick << 1, 1 + near_bits);
   } else {
@@ -18,8 +14,8 @@ void write_tick(BitWriter& writer, Tick tick, bool is_near) {
   }
 }
 
-// A near tick is `lowest` or one of the ticks just after it.
-Tick read_tick(BitReader& reader, Tick lowest) {
+// A near one is `lowest` or one of the ticks just after it.
+Tick read_ack(BitReader& reader, Tick lowest) {
   if (reader.read(1) != 0) return static_cast<Tick>(reader.read_number());
   return lowest + static_cast<Tick>((reader.read(near_bits) - lowest) & low_bits(near_bits));
 }
@@ -45,7 +41,7 @@ void InputStreams::write(BitWriter& writer, const InputTable& table, Tick horizo
     const Tick first = stream.acked;
     if (stream.sharers == 0) {
       const Tick ack = full_ack(track, stream.can_end);
-      write_tick(writer, ack, ack - first < near_ticks);
+      write_ack(writer, ack, ack - first < near_ticks);
       continue;
     }
     const Tick limit = std::min(track.frontier(), horizon);
@@ -53,8 +49,8 @@ void InputStreams::write(BitWriter& writer, const InputTable& table, Tick horizo
     const bool has_news = first < limit || (ends && first == limit);
     writer.flag(has_news);
     if (!has_news) continue;
-    write_tick(writer, first, limit - first < near_ticks);
-    const Tick sent = write_run(writer, table, stream.player, first, limit, stream.sharers);
+    const Tick sent = write_run(writer, table, stream.player, first, limit,
+                                limit - first < near_ticks, stream.sharers);
     if (stream.can_end) writer.flag(ends && sent == limit);
   }
 }
@@ -63,14 +59,13 @@ void InputStreams::read(BitReader& reader, Delivery& delivery) {
   for (Stream& stream : std::span(streams_.data(), count_)) {
     const InputTrack& track = delivery.table().track(stream.player);
     if (stream.sharers > 0) {
-      stream.heard = read_tick(reader, stream.acked);
+      stream.heard = read_ack(reader, stream.acked);
       reader.require(stream.heard >= stream.acked &&
                      stream.heard <= full_ack(track, stream.can_end));
     } else if (reader.read(1) == 0) {
       stream.heard = stream.acked;
     } else {
-      stream.heard = read_tick(reader, track.frontier() - near_ticks + 1);
-      delivery.read_run(reader, stream.player, stream.heard);
+      stream.heard = delivery.read_run(reader, stream.player);
       if (stream.can_end && reader.read(1) != 0) delivery.mark_end();
     }
   }

@@ -20,6 +20,7 @@ History::History(const retcon_game& game, const EntityLayout& layout, int depth_
       regions_(memory.take<Region>(game.region_count)),
       slots_(memory.take<Slot>(depth_ticks + 1)),
       copy_bytes_(round_up(layout.block_bytes(), Memory::alignment)),
+      entities_only_(game.region_count == 0 && !game.opaque && game.hash == nullptr),
       opaque_(game.opaque),
       opaque_capacity_(game.opaque_capacity),
       context_(game.context),
@@ -79,6 +80,7 @@ retcon_save* History::opaque_save(Tick tick) {
 std::uint64_t History::hash(Tick tick, bool is_live) const {
   const World state = world(tick, is_live);
   std::uint64_t hash = state.hash();
+  if (entities_only_) return hash;
   for (const Region& region : regions_) {
     if (region.local) continue;
     hash = hash_bytes(is_live ? region.data : state.block + region.offset, region.size, hash);

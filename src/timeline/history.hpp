@@ -74,6 +74,7 @@ class History {
   std::size_t copy_bytes_ = 0;
   std::span<std::byte> copies_;
 
+  bool entities_only_;
   bool opaque_;
   std::size_t opaque_capacity_;
   std::span<std::byte> opaque_buffers_;

@@ -53,11 +53,14 @@ const retcon_request* Timeline::next_request() {
     view_held_ = false;
     return nullptr;
   }
-  if (!start_saved_) [[unlikely]] {
-    start_saved_ = true;
+  return steps_left_ > 0 ? step() : nullptr;
+}
+
+const retcon_request* Timeline::add_tick() {
+  if (head_++ == 0) [[unlikely]] {
     if (const retcon_request* save = save_live_state()) return save;
   }
-  return steps_left_ > 0 ? step() : nullptr;
+  return step();
 }
 
 IdSet Timeline::awaited() const {

@@ -53,7 +53,8 @@ class Timeline {
   }
   // The players whose input the head waits for at that limit.
   [[nodiscard]] IdSet awaited() const;
-  void add_tick() { ++head_; }
+  // Returns the first request for it.
+  const retcon_request* add_tick();
 
   [[nodiscard]] Tick head() const { return head_; }
   [[nodiscard]] Tick final() const { return hashes_.size(); }
@@ -93,7 +94,6 @@ class Timeline {
   Tick ever_run_ = 0;
   Tick end_tick_;
   int steps_left_ = 0;
-  bool start_saved_ = false;
   bool view_held_ = false;
 
   retcon_request_kind pending_ = 0;

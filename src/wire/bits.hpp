@@ -58,12 +58,6 @@ class BitWriter {
     for (int rest = width - 1; rest > 0; rest -= 32, value >>= 32) field(value, std::min(rest, 32));
   }
 
-  // Elias gamma, for a count from 1 that is usually small.
-  void write_count(std::uint32_t count) {
-    const int rest = width_of(count) - 1;
-    write((count & low_bits(rest)) << (rest + 1) | std::uint64_t{1} << rest, 2 * rest + 1);
-  }
-
   template <class T>
   void field(const T& value, int count) {
     write(static_cast<std::uint64_t>(value) & low_bits(count), count);
@@ -118,13 +112,6 @@ class BitReader {
     require(width <= refill_bits);
     if (width == 0 || width > refill_bits) return 0;
     return std::uint64_t{1} << (width - 1) | read(width - 1);
-  }
-
-  std::uint32_t read_count() {
-    if (held_bits_ < 16) refill();
-    const int rest = std::countr_zero(held_ | std::uint64_t{1} << 16);
-    require(rest < 16);
-    return static_cast<std::uint32_t>(read(2 * rest + 1) >> (rest + 1) | std::uint64_t{1} << rest);
   }
 
   template <class T>
