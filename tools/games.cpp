@@ -141,9 +141,10 @@ Result<Match> create(const Scenario& scenario, const Options& options, Witness& 
 }
 
 constexpr std::array kinds{
-    GameKind{"mixer", fields_of<Mixer>, true, create<Mixer>},
-    GameKind{"mixer-analog", fields_of<AnalogMixer>, true, create<AnalogMixer>},
-    GameKind{"duel", fields_of<Duel>, false, create<Duel>}};
+    GameKind{"mixer", fields_of<Mixer>, RETCON_MAX_PLAYER_MACHINES, true, create<Mixer>},
+    GameKind{"mixer-analog", fields_of<AnalogMixer>, RETCON_MAX_PLAYER_MACHINES, true,
+             create<AnalogMixer>},
+    GameKind{"duel", fields_of<Duel>, duel::players, false, create<Duel>}};
 
 }  // namespace
 

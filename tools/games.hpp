@@ -20,6 +20,7 @@ struct InputField {
 struct GameKind {
   std::string_view name;
   std::span<const InputField> fields;
+  int max_players;
   bool has_faults;
   // Makes the match of `options.machine`, with its players scripted. The witness must outlive it.
   Result<Match> (*create)(const Scenario& scenario, const Options& options, Witness& witness);

@@ -70,13 +70,13 @@ int read_input_delay(const TomlValue& value) {
   return auto_delay;
 }
 
-Options read_options(const TomlValue& root) {
+Options read_options(const TomlValue& root, const GameKind& game) {
   Options options;
   const auto read = [&](std::string_view key, int& into, int low, int high) {
     if (const auto value = root.find(key)) into = value->small_integer(low, high);
   };
   if (const auto mode = root.find("mode")) options.mode = read_mode(*mode);
-  read("players", options.players, 1, RETCON_MAX_PLAYER_MACHINES);
+  read("players", options.players, 1, game.max_players);
   read("spectators", options.spectators, 0, RETCON_MAX_SPECTATORS);
   read("tick_rate", options.tick_rate, 1, RETCON_MAX_TICK_RATE);
   read("max_prediction", options.max_prediction_ticks, 0, RETCON_MAX_PREDICTION_TICKS);
@@ -282,7 +282,7 @@ Scenario load_scenario(const std::string& path) {
 
   Scenario scenario{.path = path, .game = read_game(root.require("game"))};
   testkit::Scenario& conditions = scenario.conditions;
-  conditions.options = read_options(root);
+  conditions.options = read_options(root, *scenario.game);
   if (const auto seed = root.find("seed")) conditions.seed = seed->integer(0, max_integer);
   if (const auto link = root.find("link")) read_links(*link, conditions);
   for (const TomlValue& table : root.list("machine")) read_machine(table, scenario);

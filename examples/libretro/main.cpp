@@ -12,16 +12,18 @@ constexpr int exit_bad_usage = 2;
 
 int run(const frontend::Settings& settings) {
   frontend::Console console(settings);
-  bool ok = true;
+  frontend::Ending ending;
   if (settings.offline) {
     play_offline(console, settings);
   } else {
-    ok = play_online(console, settings);
+    ending = play_online(console, settings);
   }
-  const frontend::Emulator& emulator = console.emulator();
-  fmt::print("frame: {:016x}\nram: {:016x}\n", emulator.picture_hash(), emulator.ram_hash());
-  if (!settings.screenshot_path.empty()) emulator.picture().save_png(settings.screenshot_path);
-  return ok ? 0 : exit_bad_match;
+  if (ending.played) {
+    const frontend::Emulator& emulator = console.emulator();
+    fmt::print("frame: {:016x}\nram: {:016x}\n", emulator.picture_hash(), emulator.ram_hash());
+    if (!settings.screenshot_path.empty()) emulator.picture().save_png(settings.screenshot_path);
+  }
+  return ending.ok ? 0 : exit_bad_match;
 }
 
 }  // namespace

@@ -89,16 +89,19 @@ void carry_out_requests(retcon::Match& match, Console& console, const Settings& 
 
 }  // namespace
 
-bool play_online(Console& console, const Settings& settings) {
+Ending play_online(Console& console, const Settings& settings) {
   retcon::Match match = value_or_throw(retcon::Match::create(
-      declare_game(console, settings), {.machine = settings.machine,
-                                        .players = settings.players,
-                                        .tick_rate = console.tick_rate(),
-                                        .ticks = settings.ticks,
-                                        .input_delay_ticks = settings.delay_ticks}));
+      declare_game(console, settings),
+      {.machine = settings.machine,
+       .players = settings.players,
+       .tick_rate = console.tick_rate(),
+       .ticks = settings.ticks,
+       .input_delay_ticks = settings.delay_ticks,
+       .connect_timeout_ms = settings.headless ? retcon::Options{}.connect_timeout_ms : 0}));
   retcon::Udp udp = open_socket(settings);
   fmt::print("port: {}\n", udp.port());
   std::fflush(stdout);
+  fmt::print(stderr, "waiting for the other players\n");
 
   bool desynced = false;
   while (match.active()) {
@@ -109,9 +112,11 @@ bool play_online(Console& console, const Settings& settings) {
     udp.send(match);
     console.show();
     for (const retcon::Event& event : match.events()) {
-      fmt::print(stderr, "{}\n", event.message);
+      // The end that follows a refusal gives its cause.
       if (event.kind == retcon::EventKind::refused) {
         fmt::print(stderr, "this machine plays {}\n", game_name(console.emulator(), settings));
+      } else {
+        fmt::print(stderr, "{}\n", event.message);
       }
       desynced |= event.kind == retcon::EventKind::desync;
     }
@@ -121,8 +126,9 @@ bool play_online(Console& console, const Settings& settings) {
 
   const retcon::Stats stats = match.stats();
   fmt::print("rollbacks: {}\nreplayed ticks: {}\n", stats.rollbacks, stats.resimulated_ticks);
-  return !desynced &&
-         (match.phase() == retcon::Phase::finished || match.phase() == retcon::Phase::left);
+  const retcon::Phase phase = match.phase();
+  return {.played = stats.tick > 0,
+          .ok = !desynced && (phase == retcon::Phase::finished || phase == retcon::Phase::left)};
 }
 
 }  // namespace frontend

@@ -9,7 +9,11 @@ namespace frontend {
 // With no Retcon at all: the reference that a networked run must agree with.
 void play_offline(Console& console, const Settings& settings);
 
-// Returns false after a desync, or if the match neither finished nor was left by choice.
-bool play_online(Console& console, const Settings& settings);
+struct Ending {
+  bool played = true;  // at least one tick
+  bool ok = true;      // no desync, and the match finished or was left by choice
+};
+
+Ending play_online(Console& console, const Settings& settings);
 
 }  // namespace frontend

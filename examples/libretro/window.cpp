@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <stdexcept>
+#include <string_view>
 
 namespace frontend {
 namespace {
@@ -50,6 +51,12 @@ Window::Sdl::Sdl() {
   // Two copies on one desktop should both follow their gamepad.
   SDL_SetHint(SDL_HINT_JOYSTICK_ALLOW_BACKGROUND_EVENTS, "1");
   if (SDL_Init(SDL_INIT_VIDEO | SDL_INIT_GAMECONTROLLER) != 0) throw_sdl_error();
+  // Without a display SDL settles for a driver that shows nothing.
+  const std::string_view driver = SDL_GetCurrentVideoDriver();
+  if ((driver == "offscreen" || driver == "dummy") && SDL_getenv("SDL_VIDEODRIVER") == nullptr) {
+    SDL_SetError("there is no display");
+    throw_sdl_error();
+  }
 }
 
 Window::Window(const std::string& title, const retro_system_av_info& av_info) {

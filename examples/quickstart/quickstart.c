@@ -3,7 +3,6 @@
  *   quickstart-c 1 127.0.0.1:7001 127.0.0.1:7000 */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "retcon/retcon.h"
 #include "retcon/udp.h"
@@ -85,7 +84,7 @@ int main(int argc, char** argv) {
     fputs("usage: quickstart-c 0|1 MY_ADDRESS THEIR_ADDRESS\n", stderr);
     return 1;
   }
-  const retcon_machine me = atoi(argv[1]);
+  const retcon_machine me = argv[1][0] - '0';
   retcon_match* match = NULL;
   retcon_udp* udp = NULL;
   retcon_error error;

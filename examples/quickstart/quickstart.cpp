@@ -3,7 +3,6 @@
 //   quickstart 1 127.0.0.1:7001 127.0.0.1:7000
 #include <cinttypes>
 #include <cstdio>
-#include <cstdlib>
 
 #include "retcon/retcon.hpp"
 #include "retcon/udp.hpp"
@@ -26,7 +25,7 @@ int fail(const retcon::Error& error) {
 
 int main(int argc, char** argv) {
   if (argc != 4) return fail({.message = "usage: quickstart 0|1 MY_ADDRESS THEIR_ADDRESS"});
-  const int me = std::atoi(argv[1]);
+  const int me = argv[1][0] - '0';
 
   retcon::Game<Input> game("race");
   game.input(retcon::field("move", &Input::move));

@@ -114,7 +114,8 @@ void Overlay::record(const retcon::Match& match, double now_ms) {
                        static_cast<float>(stats.rollbacks - last_.rollbacks);
     rollback_ticks_.back() = std::max(rollback_ticks_.back(), depth);
   }
-  sent_bytes_.back() += static_cast<float>(stats.sent_bytes - last_.sent_bytes);
+  // Greetings to a machine whose address is unknown never leave.
+  if (link.connected) sent_bytes_.back() += static_cast<float>(stats.sent_bytes - last_.sent_bytes);
   last_ = stats;
 }
 

@@ -253,7 +253,8 @@ void retcon_options_init(retcon_options* options, size_t struct_size);
 
 typedef struct retcon_match retcon_match;
 
-/* Reserves all the memory that the match will ever use. */
+/* Reserves all the memory that the match will ever use. On failure `*match` is NULL: destroying
+ * that does nothing and the calls that return a status refuse it, but no other call may get it. */
 retcon_status retcon_match_create(const retcon_game* game, const retcon_options* options,
                                   retcon_match** match, retcon_error* error);
 void retcon_match_destroy(retcon_match* match);
@@ -394,9 +395,9 @@ void retcon_match_stats(const retcon_match* match, retcon_stats* stats);
 typedef struct retcon_link_stats {
   uint32_t struct_size;
   bool connected;
-  int32_t rtt_us; /* includes the wait for an update at each end */
-  int32_t jitter_us;
-  float loss; /* the recent share of that machine's packets that did not arrive */
+  int32_t rtt_us;    /* includes the wait for an update at each end */
+  int32_t jitter_us; /* the round trip's mean deviation */
+  float loss;        /* the recent share of that machine's packets that did not arrive */
 } retcon_link_stats;
 
 /* Fails if this machine has no link to `machine`. */

@@ -65,12 +65,13 @@ void retcon_match_destroy(retcon_match* match) {
 
 retcon_status retcon_match_set_input(retcon_match* match, int32_t player, const void* input,
                                      size_t size, retcon_error* error) {
-  if (input == nullptr) return invalid(error, "the input cannot be NULL");
+  if (match == nullptr || input == nullptr) return invalid(error, "the match or input is NULL");
   return unwrap(match).set_input(player, input, size, error);
 }
 
 retcon_status retcon_match_set_input_delay(retcon_match* match, int32_t player, int32_t ticks,
                                            retcon_error* error) {
+  if (match == nullptr) return invalid(error, "the match is NULL");
   return unwrap(match).set_input_delay(player, ticks, error);
 }
 
@@ -81,6 +82,7 @@ retcon_arrival retcon_match_receive(retcon_match* match, retcon_machine from, co
 }
 
 retcon_status retcon_match_update(retcon_match* match, int64_t now_us, retcon_error* error) {
+  if (match == nullptr) return invalid(error, "the match is NULL");
   return unwrap(match).update(now_us, error);
 }
 
@@ -119,6 +121,7 @@ void retcon_match_stats(const retcon_match* match, retcon_stats* stats) {
 
 retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine machine,
                                       retcon_link_stats* stats, retcon_error* error) {
+  if (match == nullptr) return invalid(error, "the match is NULL");
   const retcon::core::Channel* channel = unwrap(match).channel_to(machine);
   if (channel == nullptr) {
     return fail(error, RETCON_INVALID_ARGUMENT,
@@ -132,6 +135,7 @@ retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine 
 
 retcon_status retcon_match_player_stats(const retcon_match* match, int32_t player,
                                         retcon_player_stats* stats, retcon_error* error) {
+  if (match == nullptr) return invalid(error, "the match is NULL");
   const int players = unwrap(match).config().seating.players;
   if (player < 0 || player >= players) {
     return fail(error, RETCON_INVALID_ARGUMENT,

@@ -117,6 +117,8 @@ static void check_refusals(retcon_game game, const retcon_options* options) {
   game.input_fields = &outside;
   CHECK(retcon_match_create(&game, options, &match, &error) == RETCON_INVALID_GAME);
   CHECK(strstr(error.message, "field 'push' of the input reaches past") != NULL && match == NULL);
+  CHECK(retcon_match_update(match, 0, &error) == RETCON_INVALID_ARGUMENT);
+  retcon_match_destroy(match);
   game.struct_size = 0;
   CHECK(retcon_match_create(&game, options, &match, &error) == RETCON_INVALID_ARGUMENT);
   CHECK(strstr(error.message, "struct_size") != NULL);

@@ -43,6 +43,11 @@ class TwoProcesses(ProgramTest):
         self.assertEqual([summary["outcome"] for summary in summaries], ["finished"] * 2)
         self.assertGreater(sum(number(summary["rollbacks"]) for summary in summaries), 0)
 
+    def test_a_guest_follows_its_host_to_ipv6(self):
+        host = self.start(DUEL, "host", "--listen", "[::1]:0", "--headless", "--ticks", "20")
+        guest = self.join(host.wait_for(r"listening on (\S+)")[1], "--ticks", "20")
+        self.assertEqual(host.finish()["final state"], guest.finish()["final state"])
+
     def test_different_settings_are_refused(self):
         host, address = self.host("--headless", "--rounds", "2")
         guest = self.join(address, "--rounds", "3")

@@ -18,13 +18,13 @@ ENVIRONMENT = {
 }
 
 
-def start(*flags, core=None, rom=None):
+def start(*flags, core=None, rom=None, env=ENVIRONMENT):
     return subprocess.Popen(
         [PROGRAM, core or CORE, rom or ROM, *flags],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        env=ENVIRONMENT,
+        env=env,
     )
 
 
@@ -94,10 +94,14 @@ class Libretro(unittest.TestCase):
         altered[100] ^= 1
         other = self.scratch / "other.nes"
         other.write_bytes(altered)
-        for process in self.start_pair("--headless", *QUICK, guest_rom=other):
+        flags = ("--headless", *QUICK, "--screenshot", self.scratch / "never-drawn.png")
+        for process in self.start_pair(*flags, guest_rom=other):
             self.assert_refused(process, 1, "has a different game")
 
     def test_mistakes_are_explained(self):
+        unseen = {name: ENVIRONMENT[name] for name in ("SDL_AUDIODRIVER", "LSAN_OPTIONS")}
+        self.assert_refused(start("--offline", "--ticks", "1", env=unseen), 2, "--headless")
+
         missing = self.scratch / "missing"
         text = self.scratch / "text"
         text.write_text("neither a core nor a ROM")

@@ -45,6 +45,7 @@ NOT_BUILT = [
 ]
 
 BAD_VALUES = [
+    ({"game": "duel", "players": 3}, "players", "from 1 to 2"),
     ({"game": "chess"}, "game", "mixer, mixer-analog, duel"),
     ({"game": 1}, "game", "a string"),
     ({"mode": "mesh"}, "mode", "peers, lockstep, relay"),

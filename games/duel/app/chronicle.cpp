@@ -63,8 +63,8 @@ const char* Chronicle::outcome() const {
   if (desync_) return "desync";
   if (refusal_) return "refused";
   if (!went_well()) return "unfinished";
-  if (connection_.match().phase() == Phase::left) return "left";
-  return opponent_left_ ? "opponent left" : "finished";
+  if (opponent_left_) return "opponent left";
+  return connection_.match().phase() == Phase::left ? "left" : "finished";
 }
 
 std::string Chronicle::summary(const window::Tuning& tuning) const {

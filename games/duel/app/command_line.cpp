@@ -1,4 +1,6 @@
 #include <CLI/CLI.hpp>
+#include <string>
+#include <string_view>
 
 #include "duel/app/launch.hpp"
 #include "duel/bot.hpp"
@@ -42,6 +44,13 @@ void add_link_options(CLI::App& app, Tuning& tuning) {
       ->excludes(fixed_delay);
 }
 
+// Of the host's family, and open to the network only if the host is out there.
+std::string listen_address_to_reach(std::string_view host) {
+  if (host.starts_with("127.") || host.starts_with("localhost:")) return "127.0.0.1:0";
+  if (host.starts_with("[::1]")) return "[::1]:0";
+  return host.starts_with('[') ? "[::]:0" : "0.0.0.0:0";
+}
+
 void settle_local_play(const CLI::App& app, Launch& launch) {
   if (app.count("--delay") == 0) launch.tuning.delay_ms = bad_link.delay_ms;
   if (app.count("--jitter") == 0) launch.tuning.jitter_ms = bad_link.jitter_ms;
@@ -69,8 +78,10 @@ tl::expected<Launch, int> parse_command_line(int argc, const char* const* argv) 
   CLI::App* join = app.add_subcommand("join", "Join a host over UDP");
   join->add_option("address", launch.host_address, "The host's host:port")
       ->default_val(default_host_address);
-  join->add_option("--listen", launch.listen_address, "Your own host:port; 0.0.0.0:0 for a LAN")
-      ->default_str("127.0.0.1:0");
+  join->add_option("--listen", launch.listen_address,
+                   "Your own host:port; default: one that suits the host's");
+  for (CLI::App* command : {host, join})
+    command->footer("The flags of `duel --help` work here too.");
 
   try {
     app.parse(argc, argv);
@@ -80,8 +91,9 @@ tl::expected<Launch, int> parse_command_line(int argc, const char* const* argv) 
   }
   for (const CLI::App* chosen : app.get_subcommands()) {
     launch.role = chosen == host ? Launch::Role::host : Launch::Role::join;
-    const CLI::Option* listen = chosen->get_option("--listen");
-    if (listen->empty()) launch.listen_address = listen->get_default_str();
+    if (!chosen->get_option("--listen")->empty()) continue;
+    launch.listen_address =
+        chosen == host ? default_host_address : listen_address_to_reach(launch.host_address);
   }
   launch.bot = launch.bot || launch.headless;
   return launch;
