@@ -18,6 +18,9 @@ struct Channel {
   }
 
   [[nodiscard]] bool open() const { return handshake.connected() && !gone; }
+  // The match cannot start without that machine.
+  [[nodiscard]] bool needed() const { return !to_spectator && !gone; }
+  [[nodiscard]] bool missing() const { return needed() && !handshake.connected(); }
   [[nodiscard]] Micros silence_us(Micros now_us) const { return now_us - heard_us; }
 
   Machine machine = RETCON_NO_MACHINE;

@@ -16,6 +16,7 @@ struct Config {
 
   [[nodiscard]] bool relayed() const { return mode == RETCON_MODE_RELAY; }
   [[nodiscard]] bool is_spectator(Machine machine) const { return machine >= seating.machines; }
+  [[nodiscard]] bool spectating() const { return is_spectator(self); }
   [[nodiscard]] IdSet spectator_seats() const {
     return IdSet::below(seating.machines + spectators) - seating.all_machines();
   }

@@ -19,7 +19,7 @@ Match* build(const retcon_game& game, const retcon_options& options, Memory& mem
 Match* build_role(const retcon_game& game, const retcon_options& options, Memory& memory) {
   const Config config(options);
   if (config.self == RETCON_SERVER) return build<Relay>(game, options, memory);
-  if (config.is_spectator(config.self)) return build<Spectator>(game, options, memory);
+  if (config.spectating()) return build<Spectator>(game, options, memory);
   if (config.relayed()) return build<RelayClient>(game, options, memory);
   return build<Peer>(game, options, memory);
 }

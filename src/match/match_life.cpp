@@ -17,7 +17,7 @@ constexpr Micros countdown_us = 120 * millisecond;
 void Match::watch() {
   if (leaving_) depart(RETCON_PHASE_LEFT, Message("this machine has left"));
   bool calm = false;
-  if (countdown_.known() || config_.is_spectator(config_.self)) board_.close_seats();
+  if (countdown_.known() || config_.spectating()) board_.close_seats();
   if (!departed()) {
     watch_spectators();
     calm = supervise() && phase_ == RETCON_PHASE_RUNNING;
@@ -61,16 +61,13 @@ void Match::drop_spectator(Channel& channel, const char* cause) {
 }
 
 bool Match::gathering() const {
-  return phase_ == RETCON_PHASE_CONNECTING && !countdown_.known() &&
-         !config_.is_spectator(config_.self) &&
-         std::ranges::any_of(board_.channels(), [](const Channel& channel) {
-           return !channel.to_spectator && !channel.gone && !channel.handshake.connected();
-         });
+  return phase_ == RETCON_PHASE_CONNECTING && !countdown_.known() && !config_.spectating() &&
+         std::ranges::any_of(board_.channels(), &Channel::missing);
 }
 
 bool Match::all_measured() const {
   return std::ranges::all_of(board_.channels(), [](const Channel& channel) {
-    return channel.to_spectator || channel.gone || channel.link.measured();
+    return !channel.needed() || channel.link.measured();
   });
 }
 
@@ -78,7 +75,7 @@ bool Match::count_down(bool leads) {
   if (leads && !countdown_.known() && all_measured()) {
     Micros wait_us = 0;
     for (const Channel& channel : board_.channels()) {
-      if (channel.to_spectator || channel.gone) continue;
+      if (!channel.needed()) continue;
       if (!channel.ready) return false;
       wait_us = std::max(wait_us, countdown_us + channel.link.rtt_us());
     }
@@ -108,13 +105,12 @@ void Match::start() {
 
 void Match::give_up_connecting() {
   // A spectator needs just one source, and waits for as long as that does.
-  if (config_.is_spectator(config_.self) &&
-      std::ranges::any_of(board_.channels(), &Channel::open)) {
+  if (config_.spectating() && std::ranges::any_of(board_.channels(), &Channel::open)) {
     return;
   }
   Message missing;
   for (const Channel& channel : board_.channels()) {
-    if (channel.to_spectator || channel.gone || channel.handshake.connected()) continue;
+    if (!channel.missing()) continue;
     missing = Message("%s%s%s", missing.c_str(), missing.empty() ? "" : ", ",
                       name_of(channel.machine).c_str());
   }
@@ -124,7 +120,7 @@ void Match::give_up_connecting() {
                             : Message("%s did not answer within %" PRId64 " ms%s%s",
                                       missing.c_str(), config_.connect_timeout_us / millisecond,
                                       hint.empty() ? "" : ": ", hint.c_str());
-  if (config_.is_spectator(config_.self)) return depart(RETCON_PHASE_DROPPED, cause);
+  if (config_.spectating()) return depart(RETCON_PHASE_DROPPED, cause);
   fail_handshake(term_count, cause);
 }
 

@@ -40,7 +40,7 @@ void Match::hear_packet(Channel& channel, const Packet& packet) {
   if (channel.to_spectator) {
     // A spectator picks its source by acknowledging inputs to it.
     channel.carries_inputs = !packet.has(Packet::no_inputs_flag);
-  } else if (phase_ == RETCON_PHASE_CONNECTING && !config_.is_spectator(config_.self)) {
+  } else if (phase_ == RETCON_PHASE_CONNECTING && !config_.spectating()) {
     hear_lobby(channel, packet);
   }
   hear(channel, packet);

@@ -72,12 +72,4 @@ Tick Peer::final_everywhere() const {
   return tick;
 }
 
-Distance Peer::distance() const {
-  Distance furthest;
-  for (const Channel& channel : board_.channels()) {
-    if (channel.open() && !channel.to_spectator) furthest.cover(channel.link);
-  }
-  return furthest;
-}
-
 }  // namespace retcon::core

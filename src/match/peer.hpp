@@ -15,7 +15,7 @@ class Peer final : public Player {
   void hear(Channel& channel, const Packet& packet) override;
   void hear_farewell(Channel& channel, Farewell farewell) override;
   void compose(Channel& channel, Packet& packet, bool report_due) override;
-  [[nodiscard]] Distance distance() const override;
+  [[nodiscard]] Distance distance() const override { return board_.furthest(); }
 
   [[nodiscard]] Roster::Hearing hearing() const;
   void close_gone_channels();

@@ -71,11 +71,7 @@ void Relay::compose(Channel& channel, Packet& packet, bool report_due) {
 
   if (!report_due || channel.to_spectator) return;
   packet.add(Packet::distance_part);
-  packet.distance = {};
-  for (const Channel& other : board_.channels()) {
-    if (&other != &channel && other.open() && !other.to_spectator)
-      packet.distance.cover(other.link);
-  }
+  packet.distance = board_.furthest(&channel);
 }
 
 }  // namespace retcon::core

@@ -75,8 +75,7 @@ void Stepper::conclude() {
   // A spectator compares with one machine only.
   const bool has_compared = std::ranges::any_of(
       partners_, [end](const Partner& partner) { return partner.audit.settled(end); });
-  for (const int machine :
-       config_.is_spectator(config_.self) && has_compared ? IdSet{} : uncompared) {
+  for (const int machine : config_.spectating() && has_compared ? IdSet{} : uncompared) {
     const Tick tick = partners_[machine].audit.agreed();
     events_.raise({.kind = RETCON_EVENT_UNCOMPARED, .tick = tick, .machine = machine},
                   Message("%s went before the states from tick %" PRId64 " on were compared",

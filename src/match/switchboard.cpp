@@ -13,7 +13,7 @@ IdSet neighbours_of(const Config& config) {
   const IdSet everyone = config.seating.all_machines() | config.spectator_seats();
   if (config.self == RETCON_SERVER) return everyone;
   if (config.relayed()) return {};
-  if (config.is_spectator(config.self)) return config.seating.all_machines();
+  if (config.spectating()) return config.seating.all_machines();
   return everyone - IdSet::of(config.self);
 }
 
@@ -37,7 +37,7 @@ void Switchboard::add_channel(Machine machine, std::size_t index) {
   channel.machine = machine;
   channel.to_spectator = config_.is_spectator(machine);
   channel.greets_first = !channel.to_spectator && config_.self != RETCON_SERVER;
-  channel.carries_inputs = !channel.to_spectator && !config_.is_spectator(config_.self);
+  channel.carries_inputs = !channel.to_spectator && !config_.spectating();
 
   // A peer raises this as its ticks become final everywhere. What a relay has is final already.
   if (channel.to_spectator && !config_.relayed()) channel.horizon = 0;
@@ -47,11 +47,21 @@ void Switchboard::add_channel(Machine machine, std::size_t index) {
   const IdSet theirs = seating.has_players(machine) ? seating.players_at[machine] : IdSet{};
   if (channel.to_spectator || config_.self == RETCON_SERVER) {
     channel.streams.route(seating.all_players() - theirs, theirs, Ends::sent);
-  } else if (machine == RETCON_SERVER || config_.is_spectator(config_.self)) {
+  } else if (machine == RETCON_SERVER || config_.spectating()) {
     channel.streams.route(ours, seating.all_players() - ours, Ends::received);
   } else {
     channel.streams.route(ours, theirs, Ends::neither);
   }
+}
+
+Distance Switchboard::furthest(const Channel* ignored) const {
+  Distance distance;
+  for (const Channel& channel : channels_) {
+    if (&channel != ignored && channel.open() && !channel.to_spectator) {
+      distance.cover(channel.link);
+    }
+  }
+  return distance;
 }
 
 Switchboard::Incoming Switchboard::receive(Machine from, std::span<const std::uint8_t> datagram,

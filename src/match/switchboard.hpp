@@ -41,6 +41,9 @@ class Switchboard {
     return index < by_machine_.size() ? by_machine_[index] : nullptr;
   }
 
+  // The way to the furthest machine that is no spectator, leaving out `ignored`.
+  [[nodiscard]] Distance furthest(const Channel* ignored = nullptr) const;
+
   Incoming receive(Machine from, std::span<const std::uint8_t> datagram, Micros now_us);
 
   [[gnu::noinline]] const retcon_datagram* send_greeting(Channel& channel, Micros now_us);

@@ -48,7 +48,7 @@ void InputTable::end(int player, Tick tick) {
   ended_.add(player);
   playing_.remove(player);
   // Those ticks were stepped with the player present, whatever its input was guessed to be.
-  if (frontier(player) < stepped_) first_wrong_ = std::min(first_wrong_, frontier(player));
+  if (tick < stepped_) first_wrong_ = std::min(first_wrong_, tick);
   if (!playing_.empty()) return find_complete();
   for (const int ended : ended_) complete_ = std::max(complete_, frontier(ended));
 }

@@ -101,7 +101,7 @@ const retcon_request* Timeline::roll_back(Tick tick) {
 
 const retcon_request* Timeline::step() {
   if (live_ >= inputs_.complete() || !inputs_.ended().empty()) guess_missing(live_);
-  describe_step(live_, step_);
+  describe_step(live_);
   step_.ends_match = false;
   request_.replay = live_ < ever_run_;
   counts_.resimulated_ticks += request_.replay ? 1 : 0;
@@ -138,9 +138,9 @@ void Timeline::guess_missing(Tick tick) {
   }
 }
 
-void Timeline::describe_step(Tick tick, retcon_step& step) {
-  step.tick = limits_.start_tick + tick;
-  step.inputs = inputs_.track(0).at(tick);
+void Timeline::describe_step(Tick tick) {
+  step_.tick = limits_.start_tick + tick;
+  step_.inputs = inputs_.track(0).at(tick);
   for (const int player : inputs_.ended()) present_[player] = tick < inputs_.frontier(player);
 }
 
@@ -152,7 +152,7 @@ void Timeline::finalise() {
   if (!inputs_.ended().empty()) announce_leavers(tick);
   if (game_.confirmed != nullptr) {
     const World after = history_.world(tick + 1, is_live);
-    describe_step(tick, step_);
+    describe_step(tick);
     step_.ends_match = over();
     game_.confirmed(game_.context, &after, &step_, hashes_.last_hash());
   }

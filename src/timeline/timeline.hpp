@@ -75,7 +75,7 @@ class Timeline {
   const retcon_request* step();
   void complete_step();
   void guess_missing(Tick tick);
-  void describe_step(Tick tick, retcon_step& step);
+  void describe_step(Tick tick);
   void finalise();
   [[gnu::noinline]] void announce_leavers(Tick tick);
   const retcon_request* issue(retcon_request_kind kind, retcon_save* save);
