@@ -119,7 +119,7 @@ Result<> validate(const Incident& incident, const Options& options) {
     case Incident::Kind::set_input_delay:
       checks.require(role_of(options, incident.machine) == Role::player,
                      "machine has no player whose input delay could be set");
-      if (incident.ticks != auto_delay) {
+      if (incident.ticks != automatic) {
         checks.range("ticks", incident.ticks, 0, RETCON_MAX_INPUT_DELAY_TICKS);
       }
       break;

@@ -49,6 +49,22 @@ const char* name_of(EventKind kind) {
       return "spectator_joined";
     case EventKind::spectator_left:
       return "spectator_left";
+    case EventKind::out_of_range:
+      return "out_of_range";
+    case EventKind::joined:
+      return "joined";
+    case EventKind::corrected:
+      return "corrected";
+    case EventKind::snapped:
+      return "snapped";
+    case EventKind::paused:
+      return "paused";
+    case EventKind::resumed:
+      return "resumed";
+    case EventKind::skipped:
+      return "skipped";
+    case EventKind::capped:
+      return "capped";
     case EventKind::uncompared:
       return "uncompared";
   }

@@ -67,7 +67,7 @@ Mode read_mode(const TomlValue& value) {
 int read_input_delay(const TomlValue& value) {
   if (!value.is_text()) return value.small_integer(0, RETCON_MAX_INPUT_DELAY_TICKS);
   if (value.text() != "auto") value.fail("must be a number of ticks, or \"auto\"");
-  return auto_delay;
+  return automatic;
 }
 
 Options read_options(const TomlValue& root, const GameKind& game) {

@@ -25,7 +25,7 @@ struct Tuning {
   }
   // As Options and Match::set_input_delay take it.
   [[nodiscard]] int input_delay() const {
-    return auto_input_delay ? retcon::auto_delay : input_delay_ticks;
+    return auto_input_delay ? retcon::automatic : input_delay_ticks;
   }
 };
 

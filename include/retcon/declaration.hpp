@@ -1,6 +1,7 @@
 // Turns what a Game declared into the C API's descriptors. Nothing in `detail` is public.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "retcon/field.hpp"
+#include "retcon/rules.hpp"
 #include "retcon/world.hpp"
 
 namespace retcon {
@@ -22,6 +24,12 @@ struct EntityData {
   std::uint32_t size = 0;
   std::uint32_t capacity = 0;
   std::vector<FieldData> fields;
+  Rules rules;
+};
+
+struct FilterData {
+  TypeKey key = nullptr;
+  std::function<bool(const View&, int, const retcon_entities&, std::uint32_t)> call;
 };
 
 struct RegionData {
@@ -53,10 +61,25 @@ struct Declaration {
   std::function<void(int, Tick, void*)> sample;
   std::function<void(int, int, void*)> guess;
   std::function<void(const View&, retcon_step, std::uint64_t)> confirmed;
+  std::function<void(const View&, Tick)> received;
+  std::vector<FilterData> filters;
+
+  [[nodiscard]] std::uint32_t index_of(TypeKey key) const {
+    return static_cast<std::uint32_t>(std::ranges::find(entity_keys, key) - entity_keys.begin());
+  }
+  // Null if that type has none.
+  [[nodiscard]] const FilterData* filter_of(std::size_t type) const {
+    const auto found = std::ranges::find(filters, entity_keys[type], &FilterData::key);
+    return found != filters.end() ? &*found : nullptr;
+  }
 };
 
-// The World finds a type by its struct, so no two may share one. Empty if none do.
-inline std::string find_shared_struct(const Declaration& declared) {
+// Types are found by their structs, which the C API cannot check. Empty if all is well.
+inline std::string check_structs(const Declaration& declared) {
+  for (const FilterData& filter : declared.filters) {
+    if (declared.index_of(filter.key) < declared.entities.size()) continue;
+    return "`visible` names a struct that is not declared as an entity";
+  }
   for (std::size_t later = 0; later < declared.entities.size(); ++later) {
     for (std::size_t earlier = 0; earlier < later; ++earlier) {
       if (declared.entity_keys[earlier] != declared.entity_keys[later]) continue;
@@ -71,9 +94,12 @@ inline std::string find_shared_struct(const Declaration& declared) {
 class Descriptors {
  public:
   explicit Descriptors(Declaration& declared) {
+    rules_.reserve(declared.entities.size());
     for (const EntityData& type : declared.entities) {
+      const bool filtered = declared.filter_of(types_.size()) != nullptr;
+      rules_.push_back(detail::describe(type.rules, filtered));
       types_.push_back({sizeof(retcon_entity_type), type.name.c_str(), type.size, type.capacity,
-                        describe(type.fields), count(type.fields)});
+                        describe(type.fields), count(type.fields), &rules_.back()});
     }
     for (const RegionData& region : declared.regions) {
       regions_.push_back(
@@ -102,6 +128,8 @@ class Descriptors {
     if (declared.sample) game_.sample = sample;
     if (declared.guess) game_.guess = guess;
     if (declared.confirmed) game_.confirmed = confirmed;
+    if (declared.received) game_.received = received;
+    if (!declared.filters.empty()) game_.visible = visible;
   }
 
   [[nodiscard]] const retcon_game* game() const { return &game_; }
@@ -115,7 +143,8 @@ class Descriptors {
   const retcon_field* describe(const std::vector<FieldData>& fields) {
     std::vector<retcon_field>& list = fields_.emplace_back();
     for (const FieldData& f : fields) {
-      list.push_back({sizeof(retcon_field), f.name.c_str(), f.scalar, f.offset, f.count, f.flags});
+      list.push_back({sizeof(retcon_field), f.name.c_str(), f.scalar, f.offset, f.count, f.flags,
+                      f.kind, f.low, f.high, f.grid, f.tolerated, f.snaps_past});
     }
     return list.data();
   }
@@ -147,8 +176,17 @@ class Descriptors {
                         std::uint64_t state_hash) noexcept {
     of(context).confirmed(View(raw, of(context).entity_keys), *inputs, state_hash);
   }
+  static void received(void* context, const retcon_world* raw, Tick tick) noexcept {
+    of(context).received(View(raw, of(context).entity_keys), tick);
+  }
+  static bool visible(void* context, const retcon_world* raw, std::int32_t player,
+                      std::uint32_t type, std::uint32_t slot) noexcept {
+    return of(context).filter_of(type)->call(View(raw, of(context).entity_keys), player,
+                                             retcon_world_entities(raw, type), slot);
+  }
 
   std::vector<std::vector<retcon_field>> fields_;
+  std::vector<retcon_rules> rules_;
   std::vector<retcon_entity_type> types_;
   std::vector<retcon_region> regions_;
   retcon_game game_{};

@@ -31,7 +31,15 @@ enum class EventKind : retcon_event_kind {
   transport_error = RETCON_EVENT_TRANSPORT_ERROR,
   spectator_joined = RETCON_EVENT_SPECTATOR_JOINED,
   spectator_left = RETCON_EVENT_SPECTATOR_LEFT,
-  uncompared = RETCON_EVENT_UNCOMPARED
+  uncompared = RETCON_EVENT_UNCOMPARED,
+  out_of_range = RETCON_EVENT_OUT_OF_RANGE,
+  joined = RETCON_EVENT_JOINED,
+  corrected = RETCON_EVENT_CORRECTED,
+  snapped = RETCON_EVENT_SNAPPED,
+  paused = RETCON_EVENT_PAUSED,
+  resumed = RETCON_EVENT_RESUMED,
+  skipped = RETCON_EVENT_SKIPPED,
+  capped = RETCON_EVENT_CAPPED
 };
 
 struct Event {
@@ -40,6 +48,10 @@ struct Event {
   int player = RETCON_NO_PLAYER;
   MachineId machine = no_machine;
   std::int64_t value = 0;
+  retcon_entity entity = 0;
+  std::string_view entity_type;
+  std::string_view field;
+  double size = 0;
   std::string_view message;  // valid until the next event is taken
 };
 
@@ -55,8 +67,8 @@ class Events {
   bool operator==(std::default_sentinel_t /*end*/) const { return match_ == nullptr; }
   Events& operator++() {
     if (const retcon_event* raw = retcon_match_next_event(match_)) {
-      event_ = {EventKind{raw->kind}, raw->tick,  raw->player,
-                raw->machine,         raw->value, raw->message};
+      event_ = {EventKind{raw->kind}, raw->tick,        raw->player, raw->machine, raw->value,
+                raw->entity,          raw->entity_type, raw->field,  raw->size,    raw->message};
     } else {
       match_ = nullptr;
     }

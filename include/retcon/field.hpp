@@ -57,19 +57,72 @@ struct FieldData {
   std::uint32_t offset = 0;
   std::uint32_t count = 0;
   std::uint32_t flags = 0;
+  retcon_field_kind kind = RETCON_KIND_NUMBERS;
+  double low = 0;
+  double high = 0;
+  double grid = 0;
+  double tolerated = 0;
+  double snaps_past = 0;
 };
+
+template <class T>
+constexpr double number_of(T value) {
+  if constexpr (std::is_enum_v<T>) {
+    return static_cast<double>(static_cast<std::underlying_type_t<T>>(value));
+  } else {
+    return static_cast<double>(value);
+  }
+}
 
 }  // namespace detail
 
-// One member of the struct `Owner`.
+// One member of the struct `Owner`. Each call returns a changed copy; retcon_field in retcon.h has
+// the details.
 template <class Owner>
-struct Field : detail::FieldData {
+class Field : public detail::FieldData {
+ public:
+  explicit Field(detail::FieldData data) : detail::FieldData(std::move(data)) {}
+
   // For inputs that mean "just now", such as a tap: no guess or gap repeats them.
-  [[nodiscard]] Field momentary() const {
-    Field marked = *this;
-    marked.flags |= RETCON_FIELD_MOMENTARY;
-    return marked;
+  [[nodiscard]] Field momentary() const { return flagged(RETCON_FIELD_MOMENTARY); }
+
+  // A client steps it ahead of the server. That is the default in a type that is predicted.
+  [[nodiscard]] Field predicted() const { return flagged(RETCON_FIELD_PREDICTED); }
+  // A client sees it as last received, whatever its step writes.
+  [[nodiscard]] Field authoritative() const { return flagged(RETCON_FIELD_AUTHORITATIVE); }
+  [[nodiscard]] Field controller_only() const { return flagged(RETCON_FIELD_CONTROLLER_ONLY); }
+  // Places the entity, for Rules::visible_within.
+  [[nodiscard]] Field position() const { return flagged(RETCON_FIELD_POSITION); }
+
+  // Numbers or enumerators. A value outside is clamped and reported.
+  template <class Low, class High>
+  [[nodiscard]] Field range(Low lowest, High highest) const {
+    return with(&Field::low, detail::number_of(lowest))
+        .with(&Field::high, detail::number_of(highest));
   }
+  [[nodiscard]] Field precision(double step) const { return with(&Field::grid, step); }
+
+  [[nodiscard]] Field angle() const { return of_kind(RETCON_KIND_ANGLE); }
+  [[nodiscard]] Field quaternion() const { return of_kind(RETCON_KIND_QUATERNION); }
+  [[nodiscard]] Field reference() const { return of_kind(RETCON_KIND_REFERENCE); }
+  [[nodiscard]] Field text() const { return of_kind(RETCON_KIND_TEXT); }
+  [[nodiscard]] Field bytes() const { return of_kind(RETCON_KIND_BYTES); }
+
+  // In place of those in the type's Rules.
+  [[nodiscard]] Field tolerance(double size) const { return with(&Field::tolerated, size); }
+  [[nodiscard]] Field snap_threshold(double size) const { return with(&Field::snaps_past, size); }
+
+ private:
+  template <class T>
+  [[nodiscard]] Field with(T detail::FieldData::*member, T value) const {
+    Field changed = *this;
+    changed.*member = value;
+    return changed;
+  }
+  [[nodiscard]] Field flagged(std::uint32_t flag) const {
+    return with(&Field::flags, flags | flag);
+  }
+  [[nodiscard]] Field of_kind(retcon_field_kind which) const { return with(&Field::kind, which); }
 };
 
 template <class Owner, class Member>
@@ -79,8 +132,9 @@ Field<Owner> field(std::string name, Member Owner::*member) {
   const Owner probe{};
   const auto offset =
       reinterpret_cast<const char*>(&(probe.*member)) - reinterpret_cast<const char*>(&probe);
-  return {{std::move(name), detail::scalar_of<typename Shape::Scalar>(),
-           static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(Shape::count), 0}};
+  return Field<Owner>({std::move(name), detail::scalar_of<typename Shape::Scalar>(),
+                       static_cast<std::uint32_t>(offset),
+                       static_cast<std::uint32_t>(Shape::count)});
 }
 
 }  // namespace retcon

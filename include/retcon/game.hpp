@@ -49,13 +49,35 @@ class Game {
     return *this;
   }
 
-  // Reserves room for `capacity` entities. All of T rolls back; the declared fields are hashed.
+  // Reserves room for `capacity` entities. All of T rolls back; the declared fields are hashed,
+  // and a server sends them.
   template <class T, std::same_as<Field<T>>... Fields>
-  Game& entity(std::string name, std::uint32_t capacity, const Fields&... fields) {
+  Game& entity(std::string name, std::uint32_t capacity, const Rules& rules,
+               const Fields&... fields) {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 64,
                   "an entity is a plain struct");
     declared_.entity_keys.push_back(detail::type_key<T>);
-    declared_.entities.push_back({std::move(name), sizeof(T), capacity, {fields...}});
+    declared_.entities.push_back({std::move(name), sizeof(T), capacity, {fields...}, rules});
+    return *this;
+  }
+
+  template <class T, std::same_as<Field<T>>... Fields>
+  Game& entity(std::string name, std::uint32_t capacity, const Fields&... fields) {
+    return entity<T>(std::move(name), capacity, Rules{}, fields...);
+  }
+
+  // Decides on the server who may know of each T: bool call(const View&, int player,
+  // Entity<const T>). A spectator is no_player. A client always knows what it controls.
+  template <class T, std::predicate<const View&, int, Entity<const T>> Call>
+  Game& visible(Call call) {
+    std::erase_if(declared_.filters, [](auto& old) { return old.key == detail::type_key<T>; });
+    declared_.filters.push_back(
+        {detail::type_key<T>,
+         [call = std::move(call)](const View& view, int player, const retcon_entities& all,
+                                  std::uint32_t slot) mutable {
+           return call(view, player,
+                       Entity(all.slots + slot, static_cast<const T*>(all.data) + slot));
+         }});
     return *this;
   }
 
@@ -125,12 +147,19 @@ class Game {
   }
 
   // Hears of each tick once, in order, when it is final, with the entities and hash after it.
+  // In server mode only the server does.
   template <std::invocable<const View&, const Step<Input>&, std::uint64_t> Call>
   Game& confirmed(Call call) {
     declared_.confirmed = [call = std::move(call)](const View& view, retcon_step raw,
                                                    std::uint64_t state_hash) mutable {
       call(view, Step<Input>(&raw), state_hash);
     };
+    return *this;
+  }
+
+  // Hears on a client of each packet of a snapshot, with just the entities that it has brought.
+  Game& received(std::function<void(const View&, Tick)> call) {
+    declared_.received = std::move(call);
     return *this;
   }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "retcon/event.hpp"
 #include "retcon/game.hpp"
@@ -20,6 +21,18 @@ using Datagram = retcon_datagram;
 using Stats = retcon_stats;
 using LinkStats = retcon_link_stats;
 using PlayerStats = retcon_player_stats;
+using FieldStats = retcon_field_stats;
+
+enum class Delivery : retcon_delivery {
+  reliable = RETCON_RELIABLE,
+  unreliable = RETCON_UNRELIABLE
+};
+
+struct Message {
+  MachineId from = no_machine;
+  Delivery delivery = Delivery::reliable;
+  std::span<const std::byte> data;  // valid until the next message is taken
+};
 
 // Something for a game without a step callback to do. Valid until the next one is taken.
 class Request {
@@ -103,6 +116,38 @@ class Match {
   }
   void leave() { retcon_match_leave(handle()); }
 
+  // Null unless that entity is delegated to a local player.
+  template <class T>
+  T* edit(EntityId id) {
+    return static_cast<T*>(retcon_match_edit(handle(), index_of<T>(), id));
+  }
+
+  Result<> kick(MachineId machine) {
+    return detail::checked(
+        [&](retcon_error* error) { return retcon_match_kick(handle(), machine, error); });
+  }
+
+  Result<> set_budget(MachineId machine, int bytes_per_second) {
+    return detail::checked([&](retcon_error* error) {
+      return retcon_match_set_budget(handle(), machine, bytes_per_second, error);
+    });
+  }
+
+  Result<> send(MachineId to, std::span<const std::byte> data,
+                Delivery delivery = Delivery::reliable) {
+    return detail::checked([&](retcon_error* error) {
+      return retcon_match_send(handle(), to, data.data(), data.size(),
+                               static_cast<retcon_delivery>(delivery), error);
+    });
+  }
+
+  std::optional<Message> next_message() {
+    const retcon_message* raw = retcon_match_next_message(handle());
+    if (raw == nullptr) return std::nullopt;
+    return Message{raw->from, Delivery{raw->delivery},
+                   std::as_bytes(std::span(raw->data, raw->size))};
+  }
+
   [[nodiscard]] View view() const {
     return {retcon_match_view(handle()), owned_->declared.entity_keys};
   }
@@ -130,6 +175,25 @@ class Match {
     return stats;
   }
 
+  // Every field, the most often mispredicted first.
+  [[nodiscard]] std::vector<FieldStats> field_stats() const {
+    std::vector<FieldStats> all;
+    auto stats = sized<FieldStats>();
+    for (std::uint32_t index = 0; retcon_match_field_stats(handle(), index, &stats); ++index) {
+      all.push_back(stats);
+    }
+    std::ranges::stable_sort(all, std::greater(), &FieldStats::corrections);
+    return all;
+  }
+
+  // With nothing left automatic. Empty if T is not declared.
+  template <class T>
+  [[nodiscard]] std::optional<Rules> rules() const {
+    auto raw = sized<retcon_rules>();
+    if (!retcon_match_rules(handle(), index_of<T>(), &raw)) return {};
+    return detail::typed(raw);
+  }
+
   // For the C API. The Match keeps ownership.
   [[nodiscard]] retcon_match* handle() const { return owned_->match; }
 
@@ -149,6 +213,11 @@ class Match {
       : owned_(std::move(owned)), first_local_player_(first_local_player) {}
 
   template <class T>
+  [[nodiscard]] std::uint32_t index_of() const {
+    return owned_->declared.index_of(detail::type_key<T>);
+  }
+
+  template <class T>
   static T sized() {
     T value{};
     value.struct_size = sizeof value;
@@ -161,7 +230,7 @@ class Match {
       return tl::make_unexpected(
           Error{RETCON_INVALID_OPTIONS, "player_machines must name one machine for each player"});
     }
-    if (std::string fault = detail::find_shared_struct(declared); !fault.empty()) {
+    if (std::string fault = detail::check_structs(declared); !fault.empty()) {
       return tl::make_unexpected(Error{RETCON_INVALID_GAME, std::move(fault)});
     }
     auto owned = std::make_unique<Owned>(declared);

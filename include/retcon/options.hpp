@@ -7,18 +7,20 @@
 
 namespace retcon {
 
+enum class Mode : retcon_mode {
+  peers = RETCON_MODE_PEERS,
+  lockstep = RETCON_MODE_LOCKSTEP,
+  relay = RETCON_MODE_RELAY,
+  server = RETCON_MODE_SERVER
+};
+
 // Machines with players are 0..n-1, and spectators follow.
 using MachineId = retcon_machine;
 inline constexpr MachineId server = RETCON_SERVER;
 inline constexpr MachineId no_machine = RETCON_NO_MACHINE;
 
-inline constexpr int auto_delay = RETCON_AUTO_DELAY;
-
-enum class Mode : retcon_mode {
-  peers = RETCON_MODE_PEERS,
-  lockstep = RETCON_MODE_LOCKSTEP,
-  relay = RETCON_MODE_RELAY
-};
+// In place of a setting: Retcon chooses.
+inline constexpr int automatic = RETCON_AUTO;
 
 // retcon_options in retcon.h describes each member.
 struct Options {
@@ -32,12 +34,18 @@ struct Options {
   int spectators = 0;
   int spectator_backlog_ticks = 7000;
   int input_delay_ticks = 0;
-  int max_prediction_ticks = 8;
+  int max_prediction_ticks = automatic;
   int max_steps_per_update = 0;
   int timeout_ms = 5000;
   int connect_timeout_ms = 60000;
   std::uint64_t nonce = 0;
   retcon_allocator allocator = {};
+
+  int snapshot_every_ticks = 1;
+  int message_buffer_bytes = 16384;
+  std::vector<MachineId> awaited_machines = {};
+  int client_bytes_per_second = 0;
+  int max_predicted_entities = 256;
 };
 
 namespace detail {
@@ -60,7 +68,13 @@ inline retcon_options describe(const Options& options) {
           options.timeout_ms,
           options.connect_timeout_ms,
           options.nonce,
-          options.allocator};
+          options.allocator,
+          options.snapshot_every_ticks,
+          options.message_buffer_bytes,
+          options.awaited_machines.data(),
+          static_cast<std::int32_t>(options.awaited_machines.size()),
+          options.client_bytes_per_second,
+          options.max_predicted_entities};
 }
 
 }  // namespace detail

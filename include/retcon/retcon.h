@@ -19,9 +19,10 @@ extern "C" {
 /* ---- Limits ---- */
 
 enum {
-  RETCON_MAX_PLAYERS = 16,
+  RETCON_MAX_PLAYERS = 16, /* in server mode, on one machine */
   RETCON_MAX_PLAYER_MACHINES = 8,
   RETCON_MAX_SPECTATORS = 32,
+  RETCON_MAX_CLIENTS = 1024, /* replaces those three in server mode, for players and machines */
   RETCON_MAX_TICK_RATE = 1000,
   RETCON_MAX_INPUT_BYTES = 64,
   RETCON_MAX_INPUT_DELAY_TICKS = 255,
@@ -35,7 +36,10 @@ enum {
   RETCON_MAX_REGIONS = 64,
   RETCON_MAX_STATE_BYTES = 1 << 28, /* entities, regions and the opaque save together */
   RETCON_MAX_DATAGRAM_BYTES = 1200,
-  RETCON_MAX_MESSAGE_BYTES = 200
+  RETCON_MAX_REPLICATED_ENTITY_BYTES = 900, /* one entity's fields, as encoded */
+  RETCON_MAX_HISTORY_TICKS = 1 << 12,
+  RETCON_MAX_MESSAGE_BUFFER_BYTES = 1 << 22,
+  RETCON_MAX_TEXT_BYTES = 200
 };
 #define RETCON_MAX_TICK (INT64_C(1) << 53) /* for `start_tick`, and for `ticks` */
 
@@ -45,6 +49,8 @@ typedef int64_t retcon_tick;
 typedef int32_t retcon_machine;
 enum { RETCON_SERVER = -1, RETCON_NO_MACHINE = -2 };
 enum { RETCON_NO_PLAYER = -1 };
+/* In place of a setting: Retcon chooses. */
+enum { RETCON_AUTO = -1 };
 
 /* ---- Errors ---- */
 
@@ -56,13 +62,15 @@ enum {
   RETCON_INVALID_OPTIONS = 3,
   RETCON_OUT_OF_MEMORY = 4,
   RETCON_OUT_OF_ORDER = 5, /* the call is not allowed at this point */
-  RETCON_TRANSPORT_FAILED = 6
+  RETCON_TRANSPORT_FAILED = 6,
+  RETCON_NOT_ALLOWED = 7, /* this machine's role cannot do that */
+  RETCON_BUFFER_FULL = 8  /* nothing was taken: try again after an update */
 };
 
 /* Filled in by a call that fails. Every `retcon_error*` may be NULL. */
 typedef struct retcon_error {
   retcon_status status;
-  char message[RETCON_MAX_MESSAGE_BYTES];
+  char message[RETCON_MAX_TEXT_BYTES];
 } retcon_error;
 
 /* ---- Entities ---- */
@@ -74,7 +82,8 @@ typedef uint64_t retcon_entity;
 
 typedef struct retcon_slot {
   retcon_entity entity; /* 0 while the slot is free */
-  int32_t controller;   /* a player, or RETCON_NO_PLAYER */
+  int16_t controller;   /* a player, or RETCON_NO_PLAYER */
+  bool delegated;       /* its controller is its authority */
   uint32_t generation;
 } retcon_slot;
 
@@ -89,10 +98,16 @@ typedef struct retcon_entities {
 retcon_entities retcon_world_entities(const retcon_world* world, uint32_t type);
 /* Returns the entity's slot among those of `type`, or -1 if it is gone or of another type. */
 int32_t retcon_world_find(const retcon_world* world, uint32_t type, retcon_entity entity);
-/* Adds a zeroed entity in the lowest free slot. Returns that slot, or -1 when the type is full. */
+/* Adds a zeroed entity in the lowest free slot. Returns that slot, or -1 when the type is full or
+ * there is no such player. */
 int32_t retcon_world_spawn(retcon_world* world, uint32_t type, int32_t controller);
 /* Returns false if the entity was already gone. */
 bool retcon_world_despawn(retcon_world* world, retcon_entity entity);
+/* Gives an entity to a player, or to none. With `delegated`, that player's machine also decides its
+ * predicted fields, until the player leaves. Returns false if the entity is gone, there is no such
+ * player, or its type cannot be delegated. */
+bool retcon_world_set_controller(retcon_world* world, retcon_entity entity, int32_t controller,
+                                 bool delegated);
 
 /* ---- Declaring a game ---- */
 
@@ -111,8 +126,24 @@ enum {
   RETCON_F64 = 11
 };
 
-/* An input field that means "just now": no guess or gap repeats it. */
-enum { RETCON_FIELD_MOMENTARY = 1 };
+/* A field that is neither predicted nor authoritative is predicted if its type is. */
+enum {
+  RETCON_FIELD_MOMENTARY = 1,       /* an input that means "just now": no guess repeats it */
+  RETCON_FIELD_PREDICTED = 2,       /* a client steps it ahead of the server */
+  RETCON_FIELD_AUTHORITATIVE = 4,   /* a client sees it as last received */
+  RETCON_FIELD_CONTROLLER_ONLY = 8, /* never sent to another client, where it reads as zero */
+  RETCON_FIELD_POSITION = 16        /* 1 to 3 numbers that place the entity, for `visible_within` */
+};
+
+typedef int32_t retcon_field_kind;
+enum {
+  RETCON_KIND_NUMBERS = 0,    /* a number, bool or enum, or a vector or array of them */
+  RETCON_KIND_ANGLE = 1,      /* floats in radians, kept within +-pi */
+  RETCON_KIND_QUATERNION = 2, /* four floats x, y, z, w, kept at unit length with w >= 0 */
+  RETCON_KIND_REFERENCE = 3,  /* retcon_entity */
+  RETCON_KIND_TEXT = 4,       /* bytes up to a zero, which the last always is */
+  RETCON_KIND_BYTES = 5
+};
 
 typedef struct retcon_field {
   uint32_t struct_size;
@@ -121,9 +152,61 @@ typedef struct retcon_field {
   uint32_t offset;
   uint32_t count; /* scalars in a row; 0 means 1 */
   uint32_t flags;
+  retcon_field_kind kind;
+  /* After each step, in every mode, a value is clamped to its range and rounded to its precision,
+   * so all machines step from the numbers that are sent. */
+  double low, high; /* both 0: no range */
+  /* The grid of a float; 0 keeps every bit. For an angle or a quaternion, the largest error in
+   * radians; 0 is a quarter of a degree. */
+  double precision;
+  double tolerance;      /* 0: the type's for floats, and none for the rest */
+  double snap_threshold; /* likewise */
 } retcon_field;
 
-/* The whole struct rolls back. Only its declared fields are hashed. */
+typedef int32_t retcon_preset;
+enum {
+  RETCON_PRESET_ARCADE = 0,   /* predicts its own, and smooths the others */
+  RETCON_PRESET_SHOOTER = 1,  /* the same, and compensates for 1.5 s */
+  RETCON_PRESET_OBSERVER = 2, /* predicts nothing, and smooths */
+  RETCON_PRESET_NONE = 3      /* shows what the server sent */
+};
+
+typedef int32_t retcon_prediction;
+enum { RETCON_PREDICT_NONE = 0, RETCON_PREDICT_OWN = 1, RETCON_PREDICT_ALL = 2 };
+
+typedef int32_t retcon_display;
+enum { RETCON_DISPLAY_AS_SENT = 0, RETCON_DISPLAY_INTERPOLATE = 1, RETCON_DISPLAY_EXTRAPOLATE = 2 };
+
+/* How a server and its clients treat one entity type. A number that is RETCON_AUTO follows from the
+ * preset and the match's options. */
+typedef struct retcon_rules {
+  uint32_t struct_size;
+  retcon_preset preset;
+  retcon_prediction prediction; /* which entities a client steps */
+  int32_t prediction_ticks;     /* this far past the server's state, the type holds still */
+  int32_t history_ticks;        /* how far it can be rewound */
+  double tolerance;             /* a float field predicted this closely causes no replay */
+  double snap_threshold;        /* a larger correction is a snap */
+
+  /* These four are checked, but nothing acts on them yet. */
+  retcon_display display;
+  int32_t interpolation_delay_ms;
+  int32_t extrapolation_window_ms;
+  int32_t compensation_window_ms;
+
+  /* A client predicts the spawns and despawns of those that it controls. The type's capacity is
+   * then for each player, with as many again for RETCON_NO_PLAYER. */
+  bool predicted_spawns;
+  bool delegable;        /* a client may be made the authority of one */
+  bool filtered;         /* retcon_game.visible is asked about each */
+  double visible_within; /* of an entity that the client controls; 0: at any distance */
+  double priority;       /* scales its errors when a byte budget is shared out */
+} retcon_rules;
+
+/* Fills in the defaults. Pass `sizeof *rules`. */
+void retcon_rules_init(retcon_rules* rules, size_t struct_size);
+
+/* The whole struct rolls back. Only its declared fields are hashed and sent. */
 typedef struct retcon_entity_type {
   uint32_t struct_size;
   const char* name;
@@ -131,6 +214,7 @@ typedef struct retcon_entity_type {
   uint32_t capacity;
   const retcon_field* fields;
   uint32_t field_count;
+  const retcon_rules* rules; /* NULL: the defaults */
 } retcon_entity_type;
 
 /* The region's bytes differ between processes (pointers, padding), so `hash` stands for it. */
@@ -145,11 +229,13 @@ typedef struct retcon_region {
   uint32_t flags;
 } retcon_region;
 
-/* One tick's inputs. It is the same on a first run and on a replay, unless a guess was wrong. */
+/* One tick's inputs. It is the same on a first run and on a replay, unless a guess was wrong.
+ * A client knows another player's input only if that player controls an entity that all predict. */
 typedef struct retcon_step {
   retcon_tick tick;
   const void* inputs; /* player p's is at `inputs + p * input_stride`; zero while absent */
   const bool* present;
+  const bool* was_present; /* in the tick before; nobody was before the first */
   uint32_t input_stride;
   int32_t players;
   bool ends_match; /* the step sets this to make its tick the last, once that tick is final */
@@ -198,9 +284,17 @@ typedef struct retcon_game {
   /* Improves a guess. `input` starts as the last one known, `age_ticks` older than `tick`,
    * without its momentary fields. */
   void (*guess)(void* context, int32_t player, retcon_tick tick, int32_t age_ticks, void* input);
-  /* Called once per tick, in order, when it is final, with the entities and hash after it. */
+  /* Called once per tick, in order, when it is final, with the entities and hash after it. In
+   * server mode, only on the server. */
   void (*confirmed)(void* context, const retcon_world* world, const retcon_step* step,
                     uint64_t hash);
+  /* Called on a client for each packet of a snapshot. `world` holds just the entities whose state
+   * `tick` it has brought, changed or not. Ticks may come out of order. */
+  void (*received)(void* context, const retcon_world* world, retcon_tick tick);
+  /* Asked on the server, for each snapshot, whether `player` may know of the entity in `slot` of a
+   * filtered type. A spectator is RETCON_NO_PLAYER. A client always knows what it controls. */
+  bool (*visible)(void* context, const retcon_world* world, int32_t player, uint32_t type,
+                  uint32_t slot);
 } retcon_game;
 
 /* ---- Options ---- */
@@ -209,10 +303,9 @@ typedef int32_t retcon_mode;
 enum {
   RETCON_MODE_PEERS = 0,    /* every machine talks to every other, and guesses late inputs */
   RETCON_MODE_LOCKSTEP = 1, /* the same without guessing */
-  RETCON_MODE_RELAY = 2     /* rollback through RETCON_SERVER, which orders and forwards inputs */
+  RETCON_MODE_RELAY = 2,    /* rollback through RETCON_SERVER, which orders and forwards inputs */
+  RETCON_MODE_SERVER = 3    /* RETCON_SERVER decides the state, and its clients predict it */
 };
-
-enum { RETCON_AUTO_DELAY = -1 };
 
 /* Used during creation and destruction only. Blocks must be aligned as malloc's are. */
 typedef struct retcon_allocator {
@@ -228,22 +321,32 @@ typedef struct retcon_options {
   /* The handshake requires these to be equal on all machines. */
   retcon_mode mode;
   int32_t players;
-  const retcon_machine* player_machines; /* one per player; NULL puts player p on machine p */
+  /* One per player; NULL puts player p on machine p. A listen server's are on RETCON_SERVER. */
+  const retcon_machine* player_machines;
   int32_t tick_rate;
   retcon_tick start_tick;
   retcon_tick ticks; /* 0: until a step ends the match */
 
   int32_t spectators;              /* seats */
   int32_t spectator_backlog_ticks; /* how late a spectator may be before it is dropped */
-  int32_t input_delay_ticks;       /* for each local player, or RETCON_AUTO_DELAY */
-  int32_t max_prediction_ticks;
-  int32_t max_steps_per_update; /* a longer replay is spread; 0 fits the deepest one */
-  int32_t timeout_ms;           /* silence after which a machine counts as gone */
-  int32_t connect_timeout_ms;   /* how long to wait for the others; 0: for ever */
+  int32_t input_delay_ticks;       /* for each local player, or RETCON_AUTO */
+  int32_t max_prediction_ticks;    /* RETCON_AUTO: 8, or in server mode enough for a 500 ms trip */
+  int32_t max_steps_per_update;    /* a longer replay is spread; 0 fits the deepest one */
+  int32_t timeout_ms;              /* silence after which a machine counts as gone */
+  int32_t connect_timeout_ms;      /* how long to wait for the others; 0: for ever */
   /* Mixed with the time of the first update to tell this match from earlier ones. Set it to a
    * random number if the clock starts again with each match. */
   uint64_t nonce;
   retcon_allocator allocator; /* all NULL: malloc and free */
+
+  /* Server mode only. The first two must be equal on all machines. */
+  int32_t snapshot_every_ticks;
+  int32_t message_buffer_bytes; /* for each link, direction and delivery; the largest message */
+  /* The server starts once these are connected. Any client may join or leave after that. */
+  const retcon_machine* awaited_machines;
+  int32_t awaited_machine_count;
+  int32_t client_bytes_per_second; /* to each client, with 28 for each packet's headers; 0: any */
+  int32_t max_predicted_entities;  /* on one client, which shows the rest as received */
 } retcon_options;
 
 /* Fills in the defaults. Pass `sizeof *options`. */
@@ -262,7 +365,7 @@ void retcon_match_destroy(retcon_match* match);
 /* Sets what a local player holds. A momentary field is kept until one tick has sampled it. */
 retcon_status retcon_match_set_input(retcon_match* match, int32_t player, const void* input,
                                      size_t size, retcon_error* error);
-/* Sets a local player's delay in ticks, or RETCON_AUTO_DELAY, before or during play. */
+/* Sets a local player's delay in ticks, or RETCON_AUTO, before or during play. */
 retcon_status retcon_match_set_input_delay(retcon_match* match, int32_t player, int32_t ticks,
                                            retcon_error* error);
 
@@ -270,6 +373,7 @@ retcon_status retcon_match_set_input_delay(retcon_match* match, int32_t player, 
 typedef struct retcon_arrival {
   retcon_machine machine; /* its sender; RETCON_NO_MACHINE if it was dropped */
   bool proven;            /* false for a first greeting, which may be of an older match */
+  bool vacant;            /* no link was open with that machine, so its address may be new */
 } retcon_arrival;
 
 /* Hands over one datagram. `from` is RETCON_NO_MACHINE for an unknown address, from which only a
@@ -310,8 +414,8 @@ const retcon_datagram* retcon_match_next_datagram(retcon_match* match);
 /* When the next update has work to do, for a loop that sleeps instead of drawing. */
 int64_t retcon_match_next_update_us(const retcon_match* match);
 
-/* The entities to draw: the newest state, or the last whole one while a replay is spread.
- * Valid until the next update. */
+/* The entities to draw: the newest state, or the last whole one while a replay is spread. On a
+ * client, all that is not predicted is as last received. Valid until the next update. */
 const retcon_world* retcon_match_view(const retcon_match* match);
 
 /* Leaves in good order, at the next update. Keep updating while the match is active, so that the
@@ -321,6 +425,41 @@ void retcon_match_leave(retcon_match* match);
 /* For transports: raises RETCON_EVENT_TRANSPORT_ERROR, at most once a second. Play goes on. */
 void retcon_match_report_transport_error(retcon_match* match, retcon_machine machine,
                                          const char* message);
+
+/* ---- Server mode ---- */
+
+/* The struct of an entity that is delegated to a local player, for changes that come from outside
+ * the step, such as a tracked hand's. Its predicted fields may be written until the next call that
+ * receives or updates. NULL for any other entity. */
+void* retcon_match_edit(retcon_match* match, uint32_t type, retcon_entity entity);
+
+/* Server only. Drops a client, whose seat is then free. */
+retcon_status retcon_match_kick(retcon_match* match, retcon_machine machine, retcon_error* error);
+/* Server only. Replaces `client_bytes_per_second`, which must be set, until that client goes. */
+retcon_status retcon_match_set_budget(retcon_match* match, retcon_machine machine,
+                                      int32_t bytes_per_second, retcon_error* error);
+
+typedef int32_t retcon_delivery;
+enum {
+  RETCON_RELIABLE = 0,  /* once, and in order with the other reliable ones */
+  RETCON_UNRELIABLE = 1 /* whole or not at all, at most once, in any order */
+};
+
+/* Copies a message from a client to the server, or back. Fails with RETCON_BUFFER_FULL while the
+ * link, or the game at its other end, is too far behind. */
+retcon_status retcon_match_send(retcon_match* match, retcon_machine to, const void* data,
+                                size_t size, retcon_delivery delivery, retcon_error* error);
+
+/* Owned by the match, and valid until the next message is taken. */
+typedef struct retcon_message {
+  retcon_machine from;
+  retcon_delivery delivery;
+  const uint8_t* data;
+  size_t size;
+} retcon_message;
+
+/* Returns a message that has arrived, or NULL. */
+const retcon_message* retcon_match_next_message(retcon_match* match);
 
 /* ---- Watching a match ---- */
 
@@ -351,7 +490,16 @@ enum {
   RETCON_EVENT_TRANSPORT_ERROR = 9,
   RETCON_EVENT_SPECTATOR_JOINED = 10,
   RETCON_EVENT_SPECTATOR_LEFT = 11,
-  RETCON_EVENT_UNCOMPARED = 12 /* `machine` went at the very end, unchecked from `tick` on */
+  RETCON_EVENT_UNCOMPARED = 12,   /* `machine` went at the very end, unchecked from `tick` on */
+  RETCON_EVENT_OUT_OF_RANGE = 13, /* `field` of `entity` was `size`; once a second for a field */
+  /* The rest are of server mode. */
+  RETCON_EVENT_JOINED = 14,    /* `tick` is the first with `player` */
+  RETCON_EVENT_CORRECTED = 15, /* `field` of `entity` was mispredicted by `size` in state `tick` */
+  RETCON_EVENT_SNAPPED = 16,   /* the same, by more than its snap threshold */
+  RETCON_EVENT_PAUSED = 17,    /* prediction is at its limit, and waits for the server */
+  RETCON_EVENT_RESUMED = 18,
+  RETCON_EVENT_SKIPPED = 19, /* this client fell behind, and made no input for `value` ticks */
+  RETCON_EVENT_CAPPED = 20   /* `value` entities are now past `max_predicted_entities` */
 };
 
 /* Owned by the match, and valid until the next event is taken. */
@@ -361,7 +509,11 @@ typedef struct retcon_event {
   int32_t player;         /* or RETCON_NO_PLAYER */
   retcon_machine machine; /* or RETCON_NO_MACHINE */
   int64_t value;
-  char message[RETCON_MAX_MESSAGE_BYTES]; /* a sentence for a log */
+  retcon_entity entity;    /* or 0 */
+  const char* entity_type; /* these two last as long as the match, and may be empty */
+  const char* field;
+  double size;                         /* in the field's own unit */
+  char message[RETCON_MAX_TEXT_BYTES]; /* a sentence for a log */
 } retcon_event;
 
 /* Returns the oldest event, or NULL. The newest 128 are kept. */
@@ -371,8 +523,9 @@ typedef struct retcon_stats {
   uint32_t struct_size;
   retcon_tick tick;           /* the next to run for the first time */
   retcon_tick confirmed_tick; /* the last that is final; start_tick - 1 at first */
-  uint64_t confirmed_hash;    /* of the state after it; 0 on a relay */
-  bool view_held;             /* a replay is part-way: do not draw regions or opaque state */
+  uint64_t
+      confirmed_hash; /* of the state after it; 0 on a relay; in server mode, of what all may see */
+  bool view_held;     /* a replay is part-way: do not draw regions or opaque state */
   int64_t rollbacks;
   int64_t resimulated_ticks;
   int32_t deepest_rollback_ticks;
@@ -387,6 +540,19 @@ typedef struct retcon_stats {
   int64_t ignored_inputs;   /* received for ticks that were already final */
   int64_t lost_events;
   int64_t memory_bytes;
+
+  /* On a client. */
+  int64_t corrections;      /* states that proved a prediction wrong */
+  float input_margin_ticks; /* how long its inputs have waited on the server, on average */
+  bool paused;
+  int32_t predicted_entities;
+  int32_t capped_entities;
+  /* On a server. */
+  int64_t late_inputs;     /* replaced by a guess */
+  int64_t rejected_inputs; /* for an absurd tick, or changes to what the client does not own */
+  int64_t limited_packets; /* dropped: past one client's allowance */
+  int64_t sent_blocks;     /* of up to 64 entities; those at rest are not counted */
+  int64_t encoded_blocks;  /* fewer, where clients share */
 } retcon_stats;
 
 /* Set `struct_size` in each of these structs before the call. */
@@ -412,10 +578,30 @@ typedef struct retcon_player_stats {
   retcon_tick input_tick;    /* the first tick whose input is not here yet */
   int32_t input_delay_ticks; /* local players only */
   float lead_ticks;          /* how far this machine runs ahead of that player's */
+  int64_t late_inputs;       /* on a server */
 } retcon_player_stats;
 
 retcon_status retcon_match_player_stats(const retcon_match* match, int32_t player,
                                         retcon_player_stats* stats, retcon_error* error);
+
+/* What went wrong with one field, over all entities of its type. */
+typedef struct retcon_field_stats {
+  uint32_t struct_size;
+  const char* entity_type; /* these two last as long as the match */
+  const char* field;       /* empty for mispredicted spawns and despawns */
+  int64_t corrections;
+  int64_t snaps; /* those of the corrections that were past the threshold */
+  double total_error;
+  double largest_error;
+  int64_t out_of_range;
+} retcon_field_stats;
+
+/* Count `index` up from 0 until this returns false. */
+bool retcon_match_field_stats(const retcon_match* match, uint32_t index, retcon_field_stats* stats);
+
+/* A type's rules in this match, with nothing left as RETCON_AUTO. False if there is no such type.
+ */
+bool retcon_match_rules(const retcon_match* match, uint32_t type, retcon_rules* rules);
 
 #ifdef __cplusplus
 }

@@ -40,6 +40,8 @@ class Entity {
   T* operator->() const { return value_; }
   [[nodiscard]] EntityId id() const { return slot_ != nullptr ? slot_->entity : 0; }
   [[nodiscard]] int controller() const { return slot_ != nullptr ? slot_->controller : no_player; }
+  // Its controller is its authority.
+  [[nodiscard]] bool delegated() const { return slot_ != nullptr && slot_->delegated; }
 
  private:
   const retcon_slot* slot_ = nullptr;
@@ -117,7 +119,16 @@ class BasicWorld {
     return {};
   }
 
-  // Returns no entity when the type is at its capacity.
+  // The first that `player` controls.
+  template <class T>
+  [[nodiscard]] Entity<Access<T>> controlled_by(int player) const {
+    for (auto entity : each<T>()) {
+      if (entity.controller() == player) return entity;
+    }
+    return {};
+  }
+
+  // Returns no entity when the type is at its capacity, or there is no such player.
   template <class T>
   Entity<T> spawn(const T& value, int controller = no_player) requires Writable {
     const std::int32_t slot = retcon_world_spawn(world_, index_of<T>(), controller);
@@ -127,6 +138,15 @@ class BasicWorld {
   }
 
   bool despawn(EntityId id) requires Writable { return retcon_world_despawn(world_, id); }
+
+  // Gives an entity to a player, or to no_player. The server is then its authority.
+  bool set_controller(EntityId id, int player) requires Writable {
+    return retcon_world_set_controller(world_, id, player, false);
+  }
+  // The same, but that player's machine decides its predicted fields. Its type must be delegable.
+  bool delegate(EntityId id, int player) requires Writable {
+    return retcon_world_set_controller(world_, id, player, true);
+  }
 
  private:
   template <class T>
@@ -153,6 +173,9 @@ class Step {
   [[nodiscard]] bool present(int player) const {
     return player >= 0 && player < players() && step_->present[player];
   }
+  // This is the first tick with that player, or the first without.
+  [[nodiscard]] bool joined(int player) const { return present(player) && !was_present(player); }
+  [[nodiscard]] bool left(int player) const { return !present(player) && was_present(player); }
 
   // All zero for a player who is absent or does not exist.
   [[nodiscard]] Input input(int player) const {
@@ -167,10 +190,14 @@ class Step {
     return value;
   }
 
-  // Makes this tick the last, once it is final. A rollback takes it back.
+  // Makes this tick the last, once it is final. A rollback takes it back; a client has no say.
   void end_match() { step_->ends_match = true; }
 
  private:
+  [[nodiscard]] bool was_present(int player) const {
+    return player >= 0 && player < players() && step_->was_present[player];
+  }
+
   retcon_step* step_;
 };
 

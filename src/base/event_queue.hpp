@@ -14,6 +14,10 @@ struct Event {
   int player = RETCON_NO_PLAYER;
   Machine machine = RETCON_NO_MACHINE;
   std::int64_t value = 0;
+  retcon_entity entity = 0;
+  const char* entity_type = "";
+  const char* field = "";
+  double size = 0;
 };
 
 // When it is full, the oldest event gives way and is counted.
@@ -27,7 +31,8 @@ class EventQueue {
       ++lost_;
     }
     retcon_event& slot = events_[raised_++ % events_.size()];
-    slot = {event.kind, start_tick_ + event.tick, event.player, event.machine, event.value, {}};
+    slot = {event.kind,   start_tick_ + event.tick, event.player, event.machine, event.value,
+            event.entity, event.entity_type,        event.field,  event.size,    {}};
     message.copy_to(slot.message);
   }
 

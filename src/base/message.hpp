@@ -15,11 +15,11 @@ class Message {
 
   [[nodiscard]] const char* c_str() const { return text_.data(); }
   [[nodiscard]] bool empty() const { return text_[0] == '\0'; }
-  // `out` holds RETCON_MAX_MESSAGE_BYTES.
+  // `out` holds RETCON_MAX_TEXT_BYTES.
   void copy_to(char* out) const;
 
  private:
-  std::array<char, RETCON_MAX_MESSAGE_BYTES> text_{};
+  std::array<char, RETCON_MAX_TEXT_BYTES> text_{};
 };
 
 // "machine 3", or "the server".

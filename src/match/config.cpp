@@ -28,7 +28,7 @@ Message check_numbers(const retcon_options& options) {
     const char* name;
     std::int64_t value, low, high;
   };
-  const bool automatic = options.input_delay_ticks == RETCON_AUTO_DELAY;
+  const bool automatic = options.input_delay_ticks == RETCON_AUTO;
   for (const Range& range : std::initializer_list<Range>{
            {"mode", options.mode, RETCON_MODE_PEERS, RETCON_MODE_RELAY},
            {"players", options.players, 1, RETCON_MAX_PLAYERS},
@@ -40,7 +40,9 @@ Message check_numbers(const retcon_options& options) {
            {"ticks", options.ticks, 0, RETCON_MAX_TICK},
            {"input_delay_ticks", automatic ? 0 : options.input_delay_ticks, 0,
             RETCON_MAX_INPUT_DELAY_TICKS},
-           {"max_prediction_ticks", options.max_prediction_ticks, 0, RETCON_MAX_PREDICTION_TICKS},
+           {"max_prediction_ticks",
+            options.max_prediction_ticks == RETCON_AUTO ? 0 : options.max_prediction_ticks, 0,
+            RETCON_MAX_PREDICTION_TICKS},
            {"max_steps_per_update", options.max_steps_per_update, 0, 1 << 20},
            {"timeout_ms", options.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS},
            {"connect_timeout_ms", options.connect_timeout_ms, 0, RETCON_MAX_TIMEOUT_MS}}) {
@@ -81,7 +83,7 @@ retcon_options default_options() {
   options.players = 2;
   options.tick_rate = 60;
   options.spectator_backlog_ticks = 7000;
-  options.max_prediction_ticks = 8;
+  options.max_prediction_ticks = RETCON_AUTO;
   options.timeout_ms = 5000;
   options.connect_timeout_ms = 60000;
   return options;
@@ -106,8 +108,9 @@ Config::Config(const retcon_options& options)
       end_tick(options.ticks > 0 ? options.ticks : never),
       backlog_ticks(spectators > 0 ? options.spectator_backlog_ticks : 0),
       input_delay_ticks(options.input_delay_ticks),
-      max_prediction_ticks(mode == RETCON_MODE_LOCKSTEP || !seating.has_players(self)
-                               ? 0
+      max_prediction_ticks(mode == RETCON_MODE_LOCKSTEP || !seating.has_players(self) ? 0
+                           : options.max_prediction_ticks == RETCON_AUTO
+                               ? 8
                                : options.max_prediction_ticks),
       max_steps_per_update(options.max_steps_per_update > 0
                                ? options.max_steps_per_update

@@ -14,7 +14,7 @@ Player::Player(const retcon_game& game, const retcon_options& options, Memory& m
     : Stepper(game, options, memory),
       local_(game, inputs_, config_.local_players(), config_.start_tick, config_.end_tick),
       auto_delay_(config_.tick_rate, config_.max_prediction_ticks) {
-  if (config_.input_delay_ticks == RETCON_AUTO_DELAY) automatic_ = config_.local_players();
+  if (config_.input_delay_ticks == RETCON_AUTO) automatic_ = config_.local_players();
   for (const int player : config_.local_players() - automatic_) {
     local_.set_delay(player, config_.input_delay_ticks);
   }
@@ -40,7 +40,7 @@ retcon_status Player::set_input(int player, const void* input, std::size_t size,
 
 retcon_status Player::set_input_delay(int player, int ticks, retcon_error* error) {
   if (!is_local(player)) return Match::set_input_delay(player, ticks, error);
-  if (ticks == RETCON_AUTO_DELAY) {
+  if (ticks == RETCON_AUTO) {
     if (primed_ && !automatic_.has(player)) change_delay(player, auto_delay_.choose(distance()));
     automatic_.add(player);
     return RETCON_OK;

@@ -32,7 +32,8 @@ std::int32_t retcon_world::spawn(std::uint32_t type, std::int32_t controller) co
 
   // Generation 0 is skipped when the count wraps, so that no id is 0.
   const std::uint32_t generation = std::max(all[slot].generation + 1, 1U);
-  all[slot] = {id_of(type, slot, generation), controller, generation};
+  all[slot] = {id_of(type, slot, generation), static_cast<std::int16_t>(controller), false,
+               generation};
   used_slots()[type] = std::max(used_slots()[type], slot + 1);
   std::memset(block + where.data_offset + std::size_t{slot} * where.size, 0, where.size);
   return static_cast<std::int32_t>(slot);

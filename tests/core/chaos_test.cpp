@@ -52,7 +52,7 @@ Scenario random_scenario(std::uint64_t seed) {
   options.players = pick(random, {2, 3, 3, 4, 5});
   options.spectators = number(random, 0, 2);
   options.ticks = random.between(200, 400);
-  options.input_delay_ticks = pick(random, {0, 2, 6, auto_delay});
+  options.input_delay_ticks = pick(random, {0, 2, 6, automatic});
   options.max_prediction_ticks = pick(random, {1, 8, 8, 40});
   options.max_steps_per_update = pick(random, {0, 0, 2, 5});
   options.timeout_ms = pick(random, {1000, 2000});

@@ -51,7 +51,7 @@ int delay_of(Trial& trial) { return trial.match(0).player_stats(0)->input_delay_
 
 TEST(InputDelay, AutomaticFollowsTheLinkBothWays) {
   Trial trial(short_match(2, {.rtt_ms = 10}));
-  trial.scenario.options.input_delay_ticks = auto_delay;
+  trial.scenario.options.input_delay_ticks = automatic;
   trial.scenario.options.ticks = 2400;
   trial.sim().run_until(3000);
   EXPECT_LE(delay_of(trial), 1);
@@ -70,7 +70,7 @@ TEST(InputDelay, AutomaticFollowsTheLinkBothWays) {
 TEST(InputDelay, AutomaticHoldsStillOnASteadyLinkAndAvoidsWaiting) {
   for (const Mode mode : {Mode::peers, Mode::lockstep, Mode::relay}) {
     Trial trial(short_match(3, typical_link, mode));
-    trial.scenario.options.input_delay_ticks = auto_delay;
+    trial.scenario.options.input_delay_ticks = automatic;
     trial.scenario.options.ticks = 1800;
     trial.run();
     trial.expect_agreement({0, 1, 2});

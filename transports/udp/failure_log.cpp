@@ -17,7 +17,7 @@ bool should_be_listening(const retcon_match* match, retcon_machine machine) {
 }
 
 void raise_event(retcon_match* match, retcon_machine machine, const char* cause) {
-  std::array<char, RETCON_MAX_MESSAGE_BYTES> text;
+  std::array<char, RETCON_MAX_TEXT_BYTES> text;
   if (machine == RETCON_NO_MACHINE) {
     std::snprintf(text.data(), text.size(), "cannot receive: %s", cause);
   } else if (machine == RETCON_SERVER) {
