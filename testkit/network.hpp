@@ -26,13 +26,17 @@ class Network {
       Port& receiver = port(to);
       receiver.open = true;
       receiver.start_us = to_us(model_of(scenario, to).start_ms);
+      const bool hears_only_server = scenario.options.mode == Mode::server && to != server;
+      const std::size_t senders = hears_only_server ? 1 : ports_.size();
       // A stream for each direction, so that traffic on one link does not change another's luck.
-      for (std::size_t from = 0; from < ports_.size(); ++from) {
+      for (std::size_t from = 0; from < senders; ++from) {
         const std::uint64_t stream = (from + 1) << 32 | place_of(to);
         receiver.inbound.push_back({scenario.link, Random(scenario.seed, stream)});
       }
     }
-    for (const auto& [from, to, link] : scenario.overrides) direction(from, to).link = link;
+    for (const auto& [from, to, link] : scenario.overrides) {
+      if (linked(from, to)) direction(from, to).link = link;
+    }
   }
 
   void set_link(const LinkModel& link) {
@@ -40,12 +44,19 @@ class Network {
       for (Direction& inbound : receiver.inbound) inbound.link = link;
     }
   }
-  void set_cut(MachineId from, MachineId to, bool cut) { direction(from, to).cut = cut; }
+  void set_cut(MachineId from, MachineId to, bool cut) {
+    if (linked(from, to)) direction(from, to).cut = cut;
+  }
   void close(MachineId machine) { port(machine).open = false; }
+  // What has arrived until now is lost, and what is still on its way is not.
+  void reopen(MachineId machine, std::int64_t now_us) {
+    port(machine).open = true;
+    port(machine).start_us = now_us;
+  }
 
   void send(MachineId from, MachineId to, Bytes bytes, std::int64_t now_us) {
     // A factory may give a match more seats than the scenario has machines.
-    if (place_of(to) >= ports_.size() || !port(to).open) return;
+    if (place_of(to) >= ports_.size() || !port(to).open || !linked(from, to)) return;
     Port& receiver = port(to);
     Direction& way = direction(from, to);
     if (now_us < receiver.start_us) lose_arrivals(receiver, now_us);
@@ -94,6 +105,7 @@ class Network {
   }
 
   Port& port(MachineId machine) { return ports_[place_of(machine)]; }
+  bool linked(MachineId from, MachineId to) { return place_of(from) < port(to).inbound.size(); }
   Direction& direction(MachineId from, MachineId to) { return port(to).inbound[place_of(from)]; }
 
   std::vector<Port> ports_;

@@ -25,13 +25,27 @@ Outcome outcome_of(Phase phase) {
 
 void Observer::observe(Match& match, double now_ms) {
   if (killed_) return;
-  for (const Event& event : match.events()) {
-    events_.push_back({now_ms, event.kind, event.tick, event.player, event.machine, event.value,
-                       std::string(event.message)});
-  }
+  for (const Event& event : match.events()) log(event, now_ms);
   if (end_ms_) return;
   const Phase phase = match.phase();
   if (phase != Phase::connecting && phase != Phase::running) end_ms_ = now_ms;
+}
+
+void Observer::log(const Event& event, double now_ms) {
+  if (event.kind == EventKind::corrected || event.kind == EventKind::snapped) {
+    int& logged = event.kind == EventKind::corrected ? corrections_ : snaps_;
+    if (logged == max_logged_corrections) return;
+    ++logged;
+  }
+  events_.push_back({now_ms, event.kind, event.tick, event.player, event.machine, event.value,
+                     std::string(event.message), event.entity, std::string(event.entity_type),
+                     std::string(event.field), event.size});
+}
+
+void Observer::note_restarted(double now_ms) {
+  start_ms_ = now_ms;
+  end_ms_.reset();
+  killed_ = false;
 }
 
 void Observer::note_killed(double now_ms) {

@@ -1,6 +1,7 @@
 #include "retcon/testkit/scenario.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <sstream>
 #include <string>
@@ -11,6 +12,32 @@
 
 namespace retcon::testkit {
 namespace {
+
+int count_player_machines(const Options& options) {
+  if (options.player_machines.empty()) return options.players;
+  return std::ranges::max(options.player_machines) + 1;
+}
+
+bool has_server(const Options& options) {
+  return options.mode == Mode::relay || options.mode == Mode::server;
+}
+
+bool has_machine(const Options& options, MachineId id) {
+  if (id == server) return has_server(options);
+  return id >= 0 && id < count_player_machines(options) + options.spectators;
+}
+
+bool has_player(const Options& options, MachineId id) {
+  if (id == server) return std::ranges::count(options.player_machines, server) != 0;
+  return role_of(options, id) == Role::player;
+}
+
+const Incident* find_join(const Scenario& scenario, MachineId id) {
+  const auto found = std::ranges::find_if(scenario.incidents, [id](const Incident& incident) {
+    return incident.kind == Incident::Kind::join && incident.machine == id;
+  });
+  return found != scenario.incidents.end() ? &*found : nullptr;
+}
 
 // Keeps the first fault that it is shown.
 class Checks {
@@ -28,8 +55,7 @@ class Checks {
   }
 
   void machine(const std::string& name, MachineId id, const Options& options) {
-    require(std::ranges::count(machines_of(options), id) != 0,
-            name + " is " + name_of(id) + ", which is not in the match");
+    require(has_machine(options, id), name + " is " + name_of(id) + ", which is not in the match");
   }
 
   void direction(const std::string& prefix, const char* sender, MachineId from, MachineId to,
@@ -49,11 +75,6 @@ class Checks {
   Result<> result_;
 };
 
-int count_player_machines(const Options& options) {
-  if (options.player_machines.empty()) return options.players;
-  return std::ranges::max(options.player_machines) + 1;
-}
-
 std::string item(const char* list, std::size_t index) {
   return std::string(list) + "[" + std::to_string(index) + "].";
 }
@@ -61,13 +82,42 @@ std::string item(const char* list, std::size_t index) {
 // The options that decide how many machines there are, and how often each is updated.
 Result<> validate_shape(const Options& options) {
   Checks checks;
-  checks.range("options.players", options.players, 1,
-               options.player_machines.empty() ? RETCON_MAX_PLAYER_MACHINES : RETCON_MAX_PLAYERS);
+  const bool served = options.mode == Mode::server;
+  const auto limit = [served](int among_peers) {
+    return served ? int{RETCON_MAX_CLIENTS} : among_peers;
+  };
+  checks.range(
+      "options.players", options.players, 1,
+      limit(options.player_machines.empty() ? RETCON_MAX_PLAYER_MACHINES : RETCON_MAX_PLAYERS));
   for (const MachineId id : options.player_machines) {
-    checks.range("each of options.player_machines", id, 0, RETCON_MAX_PLAYER_MACHINES - 1);
+    checks.range("each of options.player_machines", id, served ? server : 0,
+                 limit(RETCON_MAX_PLAYER_MACHINES) - 1);
   }
-  checks.range("options.spectators", options.spectators, 0, RETCON_MAX_SPECTATORS);
+  checks.range("options.spectators", options.spectators, 0, limit(RETCON_MAX_SPECTATORS));
   checks.range("options.tick_rate", options.tick_rate, 1, RETCON_MAX_TICK_RATE);
+  return checks.result();
+}
+
+// A machine joins once, and cannot go before it has come.
+Result<> validate_joins(const Scenario& scenario) {
+  Checks checks;
+  std::map<MachineId, double> joins_ms;
+  for (std::size_t i = 0; i < scenario.incidents.size(); ++i) {
+    const Incident& incident = scenario.incidents[i];
+    if (incident.kind != Incident::Kind::join) continue;
+    checks.require(joins_ms.emplace(incident.machine, incident.at_ms).second,
+                   item("incidents", i) + "machine joins twice; to come back, it must rejoin");
+  }
+  for (std::size_t i = 0; i < scenario.incidents.size(); ++i) {
+    const Incident& incident = scenario.incidents[i];
+    const auto join = joins_ms.find(incident.machine);
+    if (join == joins_ms.end() || incident.at_ms >= join->second) continue;
+    checks.require(incident.kind != Incident::Kind::kill &&
+                       incident.kind != Incident::Kind::leave &&
+                       incident.kind != Incident::Kind::rejoin,
+                   item("incidents", i) + "at_ms is before the join of " +
+                       name_of(incident.machine) + ", which is absent until then");
+  }
   return checks.result();
 }
 
@@ -78,7 +128,7 @@ std::vector<MachineId> machines_of(const Options& options) {
   const int numbered = count_player_machines(options) + options.spectators;
   ids.reserve(numbered + 1);
   for (MachineId id = 0; id < numbered; ++id) ids.push_back(id);
-  if (options.mode == Mode::relay) ids.push_back(server);
+  if (has_server(options)) ids.push_back(server);
   return ids;
 }
 
@@ -95,7 +145,20 @@ MachineModel model_of(const Scenario& scenario, MachineId machine) {
   const auto found = std::ranges::find(scenario.machines, machine, &MachineModel::id);
   MachineModel model = found != scenario.machines.end() ? *found : MachineModel{.id = machine};
   if (model.frame_rate == 0) model.frame_rate = scenario.options.tick_rate;
+  if (const Incident* join = find_join(scenario, machine)) {
+    model.start_ms = std::max(model.start_ms, join->at_ms);
+  }
   return model;
+}
+
+std::vector<MachineId> awaited_machines_of(const Scenario& scenario) {
+  const Options& options = scenario.options;
+  std::vector<MachineId> awaited = options.awaited_machines;
+  if (options.mode != Mode::server || !awaited.empty()) return awaited;
+  for (MachineId id = 0, count = count_player_machines(options); id < count; ++id) {
+    if (find_join(scenario, id) == nullptr) awaited.push_back(id);
+  }
+  return awaited;
 }
 
 Result<> validate(const LinkModel& link) {
@@ -117,12 +180,19 @@ Result<> validate(const Incident& incident, const Options& options) {
       checks.range("for_ms", incident.for_ms, 0, max_absence_ms);
       break;
     case Incident::Kind::set_input_delay:
-      checks.require(role_of(options, incident.machine) == Role::player,
+      checks.require(has_player(options, incident.machine),
                      "machine has no player whose input delay could be set");
       if (incident.ticks != automatic) {
         checks.range("ticks", incident.ticks, 0, RETCON_MAX_INPUT_DELAY_TICKS);
       }
       break;
+    case Incident::Kind::join:
+    case Incident::Kind::rejoin: {
+      const std::string kind = incident.kind == Incident::Kind::join ? "join" : "rejoin";
+      checks.require(options.mode == Mode::server, "kind " + kind + " needs server mode");
+      checks.require(incident.machine != server, "machine is the server, which cannot " + kind);
+      break;
+    }
     case Incident::Kind::kill:
     case Incident::Kind::leave:
       break;
@@ -159,6 +229,7 @@ Result<> validate(const Scenario& scenario) {
   for (std::size_t i = 0; i < scenario.incidents.size(); ++i) {
     checks.part(item("incidents", i), validate(scenario.incidents[i], options));
   }
+  checks.part("", validate_joins(scenario));
   return checks.result();
 }
 

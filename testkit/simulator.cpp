@@ -19,6 +19,8 @@ constexpr std::int64_t never_us = std::numeric_limits<std::int64_t>::max();
 struct Machine {
   MachineId id;
   Match match;
+  MachineModel model;
+  Random random;
   Frames frames;
   Observer observer;
   std::int64_t clock_origin_us;
@@ -26,24 +28,76 @@ struct Machine {
   bool live = true;
 };
 
-Result<Machine> create_machine(const Scenario& scenario, MachineId id,
-                               const Simulator::MatchFactory& factory) {
-  Random random(scenario.seed, static_cast<std::uint32_t>(id));
-  Options options = scenario.options;
+Result<Match> create_match(Options options, MachineId id, Random& random,
+                           const Simulator::MatchFactory& factory) {
   options.machine = id;
   options.nonce = random.next();
-  Result<Match> match = factory(options);
+  return factory(options);
+}
+
+std::int64_t draw_clock_origin_us(Random& random) {
+  constexpr std::int64_t spread_us = std::int64_t{1} << 44;
+  return random.between(0, spread_us);
+}
+
+Result<Machine> create_machine(const Scenario& scenario, const Options& options, MachineId id,
+                               const Simulator::MatchFactory& factory) {
+  Random random(scenario.seed, static_cast<std::uint32_t>(id));
+  Result<Match> match = create_match(options, id, random, factory);
   if (!match) return tl::make_unexpected(match.error());
 
   const MachineModel model = model_of(scenario, id);
-  constexpr std::int64_t clock_spread_us = std::int64_t{1} << 44;
+  const std::int64_t clock_origin_us = draw_clock_origin_us(random);
   return Machine{.id = id,
                  .match = std::move(*match),
+                 .model = model,
+                 .random = random,
                  .frames = Frames(model),
                  .observer = Observer(id, role_of(options, id), model.start_ms),
-                 .clock_origin_us = random.between(0, clock_spread_us),
+                 .clock_origin_us = clock_origin_us,
                  .wakes_us = to_us(model.start_ms)};
 }
+
+// The live machines as a heap: first the one whose frame is next, or the lowest of several.
+class FrameQueue {
+ public:
+  void refill(std::span<Machine> machines) {
+    heap_.clear();
+    for (Machine& machine : machines) {
+      if (machine.live) heap_.push_back(&machine);
+    }
+    std::ranges::sort(heap_, earlier);
+  }
+
+  [[nodiscard]] Machine* first() const { return heap_.empty() ? nullptr : heap_.front(); }
+
+  // The first has had its frame. One pass down costs half of std::pop_heap and std::push_heap.
+  void requeue_first() {
+    Machine* moved = heap_.front();
+    if (!moved->live) {
+      moved = heap_.back();
+      heap_.pop_back();
+      if (heap_.empty()) return;
+    }
+    std::size_t hole = 0;
+    for (std::size_t child = 1; child < heap_.size(); child = 2 * hole + 1) {
+      if (child + 1 < heap_.size() && earlier(heap_[child + 1], heap_[child])) ++child;
+      if (earlier(moved, heap_[child])) break;
+      heap_[hole] = heap_[child];
+      hole = child;
+    }
+    heap_[hole] = moved;
+  }
+
+ private:
+  static bool earlier(const Machine* a, const Machine* b) {
+    const std::int64_t a_us = a->frames.next_us();
+    const std::int64_t b_us = b->frames.next_us();
+    return a_us != b_us ? a_us < b_us : a < b;
+  }
+
+  std::vector<Machine*> heap_;
+};
 
 // Long enough for every timeout to have run out on the slowest clock, twice over.
 std::int64_t patience_us(const Scenario& scenario) {
@@ -60,13 +114,16 @@ std::int64_t patience_us(const Scenario& scenario) {
 
 class Simulator::Run {
  public:
-  Run(const Scenario& scenario, std::vector<Machine> machines)
-      : options_(scenario.options),
+  Run(const Scenario& scenario, Options options, MatchFactory factory,
+      std::vector<Machine> machines)
+      : options_(std::move(options)),
+        factory_(std::move(factory)),
         seed_(scenario.seed),
         patience_us_(patience_us(scenario)),
         machines_(std::move(machines)),
         network_(scenario) {
     for (const Incident& incident : scenario.incidents) schedule(incident);
+    queue_.refill(machines_);
   }
 
   std::function<void(MachineId, Match&)> before_update;
@@ -78,8 +135,8 @@ class Simulator::Run {
   Network& network() { return network_; }
 
   Machine* find(MachineId id) {
-    const auto found = std::ranges::find(machines_, id, &Machine::id);
-    return found != machines_.end() ? &*found : nullptr;
+    const std::size_t place = id == server ? machines_.size() - 1 : id;
+    return place < machines_.size() && machines_[place].id == id ? &machines_[place] : nullptr;
   }
 
   void schedule(const Incident& incident) {
@@ -87,7 +144,7 @@ class Simulator::Run {
   }
 
   bool run_until(std::int64_t end_us) {
-    while (Machine* machine = next_to_update()) {
+    while (Machine* machine = queue_.first()) {
       const std::int64_t incident_us = next_incident_us();
       const std::int64_t frame_us = machine->frames.next_us();
       if (std::min(incident_us, frame_us) > end_us) {
@@ -99,6 +156,7 @@ class Simulator::Run {
         apply(incidents_.extract(incidents_.begin()).mapped());
       } else {
         run_frame(*machine);
+        queue_.requeue_first();
       }
     }
     return false;
@@ -115,6 +173,7 @@ class Simulator::Run {
       if (change_us == never_us) return;
       // Nothing moves until then, and it may be years away.
       for (Machine& machine : machines_) machine.frames.skip_to(change_us);
+      queue_.refill(machines_);
       now_us_ = std::max(now_us_, change_us);
     }
   }
@@ -131,16 +190,6 @@ class Simulator::Run {
   }
 
  private:
-  Machine* next_to_update() {
-    Machine* next = nullptr;
-    for (Machine& machine : machines_) {
-      if (machine.live && (next == nullptr || machine.frames.next_us() < next->frames.next_us())) {
-        next = &machine;
-      }
-    }
-    return next;
-  }
-
   [[nodiscard]] std::int64_t next_incident_us() const {
     return incidents_.empty() ? never_us : incidents_.begin()->first;
   }
@@ -168,27 +217,53 @@ class Simulator::Run {
   void apply(const Incident& incident) {
     last_incident_us_ = now_us_;
     Machine& machine = *find(incident.machine);
-    if (!machine.live) return;
+    const bool was_live = machine.live;
+    const std::int64_t frame_us = machine.frames.next_us();
+    apply(incident, machine);
+    if (machine.live != was_live || machine.frames.next_us() != frame_us) queue_.refill(machines_);
+  }
+
+  void apply(const Incident& incident, Machine& machine) {
     switch (incident.kind) {
       case Incident::Kind::cut:
       case Incident::Kind::heal:
         network_.set_cut(machine.id, incident.to, incident.kind == Incident::Kind::cut);
         break;
       case Incident::Kind::kill:
+        if (!machine.live) break;
         machine.observer.note_killed(to_ms(now_us_));
         stop(machine);
         break;
       case Incident::Kind::leave:
-        machine.match.leave();
+        if (machine.live) machine.match.leave();
         break;
       case Incident::Kind::freeze:
         machine.wakes_us = std::max(machine.wakes_us, now_us_ + to_us(incident.for_ms));
         machine.frames.skip_to(machine.wakes_us);
         break;
       case Incident::Kind::set_input_delay:
-        set_input_delay(machine, incident.ticks);
+        if (machine.live) set_input_delay(machine, incident.ticks);
+        break;
+      case Incident::Kind::join:  // model_of has put off its start
+        break;
+      case Incident::Kind::rejoin:
+        restart(machine);
         break;
     }
+  }
+
+  void restart(Machine& machine) {
+    if (machine.match.phase() == Phase::finished) return;
+    Result<Match> match = create_match(options_, machine.id, machine.random, factory_);
+    if (!match) return fail(machine, match.error());
+    machine.match = std::move(*match);
+    machine.model.start_ms = to_ms(now_us_);
+    machine.frames = Frames(machine.model);
+    machine.observer.note_restarted(machine.model.start_ms);
+    machine.clock_origin_us = draw_clock_origin_us(machine.random);
+    machine.wakes_us = now_us_;
+    machine.live = true;
+    network_.reopen(machine.id, now_us_);
   }
 
   void set_input_delay(Machine& machine, int ticks) {
@@ -233,9 +308,11 @@ class Simulator::Run {
   }
 
   Options options_;
+  MatchFactory factory_;
   std::uint64_t seed_;
   std::int64_t patience_us_;
   std::vector<Machine> machines_;
+  FrameQueue queue_;
   Network network_;
   std::multimap<std::int64_t, Incident> incidents_;  // by time, then in the order given
   std::int64_t now_us_ = 0;
@@ -245,13 +322,16 @@ class Simulator::Run {
 
 Result<Simulator> Simulator::create(const Scenario& scenario, const MatchFactory& factory) {
   if (const Result<> valid = validate(scenario); !valid) return tl::make_unexpected(valid.error());
+  Options options = scenario.options;
+  options.awaited_machines = awaited_machines_of(scenario);
   std::vector<Machine> machines;
   for (const MachineId id : machines_of(scenario.options)) {
-    Result<Machine> machine = create_machine(scenario, id, factory);
+    Result<Machine> machine = create_machine(scenario, options, id, factory);
     if (!machine) return tl::make_unexpected(machine.error());
     machines.push_back(std::move(*machine));
   }
-  return Simulator(std::make_unique<Run>(scenario, std::move(machines)));
+  return Simulator(
+      std::make_unique<Run>(scenario, std::move(options), factory, std::move(machines)));
 }
 
 Simulator::Simulator(std::unique_ptr<Run> run) : run_(std::move(run)) {}
@@ -282,6 +362,10 @@ bool Simulator::run_until(double ms) {
 }
 
 Result<> Simulator::schedule(const Incident& incident) {
+  if (incident.kind == Incident::Kind::join) {
+    return tl::make_unexpected(Error{RETCON_INVALID_ARGUMENT,
+                                     "a join must be in the scenario; a rejoin can be scheduled"});
+  }
   return validate(incident, run_->options()).map([&] { run_->schedule(incident); });
 }
 

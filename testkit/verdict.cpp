@@ -24,14 +24,17 @@ std::string cause_of_end(const MachineReport& machine) {
   return event != machine.events.end() ? ": " + event->message : "";
 }
 
-Problem find_unfinished(std::span<const MachineReport> machines) {
+Problem find_unfinished(std::span<const MachineReport> machines, const Options& options) {
   const MachineReport* dropped_player = nullptr;
   bool a_player_finished = false;
   for (const MachineReport& machine : machines) {
     if (machine.outcome == Outcome::unfinished) {
       return name_of(machine.id) + " did not finish" + cause_of_end(machine);
     }
-    if (machine.role != Role::player) continue;
+    // A server, unlike a relay, has a match of its own to finish, even with nobody left in it.
+    const bool plays = machine.role == Role::player ||
+                       (machine.role == Role::server && options.mode == Mode::server);
+    if (!plays) continue;
     if (machine.outcome == Outcome::dropped) dropped_player = &machine;
     if (machine.outcome == Outcome::finished) a_player_finished = true;
   }
@@ -86,6 +89,19 @@ Problem find_disagreement(std::span<const MachineReport> machines, const Options
   return {};
 }
 
+// Hashes are not compared, because a client may see only a part of the world.
+Problem find_early_finish(std::span<const MachineReport> machines) {
+  const MachineReport* previous = nullptr;
+  for (const MachineReport& machine : machines) {
+    if (machine.outcome != Outcome::finished) continue;
+    if (previous != nullptr && previous->stats.confirmed_tick != machine.stats.confirmed_tick) {
+      return name_of(previous->id) + " and " + name_of(machine.id) + " finished at different ticks";
+    }
+    previous = &machine;
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string name_of(MachineId machine) {
@@ -94,7 +110,8 @@ std::string name_of(MachineId machine) {
 
 Problem find_problem(std::span<const MachineReport> machines, const Options& options) {
   if (Problem problem = find_desync(machines)) return problem;
-  if (Problem problem = find_unfinished(machines)) return problem;
+  if (Problem problem = find_unfinished(machines, options)) return problem;
+  if (options.mode == Mode::server) return find_early_finish(machines);
   return find_disagreement(machines, options);
 }
 

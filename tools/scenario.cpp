@@ -232,6 +232,8 @@ void read_event(const TomlValue& table, testkit::Scenario& conditions) {
       return read_link_event(table, incident, conditions);
     case Incident::Kind::kill:
     case Incident::Kind::leave:
+    case Incident::Kind::join:
+    case Incident::Kind::rejoin:
       table.allow_only({"at_ms", "do", "machine"});
       break;
     case Incident::Kind::freeze:

@@ -22,14 +22,22 @@ struct LoggedEvent {
   MachineId machine = no_machine;
   std::int64_t value = 0;
   std::string message;
+  EntityId entity = 0;
+  std::string entity_type = {};
+  std::string field = {};
+  double size = 0;
 };
+
+// Corrections can come at every tick, so only a machine's first are logged, and as many snaps.
+// Match::field_stats counts them all.
+inline constexpr int max_logged_corrections = 1000;
 
 struct MachineReport {
   MachineId id = 0;
   Role role = Role::player;
   Outcome outcome = Outcome::unfinished;
   Stats stats = {};
-  double seconds = 0;  // from its start until its match ended
+  double seconds = 0;  // from its start until its match ended; like `stats`, since any rejoin
   std::vector<LoggedEvent> events;
 };
 
@@ -49,16 +57,22 @@ class Observer {
   void observe(Match& match, double now_ms);
   // The machine vanished. That changes nothing if its match had ended.
   void note_killed(double now_ms);
+  // The machine has a new match. The events of the old one are kept.
+  void note_restarted(double now_ms);
 
   [[nodiscard]] std::span<const LoggedEvent> events() const { return events_; }
   [[nodiscard]] MachineReport report(const Match& match, double now_ms) const;
 
  private:
+  void log(const Event& event, double now_ms);
+
   MachineId id_;
   Role role_;
   double start_ms_;
   std::optional<double> end_ms_;
   bool killed_ = false;
+  int corrections_ = 0;
+  int snaps_ = 0;
   std::vector<LoggedEvent> events_;
 };
 

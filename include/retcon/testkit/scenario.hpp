@@ -38,12 +38,15 @@ struct MachineModel {
 // Something that happens at a time since the run began.
 struct Incident {
   enum class Kind {
-    cut,             // drops everything that `machine` sends to `to`
-    heal,            // carries it again
-    kill,            // `machine` vanishes without a word
-    leave,           // it leaves in good order
-    freeze,          // it is not updated for `for_ms`, while its clock runs and its packets queue
-    set_input_delay  // its players' delay becomes `ticks`
+    cut,              // drops everything that `machine` sends to `to`
+    heal,             // carries it again
+    kill,             // `machine` vanishes without a word
+    leave,            // it leaves in good order
+    freeze,           // it is not updated for `for_ms`, while its clock runs and its packets queue
+    set_input_delay,  // its players' delay becomes `ticks`
+    // These two are for the clients of a server.
+    join,   // it is absent until now, and the server does not wait for it
+    rejoin  // it starts afresh with a new match, as after a kill or a leave
   };
 
   double at_ms = 0;
@@ -55,8 +58,9 @@ struct Incident {
 };
 
 struct Scenario {
-  // For every machine; the simulator sets `machine` and `nonce`. With `= {}` here, GCC 12 would
-  // wrongly warn of uninitialised memory wherever a Scenario is written in braces.
+  // For every machine; the simulator sets `machine`, `nonce` and, if it is empty,
+  // `awaited_machines`. With `= {}` here, GCC 12 would wrongly warn of uninitialised memory
+  // wherever a Scenario is written in braces.
   Options options = Options();
   std::uint64_t seed = 1;
   LinkModel link = {};  // every direction of every link
@@ -65,12 +69,15 @@ struct Scenario {
   std::vector<Incident> incidents = {};
 };
 
-// The machines of a match: those with players, then the spectators, then the relay.
+// The machines of a match: those with players, then the spectators, then the relay or server.
 std::vector<MachineId> machines_of(const Options& options);
 Role role_of(const Options& options, MachineId machine);
 MachineId machine_of_player(const Options& options, int player);
-// The scenario's model of that machine, or the default one, with its frame rate filled in.
+// The scenario's model of that machine, or the default one, with its frame rate filled in and its
+// start put off until its join.
 MachineModel model_of(const Scenario& scenario, MachineId machine);
+// Those that a server waits for: as the options say, or else each client with a player and no join.
+std::vector<MachineId> awaited_machines_of(const Scenario& scenario);
 
 // Each names the member that is wrong. The options are mostly left for Match::create to check.
 Result<> validate(const Scenario& scenario);

@@ -16,7 +16,7 @@ namespace retcon::testkit {
 class Simulator {
  public:
   // Makes one machine's match from the options given. A game with regions or opaque state needs
-  // a copy of that state for each machine.
+  // a copy of that state for each machine. It is kept, and called again for each rejoin.
   using MatchFactory = std::function<Result<Match>(const Options&)>;
 
   static Result<Simulator> create(const Scenario& scenario, const MatchFactory& factory);
@@ -24,7 +24,8 @@ class Simulator {
   // For a game whose state is all in entities.
   template <class Input>
   static Result<Simulator> create(const Scenario& scenario, const Game<Input>& game) {
-    return create(scenario, [&](const Options& options) { return Match::create(game, options); });
+    return create(scenario,
+                  [game](const Options& options) { return Match::create(game, options); });
   }
 
   Simulator(Simulator&&) noexcept;
@@ -46,8 +47,8 @@ class Simulator {
   bool run_until(double ms);
 
   // These act on a run that is under way.
-  Result<> schedule(const Incident& incident);
-  Result<> set_link(const LinkModel& link);  // every direction
+  Result<> schedule(const Incident& incident);  // but a join must be in the scenario
+  Result<> set_link(const LinkModel& link);     // every direction
   // Delivers bytes at `to`'s next frame, as if `from` (which may be no_machine) had sent them.
   Result<> inject(MachineId from, MachineId to, std::span<const std::uint8_t> datagram);
 
