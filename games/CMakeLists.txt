@@ -1,3 +1,5 @@
 add_subdirectory(mixer)
+add_subdirectory(tracks)
 add_subdirectory(window)
 add_subdirectory(duel)
+add_subdirectory(arena)

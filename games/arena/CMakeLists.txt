@@ -1,0 +1,5 @@
+# The rules and the bots, with no window.
+add_library(retcon_arena_game STATIC arena.cpp bot.cpp rules.cpp weapons.cpp)
+retcon_compile_options(retcon_arena_game)
+target_include_directories(retcon_arena_game PUBLIC ..)
+target_link_libraries(retcon_arena_game PUBLIC retcon::retcon)

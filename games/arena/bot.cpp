@@ -1,0 +1,125 @@
+#include "arena/bot.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "arena/map.hpp"
+#include "retcon/testkit/bot.hpp"
+
+namespace arena {
+namespace {
+
+constexpr int thought_ticks = 8;
+constexpr float fighting_distance = 11;
+constexpr float firing_distance = 28;
+
+float angle_of(Vec2 direction) { return std::atan2(direction.y, direction.x); }
+
+bool in_sight(Vec2 from, Vec2 to) { return !first_wall(from, to - from); }
+
+// The course nearest to `wanted` that has room ahead. Favouring the present one stops dithering.
+float open_course(const retcon::View& view, const Tank& self, float wanted) {
+  constexpr int courses = 24;
+  constexpr float look_ahead = 4.5F;
+  float best = wanted;
+  float best_worth = std::numeric_limits<float>::lowest();
+  for (int i = 0; i < courses; ++i) {
+    const float course = wrapped(wanted + 2 * pi * static_cast<float>(i) / courses);
+    const Vec2 way = heading(course);
+    // A step ahead, as a tank that touches a corner is already within the margin.
+    const Vec2 nose = self.position + way * 0.4F;
+    const float room = first_wall(nose, way * look_ahead, 0.95F * tank_radius).value_or(1);
+    float worth = 4 * room + dot(way, heading(wanted)) + 0.7F * dot(way, heading(self.hull));
+    for (const auto other : view.each<Tank>()) {
+      const float gap = length(other->position - (self.position + way * 3));
+      if (&*other != &self && other->health > 0 && gap < 2.5F * tank_radius) worth -= 2;
+    }
+    if (worth > best_worth) {
+      best_worth = worth;
+      best = course;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::uint16_t aim_along(Vec2 direction) {
+  const long steps = std::lround(angle_of(direction) * aim_steps / (2 * pi));
+  return static_cast<std::uint16_t>((steps + aim_steps) % aim_steps);
+}
+
+Input blind_bot(std::uint64_t seed, int player, retcon::Tick tick) {
+  retcon::testkit::Random whim = retcon::testkit::Bot(seed, player).at(tick);
+  Input input;
+  input.throttle = static_cast<std::int8_t>(whim.chance(0.8) ? 1 : whim.between(-1, 0));
+  input.turn = static_cast<std::int8_t>(whim.between(-1, 1));
+  input.aim = static_cast<std::uint16_t>(whim.between(0, aim_steps - 1));
+  input.fire = tick % ticks_between_shots == whim.between(0, ticks_between_shots - 1);
+  return input;
+}
+
+Bot::Bot(std::uint64_t seed, int player, int skill)
+    : random_(seed, player), player_(player), skill_(skill) {}
+
+Input Bot::play(const retcon::View& view, retcon::Tick tick) {
+  const auto self = view.controlled_by<Tank>(player_);
+  if (skill_ == 0 || !self || self->health == 0) return {};
+  if (tick >= next_thought_) {
+    next_thought_ = tick + thought_ticks;
+    think(view, *self);
+  }
+
+  const float off_course = wrapped(course_ - self->hull);
+  Input input = {.throttle = static_cast<std::int8_t>(std::abs(off_course) < 1 ? 1 : 0),
+                 .aim = aim_along(heading(course_))};
+  if (std::abs(off_course) > 0.12F) input.turn = off_course > 0 ? 1 : -1;
+
+  if (const auto target = view.find<Tank>(target_); target && target->health > 0) {
+    const float distance = length(target->position - self->position);
+    const Vec2 mark = target->position + target->velocity * (distance / shell_speed) + aim_error_;
+    input.aim = aim_along(mark - self->position);
+    input.fire = self->reload_ticks == 0 && self->ammo > 0 && distance < firing_distance &&
+                 std::abs(wrapped(angle_of(mark - self->position) - self->turret)) < 0.1F &&
+                 in_sight(self->position, mark);
+  }
+  return input;
+}
+
+void Bot::think(const retcon::View& view, const Tank& self) {
+  const auto spread = [&] {
+    return static_cast<float>((2 * random_.unit() - 1) * (top_skill - skill_ + 0.3));
+  };
+  aim_error_ = {spread(), spread()};
+  if (random_.chance(0.04)) circling_ = -circling_;
+  if (patrol_point_ == Vec2{} || length(patrol_point_ - self.position) < 4) {
+    patrol_point_ = starts[random_.between(0, std::ssize(starts) - 1)];
+  }
+
+  const auto target = choose_target(view, self);
+  target_ = target.id();
+  const Vec2 way = (target ? target->position : patrol_point_) - self.position;
+  float wanted = angle_of(way);
+  if (target && length(way) < fighting_distance && in_sight(self.position, target->position)) {
+    wanted += circling_ * (length(way) < fighting_distance / 2 ? 0.7F : 0.45F) * pi;
+  }
+  course_ = open_course(view, self, wanted);
+}
+
+retcon::Entity<const Tank> Bot::choose_target(const retcon::View& view, const Tank& self) const {
+  retcon::Entity<const Tank> best;
+  float least_effort = std::numeric_limits<float>::max();
+  for (const auto tank : view.each<Tank>()) {
+    if (tank.controller() == player_ || tank->health == 0) continue;
+    float effort = length(tank->position - self.position);
+    if (!in_sight(self.position, tank->position)) effort += 12;
+    if (tank.id() == target_) effort -= 4;
+    if (effort < least_effort) {
+      least_effort = effort;
+      best = tank;
+    }
+  }
+  return best;
+}
+
+}  // namespace arena
