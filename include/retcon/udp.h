@@ -16,7 +16,7 @@ extern "C" {
 #endif
 
 enum {
-  RETCON_UDP_MAX_READS = 1024,       /* per receive; the rest wait for the next one */
+  RETCON_UDP_MAX_READS = 4096,       /* per receive; the rest wait for the next one */
   RETCON_UDP_MAX_HELD_PACKETS = 4096 /* delayed by retcon_udp_impair; any more are lost */
 };
 
@@ -31,8 +31,8 @@ void retcon_udp_close(retcon_udp* udp);
 uint16_t retcon_udp_port(const retcon_udp* udp);
 
 /* Sets or replaces a machine's address; looking up a host name may block. Of two machines only
- * one needs the other's address, because the other learns it from the greeting. A relay never
- * greets first, and nobody greets a spectator first. */
+ * one needs the other's address, because the other learns it from the greeting. A server or a relay
+ * never greets first, and nobody greets a spectator first. */
 retcon_status retcon_udp_add_peer(retcon_udp* udp, retcon_machine machine, const char* address,
                                   retcon_error* error);
 

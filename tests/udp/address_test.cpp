@@ -45,9 +45,9 @@ TEST(UdpAddress, APeerNeedsAHostAPortAndASeat) {
   Udp udp = must(Udp::open("127.0.0.1:0"));
   expect_refusal(udp.add_peer(1, "127.0.0.1:0"), "port cannot be 0");
   expect_refusal(udp.add_peer(1, "0.0.0.0:7000"), "wildcard");
-  expect_refusal(udp.add_peer(no_machine, "127.0.0.1:7000"), "from 0 to 39");
-  expect_refusal(udp.add_peer(40, "127.0.0.1:7000"), "from 0 to 39");
-  EXPECT_TRUE(udp.add_peer(39, "127.0.0.1:7000"));
+  expect_refusal(udp.add_peer(no_machine, "127.0.0.1:7000"), "from 0 to 1023");
+  expect_refusal(udp.add_peer(1024, "127.0.0.1:7000"), "from 0 to 1023");
+  EXPECT_TRUE(udp.add_peer(1023, "127.0.0.1:7000"));
 }
 
 TEST(UdpAddress, APeerOfTheOtherFamilyIsRefused) {

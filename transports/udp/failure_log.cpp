@@ -31,6 +31,14 @@ void raise_event(retcon_match* match, retcon_machine machine, const char* cause)
 }  // namespace
 
 void FailureLog::report_to(retcon_match* match) {
+  if (std::exchange(has_failures_, false)) report_machines_to(match);
+  const asio::error_code cause = std::exchange(receive_failure_, {});
+  if (cause && retcon_match_phase(match) == RETCON_PHASE_RUNNING) {
+    raise_event(match, RETCON_NO_MACHINE, describe(cause));
+  }
+}
+
+void FailureLog::report_machines_to(retcon_match* match) {
   for (retcon_machine machine = RETCON_SERVER; machine <= last_machine; ++machine) {
     Failure& failure = failures_.of(machine);
     if (!failure.cause) continue;
@@ -38,10 +46,6 @@ void FailureLog::report_to(retcon_match* match) {
       raise_event(match, machine, describe(failure.cause));
     }
     failure = {};
-  }
-  const asio::error_code cause = std::exchange(receive_failure_, {});
-  if (cause && retcon_match_phase(match) == RETCON_PHASE_RUNNING) {
-    raise_event(match, RETCON_NO_MACHINE, describe(cause));
   }
 }
 

@@ -13,9 +13,11 @@ class FailureLog {
  public:
   void send_failed(retcon_machine machine, asio::error_code cause) {
     failures_.of(machine) = {.cause = cause, .bounced = false};
+    has_failures_ = true;
   }
   void bounced(retcon_machine machine, asio::error_code cause) {
     failures_.of(machine) = {.cause = cause, .bounced = true};
+    has_failures_ = true;
   }
   void receive_failed(asio::error_code cause) { receive_failure_ = cause; }
   // The bounce may be from before that machine started.
@@ -32,9 +34,11 @@ class FailureLog {
     bool bounced = false;
   };
 
+  void report_machines_to(retcon_match* match);
   const char* describe(asio::error_code cause);
 
   PerMachine<Failure> failures_{};
+  bool has_failures_ = false;  // spares most frames a pass over every machine
   asio::error_code receive_failure_;
   // A dead peer fails in the same way at every tick, which must not allocate each time.
   asio::error_code described_;

@@ -14,14 +14,16 @@
 namespace retcon::udp {
 namespace {
 
-// Room for what a frozen machine's peers send meanwhile. The system may grant less.
-constexpr int receive_buffer_bytes = 1 << 20;
+// Room for a packet to or from every client at once, and for what a frozen machine is sent
+// meanwhile. The system may grant less.
+constexpr int buffer_bytes = 4 << 20;
 
 }  // namespace
 
 Socket::Socket(const Endpoint& local) : socket_(context_, local.protocol()) {
   if (local.address().is_v6()) socket_.set_option(asio::ip::v6_only(false));
-  socket_.set_option(asio::socket_base::receive_buffer_size(receive_buffer_bytes));
+  socket_.set_option(asio::socket_base::receive_buffer_size(buffer_bytes));
+  socket_.set_option(asio::socket_base::send_buffer_size(buffer_bytes));
   socket_.non_blocking(true);
   socket_.bind(local);
   local_ = socket_.local_endpoint();

@@ -35,6 +35,12 @@ bool has_heard_nothing(const retcon_match* match) {
   return stats.received_packets + stats.invalid_packets + stats.repeated_packets == 0;
 }
 
+bool is_seat_free(const retcon_match* match, retcon_machine machine) {
+  retcon_link_stats link{.struct_size = sizeof link};
+  return retcon_match_phase(match) == RETCON_PHASE_RUNNING &&
+         retcon_match_link_stats(match, machine, &link, nullptr) == RETCON_OK && !link.connected;
+}
+
 }  // namespace
 
 std::int64_t now_us() {
@@ -75,12 +81,25 @@ void Transport::receive(retcon_match* match, std::int64_t match_now_us) {
       if (!collect_bounces()) failures_.receive_failed(size.error());
       continue;
     }
-    const retcon_arrival arrival = retcon_match_receive(match, addresses_.machine_at(sender),
-                                                        buffer.data(), *size, match_now_us);
+    const retcon_arrival arrival = hand_over(match, sender, {buffer.data(), *size}, match_now_us);
     if (arrival.machine == RETCON_NO_MACHINE) continue;
     addresses_.learn(arrival, sender);
     failures_.heard_from(arrival.machine);
   }
+}
+
+retcon_arrival Transport::hand_over(retcon_match* match, const Endpoint& sender,
+                                    std::span<const std::uint8_t> datagram,
+                                    std::int64_t match_now_us) {
+  const auto offer_as = [&](retcon_machine from) {
+    return retcon_match_receive(match, from, datagram.data(), datagram.size(), match_now_us);
+  };
+  const retcon_machine known = addresses_.machine_at(sender);
+  const retcon_arrival arrival = offer_as(known);
+  // The address of a client that has gone may now be that of one who asks for another seat.
+  const bool may_be_another = arrival.machine == RETCON_NO_MACHINE && known >= 0 &&
+                              addresses_.is_learnt(known) && is_seat_free(match, known);
+  return may_be_another ? offer_as(RETCON_NO_MACHINE) : arrival;
 }
 
 void Transport::send(retcon_match* match) {

@@ -34,6 +34,8 @@ class Transport {
 
  private:
   void forget_last_match_if_new(const retcon_match* match);
+  retcon_arrival hand_over(retcon_match* match, const Endpoint& sender,
+                           std::span<const std::uint8_t> datagram, std::int64_t match_now_us);
   void hold(retcon_machine machine, std::span<const std::uint8_t> datagram);
   void release_held(std::int64_t due_us);
   void transmit(retcon_machine machine, std::span<const std::uint8_t> datagram);
