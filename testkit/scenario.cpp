@@ -106,7 +106,8 @@ Result<> validate_joins(const Scenario& scenario) {
     const Incident& incident = scenario.incidents[i];
     if (incident.kind != Incident::Kind::join) continue;
     checks.require(joins_ms.emplace(incident.machine, incident.at_ms).second,
-                   item("incidents", i) + "machine joins twice; to come back, it must rejoin");
+                   item("incidents", i) + name_of(incident.machine) +
+                       " joins twice; to come back, it must rejoin");
   }
   for (std::size_t i = 0; i < scenario.incidents.size(); ++i) {
     const Incident& incident = scenario.incidents[i];

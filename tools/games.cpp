@@ -1,5 +1,6 @@
 #include "games.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <tuple>
@@ -9,6 +10,7 @@
 #include "duel/duel.hpp"
 #include "mixer/mixer.hpp"
 #include "retcon/testkit/bot.hpp"
+#include "tracks/tracks.hpp"
 
 namespace retcon::tool {
 namespace {
@@ -36,18 +38,71 @@ mixer::Faults faults_of(const Scenario& scenario, MachineId machine) {
           .leak_at_tick = scenario.leak_at_tick.value_or(mixer::never)};
 }
 
-// Each of these three tells the templates below what they need to know about one game.
+// Replaces one player's part of the state.
+void note_mixer(Witness& witness, Entity<const mixer::Mixer> mixer) {
+  const auto player = static_cast<std::size_t>(mixer.controller());
+  if (player >= witness.mixers.size()) return;
+  witness.state ^= std::exchange(witness.mixers[player], mixer->state) ^ mixer->state;
+}
+
+void forget_mixers(Witness& witness) {
+  std::ranges::fill(witness.mixers, 0);
+  witness.state = 0;
+}
+
+// A player's client follows its own mixer, and a spectator all of them.
+auto follow_mixers(Witness& witness, const Options& options) {
+  const bool spectates = options.machine >= options.players;
+  return [&witness, spectates, player = options.machine](const View& brought, Tick tick) {
+    if (witness.mixers_tick > tick) return;
+    const auto own = brought.controlled_by<mixer::Mixer>(player);
+    if (!spectates && !own) return;
+    if (std::exchange(witness.mixers_tick, tick) != tick) forget_mixers(witness);
+    if (!spectates) return note_mixer(witness, own);
+    for (const auto mixer : brought.each<mixer::Mixer>()) note_mixer(witness, mixer);
+  };
+}
+
+auto trace_snapshots(Witness& witness, const Options& options) {
+  return [&witness, end = options.start_tick + options.ticks](const View& brought, Tick tick) {
+    // The closing snapshot's tick is outside the match.
+    if (!witness.trace || tick == end) return;
+    witness.trace->begin_snapshot(tick);
+    for (const auto body : brought.each<tracks::Body>()) {
+      const std::span<const double> rotation = body->rotation;
+      witness.trace->add_row(body->id, body->position, rotation.first(body->has_rotation ? 4 : 0));
+    }
+    witness.trace->end_snapshot();
+  };
+}
+
+// Each of the following tells the templates below what they need to know about one game.
 
 struct Mixer {
   using Input = mixer::Buttons;
   static constexpr std::tuple columns{column("buttons", &Input::buttons)};
 
-  static Game<Input> declare(const mixer::Faults& faults) { return mixer::game(faults); }
+  static Game<Input> declare(const Scenario& scenario, const Options& options, Witness& witness) {
+    return followed(mixer::game(faults_of(scenario, options.machine), options.mode), options,
+                    witness);
+  }
   static Input bot(std::uint64_t seed, int player, Tick tick) {
     return {static_cast<std::uint16_t>(testkit::Bot(seed, player).at(tick).next())};
   }
-  static std::uint64_t state(const View& view, std::uint64_t /*hash*/) {
-    return mixer::state_of(view);
+  static void confirm(Witness& witness, const View& view, std::uint64_t /*hash*/) {
+    if (witness.mixers.empty()) {
+      witness.state = mixer::state_of(view);
+      return;
+    }
+    forget_mixers(witness);
+    for (const auto mixer : view.each<mixer::Mixer>()) note_mixer(witness, mixer);
+  }
+
+  template <class Declared>
+  static Declared followed(Declared game, const Options& options, Witness& witness) {
+    if (options.mode != Mode::server) return game;
+    witness.mixers.assign(options.players, 0);
+    return game.received(follow_mixers(witness, options));
   }
 };
 
@@ -56,7 +111,10 @@ struct AnalogMixer : Mixer {
   static constexpr std::tuple columns{column("x", &Input::x), column("y", &Input::y),
                                       column("buttons", &Input::buttons)};
 
-  static Game<Input> declare(const mixer::Faults& faults) { return mixer::analog_game(faults); }
+  static Game<Input> declare(const Scenario& scenario, const Options& options, Witness& witness) {
+    return followed(mixer::analog_game(faults_of(scenario, options.machine), options.mode), options,
+                    witness);
+  }
   static Input bot(std::uint64_t seed, int player, Tick tick) {
     const std::uint64_t bits = testkit::Bot(seed, player).at(tick).next();
     return {static_cast<std::int16_t>(bits), static_cast<std::int16_t>(bits >> 16),
@@ -64,7 +122,25 @@ struct AnalogMixer : Mixer {
   }
 };
 
-struct Duel {
+struct StateIsHash {
+  static void confirm(Witness& witness, const View& /*view*/, std::uint64_t hash) {
+    witness.state = hash;
+  }
+};
+
+struct Tracks : StateIsHash {
+  using Input = tracks::Input;
+  static constexpr std::tuple<> columns{};
+
+  static Game<Input> declare(const Scenario& scenario, const Options& options, Witness& witness) {
+    const TracksOptions& given = scenario.tracks.value();
+    return tracks::game(given.settings, options.machine == server ? given.recording : nullptr)
+        .received(trace_snapshots(witness, options));
+  }
+  static Input bot(std::uint64_t /*seed*/, int /*player*/, Tick /*tick*/) { return {}; }
+};
+
+struct Duel : StateIsHash {
   using Input = duel::Input;
   static constexpr std::tuple columns{
       column("move", &Input::move),        column("jump", &Input::jump),
@@ -72,16 +148,19 @@ struct Duel {
       column("punch", &Input::punch),      column("kick", &Input::kick),
       column("fireball", &Input::fireball)};
 
-  static Game<Input> declare(const mixer::Faults& /*faults*/) { return duel::make_game(); }
+  static Game<Input> declare(const Scenario& /*scenario*/, const Options& /*options*/,
+                             Witness& /*witness*/) {
+    return duel::make_game();
+  }
   static Input bot(std::uint64_t seed, int player, Tick tick) {
     return duel::blind_bot(seed, player, tick);
   }
-  static std::uint64_t state(const View& /*view*/, std::uint64_t hash) { return hash; }
 };
 
 template <class Kind>
-constexpr std::array fields_of =
-    std::apply([](auto... each) { return std::array{each.field()...}; }, Kind::columns);
+constexpr std::array fields_of = std::apply(
+    [](auto... each) { return std::array<InputField, sizeof...(each)>{each.field()...}; },
+    Kind::columns);
 
 // Gives what a script's player holds, at ticks that never go back.
 template <class Kind>
@@ -91,7 +170,7 @@ class ScriptPlayer {
 
   typename Kind::Input operator()(int /*player*/, Tick tick) {
     for (; row_ < script_.ticks.size() && script_.ticks[row_] <= tick; ++row_) {
-      std::size_t at = row_ * fields_of<Kind>.size();
+      [[maybe_unused]] std::size_t at = row_ * fields_of<Kind>.size();
       std::apply([&](auto... each) { (each.set(held_, script_.values[at++]), ...); },
                  Kind::columns);
     }
@@ -113,9 +192,11 @@ void write_tick(Trace& trace, const Step<typename Kind::Input>& step, std::uint6
       continue;
     }
     const auto input = step.input(player);
-    trace.add_input(
-        std::apply([&](auto... each) { return std::array{std::int64_t{input.*each.member}...}; },
-                   Kind::columns));
+    trace.add_input(std::apply(
+        [&](auto... each) {
+          return std::array<std::int64_t, sizeof...(each)>{input.*each.member...};
+        },
+        Kind::columns));
   }
   trace.end_tick(state);
 }
@@ -123,7 +204,9 @@ void write_tick(Trace& trace, const Step<typename Kind::Input>& step, std::uint6
 template <class Kind>
 Result<Match> create(const Scenario& scenario, const Options& options, Witness& witness) {
   using Input = typename Kind::Input;
-  Game<Input> game = Kind::declare(faults_of(scenario, options.machine));
+  // A machine that rejoins starts afresh, but its trace goes on.
+  witness = {.trace = std::move(witness.trace)};
+  Game<Input> game = Kind::declare(scenario, options, witness);
   // A scenario puts each player on the machine of the same number.
   if (const auto script = scenario.scripts.find(options.machine);
       script != scenario.scripts.end()) {
@@ -134,17 +217,24 @@ Result<Match> create(const Scenario& scenario, const Options& options, Witness& 
     });
   }
   game.confirmed([&witness](const View& view, const Step<Input>& step, std::uint64_t hash) {
-    witness.state = Kind::state(view, hash);
+    Kind::confirm(witness, view, hash);
     if (witness.trace) write_tick<Kind>(*witness.trace, step, witness.state);
   });
   return Match::create(game, options);
 }
 
+template <class Kind>
+constexpr GameKind kind_of(GameKind kind) {
+  kind.fields = fields_of<Kind>;
+  kind.create = create<Kind>;
+  return kind;
+}
+
 constexpr std::array kinds{
-    GameKind{"mixer", fields_of<Mixer>, RETCON_MAX_PLAYER_MACHINES, true, create<Mixer>},
-    GameKind{"mixer-analog", fields_of<AnalogMixer>, RETCON_MAX_PLAYER_MACHINES, true,
-             create<AnalogMixer>},
-    GameKind{"duel", fields_of<Duel>, duel::players, false, create<Duel>}};
+    kind_of<Mixer>({.name = "mixer", .has_faults = true}),
+    kind_of<AnalogMixer>({.name = "mixer-analog", .has_faults = true}),
+    kind_of<Duel>({.name = "duel", .max_peers = duel::players, .max_clients = duel::players}),
+    kind_of<Tracks>({.name = "tracks", .max_peers = 0})};
 
 }  // namespace
 

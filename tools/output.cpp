@@ -73,11 +73,20 @@ const char* name_of(EventKind kind) {
 
 bool is_noteworthy(const LoggedEvent& event) {
   if (event.kind == EventKind::ended) return event.value != RETCON_PHASE_FINISHED;
-  return event.kind != EventKind::started;
+  // Corrections can come at every tick, so they are summed for each field instead.
+  return event.kind != EventKind::started && event.kind != EventKind::corrected &&
+         event.kind != EventKind::snapped;
 }
 
-std::optional<std::string> state_of(const MachineReport& machine, const Witnesses& witnesses) {
-  if (machine.id == server) return {};
+bool is_noteworthy(const FieldStats& field) { return field.corrections + field.out_of_range > 0; }
+
+double mean_error(const FieldStats& field) {
+  return field.corrections > 0 ? field.total_error / static_cast<double>(field.corrections) : 0;
+}
+
+std::optional<std::string> state_of(const MachineReport& machine, const Options& options,
+                                    const Witnesses& witnesses) {
+  if (is_relay(options, machine.id)) return {};
   return fmt::format("{:016x}", witnesses.at(machine.id).state);
 }
 
@@ -87,20 +96,48 @@ Json event_json(const LoggedEvent& event) {
   Json json = {{"at_ms", event.at_ms}, {"tick", event.tick}, {"kind", name_of(event.kind)}};
   if (event.player != no_player) json["player"] = event.player;
   if (event.machine != no_machine) json["machine"] = id_json(event.machine);
-  if (event.kind == EventKind::input_delay || event.kind == EventKind::replay_spread) {
+  if (event.kind == EventKind::input_delay || event.kind == EventKind::replay_spread ||
+      event.kind == EventKind::skipped) {
     json["ticks"] = event.value;
   }
+  if (event.kind == EventKind::capped) json["entities"] = event.value;
+  if (!event.entity_type.empty()) json["entity_type"] = event.entity_type;
+  if (!event.field.empty()) json["field"] = event.field;
   json["message"] = event.message;
   return json;
 }
 
-Json machine_json(const MachineReport& machine, const Witnesses& witnesses) {
+Json field_json(const FieldStats& field) {
+  return {{"entity_type", field.entity_type},  {"field", field.field},
+          {"corrections", field.corrections},  {"snaps", field.snaps},
+          {"mean_error", mean_error(field)},   {"largest_error", field.largest_error},
+          {"out_of_range", field.out_of_range}};
+}
+
+void add_server_mode(Json& json, const MachineReport& machine, const Witness& witness) {
+  const Stats& stats = machine.stats;
+  if (machine.id == server) {
+    json["late_inputs"] = stats.late_inputs;
+    json["rejected_inputs"] = stats.rejected_inputs;
+    json["limited_packets"] = stats.limited_packets;
+  } else {
+    json["corrections"] = stats.corrections;
+    json["input_margin_ticks"] = stats.input_margin_ticks;
+  }
+  Json& fields = json["fields"] = Json::array();
+  for (const FieldStats& field : witness.fields) {
+    if (is_noteworthy(field)) fields.push_back(field_json(field));
+  }
+}
+
+Json machine_json(const MachineReport& machine, const Options& options,
+                  const Witnesses& witnesses) {
   const Stats& stats = machine.stats;
   Json json = {{"id", id_json(machine.id)},
                {"role", name_of(machine.role)},
                {"status", name_of(machine.outcome)},
                {"confirmed_tick", stats.confirmed_tick}};
-  if (const auto state = state_of(machine, witnesses)) json["state"] = *state;
+  if (const auto state = state_of(machine, options, witnesses)) json["state"] = *state;
   json["rollbacks"] = stats.rollbacks;
   json["resimulated"] = stats.resimulated_ticks;
   json["deepest_rollback"] = stats.deepest_rollback_ticks;
@@ -112,6 +149,7 @@ Json machine_json(const MachineReport& machine, const Witnesses& witnesses) {
   json["invalid_packets"] = stats.invalid_packets;
   json["repeated_packets"] = stats.repeated_packets;
   json["seconds"] = machine.seconds;
+  if (options.mode == Mode::server) add_server_mode(json, machine, witnesses.at(machine.id));
   Json& events = json["events"] = Json::array();
   for (const LoggedEvent& event : machine.events) {
     if (is_noteworthy(event)) events.push_back(event_json(event));
@@ -124,45 +162,73 @@ std::string json_line(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string report_json(const testkit::Report& report, const Witnesses& witnesses) {
+std::string report_json(const testkit::Report& report, const Options& options,
+                        const Witnesses& witnesses) {
   Json json = {{"ok", report.ok}};
   if (!report.ok) json["problem"] = report.problem;
   for (const MachineReport& machine : report.machines) {
-    json["machines"].push_back(machine_json(machine, witnesses));
+    json["machines"].push_back(machine_json(machine, options, witnesses));
   }
   return json_line(json);
 }
 
-std::string summarise_events(const MachineReport& machine) {
-  // A bad link raises hundreds of waits, which the `stalled` column sums up.
+std::string summarise_events(const MachineReport& machine, bool with_seats) {
   std::string text;
   for (const LoggedEvent& event : machine.events) {
-    if (!is_noteworthy(event) || event.kind == EventKind::waiting) continue;
+    if (!is_noteworthy(event)) continue;
+    // A bad link raises hundreds of these, which the `stalled` column sums up.
+    if (event.kind == EventKind::waiting || event.kind == EventKind::paused ||
+        event.kind == EventKind::resumed) {
+      continue;
+    }
+    if (!with_seats && (event.kind == EventKind::joined || event.kind == EventKind::left)) continue;
     text += fmt::format("{:9.3f} s  {}: {}\n", event.at_ms / 1000, testkit::name_of(machine.id),
                         event.message);
   }
   return text;
 }
 
-std::string summarise(const testkit::Report& report, const Witnesses& witnesses) {
+std::string summarise_prediction(const MachineReport& machine, const Witness& witness) {
+  const Stats& stats = machine.stats;
+  if (machine.role == testkit::Role::spectator) return "";
+  std::string text = testkit::name_of(machine.id);
+  text += machine.id == server ? fmt::format(": late inputs {}\n", stats.late_inputs)
+                               : fmt::format(": corrections {}, input margin {:.2f} ticks\n",
+                                             stats.corrections, stats.input_margin_ticks);
+  for (const FieldStats& field : witness.fields) {
+    if (!is_noteworthy(field)) continue;
+    text += fmt::format(
+        "  {}{}{}: corrections {}, snaps {}, mean error {:.3g}, largest {:.3g}, out of range {}\n",
+        field.entity_type, *field.field != '\0' ? "." : " spawns", field.field, field.corrections,
+        field.snaps, mean_error(field), field.largest_error, field.out_of_range);
+  }
+  return text;
+}
+
+std::string summarise(const testkit::Report& report, const Options& options,
+                      const Witnesses& witnesses) {
   constexpr std::string_view row =
       "{:<7}  {:<9}  {:<10}  {:>9}  {:<16}  {:>9}  {:>8}  {:>7}  {:>7}  {:>7}  {:>7}\n";
   std::string table =
       fmt::format(row, "machine", "role", "status", "last tick", "state", "rollbacks", "replayed",
                   "deepest", "stalled", "bytes/s", "seconds");
+  const bool served = options.mode == Mode::server;
+  std::string prediction;
   std::string events;
   for (const MachineReport& machine : report.machines) {
     const Stats& stats = machine.stats;
     const double byte_rate =
         machine.seconds > 0 ? static_cast<double>(stats.sent_bytes) / machine.seconds : 0;
     table += fmt::format(row, id_text(machine.id), name_of(machine.role), name_of(machine.outcome),
-                         stats.confirmed_tick, state_of(machine, witnesses).value_or("-"),
+                         stats.confirmed_tick, state_of(machine, options, witnesses).value_or("-"),
                          stats.rollbacks, stats.resimulated_ticks, stats.deepest_rollback_ticks,
                          stats.stalled_ticks, fmt::format("{:.0f}", byte_rate),
                          fmt::format("{:.2f}", machine.seconds));
-    events += summarise_events(machine);
+    if (served) prediction += summarise_prediction(machine, witnesses.at(machine.id));
+    // Every client hears who joins and leaves, so the server, which is listed last, speaks for all.
+    events += summarise_events(machine, !served || &machine == &report.machines.back());
   }
-  return table + events + (report.ok ? "ok\n" : "failed\n");
+  return table + prediction + events + (report.ok ? "ok\n" : "failed\n");
 }
 
 bool write_out(const std::string& text) {
@@ -178,8 +244,10 @@ std::string id_text(MachineId machine) {
   return machine == server ? "server" : std::to_string(machine);
 }
 
-ExitStatus print_report(const testkit::Report& report, const Witnesses& witnesses, bool json) {
-  if (!write_out(json ? report_json(report, witnesses) : summarise(report, witnesses))) {
+ExitStatus print_report(const testkit::Report& report, const Options& options,
+                        const Witnesses& witnesses, bool json) {
+  if (!write_out(json ? report_json(report, options, witnesses)
+                      : summarise(report, options, witnesses))) {
     throw UsageError(fmt::format("cannot write the report: {}", std::strerror(errno)));
   }
   for (const MachineReport& machine : report.machines) {

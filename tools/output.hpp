@@ -10,7 +10,8 @@
 namespace retcon::tool {
 
 // Prints the report on stdout and what went wrong on stderr, and returns the exit status.
-ExitStatus print_report(const testkit::Report& report, const Witnesses& witnesses, bool json);
+ExitStatus print_report(const testkit::Report& report, const Options& options,
+                        const Witnesses& witnesses, bool json);
 
 void print_error(const std::string& message, bool json);
 

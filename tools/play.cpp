@@ -29,14 +29,20 @@ MachineId parse_machine(const char* flag, const std::string& text, const Scenari
   for (const MachineId machine : testkit::machines_of(scenario.conditions.options)) {
     if (ids.emplace_back(id_text(machine)) == text) return machine;
   }
+  constexpr std::ptrdiff_t first_listed = 8;
+  constexpr std::ptrdiff_t last_listed = 2;
+  if (std::ssize(ids) > first_listed + last_listed + 1) {
+    ids.insert(ids.erase(ids.begin() + first_listed, ids.end() - last_listed), "...");
+  }
   throw UsageError(fmt::format("{}: {} has no machine \"{}\"; its machines are {}", flag,
                                scenario.path, text, fmt::join(ids, ", ")));
 }
 
-// Nobody calls a relay's client or a spectator first, so each must know whom to call.
+// Nobody calls a client or a spectator first, so each must know whom to call.
 void check_can_connect(const Options& options, const std::set<MachineId>& named) {
-  if (options.mode == Mode::relay && options.machine != server && !named.contains(server)) {
-    throw UsageError("--peer: in relay mode this machine needs --peer server=HOST:PORT");
+  const bool has_server = options.mode == Mode::relay || options.mode == Mode::server;
+  if (has_server && options.machine != server && !named.contains(server)) {
+    throw UsageError("--peer: in server or relay mode this machine needs --peer server=HOST:PORT");
   }
   if (testkit::role_of(options, options.machine) == testkit::Role::spectator && named.empty()) {
     throw UsageError("--peer: a spectator needs --peer MACHINE=HOST:PORT for a player to watch");
@@ -111,7 +117,9 @@ testkit::MachineReport run(Match& match, Udp& udp, const testkit::Scenario& cond
     frames.catch_up(stopwatch.now_us());
     run_frame();
   }
-  return observer.report(match, stopwatch.now_ms());
+  testkit::MachineReport report = observer.report(match, stopwatch.now_ms());
+  conclude(witnesses.at(id), report, match, conditions.options);
+  return report;
 }
 
 testkit::Report judge(testkit::MachineReport machine, const Options& options) {
@@ -130,6 +138,8 @@ ExitStatus play(const RunArguments& arguments, const PlayArguments& network) {
   Scenario scenario = load_scenario(arguments.scenario);
   testkit::Scenario& conditions = scenario.conditions;
   conditions.seed = arguments.seed.value_or(conditions.seed);
+  // That a player comes later is all that the events say here.
+  conditions.options.awaited_machines = testkit::awaited_machines_of(conditions);
   conditions.incidents.clear();
 
   Options& options = conditions.options;
@@ -141,15 +151,16 @@ ExitStatus play(const RunArguments& arguments, const PlayArguments& network) {
   std::random_device entropy;
   options.nonce = std::uniform_int_distribution<std::uint64_t>()(entropy);
 
+  if (options.machine == server) load_server_files(scenario, Clients::elsewhere);
   Witnesses witnesses;
   Result<Match> match = scenario.game->create(scenario, options, witnesses[options.machine]);
   if (!match) refuse(scenario, match.error());
   Udp udp = open_socket(network, scenario);
   const Stopwatch stopwatch;
-  open_traces(witnesses, arguments.trace_directory, [&] { return stopwatch.now_ms(); });
+  open_traces(witnesses, options, arguments.trace_directory, [&] { return stopwatch.now_ms(); });
 
   const testkit::Report report = judge(run(*match, udp, conditions, stopwatch, witnesses), options);
-  return print_report(report, witnesses, arguments.json);
+  return print_report(report, options, witnesses, arguments.json);
 }
 
 }  // namespace retcon::tool

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <limits>
 #include <set>
 #include <utility>
@@ -21,7 +22,10 @@ using testkit::Incident;
 constexpr int format_version = 1;
 constexpr Tick max_ticks = 10'000'000;
 constexpr Tick max_named_tick = 2 * RETCON_MAX_TICK;
-constexpr double max_delay_ms = 60'000;
+constexpr int max_delay_ms = 60'000;
+constexpr int max_bytes_per_second = 1'000'000'000;
+constexpr double min_precision = 1e-9;
+constexpr double max_metres = 1e6;
 constexpr std::int64_t max_integer = std::numeric_limits<std::int64_t>::max();
 
 [[noreturn]] void refuse_unbuilt(const TomlValue& value, std::string_view what) {
@@ -50,7 +54,6 @@ void check_version(const TomlValue& root) {
 }
 
 const GameKind* read_game(const TomlValue& value) {
-  if (value.text() == "tracks") refuse_unbuilt(value, "the game \"tracks\"");
   std::vector<std::string_view> names;
   for (const GameKind& game : games()) {
     if (game.name == value.text()) return &game;
@@ -59,28 +62,55 @@ const GameKind* read_game(const TomlValue& value) {
   refuse_choice(value, names);
 }
 
-Mode read_mode(const TomlValue& value) {
-  if (value.text() == "server") refuse_unbuilt(value, "the mode \"server\"");
-  return read_choice<Mode, 3>(value, {"peers", "lockstep", "relay"});
+Mode read_mode(const TomlValue& root, const GameKind& game) {
+  const auto value = root.find("mode");
+  const Mode mode =
+      value ? read_choice<Mode, 4>(*value, {"peers", "lockstep", "relay", "server"}) : Mode::peers;
+  if (mode != Mode::server && game.max_peers == 0) {
+    value.value_or(root.require("game")).fail(fmt::format("{} needs mode = \"server\"", game.name));
+  }
+  return mode;
 }
 
-int read_input_delay(const TomlValue& value) {
-  if (!value.is_text()) return value.small_integer(0, RETCON_MAX_INPUT_DELAY_TICKS);
+void require_server_mode(const TomlValue& value, const Options& options) {
+  if (options.mode != Mode::server) value.fail("is for mode = \"server\"");
+}
+
+int read_ticks_or_auto(const TomlValue& value, int most) {
+  if (!value.is_text()) return value.small_integer(0, most);
   if (value.text() != "auto") value.fail("must be a number of ticks, or \"auto\"");
   return automatic;
 }
 
+int read_input_delay(const TomlValue& value) {
+  return read_ticks_or_auto(value, RETCON_MAX_INPUT_DELAY_TICKS);
+}
+
+void read_integer(const TomlValue& table, std::string_view key, int& into, int low, int high) {
+  if (const auto value = table.find(key)) into = value->small_integer(low, high);
+}
+
+void read_server_option(const TomlValue& table, std::string_view key, Options& options,
+                        int Options::*member, int low, int high) {
+  if (const auto value = table.find(key)) require_server_mode(*value, options);
+  read_integer(table, key, options.*member, low, high);
+}
+
 Options read_options(const TomlValue& root, const GameKind& game) {
-  Options options;
-  const auto read = [&](std::string_view key, int& into, int low, int high) {
-    if (const auto value = root.find(key)) into = value->small_integer(low, high);
-  };
-  if (const auto mode = root.find("mode")) options.mode = read_mode(*mode);
-  read("players", options.players, 1, game.max_players);
-  read("spectators", options.spectators, 0, RETCON_MAX_SPECTATORS);
-  read("tick_rate", options.tick_rate, 1, RETCON_MAX_TICK_RATE);
-  read("max_prediction", options.max_prediction_ticks, 0, RETCON_MAX_PREDICTION_TICKS);
-  read("timeout_ms", options.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS);
+  Options options{.mode = read_mode(root, game)};
+  const bool served = options.mode == Mode::server;
+  read_integer(root, "players", options.players, 1, served ? game.max_clients : game.max_peers);
+  read_integer(root, "spectators", options.spectators, 0,
+               served ? RETCON_MAX_CLIENTS - options.players : int{RETCON_MAX_SPECTATORS});
+  read_integer(root, "tick_rate", options.tick_rate, 1, RETCON_MAX_TICK_RATE);
+  read_integer(root, "timeout_ms", options.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS);
+  read_server_option(root, "client_bytes_per_second", options, &Options::client_bytes_per_second, 0,
+                     max_bytes_per_second);
+  read_server_option(root, "max_predicted_entities", options, &Options::max_predicted_entities, 0,
+                     RETCON_MAX_ENTITIES_PER_TYPE);
+  if (const auto limit = root.find("max_prediction")) {
+    options.max_prediction_ticks = read_ticks_or_auto(*limit, RETCON_MAX_PREDICTION_TICKS);
+  }
   options.ticks = root.require("ticks").integer(1, max_ticks);
   if (const auto tick = root.find("start_tick")) {
     options.start_tick = tick->integer(0, RETCON_MAX_TICK);
@@ -97,7 +127,9 @@ Options read_options(const TomlValue& root, const GameKind& game) {
 MachineId read_machine_id(const TomlValue& value, const Options& options) {
   if (!value.is_text()) return value.small_integer(0, options.players + options.spectators - 1);
   if (value.text() != "server") value.fail("must be a machine's number, or \"server\"");
-  if (options.mode != Mode::relay) value.fail("there is a \"server\" only in relay mode");
+  if (options.mode != Mode::relay && options.mode != Mode::server) {
+    value.fail("there is a \"server\" only in server or relay mode");
+  }
   return server;
 }
 
@@ -199,11 +231,18 @@ void read_players(const TomlValue& root, Scenario& scenario) {
 }
 
 Incident::Kind read_event_kind(const TomlValue& value) {
-  if (value.text() == "join" || value.text() == "rejoin") {
-    refuse_unbuilt(value, fmt::format("the event \"{}\"", value.text()));
+  return read_choice<Incident::Kind, 8>(
+      value, {"cut", "heal", "kill", "leave", "freeze", "set_input_delay", "join", "rejoin"});
+}
+
+void check_join(const TomlValue& table, const Options& options) {
+  const TomlValue kind = table.require("do");
+  if (options.mode != Mode::server) {
+    refuse_unbuilt(kind, fmt::format("outside server mode, the event \"{}\"", kind.text()));
   }
-  return read_choice<Incident::Kind, 6>(
-      value, {"cut", "heal", "kill", "leave", "freeze", "set_input_delay"});
+  if (const TomlValue machine = table.require("machine"); machine.is_text()) {
+    machine.fail(fmt::format("must be a client's number: only a client can {}", kind.text()));
+  }
 }
 
 void read_link_event(const TomlValue& table, Incident incident, testkit::Scenario& conditions) {
@@ -216,7 +255,8 @@ void read_link_event(const TomlValue& table, Incident incident, testkit::Scenari
   const std::vector<MachineId> machines = testkit::machines_of(conditions.options);
   for (const MachineId from : machines) {
     for (const MachineId to : machines) {
-      if (from != to) add({from, to});
+      const bool linked = conditions.options.mode != Mode::server || from == server || to == server;
+      if (from != to && linked) add({from, to});
     }
   }
 }
@@ -230,10 +270,12 @@ void read_event(const TomlValue& table, testkit::Scenario& conditions) {
     case Incident::Kind::cut:
     case Incident::Kind::heal:
       return read_link_event(table, incident, conditions);
-    case Incident::Kind::kill:
-    case Incident::Kind::leave:
     case Incident::Kind::join:
     case Incident::Kind::rejoin:
+      check_join(table, conditions.options);
+      [[fallthrough]];
+    case Incident::Kind::kill:
+    case Incident::Kind::leave:
       table.allow_only({"at_ms", "do", "machine"});
       break;
     case Incident::Kind::freeze:
@@ -262,14 +304,62 @@ void read_events(const TomlValue& root, testkit::Scenario& conditions) {
       table.fail(fmt::format("too many events: the limit is {}", max_incidents));
     }
   }
+  // Each is sound by itself, so this finds only those that contradict each other.
+  if (const Result<> valid = testkit::validate(conditions); !valid) {
+    const std::string& message = valid.error().message;
+    root.require("event").fail(message.substr(message.find('.') + 1));
+  }
+}
+
+void read_display(const TomlValue& table, Rules& rules) {
+  if (const auto display = table.find("display")) {
+    const bool extrapolates = read_choice<bool, 2>(*display, {"interpolate", "extrapolate"});
+    rules.display = extrapolates ? Display::extrapolate : Display::interpolate;
+  }
+  read_integer(table, "interpolation_delay_ms", rules.interpolation_delay_ms, 0, max_delay_ms);
+  read_integer(table, "extrapolation_window_ms", rules.extrapolation_window_ms, 0, max_delay_ms);
+  read_integer(table, "compensation_window_ms", rules.compensation_window_ms, 0, max_delay_ms);
+}
+
+TracksOptions read_tracks_options(const TomlValue& table, const std::string& scenario_path) {
+  table.allow_only({"file", "precision", "snapshot_every", "max_entities", "display",
+                    "interpolation_delay_ms", "extrapolation_window_ms", "compensation_window_ms",
+                    "claim_tolerance", "radius", "trace_frames"});
+  const TomlValue file = table.require("file");
+  if (file.text().empty()) file.fail("must name a file");
+  TracksOptions options{
+      .file = (std::filesystem::path(scenario_path).parent_path() / file.text()).string()};
+  tracks::Settings& settings = options.settings;
+  read_number(table, "precision", settings.precision, min_precision, tracks::max_coordinate);
+  if (const auto most = table.find("max_entities")) {
+    settings.max_entities = most->small_integer(1, RETCON_MAX_ENTITIES_PER_TYPE);
+    options.max_entities = settings.max_entities;
+  }
+  read_display(table, settings.rules);
+  // Only shots would use these two.
+  for (const char* key : {"claim_tolerance", "radius"}) {
+    double metres = 0;
+    read_number(table, key, metres, 0, max_metres);
+  }
+  if (const auto frames = table.find("trace_frames"); frames && frames->boolean()) {
+    refuse_unbuilt(*frames, "tracing frames");
+  }
+  return options;
 }
 
 void read_game_options(const TomlValue& table, Scenario& scenario) {
+  read_server_option(table, "snapshot_every", scenario.conditions.options,
+                     &Options::snapshot_every_ticks, 1, RETCON_MAX_TICK_RATE);
   if (const auto tick = table.find("leak_at_tick")) {
     scenario.leak_at_tick = read_fault_tick(*tick, *scenario.game);
   }
-  if (!scenario.game->has_faults) table.allow_only({});
-  table.allow_only({"leak_at_tick"});
+  if (scenario.game->name == "tracks") {
+    scenario.tracks = read_tracks_options(table, scenario.path);
+  } else if (scenario.game->has_faults) {
+    table.allow_only({"snapshot_every", "leak_at_tick"});
+  } else {
+    table.allow_only({"snapshot_every"});
+  }
 }
 
 }  // namespace
@@ -278,9 +368,26 @@ Scenario load_scenario(const std::string& path) {
   const TomlValue root = TomlValue::load(path);
   // Before the keys are checked, because a newer format has keys that this one lacks.
   check_version(root);
-  root.allow_only({"version", "game", "mode", "players", "spectators", "tick_rate", "start_tick",
-                   "ticks", "seed", "input_delay", "max_prediction", "timeout_ms", "secure", "link",
-                   "machine", "player", "event", "options"});
+  root.allow_only({"version",
+                   "game",
+                   "mode",
+                   "players",
+                   "spectators",
+                   "tick_rate",
+                   "start_tick",
+                   "ticks",
+                   "seed",
+                   "input_delay",
+                   "max_prediction",
+                   "timeout_ms",
+                   "secure",
+                   "link",
+                   "machine",
+                   "player",
+                   "event",
+                   "options",
+                   "client_bytes_per_second",
+                   "max_predicted_entities"});
 
   Scenario scenario{.path = path, .game = read_game(root.require("game"))};
   testkit::Scenario& conditions = scenario.conditions;
@@ -291,12 +398,38 @@ Scenario load_scenario(const std::string& path) {
   read_players(root, scenario);
   read_events(root, conditions);
   if (const auto options = root.find("options")) read_game_options(*options, scenario);
+  if (scenario.game->name == "tracks" && !scenario.tracks) {
+    root.require("game").fail("tracks needs options.file, which is missing");
+  }
   return scenario;
+}
+
+void load_server_files(Scenario& scenario, Clients clients) {
+  if (!scenario.tracks) return;
+  TracksOptions& given = *scenario.tracks;
+  const Options& options = scenario.conditions.options;
+  std::uint32_t& capacity = given.settings.max_entities;
+  const bool fit_to_file = clients == Clients::here && !given.max_entities;
+  Result<tracks::Recording> recording = tracks::read_recording(
+      given.file,
+      {.start_tick = options.start_tick,
+       .ticks = options.ticks,
+       .max_entities = fit_to_file ? std::uint32_t{RETCON_MAX_ENTITIES_PER_TYPE} : capacity});
+  if (!recording) {
+    throw UsageError(fmt::format("{}: options.file: {}", scenario.path, recording.error().message));
+  }
+  if (fit_to_file) {
+    capacity = 1;
+    for (const tracks::Line& line : recording->lines) {
+      capacity = std::max(capacity, static_cast<std::uint32_t>(line.size()));
+    }
+  }
+  given.recording = std::make_shared<const tracks::Recording>(std::move(*recording));
 }
 
 void refuse(const Scenario& scenario, const Error& error) {
   std::string message = error.message;
-  for (const std::string key : {"input_delay", "max_prediction"}) {
+  for (const std::string key : {"input_delay", "max_prediction", "snapshot_every"}) {
     const std::string member = key + "_ticks";
     for (auto at = message.find(member); at != std::string::npos; at = message.find(member)) {
       message.replace(at, member.size(), key);
@@ -319,8 +452,11 @@ int connect_timeout_ms(const testkit::Scenario& conditions) {
     if (mends && end_ms < testkit::max_absence_ms) latest_ms = std::max(latest_ms, end_ms);
   }
   constexpr int least_ms = 15'000;
-  const double wait_ms =
-      std::max(least_ms, conditions.options.timeout_ms) + latest_ms * fastest_rate;
+  const Options& options = conditions.options;
+  // The seat of a client that was killed is free only once it has timed out.
+  const int patience_ms = options.mode == Mode::server ? least_ms + options.timeout_ms
+                                                       : std::max(least_ms, options.timeout_ms);
+  const double wait_ms = patience_ms + latest_ms * fastest_rate;
   return static_cast<int>(std::min<double>(wait_ms, RETCON_MAX_TIMEOUT_MS));
 }
 

@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "retcon/testkit/scenario.hpp"
 #include "retcon/world.hpp"
+#include "tracks/tracks.hpp"
 
 namespace retcon::tool {
 
@@ -20,6 +22,13 @@ struct Script {
   std::vector<std::int64_t> values;  // every input field of the first row, then of the second...
 };
 
+struct TracksOptions {
+  std::string file;  // as a path from the working directory
+  std::optional<std::uint32_t> max_entities;
+  tracks::Settings settings;
+  std::shared_ptr<const tracks::Recording> recording;  // once it is loaded
+};
+
 struct Scenario {
   std::string path;
   const GameKind* game = nullptr;
@@ -27,10 +36,17 @@ struct Scenario {
   std::map<int, Script> scripts;  // by player; a bot plays the others
   std::map<MachineId, Tick> bug_at_tick;
   std::optional<Tick> leak_at_tick;
+  std::optional<TracksOptions> tracks;
 };
 
 // Throws UsageError.
 Scenario load_scenario(const std::string& path);
+
+// Where the clients run. Only those in the server's process can go by what its files hold.
+enum class Clients { here, elsewhere };
+
+// Reads what only the server needs. Throws UsageError.
+void load_server_files(Scenario& scenario, Clients clients);
 
 // A failure to create the scenario's match, in the words that the file uses.
 [[noreturn]] void refuse(const Scenario& scenario, const Error& error);

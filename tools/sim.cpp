@@ -20,6 +20,35 @@ std::string quote_for_shell(const std::string& word) {
   return quoted + "'";
 }
 
+// The testkit leaves this out, because it cannot know what a game hides from its clients.
+std::optional<std::string> find_stale_client(const testkit::Report& report,
+                                             const Witnesses& witnesses) {
+  if (report.machines.back().outcome != testkit::Outcome::finished) return {};
+  const Witness& truth = witnesses.at(server);
+  for (const testkit::MachineReport& machine : report.machines) {
+    if (machine.outcome != testkit::Outcome::finished) continue;
+    const bool has_own = machine.role == testkit::Role::player && !truth.mixers.empty();
+    if (witnesses.at(machine.id).state != (has_own ? truth.mixers[machine.id] : truth.state)) {
+      return testkit::name_of(machine.id) + " and the server finished with different states";
+    }
+  }
+  return {};
+}
+
+testkit::Report run(testkit::Simulator& simulator, const Scenario& scenario, Witnesses& witnesses) {
+  const Options& options = scenario.conditions.options;
+  testkit::Report report = simulator.run();
+  for (testkit::MachineReport& machine : report.machines) {
+    conclude(witnesses.at(machine.id), machine, *simulator.match(machine.id), options);
+  }
+  if (!report.ok || options.mode != Mode::server || scenario.game->hides_entities) return report;
+  if (const auto problem = find_stale_client(report, witnesses)) {
+    report.ok = false;
+    report.problem = fmt::format("{} (seed {})", *problem, scenario.conditions.seed);
+  }
+  return report;
+}
+
 }  // namespace
 
 ExitStatus sim(const RunArguments& arguments) {
@@ -27,17 +56,19 @@ ExitStatus sim(const RunArguments& arguments) {
   testkit::Scenario& conditions = scenario.conditions;
   conditions.seed = arguments.seed.value_or(conditions.seed);
   conditions.options.connect_timeout_ms = connect_timeout_ms(conditions);
+  load_server_files(scenario, Clients::here);
 
   Witnesses witnesses;
   auto simulator = testkit::Simulator::create(conditions, [&](const Options& options) {
     return scenario.game->create(scenario, options, witnesses[options.machine]);
   });
   if (!simulator) refuse(scenario, simulator.error());
-  open_traces(witnesses, arguments.trace_directory, [&] { return simulator->now_ms(); });
+  open_traces(witnesses, conditions.options, arguments.trace_directory,
+              [&] { return simulator->now_ms(); });
 
-  const testkit::Report report = simulator->run();
+  const testkit::Report report = run(*simulator, scenario, witnesses);
   flush_traces(witnesses);
-  const ExitStatus status = print_report(report, witnesses, arguments.json);
+  const ExitStatus status = print_report(report, conditions.options, witnesses, arguments.json);
   if (status != exit_good) {
     fmt::print(stderr, "To see it again: retcon sim {} --seed {}\n", quote_for_shell(scenario.path),
                conditions.seed);

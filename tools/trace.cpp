@@ -9,11 +9,13 @@
 #include <utility>
 
 #include "errors.hpp"
+#include "output.hpp"
 
 namespace retcon::tool {
 
 Trace::Trace(const std::string& directory, MachineId machine, Clock clock)
-    : path_(fmt::format("{}/machine-{}.jsonl", directory, machine)), clock_(std::move(clock)) {
+    : path_(fmt::format("{}/machine-{}.jsonl", directory, id_text(machine))),
+      clock_(std::move(clock)) {
   std::error_code error;
   std::filesystem::create_directories(directory, error);
   if (error) fail(error.message());
@@ -39,6 +41,28 @@ void Trace::add_absence() {
 
 void Trace::end_tick(std::uint64_t state) {
   fmt::format_to(std::back_inserter(line_), "],\"state\":\"{:016x}\"}}\n", state);
+  write_line();
+}
+
+void Trace::begin_snapshot(Tick tick) {
+  line_.clear();
+  fmt::format_to(std::back_inserter(line_),
+                 R"({{"type":"snapshot","at_ms":{},"tick":{},"entities":[)", clock_(), tick);
+}
+
+void Trace::add_row(std::uint64_t id, std::span<const double> position,
+                    std::span<const double> rotation) {
+  separate();
+  fmt::format_to(std::back_inserter(line_), "[{},{}{}{}]", id, fmt::join(position, ","),
+                 rotation.empty() ? "" : ",", fmt::join(rotation, ","));
+}
+
+void Trace::end_snapshot() {
+  line_ += "]}\n";
+  write_line();
+}
+
+void Trace::write_line() {
   if (std::fwrite(line_.data(), 1, line_.size(), file_.get()) != line_.size()) write_error_ = errno;
 }
 

@@ -26,10 +26,17 @@ class Trace {
   void add_absence();
   void end_tick(std::uint64_t state);
 
+  // Likewise a `snapshot` line, with each entity. `rotation` may be empty.
+  void begin_snapshot(Tick tick);
+  void add_row(std::uint64_t id, std::span<const double> position,
+               std::span<const double> rotation);
+  void end_snapshot();
+
   void flush();
 
  private:
   void separate();
+  void write_line();
   [[noreturn]] void fail(const std::string& cause) const;
 
   std::string path_;

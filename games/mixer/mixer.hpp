@@ -1,5 +1,5 @@
 // The smallest games in which any wrong input shows for ever: each step stirs the tick and every
-// player's input into one number.
+// player's input into one number. In server mode each player has a number of its own.
 #pragma once
 
 #include <cstdint>
@@ -46,8 +46,14 @@ inline std::uint64_t state_of(const retcon::View& view) { return view.first<Mixe
 
 namespace detail {
 
+inline std::uint64_t with_faults(std::uint64_t state, retcon::Tick tick, const Faults& faults,
+                                 std::uint64_t& unsaved_counter) {
+  if (tick == faults.bug_at_tick) state ^= 1;
+  return tick >= faults.leak_at_tick ? mix(state ^ ++unsaved_counter) : state;
+}
+
 template <class Input>
-void declare_rules(retcon::Game<Input>& game, Faults faults) {
+void declare_shared_mixer(retcon::Game<Input>& game, Faults faults) {
   game.template entity<Mixer>("mixer", 1, retcon::field("state", &Mixer::state));
   game.setup([](retcon::World& world, int /*players*/) { world.spawn(Mixer{}); });
   game.step([faults, unsaved_counter = std::uint64_t{0}](retcon::World& world,
@@ -57,26 +63,56 @@ void declare_rules(retcon::Game<Input>& game, Faults faults) {
     for (int player = 0; player < step.players(); ++player) {
       if (step.present(player)) state = mix(state ^ value_of(step.input(player)));
     }
-    if (step.tick() == faults.bug_at_tick) state ^= 1;
-    if (step.tick() >= faults.leak_at_tick) state = mix(state ^ ++unsaved_counter);
-    mixer.state = state;
+    mixer.state = with_faults(state, step.tick(), faults, unsaved_counter);
   });
+}
+
+template <class Input>
+void declare_own_mixers(retcon::Game<Input>& game, Faults faults) {
+  // With its spawn predicted, a client has its mixer from its very first tick.
+  game.template entity<Mixer>("mixer", 1, retcon::Rules{.predicted_spawns = true},
+                              retcon::field("state", &Mixer::state));
+  game.step([faults, unsaved_counter = std::uint64_t{0}](retcon::World& world,
+                                                         retcon::Step<Input>& step) mutable {
+    for (int player = 0; player < step.players(); ++player) {
+      if (step.joined(player)) world.spawn(Mixer{}, player);
+    }
+    for (const auto mixer : world.each<Mixer>()) {
+      if (!step.present(mixer.controller())) {
+        world.despawn(mixer.id());
+        continue;
+      }
+      const std::uint64_t input = value_of(step.input(mixer.controller()));
+      const std::uint64_t state = mix(mix(mixer->state ^ step.tick()) ^ input);
+      mixer->state = with_faults(state, step.tick(), faults, unsaved_counter);
+    }
+  });
+}
+
+template <class Input>
+void declare_rules(retcon::Game<Input>& game, Faults faults, retcon::Mode mode) {
+  if (mode == retcon::Mode::server) {
+    declare_own_mixers(game, faults);
+  } else {
+    declare_shared_mixer(game, faults);
+  }
 }
 
 }  // namespace detail
 
-inline retcon::Game<Buttons> game(Faults faults = {}) {
+inline retcon::Game<Buttons> game(Faults faults = {}, retcon::Mode mode = retcon::Mode::peers) {
   retcon::Game<Buttons> declared("mixer");
   declared.input(retcon::field("buttons", &Buttons::buttons));
-  detail::declare_rules(declared, faults);
+  detail::declare_rules(declared, faults, mode);
   return declared;
 }
 
-inline retcon::Game<Analog> analog_game(Faults faults = {}) {
+inline retcon::Game<Analog> analog_game(Faults faults = {},
+                                        retcon::Mode mode = retcon::Mode::peers) {
   retcon::Game<Analog> declared("mixer-analog");
   declared.input(retcon::field("x", &Analog::x), retcon::field("y", &Analog::y),
                  retcon::field("buttons", &Analog::buttons));
-  detail::declare_rules(declared, faults);
+  detail::declare_rules(declared, faults, mode);
   return declared;
 }
 
