@@ -10,4 +10,5 @@ set_target_properties(retcon_tool PROPERTIES OUTPUT_NAME retcon)
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS RETCON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(retcon_tool PRIVATE retcon::testkit retcon::udp retcon_duel_game retcon_mixer
-  retcon_tracks CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+  retcon_arena_game retcon_tracks CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  tomlplusplus::tomlplusplus)

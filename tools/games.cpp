@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "arena/arena.hpp"
 #include "duel/duel.hpp"
 #include "mixer/mixer.hpp"
 #include "retcon/testkit/bot.hpp"
@@ -157,6 +158,21 @@ struct Duel : StateIsHash {
   }
 };
 
+struct Arena : StateIsHash {
+  using Input = arena::Input;
+  static constexpr std::tuple columns{column("throttle", &Input::throttle),
+                                      column("turn", &Input::turn), column("aim", &Input::aim),
+                                      column("fire", &Input::fire)};
+
+  static Game<Input> declare(const Scenario& /*scenario*/, const Options& /*options*/,
+                             Witness& /*witness*/) {
+    return arena::game();
+  }
+  static Input bot(std::uint64_t seed, int player, Tick tick) {
+    return arena::blind_bot(seed, player, tick);
+  }
+};
+
 template <class Kind>
 constexpr std::array fields_of = std::apply(
     [](auto... each) { return std::array<InputField, sizeof...(each)>{each.field()...}; },
@@ -234,6 +250,7 @@ constexpr std::array kinds{
     kind_of<Mixer>({.name = "mixer", .has_faults = true}),
     kind_of<AnalogMixer>({.name = "mixer-analog", .has_faults = true}),
     kind_of<Duel>({.name = "duel", .max_peers = duel::players, .max_clients = duel::players}),
+    kind_of<Arena>({.name = "arena", .max_clients = arena::max_players}),
     kind_of<Tracks>({.name = "tracks", .max_peers = 0})};
 
 }  // namespace

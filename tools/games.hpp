@@ -23,7 +23,6 @@ struct GameKind {
   int max_peers = RETCON_MAX_PLAYER_MACHINES;  // 0: it is played only on a server
   int max_clients = RETCON_MAX_CLIENTS;        // with a player
   bool has_faults = false;
-  bool hides_entities = false;  // from clients, whose states then need not match the server's
   // Makes the match of `options.machine`, with its players scripted. The witness must outlive it.
   Result<Match> (*create)(const Scenario& scenario, const Options& options,
                           Witness& witness) = nullptr;

@@ -20,7 +20,7 @@ std::string quote_for_shell(const std::string& word) {
   return quoted + "'";
 }
 
-// The testkit leaves this out, because it cannot know what a game hides from its clients.
+// The testkit leaves this out, because a game may hide entities from its clients. These hide none.
 std::optional<std::string> find_stale_client(const testkit::Report& report,
                                              const Witnesses& witnesses) {
   if (report.machines.back().outcome != testkit::Outcome::finished) return {};
@@ -41,7 +41,7 @@ testkit::Report run(testkit::Simulator& simulator, const Scenario& scenario, Wit
   for (testkit::MachineReport& machine : report.machines) {
     conclude(witnesses.at(machine.id), machine, *simulator.match(machine.id), options);
   }
-  if (!report.ok || options.mode != Mode::server || scenario.game->hides_entities) return report;
+  if (!report.ok || options.mode != Mode::server) return report;
   if (const auto problem = find_stale_client(report, witnesses)) {
     report.ok = false;
     report.problem = fmt::format("{} (seed {})", *problem, scenario.conditions.seed);
