@@ -75,6 +75,26 @@ TEST(Network, WhatArrivesBeforeAMachineStartsIsLost) {
   EXPECT_EQ(arrivals(network, 1, 80'000), Marks{2});
 }
 
+TEST(Network, AMachineThatComesBackGetsOnlyWhatArrivesFromThenOn) {
+  Network network({.link = {.rtt_ms = 100}});
+  send(network, 0, 1, 1, 0);
+  send(network, 0, 1, 2, 30'000);
+  network.close(1);
+  network.reopen(1, 60'000);
+  send(network, 0, 1, 3, 60'000);
+  EXPECT_EQ(arrivals(network, 1, 200'000), (Marks{2, 3}));
+}
+
+TEST(Network, AServersClientsHaveNoLinkWithEachOther) {
+  Network network({.options = {.mode = Mode::server}, .overrides = {{0, 1, {.rtt_ms = 20}}}});
+  network.set_cut(1, 0, true);
+  send(network, 0, 1, 1);
+  send(network, server, 1, 2);
+  send(network, 1, server, 3);
+  EXPECT_EQ(arrivals(network, 1, 50'000), Marks{2});
+  EXPECT_EQ(arrivals(network, server, 50'000), Marks{3});
+}
+
 TEST(Network, AFullQueueLosesTheRest) {
   Network network({});
   for (int i = 0; i < 70000; ++i) send(network, 0, 1, 0);

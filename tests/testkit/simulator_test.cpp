@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -22,14 +23,20 @@ Scenario typical() {
           .link = {.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02}};
 }
 
-Game<mixer::Buttons> played_by_bots() {
-  return mixer::game().sample([](int player, Tick tick) {
+Scenario served(int players) {
+  Scenario scenario = typical();
+  scenario.options = {.mode = Mode::server, .players = players, .ticks = 300};
+  return scenario;
+}
+
+Game<mixer::Buttons> played_by_bots(Mode mode = Mode::peers, mixer::Faults faults = {}) {
+  return mixer::game(faults, mode).sample([](int player, Tick tick) {
     return mixer::Buttons{static_cast<std::uint16_t>(Bot(1, player).at(tick).next())};
   });
 }
 
 Simulator simulate(const Scenario& scenario) {
-  return Simulator::create(scenario, played_by_bots()).value();
+  return Simulator::create(scenario, played_by_bots(scenario.options.mode)).value();
 }
 
 TEST(Simulator, ReportsPlayersThenSpectatorsThenTheRelay) {
@@ -167,6 +174,79 @@ TEST(Simulator, GivesEachMachineItsOwnNonceAndPassesOnTheFactorysError) {
   EXPECT_EQ(nonces.size(), 2);
 }
 
+TEST(Simulator, FramesComeInOrderOfTimeThenOfMachine) {
+  Scenario scenario = served(11);
+  scenario.options.ticks = 60;
+  scenario.machines = {{.id = 2, .frame_rate = 144}, {.id = 7, .clock_rate = 0.9, .start_ms = 50}};
+  scenario.incidents = {{.at_ms = 500, .kind = Kind::freeze, .machine = 4, .for_ms = 200},
+                        {.at_ms = 600, .kind = Kind::kill, .machine = 5}};
+  Simulator simulator = simulate(scenario);
+  std::vector<std::pair<double, MachineId>> frames;
+  simulator.before_update([&](MachineId id, Match&) {
+    frames.emplace_back(simulator.now_ms(), id == server ? 11 : id);
+  });
+  simulator.run_until(999);
+  EXPECT_TRUE(std::ranges::is_sorted(frames));
+  std::map<MachineId, int> counts;
+  for (const auto& [at_ms, id] : frames) ++counts[id];
+  EXPECT_THAT(counts, testing::IsSupersetOf(std::map<MachineId, int>{
+                          {0, 60}, {2, 144}, {4, 48}, {5, 36}, {7, 52}, {11, 60}}));
+}
+
+TEST(Simulator, AServerAwaitsEachClientWithAPlayerAndNoJoin) {
+  Scenario scenario = served(4);
+  scenario.options.player_machines = {server, 0, 1, 2};
+  scenario.options.spectators = 1;
+  scenario.incidents = {{.at_ms = 2000, .kind = Kind::join, .machine = 1}};
+  EXPECT_EQ(machines_of(scenario.options), (std::vector<MachineId>{0, 1, 2, 3, server}));
+  EXPECT_EQ(awaited_machines_of(scenario), (std::vector<MachineId>{0, 2}));
+
+  const Report report = simulate(scenario).run();
+  EXPECT_TRUE(report.ok) << report.problem;
+  std::map<int, bool> from_the_start;
+  for (const LoggedEvent& event : report.machines.back().events) {
+    if (event.kind == EventKind::joined) from_the_start[event.player] = event.tick == 0;
+  }
+  EXPECT_EQ(from_the_start, (std::map<int, bool>{{0, true}, {1, true}, {2, false}, {3, true}}));
+
+  scenario.options.awaited_machines = {3};
+  EXPECT_EQ(awaited_machines_of(scenario), std::vector<MachineId>{3});
+}
+
+TEST(Simulator, ARejoinMakesANewMatchAndKeepsTheEventsOfTheOld) {
+  Scenario scenario = served(2);
+  scenario.incidents = {{.at_ms = 1000, .kind = Kind::leave, .machine = 1}};
+  std::set<std::uint64_t> nonces;
+  Simulator simulator = Simulator::create(scenario, [&](const Options& options) {
+                          nonces.insert(options.nonce);
+                          return Match::create(played_by_bots(Mode::server), options);
+                        }).value();
+  simulator.run_until(2000);
+  EXPECT_EQ(simulator.report().machines[1].outcome, Outcome::left);
+  EXPECT_FALSE(simulator.schedule({.kind = Kind::join, .machine = 1}));
+  EXPECT_TRUE(simulator.schedule({.kind = Kind::rejoin, .machine = 1}));
+
+  const Report report = simulator.run();
+  EXPECT_TRUE(report.ok) << report.problem;
+  EXPECT_EQ(report.machines[1].outcome, Outcome::finished);
+  EXPECT_LT(report.machines[1].seconds, 4);
+  EXPECT_EQ(nonces.size(), 4);
+  EXPECT_EQ(std::ranges::count(simulator.events(1), EventKind::started, &LoggedEvent::kind), 2);
+}
+
+TEST(Simulator, LogsOnlyTheFirstCorrections) {
+  Scenario scenario = served(1);
+  scenario.options.ticks = 2 * max_logged_corrections;
+  Simulator simulator =
+      Simulator::create(scenario, played_by_bots(Mode::server, {.leak_at_tick = 0})).value();
+  EXPECT_GT(simulator.run().machines[0].stats.corrections, max_logged_corrections);
+  const auto is_correction = [](const LoggedEvent& event) {
+    return event.entity != 0 && event.entity_type == "mixer" && event.field == "state" &&
+           event.size > 0;
+  };
+  EXPECT_EQ(std::ranges::count_if(simulator.events(0), is_correction), max_logged_corrections);
+}
+
 template <class Part>
 void expect_refused(Part Scenario::*part, const char* cause, const Part& value) {
   Scenario scenario;
@@ -194,6 +274,9 @@ TEST(Simulator, NamesWhatIsWrongWithAScenario) {
   expect_refused(&Scenario::incidents, "incidents[0].to must differ", {{.kind = Kind::heal}});
   expect_refused(&Scenario::incidents, "for_ms", {{.kind = Kind::freeze, .for_ms = 1e9}});
   expect_refused(&Scenario::incidents, "ticks", {{.kind = Kind::set_input_delay, .ticks = 256}});
+  expect_refused(&Scenario::incidents, "join needs server mode", {{.kind = Kind::join}});
+  expect_refused(&Scenario::incidents, "rejoin needs server mode", {{.kind = Kind::rejoin}});
+  expect_refused(&Scenario::options, "from 1 to 1024", {.mode = Mode::server, .players = 1025});
 }
 
 TEST(Simulator, RefusesBadChangesToARun) {

@@ -80,5 +80,19 @@ TEST(Verdict, SomePlayerMustFinishUnlessAllQuit) {
               HasSubstr("machine 1 did not finish"));
 }
 
+TEST(Verdict, AServerAndItsClientsNeedOnlyFinishAtTheSameTick) {
+  const Options served{.mode = Mode::server};
+  const MachineReport host = finished(server, 7, {}, Role::server);
+  EXPECT_EQ(verdict({finished(0, 5), finished(1, 6), host}, served), "ok");
+  EXPECT_EQ(verdict({ended(0, Outcome::dropped), ended(1, Outcome::left), host}, served), "ok");
+  MachineReport early = finished(0, 7);
+  early.stats.confirmed_tick = 98;
+  EXPECT_THAT(verdict({early, ended(1, Outcome::killed), host}, served),
+              HasSubstr("machine 0 and the server finished at different ticks"));
+  EXPECT_THAT(
+      verdict({ended(0, Outcome::dropped), ended(server, Outcome::killed, Role::server)}, served),
+      HasSubstr("no player finished"));
+}
+
 }  // namespace
 }  // namespace retcon::testkit

@@ -1,6 +1,8 @@
 """Runs the binary that the environment variable RETCON names."""
 
+import functools
 import json
+import operator
 import os
 import subprocess
 import tempfile
@@ -29,6 +31,15 @@ def departures(machine: dict) -> dict[int, int]:
     return {event["player"]: event["tick"] for event in events(machine, "left")}
 
 
+def seat_changes(machine: dict, player: int) -> list[tuple[str, int]]:
+    changes = [event for event in machine["events"] if event["kind"] in ("joined", "left")]
+    return [(event["kind"], event["tick"]) for event in changes if event["player"] == player]
+
+
+def xor(mixers: dict[int, int]) -> str:
+    return f"{functools.reduce(operator.xor, mixers.values(), 0):016x}"
+
+
 def statuses(machines: list[dict]) -> list[str]:
     return [machine["status"] for machine in machines]
 
@@ -54,11 +65,11 @@ class ToolTest(unittest.TestCase):
         self.stderr = done.stderr
         return report["machines"]
 
-    def trace_lines(self, machine: int) -> list[dict]:
+    def trace_lines(self, machine: int | str) -> list[dict]:
         text = (self.traces / f"machine-{machine}.jsonl").read_text()
         return [json.loads(line) for line in text.splitlines()]
 
-    def trace(self, machine: int) -> list[dict]:
+    def trace(self, machine: int | str) -> list[dict]:
         """Without what differs from machine to machine."""
         keys = ("tick", "inputs", "state")
         return [{key: line[key] for key in keys} for line in self.trace_lines(machine)]
@@ -85,3 +96,18 @@ class ToolTest(unittest.TestCase):
             state = oracle.step(state, line["tick"], line["inputs"])
             self.assertEqual(line["state"], f"{state:016x}")
         self.assertEqual(machine["state"], f"{state:016x}")
+
+    def assert_follows_the_server(self, scenario: dict, machines: list[dict]):
+        """The server's trace adds up, and so does each state in the report."""
+        lines, ticks = self.trace("server"), oracle.tick_range(scenario)
+        self.assertEqual([line["tick"] for line in lines], list(ticks))
+        history = list(oracle.serve(scenario, [line["inputs"] for line in lines]))
+        for line, mixers in zip(lines, history, strict=True):
+            self.assertEqual(line["state"], xor(mixers), line)
+        for machine in machines:
+            if machine["status"] == "finished":
+                self.assertEqual(machine["confirmed_tick"], ticks[-1])
+            mixers = history[machine["confirmed_tick"] - ticks.start]
+            if machine["role"] == "player":
+                mixers = {0: mixers.get(machine["id"], 0)}
+            self.assertEqual(machine["state"], xor(mixers), machine["id"])

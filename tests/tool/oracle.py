@@ -55,3 +55,15 @@ def play(scenario: dict, left: dict[int, int] | None = None) -> list[dict]:
         state = step(state, tick, inputs)
         lines.append({"tick": tick, "inputs": inputs, "state": f"{state:016x}"})
     return lines
+
+
+def serve(scenario: dict, inputs: list[list[list[int] | None]]) -> Iterator[dict[int, int]]:
+    """Server mode: the present players' mixers after each tick, given the inputs of each."""
+    mixers: dict[int, int] = {}
+    for tick, held in zip(tick_range(scenario), inputs, strict=False):
+        mixers = {
+            player: step(mixers.get(player, 0), tick, [fields])
+            for player, fields in enumerate(held)
+            if fields is not None
+        }
+        yield mixers

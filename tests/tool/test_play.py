@@ -7,7 +7,7 @@ import socket
 import subprocess
 import time
 
-from harness import HANG_SECONDS, RETCON, ToolTest, departures, events, retcon
+from harness import HANG_SECONDS, RETCON, ToolTest, departures, events, retcon, seat_changes
 from scenarios import event, scripted
 
 
@@ -56,7 +56,7 @@ class Play(ToolTest):
         (machine,) = report["machines"]
         return machine
 
-    def await_trace(self, machine: int, size: int = 1):
+    def await_trace(self, machine: int | str, size: int = 1):
         path = self.traces / f"machine-{machine}.jsonl"
         deadline = time.monotonic() + HANG_SECONDS
         while not (path.exists() and path.stat().st_size >= size):
@@ -78,6 +78,48 @@ class Play(ToolTest):
         clients = [self.start(scenario, machine, ["server"]) for machine in (2, 0, 1)]
         self.assert_as_offline(scenario, *map(self.finish, clients))
         self.assertNotIn("state", self.finish(relay))
+
+    def test_a_server_waits_for_all_but_the_client_that_joins_late(self):
+        scenario = short(
+            mode="server", players=3, spectators=1, ticks=500, event=[event(1e6, "join", machine=2)]
+        )
+        self.seat("server", 0, 1, 2, 3)
+        processes = [self.start(scenario, machine, ["server"]) for machine in (3, 1)]
+        processes += [self.start(scenario, "server"), self.start(scenario, 0, ["server"])]
+        self.await_trace("server")
+        processes.append(self.start(scenario, 2, ["server"]))
+        machines = [self.finish(process) for process in processes]
+        self.assert_follows_the_server(scenario, machines)
+        joins = [seat_changes(machines[2], player) for player in range(3)]
+        self.assertEqual(joins[:2], [[("joined", 0)]] * 2)
+        self.assertGreater(joins[2][0][1], 0)
+
+    def test_a_seat_is_taken_again_from_another_port(self):
+        scenario = short(mode="server", players=1, ticks=600)
+        self.seat("server", 0, "spare")
+        server, first = self.start(scenario, "server"), self.start(scenario, 0, ["server"])
+        self.await_trace("server")
+        first.terminate()
+        self.assertEqual(self.finish(first)["status"], "left")
+        self.addresses[0] = self.addresses["spare"]
+        machines = [self.finish(self.start(scenario, 0, ["server"])), self.finish(server)]
+        self.assert_follows_the_server(scenario, machines)
+        changes = [kind for kind, _ in seat_changes(machines[1], 0)]
+        self.assertEqual(changes, ["joined", "left", "joined"])
+
+    def test_only_the_server_needs_the_tracks(self):
+        lines = [{"tick": tick, "entities": [[7, tick / 4, 0, -1]]} for tick in range(60)]
+        self.write("".join(json.dumps(line) + "\n" for line in lines), "tracks.jsonl")
+        scenario = {"game": "tracks", "mode": "server", "players": 1, "tick_rate": 200, "ticks": 60}
+        self.seat("server", 0)
+        options = {"file": "tracks.jsonl", "precision": 0.25}
+        server = self.start(scenario | {"options": options}, "server")
+        client = self.start(scenario | {"options": options | {"file": "absent"}}, 0, ["server"])
+        self.assertEqual(self.finish(client)["state"], self.finish(server)["state"])
+        snapshots = self.trace_lines(0)
+        self.assertTrue(snapshots)
+        for line in snapshots:
+            self.assertEqual(line["entities"], lines[line["tick"]]["entities"])
 
     def test_bots_play_as_in_the_simulator(self):
         scenario = {"game": "duel", "tick_rate": 200, "ticks": 150, "seed": 8}

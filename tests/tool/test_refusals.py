@@ -8,10 +8,19 @@ from harness import ToolTest, retcon
 from scenarios import event, one_way
 
 GOOD = {"game": "mixer", "ticks": 10}
+SERVED = {"mode": "server"}
 
 
 def rows(*inputs) -> dict:
     return {"player": [{"id": 0, "inputs": list(inputs)}]}
+
+
+def tracks(**options) -> dict:
+    return SERVED | {"game": "tracks", "options": {"file": "absent.jsonl"} | options}
+
+
+def served(*events) -> dict:
+    return SERVED | {"event": list(events)}
 
 
 def overrides(*items) -> dict:
@@ -30,11 +39,11 @@ UNKNOWN_KEYS = [
     ({"event": [event(0, "cut", machine=0)]}, "event[0].machine", "unknown key"),
     ({"options": {"file": "x"}}, "options.file", "unknown key"),
     ({"game": "duel", "options": {"x": 1}}, "options.x", "unknown key"),
+    (tracks(grid=1), "options.grid", "precision"),
 ]
 
 NOT_BUILT = [
-    ({"mode": "server"}, "mode", '"server" is not supported yet'),
-    ({"game": "tracks"}, "game", '"tracks" is not supported yet'),
+    (tracks(trace_frames=True), "options.trace_frames", "not supported yet"),
     ({"secure": True}, "secure", "not supported yet"),
     ({"link": {"kbps": 64}}, "link.kbps", "not supported yet"),
     (overrides({"kbps": 64}), "link.override[0].kbps", "not supported yet"),
@@ -106,6 +115,34 @@ BAD_VALUES = [
     ({"spectators": 32, "event": [event(0, "cut")] * 100}, "event[89]", "100000"),
 ]
 
+BAD_FOR_A_SERVER = [
+    (SERVED | {"players": 1025}, "players", "from 1 to 1024"),
+    (SERVED | {"players": 1000, "spectators": 25}, "spectators", "from 0 to 24"),
+    (SERVED | {"client_bytes_per_second": -1}, "client_bytes_per_second", "from 0"),
+    ({"client_bytes_per_second": 9000}, "client_bytes_per_second", 'mode = "server"'),
+    ({"options": {"snapshot_every": 2}}, "options.snapshot_every", 'mode = "server"'),
+    (served(event(5, "join", machine="server")), "event[0].machine", "only a client"),
+    (served(*[event(5, "join", machine=1)] * 2), "event", "machine 1 joins twice"),
+    (served(event(5, "leave", machine=1), event(9, "join", machine=1)), "event", "before the join"),
+    ({"game": "tracks"}, "game", 'needs mode = "server"'),
+    (tracks() | {"mode": "relay"}, "mode", 'needs mode = "server"'),
+    (SERVED | {"game": "tracks"}, "game", "options.file"),
+    (SERVED | {"game": "tracks", "options": {}}, "options.file", "missing"),
+    (tracks(), "options.file", "absent.jsonl: cannot read it: No such file"),
+    (tracks(file="."), "options.file", "Is a directory"),
+    (tracks(file=""), "options.file", "must name a file"),
+    (tracks(precision=0), "options.precision", "a number from"),
+    (tracks(snapshot_every=0), "options.snapshot_every", "from 1"),
+    (tracks(max_entities=0), "options.max_entities", "from 1"),
+    (tracks(display="smooth"), "options.display", "interpolate, extrapolate"),
+    (tracks(interpolation_delay_ms=-1), "options.interpolation_delay_ms", "from 0"),
+    (tracks(extrapolation_window_ms=-1), "options.extrapolation_window_ms", "from 0"),
+    (tracks(compensation_window_ms=-1), "options.compensation_window_ms", "from 0"),
+    (tracks(claim_tolerance=math.nan), "options.claim_tolerance", "nan"),
+    (tracks(radius=-1), "options.radius", "from 0"),
+    (tracks(leak_at_tick=1), "options.leak_at_tick", "mixer"),
+]
+
 
 class Refusals(ToolTest):
     def assert_refused(self, arguments: list, *parts: str):
@@ -115,7 +152,7 @@ class Refusals(ToolTest):
             self.assertIn(part, done.stderr)
 
     def test_a_bad_key_is_named_with_its_file_and_cause(self):
-        for keys, key, cause in UNKNOWN_KEYS + NOT_BUILT + BAD_VALUES:
+        for keys, key, cause in UNKNOWN_KEYS + NOT_BUILT + BAD_VALUES + BAD_FOR_A_SERVER:
             with self.subTest(key=key, cause=cause):
                 path = self.write(GOOD | keys)
                 self.assert_refused(["sim", path], str(path), f" {key}: ", cause)
@@ -191,6 +228,8 @@ class Refusals(ToolTest):
             (GOOD, [0, "--wait", "nan"], "--wait"),
             (GOOD, [0, "--key", "file"], "--key is not supported yet"),
             (GOOD | {"mode": "relay"}, [0], "--peer server="),
+            (GOOD | SERVED, [0], "--peer server="),
+            (GOOD | SERVED | {"players": 500}, [500], "6, 7, ..., 499, server"),
             (watched, [2], "a spectator needs --peer"),
         ):
             with self.subTest(arguments):

@@ -1,10 +1,12 @@
 // A program of its own, because it replaces the allocator. The linker sends calls of malloc and
 // aligned_alloc (which Asio uses) to the __wrap functions.
+#include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <new>
 
 #include "fixture.hpp"
+#include "retcon/testkit/random.hpp"
 
 namespace {
 std::size_t allocations = 0;
@@ -101,6 +103,74 @@ TEST_F(UdpAllocation, NoneWhileEveryPacketBounces) {
   EXPECT_EQ(allocations_in_frames(50), 0);
   watched().take_events();
   EXPECT_FALSE(watched().transport_errors.empty());
+}
+
+struct Push {
+  std::int8_t force;
+};
+struct Puck {
+  float position;
+};
+
+// A puck for each player, among more drifting ones than the budget can keep up to date.
+Game<Push> rink() {
+  constexpr int drifters = 200;
+  Game<Push> game("rink");
+  game.input(field("force", &Push::force));
+  game.entity<Puck>("puck", drifters + 3, field("position", &Puck::position).precision(0.001));
+  game.setup([](World& world, int) {
+    for (int i = 0; i < drifters; ++i) world.spawn(Puck{});
+  });
+  game.sample([](int, Tick tick) { return Push{static_cast<std::int8_t>(tick / 7)}; });
+  game.step([](World& world, Step<Push>& step) {
+    for (int player = 0; player < step.players(); ++player) {
+      if (step.joined(player)) world.spawn(Puck{}, player);
+      if (step.left(player)) world.despawn(world.controlled_by<Puck>(player).id());
+    }
+    for (const auto puck : world.each<Puck>()) {
+      const double drift = testkit::Random(puck.id(), step.tick()).unit() - 0.5;
+      puck->position += static_cast<float>(drift + step.input(puck.controller()).force);
+    }
+  });
+  return game;
+}
+
+TEST(UdpServerAllocation, NoneWithJoinsMessagesAndABudget) {
+  Table table;
+  Options options{.mode = Mode::server, .players = 3, .client_bytes_per_second = 12'000};
+  std::vector<std::pair<MachineId, int>> first_frames{
+      {server, 0}, {0, 0}, {1, 0}, {2, 100}, {1, 300}};
+  for (const auto& [id, first_frame] : first_frames) {
+    options.machine = id;
+    Machine& machine = table.add(id, options);
+    machine.match = must(Match::create(rink(), options));
+    if (id != server) machine.add_peer(table.machines.front());
+  }
+
+  const std::array<std::byte, 3000> letter{};
+  int answers = 0;
+  const std::size_t before = allocations;
+  for (int frame = 0; frame < 500; ++frame) {
+    if (frame == 200) table.machines[2].match.leave();
+    for (std::size_t i = 0; i < first_frames.size(); ++i) {
+      Machine& machine = table.machines[i];
+      Match& match = machine.match;
+      if (frame < first_frames[i].second) continue;
+      machine.frame(frame * 16'667);
+      if (i > 0 && match.phase() == Phase::running && frame % 60 == 0) {
+        must(match.send(server, letter));
+      }
+      while (const auto message = match.next_message()) {
+        if (i == 0) must(match.send(message->from, message->data.first(100), Delivery::unreliable));
+        if (i > 0) ++answers;
+      }
+    }
+  }
+  EXPECT_EQ(allocations - before, 0);
+  EXPECT_GT(answers, 10);
+  EXPECT_EQ(table.machines[2].match.phase(), Phase::left);
+  EXPECT_GT(table.machines.back().match.stats().confirmed_tick, 450);
+  EXPECT_GT(table.machines.back().match.stats().predicted_entities, 0);
 }
 
 }  // namespace

@@ -124,5 +124,68 @@ TEST(UdpLearning, AProvenGreetingReplacesAConfiguredAddress) {
   table.expect_offline_result(options);
 }
 
+// A server that plays on, with a client in the first of its seats.
+class UdpSeats : public testing::Test {
+ protected:
+  UdpSeats() {
+    table.introduce();
+    await_snapshots(first);
+  }
+
+  static Options served() {
+    Options options = quick_options(40);
+    options.mode = Mode::server;
+    options.ticks = 0;
+    return options;
+  }
+
+  Machine& add_client(MachineId id) {
+    Machine& client = table.add(id, served());
+    client.add_peer(host);
+    return client;
+  }
+
+  void await_snapshots(const Machine& client) {
+    const Tick now = host.match.stats().confirmed_tick;
+    table.run_until([&] { return client.match.stats().confirmed_tick > now + 10; });
+  }
+
+  void let_first_leave() {
+    first.match.leave();
+    table.run_until([&] { return !first.match.active(); });
+  }
+
+  Table table;
+  Machine& host = table.add(server, served());
+  Machine& first = table.add(0, served());
+};
+
+TEST_F(UdpSeats, EachOfManyClientsIsToldApart) {
+  for (MachineId id = 39; id > 0; --id) add_client(id);
+  for (const Machine& machine : table.machines) await_snapshots(machine);
+  EXPECT_EQ(host.match.stats().invalid_packets, 0);
+}
+
+TEST_F(UdpSeats, OneInUseIsNotTakenFromAnotherPort) {
+  const Machine& second = add_client(0);
+  table.run_for_ms(300);
+  await_snapshots(first);
+  EXPECT_EQ(second.match.phase(), Phase::connecting);
+}
+
+TEST_F(UdpSeats, AFreeOneIsTakenFromAnotherPort) {
+  let_first_leave();
+  await_snapshots(add_client(0));
+}
+
+TEST_F(UdpSeats, AnAddressMayComeBackForAnother) {
+  let_first_leave();
+  first.id = 1;
+  first.rematch(served());
+  await_snapshots(first);
+  await_snapshots(add_client(0));
+  await_snapshots(first);
+}
+
 }  // namespace
 }  // namespace retcon::udp_test
