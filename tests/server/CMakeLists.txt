@@ -1,0 +1,10 @@
+retcon_add_test(server_test
+  SOURCES
+    chaos_test.cpp
+    input_test.cpp
+    ownership_test.cpp
+    prediction_test.cpp
+    replication_test.cpp
+    room_test.cpp
+    trial.cpp
+  LIBRARIES retcon::testkit)
