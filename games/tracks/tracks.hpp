@@ -13,7 +13,10 @@
 
 namespace tracks {
 
-struct Input {};
+// Clients only watch, but a game must declare an input. One that never changes is almost free.
+struct Input {
+  bool unused = false;
+};
 
 struct Body {
   std::uint64_t id;  // as in the recording
@@ -65,6 +68,7 @@ inline retcon::Game<Input> game(const Settings& settings,
   const double reach = (std::ceil(max_coordinate / settings.precision) + 1) * settings.precision;
 
   retcon::Game<Input> declared("tracks");
+  declared.input(field("unused", &Input::unused));
   declared.entity<Body>("body", settings.max_entities, settings.rules, field("id", &Body::id),
                         field("position", &Body::position)
                             .range(-reach, reach)
