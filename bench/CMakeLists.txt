@@ -4,3 +4,9 @@ find_package(fmt REQUIRED)
 add_executable(bench-traffic traffic.cpp)
 retcon_compile_options(bench-traffic)
 target_link_libraries(bench-traffic PRIVATE retcon::testkit retcon_mixer CLI11::CLI11 fmt::fmt)
+
+add_executable(bench-server server.cpp)
+retcon_compile_options(bench-server)
+target_include_directories(bench-server PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(bench-server PRIVATE retcon::testkit retcon_mixer retcon_tracks CLI11::CLI11
+  fmt::fmt)

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Counts instructions and allocations per tick and peer with callgrind, beside their targets.
+"""Counts instructions and allocations per tick with callgrind, beside their targets.
 
-Each figure is the difference between a long and a short `retcon sim` of two players on the
-typical link, so that starting and stopping cancel out. Exits 1 if one is past its ceiling.
+A figure for peers is the difference between a long and a short `retcon sim` of two players on the
+typical link, so that starting and stopping cancel out. One for the room covers just what
+`retcon bench room` times. Exits 1 if one is past its ceiling.
 """
 
 import argparse
+import json
 import random
 import subprocess
 import sys
@@ -42,16 +44,14 @@ def scenario(ticks: int, seed: int) -> str:
     return text
 
 
-def profile(tool: Path, ticks: int, seed: int, flags: list[str]) -> Counter[str]:
-    """The instructions and the calls to an allocator in one run."""
-    with tempfile.TemporaryDirectory() as folder:
-        toml, output = Path(folder, "scenario.toml"), Path(folder, "callgrind.out")
-        toml.write_text(scenario(ticks, seed))
-        valgrind = ["valgrind", "-q", "--tool=callgrind", "--compress-strings=no", *flags]
-        command = [*valgrind, f"--callgrind-out-file={output}", str(tool), "sim", str(toml)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        lines = output.read_text().splitlines()
+def callgrind(output: Path, flags: list[str], command: list[str]) -> str:
+    valgrind = ["valgrind", "-q", "--tool=callgrind", "--compress-strings=no", *flags]
+    whole = [*valgrind, f"--callgrind-out-file={output}", *command]
+    return subprocess.run(whole, check=True, stdout=subprocess.PIPE, text=True).stdout
 
+
+def count(lines: list[str]) -> Counter[str]:
+    """The instructions and the calls to an allocator in one of callgrind's files."""
     counts: Counter[str] = Counter()
     for index, line in enumerate(lines):
         if line.startswith("totals:"):
@@ -64,6 +64,14 @@ def profile(tool: Path, ticks: int, seed: int, flags: list[str]) -> Counter[str]
     return counts
 
 
+def profile(tool: Path, ticks: int, seed: int, flags: list[str]) -> Counter[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        toml, output = Path(folder, "scenario.toml"), Path(folder, "callgrind.out")
+        toml.write_text(scenario(ticks, seed))
+        callgrind(output, flags, [str(tool), "sim", str(toml)])
+        return count(output.read_text().splitlines())
+
+
 def per_tick(tool: Path, seed: int, flags: list[str]) -> dict[str, float]:
     short, long = (profile(tool, ticks, seed, flags) for ticks in (SHORT_TICKS, LONG_TICKS))
     if long["instructions"] <= short["instructions"] or not short["allocations"]:
@@ -72,14 +80,9 @@ def per_tick(tool: Path, seed: int, flags: list[str]) -> dict[str, float]:
     return {name: (long[name] - short[name]) / ticks for name in ("instructions", "allocations")}
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tool", type=Path, help="an optimised build of retcon")
-    parser.add_argument("--seed", type=int, default=1)
-    arguments = parser.parse_args()
-
-    library = per_tick(arguments.tool, arguments.seed, LIBRARY_ONLY)
-    whole = per_tick(arguments.tool, arguments.seed, [])
+def measure_peers(tool: Path, seed: int) -> bool:
+    library = per_tick(tool, seed, LIBRARY_ONLY)
+    whole = per_tick(tool, seed, [])
     rows = [
         ("library instructions", library["instructions"], 2200, LIBRARY_CEILING),
         ("library allocations", library["allocations"], 0, 0),
@@ -89,7 +92,41 @@ def main() -> int:
     for name, value, target, ceiling in rows:
         verdict = "" if value <= target else "  MISSED"
         print(f"  {name:<34}{value:>10.4g}{target:>9}{ceiling:>9}{verdict}")
-    return 0 if all(value <= ceiling for _, value, _, ceiling in rows) else 1
+    return all(value <= ceiling for _, value, _, ceiling in rows)
+
+
+def measure_room(tool: Path) -> bool:
+    """The tool itself starts and stops the count, and has one file written for each server."""
+    flags = ["--instr-atstart=no", "--collect-atstart=no"]
+    sides = {}
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(tool), "bench", "room-once", "--json"]
+        ticks = json.loads(callgrind(Path(folder, "callgrind.out"), flags, command))["ticks"]
+        for file in Path(folder).iterdir():
+            lines = file.read_text().splitlines()
+            for name in ("retcon", "baseline"):
+                if f"desc: Trigger: Client Request: {name}" in lines:
+                    sides[name] = count(lines)
+    if len(sides) != 2:
+        sys.exit("callgrind counted no server: was the tool built without valgrind's headers?")
+    print(f"{'per tick of the room':<36}{'Retcon':>10}{'baseline':>12}")
+    for figure in ("instructions", "allocations"):
+        ours, plain = (sides[name][figure] / ticks for name in ("retcon", "baseline"))
+        verdict = "  MISSED" if figure == "allocations" and ours else ""
+        print(f"  {figure:<34}{ours:>10,.0f}{plain:>12,.0f}{verdict}")
+    return sides["retcon"]["allocations"] == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tool", type=Path, help="an optimised build of retcon")
+    parser.add_argument("--seed", type=int, default=1, help="of the peers' match")
+    parser.add_argument("--only", choices=["peers", "room"])
+    arguments = parser.parse_args()
+
+    peers = arguments.only == "room" or measure_peers(arguments.tool, arguments.seed)
+    room = arguments.only == "peers" or measure_room(arguments.tool)
+    return 0 if peers and room else 1
 
 
 if __name__ == "__main__":

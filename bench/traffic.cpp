@@ -1,7 +1,5 @@
 // Prints the bytes, replays, stalls and fairness of peer rollback beside their targets, and fails
 // if one is missed. All are counts in simulated time, so they are the same on any machine.
-#include <fmt/core.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
@@ -9,6 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "figure.hpp"
 #include "retcon/testkit/simulator.hpp"
 #include "workloads.hpp"
 
@@ -56,22 +55,6 @@ Report play(const Scenario& scenario, retcon::Game<Input> game,
   return report;
 }
 
-class Figure {
- public:
-  void add(double value) {
-    sum_ += value;
-    worst_ = std::max(worst_, value);
-    ++count_;
-  }
-  [[nodiscard]] double mean() const { return sum_ / count_; }
-  [[nodiscard]] double worst() const { return worst_; }
-
- private:
-  double sum_ = 0;
-  double worst_ = 0;
-  int count_ = 0;
-};
-
 struct Figures {
   Figure bytes, packets, largest, resimulated, stalled, seconds, imbalance;
 
@@ -91,13 +74,6 @@ struct Figures {
   }
 };
 
-bool print_row(std::string_view name, const Figure& figure, std::optional<double> target) {
-  const bool met = !target || figure.mean() <= *target;
-  fmt::print("  {:<28}{:>9.2f}{:>9.2f}{:>9}{}\n", name, figure.mean(), figure.worst(),
-             target ? fmt::format("{:g}", *target) : "", met ? "" : "  MISSED");
-  return met;
-}
-
 bool measure(Workload workload, int first_seed, int seeds) {
   Figures figures;
   for (int seed = first_seed; seed < first_seed + seeds; ++seed) {
@@ -105,7 +81,7 @@ bool measure(Workload workload, int first_seed, int seeds) {
     figures.add(workload.analog ? play(workload.scenario, mixer::analog_game(), work_stick)
                                 : play(workload.scenario, mixer::game(), mash_buttons));
   }
-  fmt::print("{:<30}{:>9}{:>9}{:>9}\n", workload.name, "mean", "worst", "target");
+  print_heading(workload.name);
   const std::initializer_list<bool> met{
       print_row("bytes a second", figures.bytes, workload.bytes_per_second),
       print_row("packets a tick to each peer", figures.packets, 1.1),

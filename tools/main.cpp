@@ -7,6 +7,7 @@
 #include <exception>
 #include <string>
 
+#include "bench.hpp"
 #include "commands.hpp"
 #include "output.hpp"
 
@@ -82,7 +83,11 @@ int run(int argc, char** argv, RunArguments& arguments) {
   CLI::App& play_command = *app.add_subcommand("play", "Run one machine, in real time over UDP");
   add_run_options(play_command, arguments);
   add_play_options(play_command, network);
-  for (const char* name : {"check", "replay", "serve", "bench"}) add_unbuilt_command(app, name);
+  std::string benchmark;
+  CLI::App& bench_command = *app.add_subcommand("bench", "Run one benchmark");
+  bench_command.add_option("NAME", benchmark, "room, or room-once for callgrind")->required();
+  bench_command.add_flag("--json", arguments.json, "Print the figures as one JSON object");
+  for (const char* name : {"check", "replay", "serve"}) add_unbuilt_command(app, name);
 
   try {
     app.parse(argc, argv);
@@ -93,7 +98,8 @@ int run(int argc, char** argv, RunArguments& arguments) {
   }
   if (sim_command.parsed()) return sim(arguments);
   if (play_command.parsed()) return play(arguments, network);
-  throw UsageError("a command is required: sim or play (see --help)");
+  if (bench_command.parsed()) return run_bench(benchmark, arguments.json);
+  throw UsageError("a command is required: sim, play or bench (see --help)");
 }
 
 }  // namespace

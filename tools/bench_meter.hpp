@@ -1,0 +1,50 @@
+// Measures stretches of code: by the clock, and under callgrind by their instructions.
+#pragma once
+
+#include <chrono>
+#include <utility>
+
+#if __has_include(<valgrind/callgrind.h>)
+#include <valgrind/callgrind.h>
+#else
+#define CALLGRIND_START_INSTRUMENTATION
+#define CALLGRIND_STOP_INSTRUMENTATION
+#define CALLGRIND_TOGGLE_COLLECT
+#define CALLGRIND_ZERO_STATS
+#define CALLGRIND_DUMP_STATS_AT(label) static_cast<void>(label)
+#endif
+
+namespace retcon::tool {
+
+class Meter {
+ public:
+  void start() {
+    started_ = Clock::now();
+    CALLGRIND_TOGGLE_COLLECT;
+  }
+  void stop() {
+    CALLGRIND_TOGGLE_COLLECT;
+    elapsed_ += Clock::now() - started_;
+  }
+  // The time measured since this was last called.
+  double take_us() {
+    return std::chrono::duration<double, std::micro>(std::exchange(elapsed_, {})).count();
+  }
+
+  // Callgrind slows only what lies between these two, and writes one file under that label.
+  static void begin_count() {
+    CALLGRIND_START_INSTRUMENTATION;
+    CALLGRIND_ZERO_STATS;
+  }
+  static void end_count(const char* label) {
+    CALLGRIND_DUMP_STATS_AT(label);
+    CALLGRIND_STOP_INSTRUMENTATION;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point started_;
+  Clock::duration elapsed_{};
+};
+
+}  // namespace retcon::tool
