@@ -5,23 +5,48 @@ retcon_add_library(retcon
   base/hash.cpp
   base/memory.cpp
   base/message.cpp
+  schema/check_field.cpp
   schema/check_game.cpp
   schema/entity_layout.cpp
+  schema/field_codec.cpp
   schema/fingerprint.cpp
   schema/input_layout.cpp
+  schema/rules.cpp
+  schema/schema.cpp
   link/greeting.cpp
   link/link.cpp
+  link/mail.cpp
+  pacing/steering.cpp
+  timeline/field_log.cpp
   timeline/history.cpp
   timeline/input_table.cpp
   timeline/local_inputs.cpp
-  timeline/timeline.cpp
+  timeline/shared_inputs.cpp
   timeline/world.cpp
   replicate/audit.cpp
   replicate/input_codec.cpp
   replicate/input_run.cpp
   replicate/input_stream.cpp
+  replicate/input_uplink.cpp
   replicate/packet.cpp
   replicate/roster.cpp
+  snapshot/block_codec.cpp
+  snapshot/budget.cpp
+  snapshot/captures.cpp
+  snapshot/encoder.cpp
+  snapshot/feed.cpp
+  snapshot/interest.cpp
+  snapshot/packer.cpp
+  snapshot/residues.cpp
+  snapshot/sheets.cpp
+  snapshot/unpacker.cpp
+  predict/attendance.cpp
+  predict/delegation.cpp
+  predict/prediction.cpp
+  predict/replica.cpp
+  predict/selection.cpp
+  match/client.cpp
+  match/client_ticks.cpp
   match/config.cpp
   match/create.cpp
   match/match.cpp
@@ -30,6 +55,10 @@ retcon_add_library(retcon
   match/peer.cpp
   match/player.cpp
   match/relay.cpp
+  match/served.cpp
+  match/server.cpp
+  match/server_ticks.cpp
+  match/server_traffic.cpp
   match/spectator.cpp
   match/stepper.cpp
   match/switchboard.cpp

@@ -516,7 +516,7 @@ typedef struct retcon_event {
   char message[RETCON_MAX_TEXT_BYTES]; /* a sentence for a log */
 } retcon_event;
 
-/* Returns the oldest event, or NULL. The newest 128 are kept. */
+/* Returns the oldest event, or NULL. The newest 128 are kept, and one more for each player. */
 const retcon_event* retcon_match_next_event(retcon_match* match);
 
 typedef struct retcon_stats {
@@ -534,6 +534,7 @@ typedef struct retcon_stats {
   int64_t sent_bytes;
   int64_t sent_packets;
   int32_t largest_packet_bytes;
+  int64_t received_bytes;
   int64_t received_packets;
   int64_t invalid_packets;  /* dropped: malformed, truncated or stray */
   int64_t repeated_packets; /* dropped: seen before */

@@ -14,9 +14,9 @@ using retcon::core::read_sized;
 using retcon::core::write_sized;
 
 // The structs' sizes in their first release: no caller's can be smaller.
-constexpr std::size_t first_game_size = offsetof(retcon_game, confirmed) + sizeof(void (*)());
+constexpr std::size_t first_game_size = offsetof(retcon_game, visible) + sizeof(void (*)());
 constexpr std::size_t first_options_size =
-    offsetof(retcon_options, allocator) + sizeof(retcon_allocator);
+    offsetof(retcon_options, max_predicted_entities) + sizeof(int32_t);
 
 Match& unwrap(retcon_match* match) { return *reinterpret_cast<Match*>(match); }
 const Match& unwrap(const retcon_match* match) { return *reinterpret_cast<const Match*>(match); }
@@ -32,6 +32,11 @@ void retcon_options_init(retcon_options* options, size_t struct_size) {
   write_sized(retcon::core::default_options(), options);
 }
 
+void retcon_rules_init(retcon_rules* rules, size_t struct_size) {
+  rules->struct_size = static_cast<uint32_t>(struct_size);
+  write_sized(retcon::core::default_rules(), rules);
+}
+
 retcon_status retcon_match_create(const retcon_game* game, const retcon_options* options,
                                   retcon_match** match, retcon_error* error) {
   if (match != nullptr) *match = nullptr;
@@ -44,11 +49,12 @@ retcon_status retcon_match_create(const retcon_game* game, const retcon_options*
   }
   const retcon_game whole_game = read_sized(game);
   const retcon_options whole_options = read_sized(options, 0, retcon::core::default_options());
-  if (const Message fault = retcon::core::check_game(whole_game); !fault.empty()) {
-    return fail(error, RETCON_INVALID_GAME, fault);
-  }
   if (const Message fault = retcon::core::check_options(whole_options); !fault.empty()) {
     return fail(error, RETCON_INVALID_OPTIONS, fault);
+  }
+  const retcon::core::Setting setting = retcon::core::Config(whole_options).setting();
+  if (const Message fault = retcon::core::check_game(whole_game, setting); !fault.empty()) {
+    return fail(error, RETCON_INVALID_GAME, fault);
   }
 
   retcon::core::Memory memory(whole_options.allocator);
@@ -107,6 +113,32 @@ void retcon_match_report_transport_error(retcon_match* match, retcon_machine mac
   unwrap(match).report_transport_error(machine, message != nullptr ? message : "");
 }
 
+void* retcon_match_edit(retcon_match* match, uint32_t type, retcon_entity entity) {
+  return unwrap(match).edit(type, entity);
+}
+
+retcon_status retcon_match_kick(retcon_match* match, retcon_machine machine, retcon_error* error) {
+  if (match == nullptr) return invalid(error, "the match is NULL");
+  return unwrap(match).kick(machine, error);
+}
+
+retcon_status retcon_match_set_budget(retcon_match* match, retcon_machine machine,
+                                      int32_t bytes_per_second, retcon_error* error) {
+  if (match == nullptr) return invalid(error, "the match is NULL");
+  return unwrap(match).set_budget(machine, bytes_per_second, error);
+}
+
+retcon_status retcon_match_send(retcon_match* match, retcon_machine to, const void* data,
+                                size_t size, retcon_delivery delivery, retcon_error* error) {
+  if (match == nullptr || (data == nullptr && size > 0))
+    return invalid(error, "the match or data is NULL");
+  return unwrap(match).send(to, {static_cast<const uint8_t*>(data), size}, delivery, error);
+}
+
+const retcon_message* retcon_match_next_message(retcon_match* match) {
+  return unwrap(match).next_message();
+}
+
 retcon_phase retcon_match_phase(const retcon_match* match) { return unwrap(match).phase(); }
 
 bool retcon_match_active(const retcon_match* match) { return unwrap(match).active(); }
@@ -136,11 +168,24 @@ retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine 
 retcon_status retcon_match_player_stats(const retcon_match* match, int32_t player,
                                         retcon_player_stats* stats, retcon_error* error) {
   if (match == nullptr) return invalid(error, "the match is NULL");
-  const int players = unwrap(match).config().seating.players;
+  const int players = unwrap(match).config().players;
   if (player < 0 || player >= players) {
     return fail(error, RETCON_INVALID_ARGUMENT,
                 retcon::core::check_range("player", player, 0, players - 1));
   }
   write_sized(unwrap(match).player_stats(player), stats);
   return RETCON_OK;
+}
+
+bool retcon_match_field_stats(const retcon_match* match, uint32_t index,
+                              retcon_field_stats* stats) {
+  const retcon_field_stats* found = unwrap(match).fields().stats(index);
+  if (found != nullptr) write_sized(*found, stats);
+  return found != nullptr;
+}
+
+bool retcon_match_rules(const retcon_match* match, uint32_t type, retcon_rules* rules) {
+  const auto types = unwrap(match).schema().types();
+  if (type < types.size()) write_sized(types[type].rules, rules);
+  return type < types.size();
 }

@@ -15,6 +15,11 @@ int32_t retcon_world_spawn(retcon_world* world, uint32_t type, int32_t controlle
   return world != nullptr ? world->spawn(type, controller) : -1;
 }
 
+bool retcon_world_set_controller(retcon_world* world, retcon_entity entity, int32_t controller,
+                                 bool delegated) {
+  return world != nullptr && world->set_controller(entity, controller, delegated);
+}
+
 bool retcon_world_despawn(retcon_world* world, retcon_entity entity) {
   return world != nullptr && world->despawn(entity);
 }

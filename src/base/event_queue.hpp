@@ -1,8 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cinttypes>
+#include <span>
 
+#include "base/memory.hpp"
 #include "base/message.hpp"
 #include "base/types.hpp"
 
@@ -23,7 +24,9 @@ struct Event {
 // When it is full, the oldest event gives way and is counted.
 class EventQueue {
  public:
-  explicit EventQueue(retcon_tick start_tick) : start_tick_(start_tick) {}
+  // All the players may join in one update.
+  EventQueue(retcon_tick start_tick, int players, Memory& memory)
+      : start_tick_(start_tick), events_(memory.take<retcon_event>(128 + players)) {}
 
   void raise(const Event& event, const Message& message) {
     if (raised_ - taken_ == events_.size()) {
@@ -34,6 +37,11 @@ class EventQueue {
     slot = {event.kind,   start_tick_ + event.tick, event.player, event.machine, event.value,
             event.entity, event.entity_type,        event.field,  event.size,    {}};
     message.copy_to(slot.message);
+  }
+
+  void raise_joined(int player, Tick tick) {
+    raise({.kind = RETCON_EVENT_JOINED, .tick = tick, .player = player},
+          Message("player %d is there from tick %" PRId64, player, start_tick_ + tick));
   }
 
   void raise_left(int player, Tick tick) {
@@ -55,7 +63,7 @@ class EventQueue {
   std::uint64_t taken_ = 0;
   std::int64_t lost_ = 0;
   retcon_event current_{};
-  std::array<retcon_event, 128> events_{};
+  std::span<retcon_event> events_;
 };
 
 }  // namespace retcon::core

@@ -38,12 +38,14 @@ void describe(Stream& stream, Greeting& greeting) {
   if (greeting.terms[term_wire_version] != wire_version) return;
 
   for (int term = term_wire_version + 1; term < term_count; ++term) {
+    if (term == term_snapshot_interval && greeting.terms[term_mode] != RETCON_MODE_SERVER) break;
     stream.number(greeting.terms[term]);
   }
 }
 
 const char* name_of_mode(std::int64_t mode) {
   if (mode == RETCON_MODE_PEERS) return "peers";
+  if (mode == RETCON_MODE_SERVER) return "server";
   return mode == RETCON_MODE_LOCKSTEP ? "lockstep" : "relay";
 }
 
@@ -66,6 +68,8 @@ constexpr std::array<Wording, term_count> wordings{{
     {"number of spectators", false},
     {"start tick", false},
     {"number of ticks", false},
+    {"number of ticks between snapshots", false},
+    {"size of message buffer", false},
 }};
 
 }  // namespace

@@ -27,6 +27,8 @@ enum Term : std::uint8_t {
   term_spectators,
   term_start_tick,
   term_ticks,
+  term_snapshot_interval,  // these two only in server mode
+  term_message_buffer,
   term_count
 };
 using Terms = std::array<std::int64_t, term_count>;

@@ -13,6 +13,9 @@ constexpr std::uint64_t long_form = 2;
 constexpr int short_bits = 7;
 constexpr std::int64_t max_overtaken = 31;
 constexpr std::int64_t max_short_gap = low_bits(short_bits) - max_overtaken;
+// A first byte that ends in two zeros holds the low 6 of 14 bits.
+constexpr int burst_bits = 14;
+constexpr std::int64_t max_burst_overtaken = 1023;
 
 constexpr std::int64_t loss_window_packets = 512;
 constexpr int smoothing_samples = 8;
@@ -41,6 +44,13 @@ void Link::begin_packet(BitWriter& writer, Micros now_us) {
   }
 }
 
+void Link::begin_burst_packet(BitWriter& writer, Micros now_us) {
+  if (sent_ + 1 - known_received_ > (1 << burst_bits) - 1 - max_burst_overtaken)
+    return begin_packet(writer, now_us);
+  sent_at_us_[++sent_ % sent_at_us_.size()] = static_cast<std::uint32_t>(now_us);
+  writer.field(sent_ << 2, 2 + burst_bits);
+}
+
 int Link::seal(PacketBuffer& packet, int body_bytes) const {
   const std::uint32_t tag = tag_of(packet, body_bytes, send_key_, sent_);
   std::memcpy(packet.data() + body_bytes, &tag, sizeof tag);
@@ -51,27 +61,40 @@ Link::Arrival Link::open(BitReader& reader, const PacketBuffer& packet, int body
                          std::int64_t& sequence) const {
   const std::uint64_t first = reader.read(8);
   const bool is_short = (first & 1) != 0;
-  if (!is_short && first != long_form) return Arrival::invalid;
+  if (!is_short && first != long_form)
+    return open_burst_packet(reader, packet, body_bytes, first, sequence);
   const std::uint64_t low = is_short ? first >> 1 : reader.read(32);
-  const std::int64_t oldest = newest_ - max_overtaken;
-  sequence =
-      oldest + static_cast<std::int64_t>((low - oldest) & low_bits(is_short ? short_bits : 32));
+  sequence = widen(low, is_short ? short_bits : 32, newest_ - max_overtaken);
+  return reader.ok() ? classify(packet, body_bytes, sequence) : Arrival::invalid;
+}
 
+Link::Arrival Link::open_burst_packet(BitReader& reader, const PacketBuffer& packet, int body_bytes,
+                                      std::uint64_t first_byte, std::int64_t& sequence) const {
+  sequence =
+      widen(first_byte >> 2 | reader.read(8) << 6, burst_bits, newest_ - max_burst_overtaken);
+  return first_byte % 4 == 0 && reader.ok() ? classify(packet, body_bytes, sequence)
+                                            : Arrival::invalid;
+}
+
+Link::Arrival Link::classify(const PacketBuffer& packet, int body_bytes,
+                             std::int64_t sequence) const {
   std::uint32_t tag;
   std::memcpy(&tag, packet.data() + body_bytes, sizeof tag);
   if ((tag & low_bits(tag_bytes * 8)) != tag_of(packet, body_bytes, receive_key_, sequence) ||
-      !reader.ok() || sequence < 1) {
+      sequence < 1) {
     return Arrival::invalid;
   }
   if (sequence > newest_) return Arrival::newest;
-  return (seen_ >> (newest_ - sequence) & 1) != 0 ? Arrival::repeated : Arrival::overtaken;
+  // A repeat from further back is left for the reader to recognise.
+  const std::int64_t age = newest_ - sequence;
+  return age < 64 && (seen_ >> age & 1) != 0 ? Arrival::repeated : Arrival::overtaken;
 }
 
 void Link::accept(std::int64_t sequence, Micros now_us) {
   ++recent_received_;
   const std::int64_t gap = sequence - newest_;
   if (gap <= 0) {
-    seen_ |= std::uint64_t{1} << -gap;
+    seen_ |= gap > -64 ? std::uint64_t{1} << -gap : 0;
     return;
   }
   seen_ = (gap < 64 ? seen_ << gap : 0) | 1;

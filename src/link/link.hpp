@@ -29,6 +29,9 @@ class Link {
 
   // Writes the next packet's number.
   void begin_packet(BitWriter& writer, Micros now_us);
+  // The same, in a form that can still be read after hundreds of later packets.
+  void begin_burst_packet(BitWriter& writer, Micros now_us);
+  [[nodiscard]] std::int64_t sent() const { return sent_; }
   // Appends the tag, and returns the datagram's size.
   int seal(PacketBuffer& packet, int body_bytes) const;
 
@@ -47,6 +50,11 @@ class Link {
   [[nodiscard]] float loss() const;
 
  private:
+  [[gnu::noinline]] Arrival open_burst_packet(BitReader& reader, const PacketBuffer& packet,
+                                              int body_bytes, std::uint64_t first_byte,
+                                              std::int64_t& sequence) const;
+  [[nodiscard]] Arrival classify(const PacketBuffer& packet, int body_bytes,
+                                 std::int64_t sequence) const;
   void add_sample(Micros rtt_us);
 
   std::uint64_t send_key_ = 0;

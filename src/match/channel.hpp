@@ -19,13 +19,15 @@ struct Channel {
 
   [[nodiscard]] bool open() const { return handshake.connected() && !gone; }
   // The match cannot start without that machine.
-  [[nodiscard]] bool needed() const { return !to_spectator && !gone; }
+  [[nodiscard]] bool needed() const { return !to_spectator && !optional && !gone; }
   [[nodiscard]] bool missing() const { return needed() && !handshake.connected(); }
   [[nodiscard]] Micros silence_us(Micros now_us) const { return now_us - heard_us; }
 
   Machine machine = RETCON_NO_MACHINE;
   bool greets_first = false;
   bool to_spectator = false;
+  bool optional = false;        // a server starts without this client
+  bool vacant = false;          // a server has seen this client off, and another may come
   bool carries_inputs = false;  // false between a spectator and all but its source
   Tick horizon = never;         // inputs from this tick on are held back
 

@@ -3,31 +3,46 @@
 #include "base/message.hpp"
 #include "link/greeting.hpp"
 #include "replicate/roster.hpp"
+#include "schema/rules.hpp"
 
 namespace retcon::core {
 
 retcon_options default_options();
 // Returns the first mistake, or nothing.
 Message check_options(const retcon_options& options);
+Message check_budget(int bytes_per_second);
 
 // Options that have passed, in the core's units.
 struct Config {
   explicit Config(const retcon_options& options);
 
   [[nodiscard]] bool relayed() const { return mode == RETCON_MODE_RELAY; }
-  [[nodiscard]] bool is_spectator(Machine machine) const { return machine >= seating.machines; }
+  // One that is sent inputs. In server mode a spectator is just a client without players.
+  [[nodiscard]] bool is_spectator(Machine machine) const { return machine >= first_spectator; }
+  [[nodiscard]] int clients() const { return machines + spectators; }
   [[nodiscard]] bool spectating() const { return is_spectator(self); }
   [[nodiscard]] IdSet spectator_seats() const {
     return IdSet::below(seating.machines + spectators) - seating.all_machines();
   }
+  // As tracks of the match's InputTable.
   [[nodiscard]] IdSet local_players() const {
+    if (served) return seating.all_players();
     return seating.has_players(self) ? seating.players_at[self] : IdSet{};
+  }
+  [[nodiscard]] Setting setting() const {
+    return {players, tick_rate, prediction_window_ticks, served};
   }
   [[nodiscard]] Terms terms(const retcon_game& game) const;
 
   Machine self;
   retcon_mode mode;
+  bool served;  // the mode is RETCON_MODE_SERVER
+  int players;
+  int machines;  // that have players, but for a listen server
+  Machine first_spectator;
+  // Of the players whose inputs this machine keeps: in server mode, only its own.
   Seating seating;
+  std::int64_t seating_term;
   int spectators;
   int tick_rate;
   Micros tick_us;
@@ -35,11 +50,16 @@ struct Config {
   Tick end_tick;  // or `never`
   Tick backlog_ticks;
   int input_delay_ticks;
-  int max_prediction_ticks;  // 0 where nothing is guessed
+  int prediction_window_ticks;
+  int max_prediction_ticks;  // the same, or 0 on a machine that guesses nothing
   int max_steps_per_update;
   Micros timeout_us;
   Micros connect_timeout_us;  // or `never`
   std::uint64_t nonce;
+  int snapshot_every_ticks;
+  int message_buffer_bytes;
+  int client_bytes_per_second;
+  int max_predicted_entities;
 };
 
 }  // namespace retcon::core

@@ -1,9 +1,11 @@
 // The one place that knows every role.
 #include <new>
 
+#include "match/client.hpp"
 #include "match/peer.hpp"
 #include "match/relay.hpp"
 #include "match/relay_client.hpp"
+#include "match/server.hpp"
 #include "match/spectator.hpp"
 
 namespace retcon::core {
@@ -18,6 +20,8 @@ Match* build(const retcon_game& game, const retcon_options& options, Memory& mem
 
 Match* build_role(const retcon_game& game, const retcon_options& options, Memory& memory) {
   const Config config(options);
+  if (config.served && config.self == RETCON_SERVER) return build<Server>(game, options, memory);
+  if (config.served) return build<Client>(game, options, memory);
   if (config.self == RETCON_SERVER) return build<Relay>(game, options, memory);
   if (config.spectating()) return build<Spectator>(game, options, memory);
   if (config.relayed()) return build<RelayClient>(game, options, memory);

@@ -4,17 +4,35 @@
 #include "base/hash.hpp"
 
 namespace retcon::core {
+namespace {
+
+retcon_status refuse_remote(int player, Machine self, retcon_error* error) {
+  return fail(error, RETCON_INVALID_ARGUMENT,
+              Message("player %d is not on %s", player, name_of(self).c_str()));
+}
+
+}  // namespace
 
 Match::Match(const retcon_game& game, const retcon_options& options, Memory& memory)
     : config_(options),
       game_(game),
       layout_(game),
+      schema_(game, config_.setting(), memory),
+      entity_layout_(game, config_.players, memory),
+      seats_(options, memory),
+      events_(config_.start_tick, config_.players, memory),
+      fields_(schema_, config_.tick_rate, events_, memory),
       inputs_(layout_, config_.seating.players, config_.backlog_ticks, memory),
+      local_(game, schema_, fields_, inputs_, config_.local_players(),
+             seats_.players_at(config_.self), config_.start_tick, config_.end_tick),
       board_(config_, config_.terms(game), inputs_, memory),
-      events_(config_.start_tick),
       memory_(memory),
       clock_(config_.tick_us),
-      send_cursor_(board_.channels().size()) {}
+      send_cursor_(board_.channels().size()) {
+  if (config_.input_delay_ticks == RETCON_AUTO) automatic_ = local_.tracks();
+  for (const int track : local_.tracks() - automatic_)
+    local_.set_delay(track, config_.input_delay_ticks);
+}
 
 void Match::advance_clock(Micros host_us) {
   if (!clock_started_) [[unlikely]] {
@@ -28,10 +46,10 @@ void Match::advance_clock(Micros host_us) {
 
 [[gnu::flatten]] retcon_arrival Match::receive(Machine from, std::span<const std::uint8_t> datagram,
                                                Micros host_us) {
-  if (busy_) return {RETCON_NO_MACHINE, false};
+  if (busy_) return {RETCON_NO_MACHINE, false, false};
   advance_clock(host_us);
   const Switchboard::Incoming in = board_.receive(from, datagram, now_us());
-  if (in.channel == nullptr) return {RETCON_NO_MACHINE, false};
+  if (in.channel == nullptr) return {RETCON_NO_MACHINE, false, false};
 
   if (in.connects && in.channel->to_spectator) {
     events_.raise({.kind = RETCON_EVENT_SPECTATOR_JOINED,
@@ -41,7 +59,7 @@ void Match::advance_clock(Micros host_us) {
   }
   if (in.refused) refuse(*in.channel);
   if (in.packet != nullptr) hear_packet(*in.channel, *in.packet);
-  return {in.channel->machine, in.proven};
+  return {in.channel->machine, in.proven, in.vacant};
 }
 
 retcon_status Match::update(Micros host_us, retcon_error* error) {
@@ -101,14 +119,65 @@ void Match::report_transport_error(Machine machine, const char* message) {
                 Message("%s", message));
 }
 
-retcon_status Match::set_input(int player, const void* /*input*/, std::size_t /*size*/,
-                               retcon_error* error) {
-  return Match::set_input_delay(player, 0, error);
+void Match::set_up_world(World& world) {
+  if (game_.setup != nullptr) game_.setup(game_.context, &world, config_.players);
+  fields_.settle(world, 0);
 }
 
-retcon_status Match::set_input_delay(int player, int /*ticks*/, retcon_error* error) {
-  return fail(error, RETCON_INVALID_ARGUMENT,
-              Message("player %d is not on %s", player, name_of(config_.self).c_str()));
+retcon_status Match::set_input(int player, const void* input, std::size_t size,
+                               retcon_error* error) {
+  const int track = local_.track_of(player);
+  if (track < 0) return refuse_remote(player, config_.self, error);
+  if (size != layout_.size_bytes()) {
+    return fail(error, RETCON_INVALID_ARGUMENT,
+                Message("an input has %u bytes, not %zu", layout_.size_bytes(), size));
+  }
+  if (game_.sample != nullptr) {
+    return fail(error, RETCON_OUT_OF_ORDER, Message("this game's inputs come from `sample`"));
+  }
+  local_.hold(track, input);
+  return RETCON_OK;
+}
+
+retcon_status Match::set_input_delay(int player, int ticks, retcon_error* error) {
+  const int track = local_.track_of(player);
+  if (track < 0) return refuse_remote(player, config_.self, error);
+  if (ticks == RETCON_AUTO) {
+    if (!automatic_.has(track) && chosen_delay() != RETCON_AUTO)
+      change_delay(track, chosen_delay());
+    automatic_.add(track);
+    return RETCON_OK;
+  }
+  const Message fault = check_range("the input delay", ticks, 0, RETCON_MAX_INPUT_DELAY_TICKS);
+  if (!fault.empty()) return fail(error, RETCON_INVALID_ARGUMENT, fault);
+  automatic_.remove(track);
+  change_delay(track, ticks);
+  return RETCON_OK;
+}
+
+void Match::change_delay(int track, int ticks) {
+  if (ticks == local_.delay_ticks(track)) return;
+  local_.set_delay(track, ticks);
+  const int player = local_.player_of(track);
+  events_.raise({.kind = RETCON_EVENT_INPUT_DELAY,
+                 .tick = stats().tick - config_.start_tick,
+                 .player = player,
+                 .value = ticks},
+                Message("player %d has an input delay of %d ticks", player, ticks));
+}
+
+retcon_status Match::kick(Machine /*machine*/, retcon_error* error) {
+  return fail(error, RETCON_NOT_ALLOWED, Message("only an authoritative server can kick"));
+}
+
+retcon_status Match::set_budget(Machine /*machine*/, int /*bytes_per_second*/,
+                                retcon_error* error) {
+  return fail(error, RETCON_NOT_ALLOWED, Message("only an authoritative server sets budgets"));
+}
+
+retcon_status Match::send(Machine /*to*/, std::span<const std::uint8_t> /*message*/,
+                          retcon_delivery /*delivery*/, retcon_error* error) {
+  return fail(error, RETCON_NOT_ALLOWED, Message("messages need server mode"));
 }
 
 retcon_stats Match::stats() const {
@@ -120,6 +189,7 @@ retcon_stats Match::stats() const {
   stats.sent_bytes = counts.sent_bytes;
   stats.sent_packets = counts.sent_packets;
   stats.largest_packet_bytes = counts.largest_packet_bytes;
+  stats.received_bytes = counts.received_bytes;
   stats.received_packets = counts.received_packets;
   stats.invalid_packets = counts.invalid_packets;
   stats.repeated_packets = counts.repeated_packets;
@@ -131,9 +201,12 @@ retcon_stats Match::stats() const {
 
 retcon_player_stats Match::player_stats(int player) const {
   retcon_player_stats stats{};
-  stats.machine = config_.seating.machine_of[player];
-  stats.present = !inputs_.ended().has(player);
-  stats.input_tick = config_.start_tick + inputs_.frontier(player);
+  stats.machine = seats_.at(player);
+  const int local = local_.track_of(player);
+  if (local >= 0) stats.input_delay_ticks = local_.delay_ticks(local);
+  const int track = config_.served ? local : player;
+  stats.present = track >= 0 && !inputs_.ended().has(track);
+  stats.input_tick = config_.start_tick + (track >= 0 ? inputs_.frontier(track) : inputs_.final());
   return stats;
 }
 

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "base/event_queue.hpp"
+#include "base/seats.hpp"
 #include "match/config.hpp"
 #include "match/switchboard.hpp"
 #include "pacing/awake_clock.hpp"
 #include "pacing/countdown.hpp"
-#include "timeline/world.hpp"
+#include "timeline/local_inputs.hpp"
 
 namespace retcon::core {
 
@@ -15,6 +17,8 @@ namespace retcon::core {
 // same for every role. A role is a subclass that fills in the hooks:
 //
 //   Match -- Relay
+//         |- Served -- Server
+//         |         \- Client
 //         \- Stepper -- Spectator
 //                    \- Player -- Peer
 //                              \- RelayClient
@@ -34,13 +38,22 @@ class Match {
   void leave();
   void report_transport_error(Machine machine, const char* message);
 
-  virtual retcon_status set_input(int player, const void* input, std::size_t size,
-                                  retcon_error* error);
-  virtual retcon_status set_input_delay(int player, int ticks, retcon_error* error);
+  retcon_status set_input(int player, const void* input, std::size_t size, retcon_error* error);
+  retcon_status set_input_delay(int player, int ticks, retcon_error* error);
+
+  // These are refused, but for the roles that they are meant for.
+  virtual void* edit(std::uint32_t /*type*/, retcon_entity /*entity*/) { return nullptr; }
+  virtual retcon_status kick(Machine machine, retcon_error* error);
+  virtual retcon_status set_budget(Machine machine, int bytes_per_second, retcon_error* error);
+  virtual retcon_status send(Machine to, std::span<const std::uint8_t> message,
+                             retcon_delivery delivery, retcon_error* error);
+  virtual const retcon_message* next_message() { return nullptr; }
 
   [[nodiscard]] retcon_phase phase() const { return phase_; }
   [[nodiscard]] bool active() const { return !closed_; }
   [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] const FieldLog& fields() const { return fields_; }
   [[nodiscard]] const Channel* channel_to(Machine machine) const {
     return board_.channel_to(machine);
   }
@@ -49,6 +62,18 @@ class Match {
   [[nodiscard]] virtual retcon_player_stats player_stats(int player) const;
 
  protected:
+  // While one exists, the game's callbacks cannot drive the match.
+  class InCallback {
+   public:
+    explicit InCallback(Match& match) : busy_(match.busy_), was_busy_(std::exchange(busy_, true)) {}
+    InCallback(const InCallback&) = delete;
+    ~InCallback() { busy_ = was_busy_; }
+
+   private:
+    bool& busy_;
+    bool was_busy_;
+  };
+
   Match(const retcon_game& game, const retcon_options& options, Memory& memory);
   ~Match() = default;
 
@@ -63,6 +88,8 @@ class Match {
   virtual bool begin_ticks() { return false; }
   virtual const retcon_request* run_ticks() { return nullptr; }
   [[nodiscard]] virtual Micros next_tick_us() const { return never; }
+  // For a player whose input delay is left to Retcon; RETCON_AUTO if it is too early to say.
+  [[nodiscard]] virtual int chosen_delay() const { return 0; }
 
   virtual void hear(Channel& channel, const Packet& packet) = 0;
   virtual void hear_farewell(Channel& channel, Farewell farewell) = 0;
@@ -89,6 +116,9 @@ class Match {
   [[nodiscard]] bool departed() const { return departed_us_ != never; }
   void supervise_soon() { supervise_us_ = 0; }
 
+  void set_up_world(World& world);
+  void change_delay(int track, int ticks);
+
   // Decides the start if `leads` and everyone is ready. Returns true when it is time.
   bool count_down(bool leads);
   void start();
@@ -102,12 +132,18 @@ class Match {
   const Config config_;
   const retcon_game game_;  // for its callbacks: the arrays that it points to are gone
   const InputLayout layout_;
+  const Schema schema_;
+  const EntityLayout entity_layout_;
+  const Seats seats_;
+  EventQueue events_;
+  FieldLog fields_;
   InputTable inputs_;
+  LocalInputs local_;
+  IdSet automatic_;  // the tracks whose delay is left to Retcon
   Countdown countdown_;
   bool has_news_ = false;  // until this update's packets are out
   Micros report_interval_us_ = 0;
   Switchboard board_;
-  EventQueue events_;
 
  private:
   void advance_clock(Micros host_us);
@@ -119,6 +155,8 @@ class Match {
   void fail_handshake(Term refused_term, const Message& cause);
   [[gnu::noinline]] void refuse(const Channel& channel);
   void end(retcon_phase phase, const Message& cause);
+  // Nothing that a client does can fail a server.
+  [[nodiscard]] bool serves() const { return config_.served && config_.self == RETCON_SERVER; }
   [[nodiscard]] bool can_close() const;
   [[nodiscard]] bool all_measured() const;
 

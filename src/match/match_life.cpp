@@ -73,11 +73,13 @@ bool Match::all_measured() const {
 
 bool Match::count_down(bool leads) {
   if (leads && !countdown_.known() && all_measured()) {
+    // Clients start some ticks before their server.
+    const Micros head_start_us = config_.served ? 4 * config_.tick_us : 0;
     Micros wait_us = 0;
     for (const Channel& channel : board_.channels()) {
       if (!channel.needed()) continue;
       if (!channel.ready) return false;
-      wait_us = std::max(wait_us, countdown_us + channel.link.rtt_us());
+      wait_us = std::max(wait_us, countdown_us + head_start_us + channel.link.rtt_us());
     }
     countdown_.decide(now_us() + static_cast<Micros>(round_up(wait_us, config_.tick_us)));
     leads_countdown_ = true;
@@ -86,6 +88,10 @@ bool Match::count_down(bool leads) {
 }
 
 void Match::hear_lobby(Channel& channel, const Packet& packet) {
+  if (config_.self == RETCON_SERVER) {
+    channel.ready = packet.has(Packet::lobby_part) && packet.ready;
+    return;
+  }
   if (!packet.has(Packet::lobby_part)) {
     // That machine has started, so the countdown was missed.
     if (!countdown_.known()) countdown_.decide(now_us());
@@ -127,7 +133,7 @@ void Match::give_up_connecting() {
 void Match::refuse(const Channel& channel) {
   events_.raise({.kind = RETCON_EVENT_REFUSED, .tick = inputs_.final(), .machine = channel.machine},
                 board_.refusal());
-  if (channel.to_spectator || phase_ != RETCON_PHASE_CONNECTING) return;
+  if (channel.to_spectator || serves() || phase_ != RETCON_PHASE_CONNECTING) return;
   answer_until_us_ = now_us() + parting_us;
   fail_handshake(board_.refused_term(), board_.refusal());
 }
@@ -139,7 +145,8 @@ void Match::fail_handshake(Term refused_term, const Message& cause) {
 }
 
 void Match::hear_parting(Channel& channel, const Packet& packet) {
-  const bool fails_us = packet.farewell == Farewell::gave_up && phase_ == RETCON_PHASE_CONNECTING;
+  const bool fails_us =
+      packet.farewell == Farewell::gave_up && phase_ == RETCON_PHASE_CONNECTING && !serves();
   if (channel.to_spectator) {
     drop_spectator(channel, "has left");
   } else if (fails_us) {
@@ -150,7 +157,7 @@ void Match::hear_parting(Channel& channel, const Packet& packet) {
                        ? Message("%s has given up waiting for the others", who.c_str())
                        : Message("%s has met a machine with a different %s", who.c_str(),
                                  name_of_term(packet.refused_term)));
-  } else if (packet.farewell == Farewell::leaving && gathering()) {
+  } else if (packet.farewell == Farewell::leaving && gathering() && !config_.served) {
     channel.ready = false;
     return;
   } else if (!departed()) {

@@ -66,7 +66,7 @@ Micros Match::packet_due_us(const Channel& channel) const {
     interval_us = about_ticks(1);
   } else if (channel.to_spectator) {
     interval_us = channel.carries_inputs ? about_ticks(2) : never;
-  } else if (phase_ == RETCON_PHASE_RUNNING) [[likely]] {
+  } else if (phase_ == RETCON_PHASE_RUNNING || config_.served) [[likely]] {
     interval_us = send_interval_us(channel);
   } else if (now_us() - ended_us_ < second) {
     interval_us = std::max(send_interval_us(channel), shortest_lobby_interval_us);
@@ -83,7 +83,10 @@ Micros Match::packet_due_us(const Channel& channel) const {
     Channel& channel = board_.channels()[send_cursor_];
     if (now_us() >= greeting_due_us(channel)) return board_.send_greeting(channel, now_us());
     ++send_cursor_;
-    if (now_us() >= packet_due_us(channel)) return send_packet(channel);
+    if (now_us() < packet_due_us(channel)) continue;
+    // A snapshot or a message may take several packets.
+    if (config_.served && !closed_) --send_cursor_;
+    return send_packet(channel);
   }
   has_news_ = false;
   return nullptr;

@@ -2,18 +2,11 @@
 
 #include "match/stepper.hpp"
 #include "pacing/auto_delay.hpp"
-#include "timeline/local_inputs.hpp"
 
 namespace retcon::core {
 
 // A machine with players: it samples them, runs ahead on guesses and keeps pace with the others.
 class Player : public Stepper {
- public:
-  retcon_status set_input(int player, const void* input, std::size_t size,
-                          retcon_error* error) override;
-  retcon_status set_input_delay(int player, int ticks, retcon_error* error) override;
-  [[nodiscard]] retcon_player_stats player_stats(int player) const override;
-
  protected:
   Player(const retcon_game& game, const retcon_options& options, Memory& memory);
   ~Player() = default;
@@ -30,16 +23,15 @@ class Player : public Stepper {
   bool supervise_play(bool leads);
 
  private:
-  [[nodiscard]] bool is_local(int player) const;
+  [[nodiscard]] int chosen_delay() const override {
+    return primed_ ? auto_delay_.choose(distance()) : RETCON_AUTO;
+  }
   void revise_delays();
-  void change_delay(int player, int ticks);
   [[gnu::noinline]] void steer();
   [[gnu::noinline]] void announce_wait();
 
-  LocalInputs local_;
   AutoDelay auto_delay_;
   Pacer pacer_;
-  IdSet automatic_;
   bool primed_ = false;
   Micros revised_us_ = 0;
   Tick steered_tick_ = 0;

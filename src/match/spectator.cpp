@@ -28,7 +28,7 @@ bool Spectator::supervise() {
     finish_or_drop(Message("no machine is left to send this spectator the match"));
   }
   for (const int machine : auditors()) {
-    if (partners_[machine].audit.we_play_past(timeline_.hashes())) {
+    if (partners_[machine].audit.we_play_past(hashes())) {
       depart(RETCON_PHASE_DROPPED, Message("the match has ended, but not here, after a desync"));
     }
   }

@@ -7,10 +7,12 @@ namespace retcon::core {
 
 Stepper::Stepper(const retcon_game& game, const retcon_options& options, Memory& memory)
     : Match(game, options, memory),
-      timeline_(game,
+      timeline_(game, entity_layout_,
                 {config_.start_tick, config_.end_tick, config_.max_prediction_ticks,
                  config_.max_steps_per_update},
-                inputs_, events_, memory),
+                SharedInputs(game, config_.start_tick, inputs_,
+                             schema_.settles() ? &fields_ : nullptr, events_, memory),
+                events_, memory),
       tick_clock_(config_.tick_rate),
       partners_(memory.take<Partner>(config_.seating.machines + config_.spectators)) {}
 
@@ -46,10 +48,10 @@ bool Stepper::supervise_audits() {
   bool outplayed = false;
   for (const int machine : auditors()) {
     Audit& audit = partners_[machine].audit;
-    audit.catch_up(timeline_.hashes());
+    audit.catch_up(hashes());
     settled = settled && audit.settled(timeline_.final());
     disputed = disputed || audit.in_dispute();
-    outplayed = outplayed || audit.they_play_past(timeline_.hashes());
+    outplayed = outplayed || audit.they_play_past(hashes());
   }
   if (settled) {
     conclude();
@@ -102,8 +104,8 @@ void Stepper::hear_note(Machine from, const Note& note) {
   // A spectator may go unnoticed, so it is only ever answered.
   if (config_.is_spectator(from)) notes_owed_.add(from);
 
-  partner.audit.catch_up(timeline_.hashes());
-  if (const std::optional<Tick> tick = partner.audit.hear(timeline_.hashes(), note.claim)) {
+  partner.audit.catch_up(hashes());
+  if (const std::optional<Tick> tick = partner.audit.hear(hashes(), note.claim)) {
     events_.raise({.kind = RETCON_EVENT_DESYNC, .tick = *tick, .machine = from},
                   Message("the step of tick %" PRId64 " gave another state on %s",
                           config_.start_tick + *tick, name_of(from).c_str()));
@@ -126,29 +128,31 @@ void Stepper::add_notes(const Channel& channel, Packet& packet, bool report_due)
     note.other = machine;
     note.has_lead = partner.lead.can_report();
     note.lead = partner.lead.report();
-    partner.audit.compose(timeline_.hashes(), note.claim);
+    partner.audit.compose(hashes(), note.claim);
     notes_owed_.remove(machine);
   }
 }
 
+IdSet Stepper::awaited() const {
+  IdSet players;
+  for (const int player : inputs_.playing()) {
+    if (timeline_.head() - inputs_.frontier(player) >= config_.max_prediction_ticks)
+      players.add(player);
+  }
+  return players;
+}
+
 retcon_stats Stepper::stats() const {
-  const Timeline::Counts& counts = timeline_.counts();
   retcon_stats stats = Match::stats();
-  stats.tick = config_.start_tick + timeline_.head();
-  stats.confirmed_hash = timeline_.hashes().last_hash();
-  stats.view_held = timeline_.view_held();
-  stats.rollbacks = counts.rollbacks;
-  stats.resimulated_ticks = counts.resimulated_ticks;
-  stats.deepest_rollback_ticks = counts.deepest_rollback_ticks;
-  stats.last_rollback_ticks = phase() == RETCON_PHASE_RUNNING ? counts.last_rollback_ticks : 0;
+  timeline_.add_to(stats, phase() == RETCON_PHASE_RUNNING);
+  stats.confirmed_hash = hashes().last_hash();
   stats.stalled_ticks = tick_clock_.stalled_ticks();
   return stats;
 }
 
 retcon_player_stats Stepper::player_stats(int player) const {
   retcon_player_stats stats = Match::player_stats(player);
-  stats.awaited =
-      phase() == RETCON_PHASE_RUNNING && tick_clock_.stalled() && timeline_.awaited().has(player);
+  stats.awaited = phase() == RETCON_PHASE_RUNNING && tick_clock_.stalled() && awaited().has(player);
   stats.lead_ticks = partners_[stats.machine].lead.ticks();
   return stats;
 }

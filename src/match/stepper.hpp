@@ -4,6 +4,7 @@
 
 #include "match/match.hpp"
 #include "pacing/tick_clock.hpp"
+#include "timeline/shared_inputs.hpp"
 #include "timeline/timeline.hpp"
 
 namespace retcon::core {
@@ -24,8 +25,8 @@ class Stepper : public Match {
   Stepper(const retcon_game& game, const retcon_options& options, Memory& memory);
   ~Stepper() = default;
 
-  void set_up() override { timeline_.set_up_world(); }
-  void tear_down() override { timeline_.release_saves(); }
+  void set_up() override { set_up_world(timeline_.history().live()); }
+  void tear_down() override { timeline_.history().release_saves(); }
   const retcon_request* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override;
   void hear(Channel& channel, const Packet& packet) override;
@@ -43,7 +44,11 @@ class Stepper : public Match {
   // For when no partner can be reached any more.
   void finish_or_drop(const Message& cause);
 
-  Timeline timeline_;
+  [[nodiscard]] const HashLog& hashes() const { return timeline_.source().hashes(); }
+  // The players whose input the head waits for, at the prediction limit.
+  [[nodiscard]] IdSet awaited() const;
+
+  Timeline<SharedInputs> timeline_;
   TickClock tick_clock_;
   std::span<Partner> partners_;
 

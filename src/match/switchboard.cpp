@@ -8,13 +8,11 @@ namespace {
 // Long enough that an old greeting cannot unseat a machine that is there.
 constexpr Micros restart_silence_us = 500 * millisecond;
 
-// The machines, other than a server, that `config.self` talks to directly.
-IdSet neighbours_of(const Config& config) {
-  const IdSet everyone = config.seating.all_machines() | config.spectator_seats();
-  if (config.self == RETCON_SERVER) return everyone;
-  if (config.relayed()) return {};
-  if (config.spectating()) return config.seating.all_machines();
-  return everyone - IdSet::of(config.self);
+bool talks_to(const Config& config, Machine other) {
+  if (other == config.self) return false;
+  if (config.mode >= RETCON_MODE_RELAY)
+    return config.self == RETCON_SERVER || other == RETCON_SERVER;
+  return other != RETCON_SERVER && !(config.spectating() && config.is_spectator(other));
 }
 
 }  // namespace
@@ -22,12 +20,17 @@ IdSet neighbours_of(const Config& config) {
 Switchboard::Switchboard(const Config& config, const Terms& terms, InputTable& inputs,
                          Memory& memory)
     : config_(config), inputs_(inputs), terms_(terms), delivery_(inputs, memory) {
-  const bool is_relay_client = config.relayed() && config.self != RETCON_SERVER;
-  channels_ = memory.take<Channel>(is_relay_client ? 1 : neighbours_of(config).size());
+  std::size_t count = 0;
+  for (Machine machine = RETCON_SERVER; machine < config.clients(); ++machine) {
+    count += talks_to(config, machine) ? 1 : 0;
+  }
+  channels_ = memory.take<Channel>(count);
+  by_machine_ = memory.take<Channel*>(1 + config.clients());
   if (memory.failed()) return;
-  if (is_relay_client) add_channel(RETCON_SERVER, 0);
   std::size_t index = 0;
-  for (const int machine : neighbours_of(config)) add_channel(machine, index++);
+  for (Machine machine = RETCON_SERVER; machine < config.clients(); ++machine) {
+    if (talks_to(config, machine)) add_channel(machine, index++);
+  }
 }
 
 void Switchboard::add_channel(Machine machine, std::size_t index) {
@@ -38,6 +41,8 @@ void Switchboard::add_channel(Machine machine, std::size_t index) {
   channel.to_spectator = config_.is_spectator(machine);
   channel.greets_first = !channel.to_spectator && config_.self != RETCON_SERVER;
   channel.carries_inputs = !channel.to_spectator && !config_.spectating();
+  channel.optional = config_.served && config_.self == RETCON_SERVER;
+  if (config_.served) return;
 
   // A peer raises this as its ticks become final everywhere. What a relay has is final already.
   if (channel.to_spectator && !config_.relayed()) channel.horizon = 0;
@@ -76,6 +81,7 @@ Switchboard::Incoming Switchboard::receive(Machine from, std::span<const std::ui
   if (channel == nullptr || !channel->handshake.can_take_packets()) {
     return drop(counts_.invalid_packets);
   }
+  if (cargo_ != nullptr) return receive_cargo(*channel, size, now_us);
   return receive_packet(*channel, size, now_us);
 }
 
@@ -91,24 +97,71 @@ Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micr
     return drop(counts_.invalid_packets);
   }
 
-  if (seats_open_ && channel->open() && channel->handshake.is_stranger(*greeting) &&
-      channel->silence_us(now_us) > restart_silence_us) {
-    channel->handshake = {};
-    channel->link = {};
-    channel->ready = false;
-  }
+  const bool has_lapsed =
+      seats_open_ && channel->open() && channel->silence_us(now_us) > restart_silence_us;
+  if ((has_lapsed || channel->vacant) && channel->handshake.is_stranger(*greeting))
+    start_afresh(*channel);
+  const bool vacant = !channel->handshake.connected();
   const Verdict verdict = channel->handshake.hear(*greeting, nonce_, greeting->terms == terms_);
   if (verdict == Verdict::stray) return drop(counts_.invalid_packets);
   if (verdict == Verdict::repeated) return drop(counts_.repeated_packets);
   ++counts_.received_packets;
+  counts_.received_bytes += size;
   channel->link.set_nonces(nonce_, greeting->nonce);
   channel->heard_us = now_us;
   if (verdict == Verdict::refused) {
     refused_term_ = first_difference(terms_, greeting->terms);
     refusal_ = compare_terms(terms_, greeting->terms, greeting->from);
   }
-  return {channel, nullptr, greeting->echo == nonce_, verdict == Verdict::accepted,
-          verdict == Verdict::refused};
+  return {channel,
+          nullptr,
+          greeting->echo == nonce_,
+          verdict == Verdict::accepted,
+          verdict == Verdict::refused,
+          vacant};
+}
+
+void Switchboard::start_afresh(Channel& channel) {
+  channel.handshake = {};
+  channel.link = {};
+  channel.ready = channel.done = channel.heard_our_done = channel.gone = channel.vacant = false;
+  channel.last_was_plain = false;
+  channel.farewells_owed = 0;
+  if (cargo_ != nullptr) cargo_->restart(channel);
+}
+
+Switchboard::Incoming Switchboard::accept(Channel& channel, std::int64_t sequence, int size,
+                                          Micros now_us) {
+  ++counts_.received_packets;
+  counts_.received_bytes += size;
+  const bool connects = !channel.handshake.connected();
+  channel.handshake.accept();
+  channel.link.accept(sequence, now_us);
+  channel.heard_us = now_us;
+  return {&channel, nullptr, true, connects};
+}
+
+Switchboard::Incoming Switchboard::receive_cargo(Channel& channel, int size, Micros now_us) {
+  const int body_bytes = size - Link::tag_bytes;
+  BitReader reader(in_, body_bytes);
+  std::int64_t sequence = 0;
+  const Link::Arrival arrival = channel.link.open(reader, in_, body_bytes, sequence);
+  if (arrival == Link::Arrival::repeated) return drop(counts_.repeated_packets);
+  if (arrival == Link::Arrival::invalid) return drop(counts_.invalid_packets);
+  read_parts(reader, packet_, config_.seating, false);
+  if (!reader.ok()) return drop(counts_.invalid_packets);
+
+  const bool is_newest = arrival == Link::Arrival::newest;
+  if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
+    const Cargo::Verdict verdict = cargo_->read(channel, packet_, reader, sequence, is_newest);
+    if (verdict == Cargo::Verdict::unread) return {};
+    if (verdict == Cargo::Verdict::invalid) return drop(counts_.invalid_packets);
+  }
+  // The first packet of a burst has the echo, and is often overtaken.
+  if (packet_.has(Packet::echo_part)) channel.link.hear_echo(packet_.echo, now_us);
+  Incoming incoming = accept(channel, sequence, size, now_us);
+  if (is_newest) incoming.packet = &packet_;
+  return incoming;
 }
 
 Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Micros now_us) {
@@ -123,19 +176,16 @@ Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Mi
     return drop(counts_.invalid_packets);
   }
 
-  ++counts_.received_packets;
-  const bool connects = !channel.handshake.connected();
-  channel.handshake.accept();
-  channel.link.accept(sequence, now_us);
-  channel.heard_us = now_us;
-  if (!is_news) return {&channel, nullptr, true, connects, false};
+  Incoming incoming = accept(channel, sequence, size, now_us);
+  if (!is_news) return incoming;
 
   if (packet_.has(Packet::echo_part)) channel.link.hear_echo(packet_.echo, now_us);
   if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
     channel.streams.accept();
     counts_.ignored_inputs += delivery_.apply();
   }
-  return {&channel, &packet_, true, connects, false};
+  incoming.packet = &packet_;
+  return incoming;
 }
 
 bool Switchboard::read_body(BitReader& reader, Channel& channel) {
@@ -169,7 +219,18 @@ const retcon_datagram* Switchboard::send_greeting(Channel& channel, Micros now_u
   return emit(channel, write_greeting(greeting, out_));
 }
 
+const retcon_datagram* Switchboard::send_cargo(Channel& channel, Micros now_us) {
+  BitWriter writer(out_, Link::max_body_bytes);
+  channel.link.begin_burst_packet(writer, now_us);
+  channel.sent_us = now_us;
+  if (channel.gone) packet_.add(Packet::no_inputs_flag);
+  write_parts(writer, packet_, config_.seating, false);
+  if (!channel.gone) cargo_->write(channel, writer);
+  return emit(channel, channel.link.seal(out_, writer.finish(out_)));
+}
+
 const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us) {
+  if (cargo_ != nullptr) return send_cargo(channel, now_us);
   BitWriter writer(out_, Link::max_body_bytes);
   channel.link.begin_packet(writer, now_us);
   channel.sent_us = now_us;

@@ -8,14 +8,31 @@
 
 namespace retcon::core {
 
-// Turns datagrams into packets and back, on all of a machine's channels. A datagram is read to its
-// end and checked before any of it is believed.
+// What packets carry in server mode, in place of the streams of inputs between peers.
+class Cargo {
+ public:
+  enum class Verdict : std::uint8_t { read, invalid, unread };
+
+  // A packet that others have overtaken is read too. Each section is believed once it is checked.
+  virtual Verdict read(Channel& channel, const Packet& packet, BitReader& reader,
+                       std::int64_t sequence, bool is_newest) = 0;
+  virtual void write(Channel& channel, BitWriter& writer) = 0;
+  // Another machine is taking that channel's seat.
+  virtual void restart(Channel& channel) = 0;
+
+ protected:
+  ~Cargo() = default;
+};
+
+// Turns datagrams into packets and back, on all of a machine's channels. Between peers, a datagram
+// is read to its end and checked before any of it is believed.
 class Switchboard {
  public:
   struct Counts {
     std::int64_t sent_bytes = 0;
     std::int64_t sent_packets = 0;
     int largest_packet_bytes = 0;
+    std::int64_t received_bytes = 0;
     std::int64_t received_packets = 0;
     std::int64_t invalid_packets = 0;
     std::int64_t repeated_packets = 0;
@@ -28,10 +45,12 @@ class Switchboard {
     bool proven = false;
     bool connects = false;
     bool refused = false;  // see refusal()
+    bool vacant = false;
   };
 
   Switchboard(const Config& config, const Terms& terms, InputTable& inputs, Memory& memory);
 
+  void carry(Cargo& cargo) { cargo_ = &cargo; }
   void set_nonce(std::uint64_t nonce) { nonce_ = nonce; }
 
   [[nodiscard]] std::span<Channel> channels() const { return channels_; }
@@ -67,6 +86,10 @@ class Switchboard {
   void add_channel(Machine machine, std::size_t index);
   [[gnu::noinline]] Incoming receive_greeting(Machine from, int size, Micros now_us);
   Incoming receive_packet(Channel& channel, int size, Micros now_us);
+  [[gnu::noinline]] Incoming receive_cargo(Channel& channel, int size, Micros now_us);
+  Incoming accept(Channel& channel, std::int64_t sequence, int size, Micros now_us);
+  void start_afresh(Channel& channel);
+  [[gnu::noinline]] const retcon_datagram* send_cargo(Channel& channel, Micros now_us);
   bool read_body(BitReader& reader, Channel& channel);
   const retcon_datagram* emit(const Channel& channel, int size);
   static Incoming drop(std::int64_t& count) {
@@ -79,7 +102,8 @@ class Switchboard {
   Terms terms_;
   std::uint64_t nonce_ = 0;
   std::span<Channel> channels_;
-  std::array<Channel*, 1 + RETCON_MAX_PLAYER_MACHINES + RETCON_MAX_SPECTATORS> by_machine_{};
+  std::span<Channel*> by_machine_;
+  Cargo* cargo_ = nullptr;
   Counts counts_;
   retcon_datagram datagram_{};
   Delivery delivery_;

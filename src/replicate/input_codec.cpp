@@ -17,7 +17,7 @@ struct Changes {
 };
 
 // One lane of a run in the table. Offsets -1 and -2 are the values that it is coded against.
-struct Column {
+struct LaneHistory {
   std::uint32_t operator[](int offset) const { return lane.get(track.at(first + offset)); }
 
   const InputTrack& track;
@@ -86,7 +86,8 @@ std::uint32_t read_change(BitReader& reader, const Lane& lane, std::uint32_t fro
 }
 
 // For buttons: where each change lies among the ticks that remain, and the new value.
-void write_changes(BitWriter& writer, const Column& column, int count, const Changes& changes) {
+void write_changes(BitWriter& writer, const LaneHistory& column, int count,
+                   const Changes& changes) {
   std::uint32_t value = column[-1];
   for (int next = 0, left = changes.count; left > 0;) {
     const int offset = changes.offsets[--left];
@@ -99,7 +100,7 @@ void write_changes(BitWriter& writer, const Column& column, int count, const Cha
   }
 }
 
-void read_changes(BitReader& reader, const Column& column, const Rows& rows) {
+void read_changes(BitReader& reader, const LaneHistory& column, const Rows& rows) {
   std::uint32_t value = column[-1];
   int next = 0;
   do {
@@ -115,7 +116,7 @@ void read_changes(BitReader& reader, const Column& column, const Rows& rows) {
 }
 
 // For axes: how far each value is from the straight line through the two before it.
-void write_trend(BitWriter& writer, const Column& column, int count) {
+void write_trend(BitWriter& writer, const LaneHistory& column, int count) {
   std::uint32_t older = column[-2];
   std::uint32_t value = column[-1];
   for (int i = 0; i < count; ++i) {
@@ -133,7 +134,7 @@ void write_trend(BitWriter& writer, const Column& column, int count) {
   }
 }
 
-void read_trend(BitReader& reader, const Column& column, const Rows& rows) {
+void read_trend(BitReader& reader, const LaneHistory& column, const Rows& rows) {
   const std::uint32_t before = column[-1];
   std::uint32_t older = column[-2];
   std::uint32_t value = before;
@@ -148,7 +149,7 @@ void read_trend(BitReader& reader, const Column& column, const Rows& rows) {
   }
 }
 
-void write_lane(BitWriter& writer, const Column& column, int count, const Changes& changes) {
+void write_lane(BitWriter& writer, const LaneHistory& column, int count, const Changes& changes) {
   writer.flag(changes.count > 0);
   if (changes.count == 0) return;
   if (column.lane.bits > 1) {
@@ -174,7 +175,7 @@ void write_inputs(BitWriter& writer, const InputLayout& layout, const InputTrack
   if (changes.count == 0) return;
   const bool one_lane = layout.lanes().size() == 1;
   for (const Lane& lane : layout.lanes()) {
-    const Column column{track, first, lane};
+    const LaneHistory column{track, first, lane};
     Changes of_lane;
     for (int i = 0; !one_lane && i < changes.count; ++i) {
       const int offset = changes.offsets[i];

@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "base/sized_struct.hpp"
+#include "schema/check_field.hpp"
+#include "schema/field_codec.hpp"
 #include "schema/scalar.hpp"
 
 namespace retcon::core {
@@ -42,10 +44,10 @@ bool overlap(std::uint64_t a, std::uint64_t a_size, std::uint64_t b, std::uint64
 }
 
 Message check_fields(const char* owner, const retcon_field* fields, std::uint32_t count,
-                     std::uint32_t struct_size, std::uint32_t allowed_flags) {
+                     std::uint32_t struct_size, bool is_input) {
   const Message what("fields of %s", owner);
   if (Message fault = check_list(what.c_str(), fields, count, RETCON_MAX_FIELDS,
-                                 offsetof(retcon_field, flags) + sizeof(std::uint32_t));
+                                 offsetof(retcon_field, snap_threshold) + sizeof(double));
       !fault.empty()) {
     return fault;
   }
@@ -57,9 +59,8 @@ Message check_fields(const char* owner, const retcon_field* fields, std::uint32_
     if (field.offset + size_of(field) > struct_size) {
       return Message("%s reaches past the struct's %u bytes", name.c_str(), struct_size);
     }
-    if ((field.flags & ~allowed_flags) != 0) {
-      return Message("%s has a flag that it cannot have: only inputs can be momentary",
-                     name.c_str());
+    if (const Message fault = check_encoding(field, is_input); !fault.empty()) {
+      return Message("%s %s", name.c_str(), fault.c_str());
     }
     for (std::uint32_t earlier = 0; earlier < i; ++earlier) {
       const retcon_field other = read_field(fields, earlier);
@@ -76,21 +77,45 @@ Message check_input(const retcon_game& game) {
       check_range("the input's size in bytes", game.input_size, 1, RETCON_MAX_INPUT_BYTES);
   if (!fault.empty()) return fault;
   return check_fields("the input", game.input_fields, game.input_field_count, game.input_size,
-                      RETCON_FIELD_MOMENTARY);
+                      true);
 }
 
-Message check_entity_types(const retcon_game& game) {
+// One entity always travels in one packet. A lane's header takes up to 3 bits, and a field's one.
+Message check_encoded_size(const retcon_entity_type& type) {
+  std::uint64_t bits = 0;
+  for (std::uint32_t i = 0; i < type.field_count; ++i) {
+    const FieldCodec codec(read_field(type.fields, i), FieldCodec::Floats::any);
+    for (std::uint32_t lane = 0; lane < codec.lanes(); ++lane) bits += 3 + codec.lane_bits(lane);
+    ++bits;
+  }
+  if (bits <= std::uint64_t{8} * RETCON_MAX_REPLICATED_ENTITY_BYTES) return {};
+  return Message("its fields can take %" PRIu64 " bytes in a snapshot, and the limit is %d",
+                 (bits + 7) / 8, RETCON_MAX_REPLICATED_ENTITY_BYTES);
+}
+
+Message check_entity_type(const retcon_entity_type& type, const retcon_game& game,
+                          const Setting& setting) {
+  const Message owner("entity '%s'", type.name);
+  Message fault = check_range(Message("the capacity of %s", owner.c_str()).c_str(), type.capacity,
+                              1, RETCON_MAX_ENTITIES_PER_TYPE);
+  if (fault.empty()) {
+    fault = check_fields(owner.c_str(), type.fields, type.field_count, type.size, false);
+  }
+  if (!fault.empty()) return fault;
+  fault = check_rules(type, game, setting);
+  if (fault.empty() && setting.served) fault = check_encoded_size(type);
+  if (!fault.empty()) return Message("%s: %s", owner.c_str(), fault.c_str());
+  return check_range(Message("the capacity of %s for all players", owner.c_str()).c_str(),
+                     static_cast<std::int64_t>(slots_of(type, setting.players)), 1,
+                     RETCON_MAX_ENTITIES_PER_TYPE);
+}
+
+Message check_entity_types(const retcon_game& game, const Setting& setting) {
   Message fault =
       check_list("entity types", game.entity_types, game.entity_type_count, RETCON_MAX_ENTITY_TYPES,
-                 offsetof(retcon_entity_type, field_count) + sizeof(std::uint32_t));
+                 offsetof(retcon_entity_type, rules) + sizeof(void*));
   for (std::uint32_t i = 0; fault.empty() && i < game.entity_type_count; ++i) {
-    const retcon_entity_type type = read_sized(game.entity_types, i);
-    const Message owner("entity '%s'", type.name);
-    fault = check_range(Message("the capacity of %s", owner.c_str()).c_str(), type.capacity, 1,
-                        RETCON_MAX_ENTITIES_PER_TYPE);
-    if (fault.empty()) {
-      fault = check_fields(owner.c_str(), type.fields, type.field_count, type.size, 0);
-    }
+    fault = check_entity_type(read_sized(game.entity_types, i), game, setting);
   }
   return fault;
 }
@@ -143,13 +168,13 @@ Message check_opaque(const retcon_game& game) {
   return {};
 }
 
-Message check_state_size(const retcon_game& game) {
+Message check_state_size(const retcon_game& game, const Setting& setting) {
   // Each part is capped first, so that the sum cannot wrap.
   const auto capped = [](std::uint64_t size) { return std::min(size, std::uint64_t{1} << 52); };
   std::uint64_t total = capped(game.opaque_capacity);
   for (std::uint32_t i = 0; i < game.entity_type_count; ++i) {
     const retcon_entity_type type = read_sized(game.entity_types, i);
-    total += (type.size + std::uint64_t{sizeof(retcon_slot)}) * type.capacity;
+    total += (type.size + std::uint64_t{sizeof(retcon_slot)}) * slots_of(type, setting.players);
   }
   for (std::uint32_t i = 0; i < game.region_count; ++i) {
     total += capped(read_sized(game.regions, i).size);
@@ -157,6 +182,9 @@ Message check_state_size(const retcon_game& game) {
   if (total > RETCON_MAX_STATE_BYTES) {
     return Message("the state's %" PRIu64 " bytes are more than the limit of %d", total,
                    RETCON_MAX_STATE_BYTES);
+  }
+  if (setting.served && game.entity_type_count == 0) {
+    return Message("a server sends only declared entities, and the game has none");
   }
   if (total == 0 && !game.opaque) {
     return Message("the game has no state: declare an entity, a region or opaque state");
@@ -166,15 +194,15 @@ Message check_state_size(const retcon_game& game) {
 
 }  // namespace
 
-Message check_game(const retcon_game& game) {
+Message check_game(const retcon_game& game, const Setting& setting) {
   if (!is_name(game.name)) {
     return Message("the game needs a name of 1 to %d bytes", RETCON_MAX_NAME_BYTES);
   }
-  for (const auto check :
-       {check_input, check_entity_types, check_regions, check_opaque, check_state_size}) {
-    if (Message fault = check(game); !fault.empty()) return fault;
-  }
-  return {};
+  Message fault = check_input(game);
+  if (fault.empty()) fault = check_entity_types(game, setting);
+  if (fault.empty()) fault = check_regions(game);
+  if (fault.empty()) fault = check_opaque(game);
+  return fault.empty() ? check_state_size(game, setting) : fault;
 }
 
 }  // namespace retcon::core

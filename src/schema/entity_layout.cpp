@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/hash.hpp"
+#include "schema/rules.hpp"
 #include "schema/scalar.hpp"
 
 namespace retcon::core {
@@ -11,12 +12,14 @@ namespace {
 
 using Run = EntityLayout::Run;
 
-std::span<Run> find_runs(const retcon_entity_type& type, Memory& memory) {
+std::span<Run> find_runs(const retcon_entity_type& type, std::uint32_t skipped_flags,
+                         Memory& memory) {
   const std::span<Run> runs = memory.take<Run>(type.field_count);
   if (memory.failed()) return {};
   std::size_t count = 0;
   for (std::uint32_t i = 0; i < type.field_count; ++i) {
     const retcon_field field = read_field(type.fields, i);
+    if ((field.flags & skipped_flags) != 0) continue;
     const bool is_float = field.scalar == RETCON_F32 || field.scalar == RETCON_F64;
     const Run run{field.offset, static_cast<std::uint32_t>(size_of(field)),
                   is_float ? field.scalar : RETCON_U8};
@@ -44,32 +47,40 @@ void unify_nans(std::byte* data, std::size_t size, Bits infinity) {
 
 }  // namespace
 
-EntityLayout::EntityLayout(const retcon_game& game, Memory& memory)
-    : types_(memory.take<Type>(game.entity_type_count)) {
+EntityLayout::EntityLayout(const retcon_game& game, int players, Memory& memory)
+    : types_(memory.take<Type>(game.entity_type_count)), players_(players) {
   std::uint64_t end = types_.size() * sizeof(std::uint32_t);
   std::uint32_t largest = 0;
   for (std::size_t i = 0; i < types_.size(); ++i) {
     const retcon_entity_type type = read_sized(game.entity_types, i);
+    const retcon_rules rules = declared_rules(type);
+    const std::uint64_t capacity = slots_of(type, players);
     // A struct's alignment divides its size.
     const std::uint64_t alignment = std::min<std::uint64_t>(type.size & -type.size, 64);
     const std::uint64_t slots = round_up(end, sizeof(retcon_entity));
-    const std::uint64_t data = round_up(slots + type.capacity * sizeof(retcon_slot), alignment);
-    end = data + std::uint64_t{type.capacity} * type.size;
-    types_[i] = {type.size, type.capacity, static_cast<std::size_t>(slots),
-                 static_cast<std::size_t>(data), find_runs(type, memory)};
+    const std::uint64_t data = round_up(slots + capacity * sizeof(retcon_slot), alignment);
+    end = data + capacity * type.size;
+    types_[i] = {type.size,
+                 static_cast<std::uint32_t>(capacity),
+                 static_cast<std::size_t>(slots),
+                 static_cast<std::size_t>(data),
+                 find_runs(type, 0, memory),
+                 find_runs(type, RETCON_FIELD_CONTROLLER_ONLY, memory),
+                 rules.predicted_spawns ? type.capacity : 0,
+                 rules.delegable};
     largest = std::max(largest, type.size);
   }
   block_bytes_ = static_cast<std::size_t>(end);
   scratch_ = memory.take<std::byte>(largest);
 }
 
-std::uint64_t EntityLayout::hash(const Type& type, const std::byte* entity,
+std::uint64_t EntityLayout::hash(std::span<const Run> runs, const std::byte* entity,
                                  std::uint64_t seed) const {
-  if (const Run& only = type.runs[0]; type.runs.size() == 1 && only.scalar == RETCON_U8) {
-    return hash_bytes(entity + only.offset, only.size, seed);
+  if (runs.size() == 1 && runs[0].scalar == RETCON_U8) {
+    return hash_bytes(entity + runs[0].offset, runs[0].size, seed);
   }
   std::byte* end = scratch_.data();
-  for (const Run& run : type.runs) {
+  for (const Run& run : runs) {
     std::memcpy(end, entity + run.offset, run.size);
     if (run.scalar == RETCON_F32) unify_nans(end, run.size, std::uint32_t{0xFF} << 23);
     if (run.scalar == RETCON_F64) unify_nans(end, run.size, std::uint64_t{0x7FF} << 52);

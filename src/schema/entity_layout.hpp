@@ -20,24 +20,33 @@ class EntityLayout {
   };
 
   struct Type {
+    // The first slot of that player's share, which follows RETCON_NO_PLAYER's.
+    [[nodiscard]] std::uint32_t share_of(int player) const { return share * (player + 1); }
+
     std::uint32_t size;
     std::uint32_t capacity;
     std::size_t slots_offset;
     std::size_t data_offset;
     std::span<Run> runs;
+    std::span<Run> public_runs;
+    std::uint32_t share;  // slots for each player, if spawns are predicted
+    bool delegable;
   };
 
-  EntityLayout(const retcon_game& game, Memory& memory);
+  EntityLayout(const retcon_game& game, int players, Memory& memory);
 
   [[nodiscard]] std::span<const Type> types() const { return types_; }
+  [[nodiscard]] int players() const { return players_; }
+  [[nodiscard]] std::size_t largest_entity_bytes() const { return scratch_.size(); }
   [[nodiscard]] std::size_t block_bytes() const { return block_bytes_; }
 
   // Hashes the declared fields alone, so padding and platform play no part.
-  [[nodiscard]] std::uint64_t hash(const Type& type, const std::byte* entity,
+  [[nodiscard]] std::uint64_t hash(std::span<const Run> runs, const std::byte* entity,
                                    std::uint64_t seed) const;
 
  private:
   std::span<Type> types_;
+  int players_;
   std::size_t block_bytes_ = 0;
   std::span<std::byte> scratch_;
 };

@@ -1,5 +1,6 @@
 #include "schema/fingerprint.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include "base/hash.hpp"
@@ -20,6 +21,10 @@ class Digest {
       add(field.scalar);
       add(field.count);
       add(field.flags);
+      add(field.kind);
+      for (const double number : {field.low, field.high, field.precision}) {
+        add(std::bit_cast<std::uint64_t>(number + 0.0));  // -0 is 0
+      }
     }
   }
   [[nodiscard]] std::uint32_t result() const { return static_cast<std::uint32_t>(hash_); }
@@ -30,7 +35,7 @@ class Digest {
 
 }  // namespace
 
-Fingerprint fingerprint_of(const retcon_game& game) {
+Fingerprint fingerprint_of(const retcon_game& game, const Setting& setting) {
   Digest name;
   name.add_name(game.name);
 
@@ -44,7 +49,10 @@ Fingerprint fingerprint_of(const retcon_game& game) {
   for (std::uint32_t i = 0; i < game.entity_type_count; ++i) {
     const retcon_entity_type type = read_sized(game.entity_types, i);
     state.add_name(type.name);
+    const retcon_rules rules = resolve_rules(type, setting);
     state.add(type.capacity);
+    state.add(rules.prediction);
+    state.add((rules.predicted_spawns ? 1 : 0) + (rules.delegable ? 2 : 0));
     state.add_fields(type.fields, type.field_count);
   }
   for (std::uint32_t i = 0; i < game.region_count; ++i) {

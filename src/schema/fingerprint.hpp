@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "retcon/retcon.h"
+#include "schema/rules.hpp"
 
 namespace retcon::core {
 
@@ -15,6 +15,6 @@ struct Fingerprint {
   std::uint32_t state;
 };
 
-Fingerprint fingerprint_of(const retcon_game& game);
+Fingerprint fingerprint_of(const retcon_game& game, const Setting& setting);
 
 }  // namespace retcon::core

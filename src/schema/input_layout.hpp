@@ -44,6 +44,9 @@ class InputLayout {
 
   [[nodiscard]] int words() const { return words_; }
   [[nodiscard]] std::uint32_t size_bytes() const { return size_bytes_; }
+  [[nodiscard]] std::uint32_t stride_bytes() const {
+    return static_cast<std::uint32_t>(words_ * sizeof(InputWord));
+  }
   [[nodiscard]] std::span<const Lane> lanes() const { return {lanes_.data(), lane_count_}; }
 
   void copy_declared(const InputWord* from, InputWord* to) const { copy(from, declared_, to); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 
 #include "base/sized_struct.hpp"
 #include "retcon/retcon.h"
@@ -18,6 +19,52 @@ constexpr std::uint32_t size_of(retcon_scalar scalar) {
 
 constexpr std::uint64_t size_of(const retcon_field& field) {
   return std::uint64_t{size_of(field.scalar)} * field.count;
+}
+
+// Calls `call` with a zero of that scalar's type. A bool is a byte, which may hold anything.
+template <class Call>
+void with_scalar(retcon_scalar scalar, Call call) {
+  switch (scalar) {
+    case RETCON_F32:
+      return call(float{});
+    case RETCON_F64:
+      return call(double{});
+    case RETCON_I8:
+      return call(std::int8_t{});
+    case RETCON_I16:
+      return call(std::int16_t{});
+    case RETCON_U16:
+      return call(std::uint16_t{});
+    case RETCON_I32:
+      return call(std::int32_t{});
+    case RETCON_U32:
+      return call(std::uint32_t{});
+    case RETCON_I64:
+      return call(std::int64_t{});
+    case RETCON_U64:
+      return call(std::uint64_t{});
+    default:
+      return call(std::uint8_t{});
+  }
+}
+
+constexpr bool has_range(const retcon_field& field) { return field.low != 0 || field.high != 0; }
+
+// The multiples of its precision that a float may be.
+struct Grid {
+  std::int64_t lowest = std::numeric_limits<std::int32_t>::min();
+  std::int64_t highest = std::numeric_limits<std::int32_t>::max();
+};
+
+inline Grid grid_of(const retcon_field& field) {
+  if (!has_range(field)) return {};
+  const auto last_step_within = [&](double limit) {
+    // An end that is on the grid must not be lost to rounding.
+    const double steps = limit / field.precision + 1e-4;
+    const auto whole = static_cast<std::int64_t>(steps);
+    return static_cast<double>(whole) > steps ? whole - 1 : whole;
+  };
+  return {-last_step_within(-field.low), last_step_within(field.high)};
 }
 
 inline retcon_field read_field(const retcon_field* fields, std::uint32_t index) {

@@ -16,7 +16,7 @@ constexpr std::size_t unanswered = std::numeric_limits<std::size_t>::max();
 
 History::History(const retcon_game& game, const EntityLayout& layout, int depth_ticks,
                  Memory& memory)
-    : live_{&layout, memory.take<std::byte>(layout.block_bytes()).data()},
+    : live_(take_world(layout, memory)),
       regions_(memory.take<Region>(game.region_count)),
       slots_(memory.take<Slot>(depth_ticks + 1)),
       copy_bytes_(round_up(layout.block_bytes(), Memory::alignment)),

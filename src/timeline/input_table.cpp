@@ -42,6 +42,23 @@ void InputTable::append(int player, const InputWord* input) {
   if (tick == complete_) find_complete();
 }
 
+void InputTable::skip_to(int player, Tick tick, const InputWord* filler) {
+  InputValue kept{};
+  layout_.copy_held(filler, kept.data());
+  Tick& frontier = tracks_[player].frontier_;
+  frontier = std::max(frontier, tick - max_ahead_ticks);
+  while (frontier < tick) append(player, kept.data());
+  find_complete();
+}
+
+void InputTable::clear() {
+  for (InputTrack& track : std::span(tracks_.data(), players_)) {
+    track.frontier_ = 0;
+    for (const Tick before : {-2, -1}) std::fill_n(track.at(before), layout_.words(), 0);
+  }
+  complete_ = final_ = 0;
+}
+
 void InputTable::end(int player, Tick tick) {
   tracks_[player].frontier_ = tick;
   tracks_[player].ended_ = true;

@@ -59,6 +59,11 @@ class InputTable {
   // Adds an input, whose undeclared bytes are zero, at a frontier that is before limit().
   void append(int player, const InputWord* input);
 
+  // Moves a frontier on to `tick`, however far. The rows that it passes hold `filler`.
+  void skip_to(int player, Tick tick, const InputWord* filler);
+  // Back to how it was created, for a table in which no player has ended.
+  void clear();
+
   // The player is absent from `tick` on, which is not final and not past its frontier.
   void end(int player, Tick tick);
   [[nodiscard]] IdSet ended() const { return ended_; }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <span>
 
+#include "timeline/field_log.hpp"
 #include "timeline/input_table.hpp"
 
 namespace retcon::core {
@@ -9,29 +11,39 @@ namespace retcon::core {
 // Samples this machine's players. What one holds at tick t takes effect at t + its delay.
 class LocalInputs {
  public:
-  // No input is made for `end_tick` or later.
-  LocalInputs(const retcon_game& game, InputTable& table, IdSet players, retcon_tick start_tick,
-              Tick end_tick);
+  // `players` have the table's `tracks`, in order. No input is made for `end_tick` or later.
+  LocalInputs(const retcon_game& game, const Schema& schema, FieldLog& fields, InputTable& table,
+              IdSet tracks, std::span<const int> players, retcon_tick start_tick, Tick end_tick);
 
-  void hold(int player, const void* input);
-  void set_delay(int player, int ticks) { seats_[player].delay_ticks = ticks; }
-  [[nodiscard]] int delay_ticks(int player) const { return seats_[player].delay_ticks; }
+  // -1 if that player is not on this machine.
+  [[nodiscard]] int track_of(int player) const;
+  [[nodiscard]] int player_of(int track) const { return seats_[track].player; }
+  [[nodiscard]] IdSet tracks() const { return tracks_; }
+
+  void hold(int track, const void* input);
+  void set_delay(int track, int ticks) { seats_[track].delay_ticks = ticks; }
+  [[nodiscard]] int delay_ticks(int track) const { return seats_[track].delay_ticks; }
 
   // Fills the ticks before the first sample, so that they can be sent ahead of the start.
   void prime();
   // Samples `tick`, unless that was done. Returns whether it was new.
   bool sample(Tick tick);
+  // The next sample is of `tick`. The ticks passed over repeat the last input.
+  void skip_to(Tick tick);
 
  private:
   struct Seat {
     InputValue held{};
     int delay_ticks = 0;
+    int player = 0;
   };
 
-  void fill_until(int player, Tick tick);
+  void fill_until(int track, Tick tick);
 
   InputTable& table_;
-  IdSet players_;
+  const Schema::Type& input_;
+  FieldLog* fields_;  // null if no field of the input needs settling
+  IdSet tracks_;
   retcon_tick start_tick_;
   Tick end_tick_;
   Tick sampled_ = 0;

@@ -1,13 +1,20 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "base/event_queue.hpp"
-#include "timeline/hash_log.hpp"
 #include "timeline/history.hpp"
-#include "timeline/input_table.hpp"
 
 namespace retcon::core {
+
+struct TimelineLimits {
+  retcon_tick start_tick;
+  Tick end_tick;
+  int max_prediction_ticks;
+  int max_steps_per_update;
+};
 
 // Runs ahead on guesses, goes back when one proves wrong, and makes ticks final.
 //
@@ -15,32 +22,37 @@ namespace retcon::core {
 // and the same loop serves first runs and replays:
 //
 //   final() <= live state <= head()
+//
+// What is guessed is the Source's business. A peer's guesses inputs, a client's guesses states, and
+// a server's is never wrong. It has:
+//
+//   Tick complete()      the newest state that can no longer prove wrong
+//   Tick first_wrong()   the state to go back to, or `never`
+//   void prepare(tick, step)                 fills in the inputs
+//   void stepped(history, tick, step, is_replay)   state `tick` has just been made
+//   void restored(history, tick)             the timeline has gone back
+//   void finalise(history, tick, step, is_live, is_last)
+template <class Source>
 class Timeline {
  public:
-  struct Limits {
-    retcon_tick start_tick;
-    Tick end_tick;
-    int max_prediction_ticks;
-    int max_steps_per_update;
-  };
-
-  struct Counts {
-    std::int64_t rollbacks = 0;
-    std::int64_t resimulated_ticks = 0;
-    int deepest_rollback_ticks = 0;
-    int last_rollback_ticks = 0;
-  };
-
-  Timeline(const retcon_game& game, const Limits& limits, InputTable& inputs, EventQueue& events,
-           Memory& memory);
+  Timeline(const retcon_game& game, const EntityLayout& layout, const TimelineLimits& limits,
+           Source source, EventQueue& events, Memory& memory)
+      : source_(std::forward<Source>(source)),
+        limits_(limits),
+        events_(events),
+        history_(game, layout, limits.max_prediction_ticks, memory),
+        end_tick_(limits.end_tick) {
+    if (limits.max_steps_per_update < limits.max_prediction_ticks) {
+      held_view_ = take_world(layout, memory);
+    }
+    request_.world = &history_.live();
+    request_.step = &step_;
+  }
   Timeline(const Timeline&) = delete;
-
-  void set_up_world();
-  void release_saves() { history_.release_saves(); }
 
   void begin_update() {
     steps_left_ = limits_.max_steps_per_update;
-    counts_.last_rollback_ticks = 0;
+    last_rollback_ticks_ = 0;
   }
   // Completes the previous request and returns the next. Null when the head is reached, the
   // update's steps are spent, or a save has failed.
@@ -49,24 +61,34 @@ class Timeline {
   // Once next_request has returned null: whether this update can take another tick.
   [[nodiscard]] bool has_room() const { return steps_left_ > 0 && head_ < end_tick_; }
   [[nodiscard]] bool at_prediction_limit() const {
-    return head_ - inputs_.complete() >= limits_.max_prediction_ticks;
+    return head_ - source_.complete() >= limits_.max_prediction_ticks;
   }
-  // The players whose input the head waits for at that limit.
-  [[nodiscard]] IdSet awaited() const;
   // Returns the first request for it.
   const retcon_request* add_tick();
+  // The live state has been made into state `tick` from outside, and all before it is forgotten.
+  void jump(Tick tick) { origin_ = final_ = live_ = head_ = tick; }
 
   [[nodiscard]] Tick head() const { return head_; }
-  [[nodiscard]] Tick final() const { return hashes_.size(); }
+  [[nodiscard]] Tick final() const { return final_; }
+  [[nodiscard]] bool replaying() const { return live_ < head_; }
   // The head has reached the match's end, which a rollback may still move.
   [[nodiscard]] bool at_end() const { return head_ == end_tick_; }
-  [[nodiscard]] bool over() const { return final() == end_tick_; }
+  [[nodiscard]] bool over() const { return final_ == end_tick_; }
   [[nodiscard]] const Message& failure() const { return failure_; }
 
   [[nodiscard]] bool view_held() const { return view_held_; }
   [[nodiscard]] const World& view() const { return view_held_ ? held_view_ : history_.live(); }
-  [[nodiscard]] const HashLog& hashes() const { return hashes_; }
-  [[nodiscard]] const Counts& counts() const { return counts_; }
+  [[nodiscard]] History& history() { return history_; }
+  [[nodiscard]] const Source& source() const { return source_; }
+
+  void add_to(retcon_stats& stats, bool running) const {
+    stats.tick = limits_.start_tick + head_;
+    stats.view_held = view_held_;
+    stats.rollbacks = rollbacks_;
+    stats.resimulated_ticks = resimulated_ticks_;
+    stats.deepest_rollback_ticks = deepest_rollback_ticks_;
+    stats.last_rollback_ticks = running ? last_rollback_ticks_ : 0;
+  }
 
  private:
   // Returns a request if the game has a part in it.
@@ -74,21 +96,16 @@ class Timeline {
   [[gnu::noinline]] const retcon_request* roll_back(Tick tick);
   const retcon_request* step();
   void complete_step();
-  void guess_missing(Tick tick);
-  void describe_step(Tick tick);
-  void finalise();
-  [[gnu::noinline]] void announce_leavers(Tick tick);
   const retcon_request* issue(retcon_request_kind kind, retcon_save* save);
 
-  retcon_game game_;  // for its callbacks: the arrays that it points to are gone
-  Limits limits_;
-  InputTable& inputs_;
+  Source source_;
+  TimelineLimits limits_;
   EventQueue& events_;
-  EntityLayout entity_layout_;
   History history_;
-  HashLog hashes_;
   World held_view_;
 
+  Tick origin_ = 0;  // a state that no step made, and so none has saved
+  Tick final_ = 0;
   Tick live_ = 0;
   Tick head_ = 0;
   Tick ever_run_ = 0;
@@ -99,9 +116,105 @@ class Timeline {
   retcon_request_kind pending_ = 0;
   retcon_request request_{};
   retcon_step step_{};
-  std::array<bool, RETCON_MAX_PLAYERS> present_{};
-  Counts counts_;
+  std::int64_t rollbacks_ = 0;
+  std::int64_t resimulated_ticks_ = 0;
+  int deepest_rollback_ticks_ = 0;
+  int last_rollback_ticks_ = 0;
   Message failure_;
 };
+
+template <class Source>
+const retcon_request* Timeline<Source>::next_request() {
+  const retcon_request_kind completed = std::exchange(pending_, 0);
+  if (completed == RETCON_REQUEST_STEP) {
+    complete_step();
+    if (const retcon_request* save = save_live_state()) return save;
+  } else if (completed == RETCON_REQUEST_SAVE) {
+    failure_ = history_.end_opaque_save(live_);
+  }
+  if (!failure_.empty()) [[unlikely]] {
+    steps_left_ = 0;
+    return nullptr;
+  }
+
+  const Tick wrong = source_.first_wrong();
+  while (final_ < source_.complete() && final_ < live_ && final_ < wrong) {
+    const Tick tick = final_++;
+    source_.finalise(history_, tick, step_, final_ == live_, over());
+  }
+  if (wrong < live_) {
+    if (const retcon_request* load = roll_back(wrong)) return load;
+  }
+
+  if (live_ == head_) {
+    view_held_ = false;
+    return nullptr;
+  }
+  return steps_left_ > 0 ? step() : nullptr;
+}
+
+template <class Source>
+const retcon_request* Timeline<Source>::add_tick() {
+  if (head_++ == origin_) [[unlikely]] {
+    if (const retcon_request* save = save_live_state()) return save;
+  }
+  return step();
+}
+
+// A state is saved only if the tick after it may be run on a guess.
+template <class Source>
+const retcon_request* Timeline<Source>::save_live_state() {
+  const bool may_return = live_ >= source_.complete() && limits_.max_prediction_ticks > 0;
+  if (may_return) history_.save(live_);
+  if (may_return ? !history_.has_opaque() : !history_.hashes_opaque_bytes()) return nullptr;
+  return issue(RETCON_REQUEST_SAVE, history_.begin_opaque_save(live_));
+}
+
+template <class Source>
+const retcon_request* Timeline<Source>::roll_back(Tick tick) {
+  const auto depth = static_cast<int>(head_ - tick);
+  ++rollbacks_;
+  last_rollback_ticks_ = depth;
+  deepest_rollback_ticks_ = std::max(deepest_rollback_ticks_, depth);
+  if (depth > steps_left_ && !view_held_ && held_view_.block != nullptr) {
+    std::memcpy(held_view_.block, history_.live().block, held_view_.layout->block_bytes());
+    view_held_ = true;
+    events_.raise({.kind = RETCON_EVENT_REPLAY_SPREAD, .tick = tick, .value = depth},
+                  Message("a replay of %d steps is spread over several updates", depth));
+  }
+
+  live_ = tick;
+  end_tick_ = limits_.end_tick;
+  history_.restore(tick);
+  source_.restored(history_, tick);
+  return history_.has_opaque() ? issue(RETCON_REQUEST_LOAD, history_.opaque_save(tick)) : nullptr;
+}
+
+template <class Source>
+const retcon_request* Timeline<Source>::step() {
+  source_.prepare(live_, step_);
+  step_.ends_match = false;
+  history_.live().tick = live_;
+  request_.replay = live_ < ever_run_;
+  resimulated_ticks_ += request_.replay ? 1 : 0;
+  --steps_left_;
+  return issue(RETCON_REQUEST_STEP, nullptr);
+}
+
+template <class Source>
+void Timeline<Source>::complete_step() {
+  ever_run_ = std::max(ever_run_, ++live_);
+  source_.stepped(history_, live_, step_, request_.replay);
+  if (step_.ends_match) head_ = end_tick_ = live_;
+  history_.note_live(live_);
+}
+
+template <class Source>
+const retcon_request* Timeline<Source>::issue(retcon_request_kind kind, retcon_save* save) {
+  request_.kind = pending_ = kind;
+  request_.tick = limits_.start_tick + live_;
+  request_.save = save;
+  return &request_;
+}
 
 }  // namespace retcon::core

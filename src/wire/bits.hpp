@@ -27,7 +27,18 @@ constexpr std::int64_t unzigzag(std::uint64_t code) {
   return static_cast<std::int64_t>(code >> 1) ^ -static_cast<std::int64_t>(code & 1);
 }
 
+// The number that ends in the `count` bits `low`, from `lowest` on.
+constexpr std::int64_t widen(std::uint64_t low, int count, std::int64_t lowest) {
+  return lowest + static_cast<std::int64_t>((low - lowest) & low_bits(count));
+}
+// The same, nearest to `middle`.
+constexpr std::int64_t widen_around(std::uint64_t low, int count, std::int64_t middle) {
+  return widen(low, count, middle - (std::int64_t{1} << (count - 1)));
+}
+
 inline constexpr int number_width_bits = 6;
+
+constexpr int gamma_bits(std::uint64_t value) { return 2 * width_of(value + 1) - 1; }
 
 // Past its limit it goes on counting but stores nothing, so the caller checks once. To take back
 // what was written, assign an earlier copy of the writer.
@@ -56,6 +67,20 @@ class BitWriter {
     const int width = width_of(value);
     write(width, number_width_bits);
     for (int rest = width - 1; rest > 0; rest -= 32, value >>= 32) field(value, std::min(rest, 32));
+  }
+
+  // For numbers that are mostly small, and below 2^32: 0 takes one bit, and each doubling two more.
+  void write_gamma(std::uint64_t value) {
+    const int rest = width_of(value + 1) - 1;
+    write(0, rest);
+    write(1, 1);
+    field(value + 1, rest);
+  }
+
+  // `words` hold `count` bits, as another writer stored them.
+  void append(const std::uint32_t* words, int count) {
+    for (; count >= 32; count -= 32) write(*words++, 32);
+    if (count > 0) field(*words, count);
   }
 
   template <class T>
@@ -112,6 +137,20 @@ class BitReader {
     require(width <= refill_bits);
     if (width == 0 || width > refill_bits) return 0;
     return std::uint64_t{1} << (width - 1) | read(width - 1);
+  }
+
+  // Counts zeros up to a one, which it also takes; or up to `limit`, at most 33.
+  int read_zeros(int limit) {
+    if (held_bits_ <= limit) refill();
+    const int zeros = std::countr_zero(held_ | std::uint64_t{1} << limit);
+    read(zeros < limit ? zeros + 1 : limit);
+    return zeros;
+  }
+
+  std::int64_t read_gamma() {
+    const int rest = read_zeros(33);
+    require(rest < 33);
+    return static_cast<std::int64_t>((std::uint64_t{1} << rest | read(rest)) - 1);
   }
 
   template <class T>

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "link/cell_ring.hpp"
+#include "link/receipts.hpp"
+
+namespace retcon::core {
+
+// The game's own messages over one link, in both directions.
+//
+// A reliable message holds its room at the sender until the game at the other end has taken it, so
+// a slow reader holds the sender back and nothing is dropped.
+class Mail {
+ public:
+  // Both ends have the same `buffer_bytes`.
+  Mail(std::size_t buffer_bytes, Memory& memory);
+  void clear();
+
+  // False if there is no room now. The message is no larger than the buffer.
+  bool post(std::span<const std::uint8_t> message, retcon_delivery delivery);
+  // `out` has room for the buffer's size in whole cells. Sets all of the result but `from`.
+  std::optional<retcon_message> take(std::uint8_t* out);
+
+  [[nodiscard]] bool has_news(Micros now_us) const {
+    return marks_.owes_news || marks_.loose_sent < marks_.loose_posted || now_us >= marks_.due_us;
+  }
+  // The other end has every reliable message.
+  [[nodiscard]] bool delivered() const { return marks_.delivered == marks_.posted; }
+
+  // Cells take up to about `room_bits`, and are sent again after `patience_us`.
+  void write(BitWriter& writer, int room_bits, Micros now_us, Micros patience_us);
+  // Returns whether any cell came.
+  bool read(BitReader& reader);
+
+ private:
+  // Counts of cells. `loose` ones are the unreliable.
+  struct Marks {
+    std::int64_t posted = 0;
+    std::int64_t delivered = 0;
+    std::int64_t freed = 0;
+    Micros due_us = never;  // no reliable cell is due before
+    std::int64_t loose_posted = 0;
+    std::int64_t loose_sent = 0;
+
+    std::int64_t arrived = 0;  // with no gap
+    std::int64_t taken = 0;
+    std::int64_t loose_newest = -1;
+    std::int64_t loose_unsearched = 0;  // no whole message starts before
+    bool owes_report = false;
+    bool owes_news = false;
+    Receipts receipts;
+  };
+
+  void write_report(BitWriter& writer);
+  void read_report(BitReader& reader);
+  void write_reliable(BitWriter& writer, int reserve_bits, Micros now_us, Micros patience_us);
+  void write_loose(BitWriter& writer, int reserve_bits);
+  void keep_reliable(const Cell& cell);
+  void keep_loose(const Cell& cell);
+
+  Marks marks_;
+  CellRing out_;
+  CellRing in_;
+  CellRing loose_out_;
+  CellRing loose_in_;
+};
+
+}  // namespace retcon::core

@@ -1,0 +1,170 @@
+// A client's life, and its packets.
+#include "match/client.hpp"
+
+namespace retcon::core {
+namespace {
+
+// What the inputs are sure of in a packet, beside the room that their own coding keeps free.
+constexpr int input_reserve_bits = 232 * 8;
+
+}  // namespace
+
+Client::Client(const retcon_game& game, const retcon_options& options, Memory& memory)
+    : Served(game, options, memory),
+      replica_(game, schema_, entity_layout_, sheets_, seats_, config_.self, baseline_depth(),
+               config_.start_tick, memory),
+      selection_(schema_, entity_layout_, seats_.players_at(config_.self),
+                 config_.max_predicted_entities, memory),
+      attendance_(game, replica_, config_.players, inputs_, local_, config_.start_tick, events_,
+                  memory),
+      prediction_(schema_, replica_, selection_, attendance_, fields_, memory),
+      timeline_(game, entity_layout_, limits(), prediction_, events_, memory),
+      input_sender_(inputs_),
+      post_(config_, memory),
+      frame_us_(config_.tick_us),
+      steering_(config_.tick_rate) {}
+
+void Client::set_up() {
+  set_up_world(timeline_.history().live());
+  replica_.assume(timeline_.view());
+  selection_.choose(replica_);
+}
+
+bool Client::supervise() {
+  if (timed_out(server())) {
+    server().drop(Farewell::dropped);
+    if (bulletin_.complete) conclude();
+    depart(RETCON_PHASE_DROPPED, Message("the server has fallen silent"));
+    return false;
+  }
+  if (phase() == RETCON_PHASE_CONNECTING) start_when_ready();
+  if (phase() == RETCON_PHASE_RUNNING && now_us() - revised_us_ >= second) {
+    revised_us_ = now_us();
+    for (const int track : automatic_) {
+      // A change is felt, so a delay falls only when it is clearly too long.
+      const int delay_ticks = local_.delay_ticks(track);
+      change_delay(track, std::clamp(delay_ticks, chosen_delay(), chosen_delay() + 2));
+    }
+  }
+  if (bulletin_.complete) conclude();
+  if (phase() == RETCON_PHASE_FINISHED && post_.mail.delivered()) declare_done();
+  return true;
+}
+
+void Client::conclude() {
+  if (phase() > RETCON_PHASE_RUNNING) return;
+  prediction_.give_way(timeline_);
+  finish();
+}
+
+void Client::hear_farewell(Channel& /*channel*/, Farewell farewell) {
+  if (bulletin_.complete) conclude();
+  depart(RETCON_PHASE_DROPPED,
+         Message(farewell == Farewell::dropped ? "the server has dropped this machine"
+                                               : "the server has left"));
+}
+
+Micros Client::send_interval_us(const Channel& /*channel*/) const {
+  if (has_news_ || post_.wants_packet(now_us())) return 0;
+  const Micros tick_us = std::max(about_ticks(1), 10 * millisecond);
+  if (phase() == RETCON_PHASE_CONNECTING) return tick_us;
+  if (unreported_[0] == never && !input_sender_.has_unacked()) return never;
+  // While ticks are sampled, each brings a packet anyway.
+  return next_tick_us() != never ? 2 * tick_us : tick_us;
+}
+
+Cargo::Verdict Client::read(Channel& /*channel*/, const Packet& /*packet*/, BitReader& reader,
+                            std::int64_t sequence, bool /*is_newest*/) {
+  const Bulletin bulletin = read_bulletin(reader, bulletin_.snapshot, config_.snapshot_every_ticks);
+  reader.require(bulletin.tick <= config_.end_tick);
+  if (reader.ok()) input_sender_.read_report(reader, bulletin.tick, steering_);
+  if (reader.ok()) read_mail(reader, post_);
+  const bool has_blocks = reader.read(1) != 0;
+  reader.require(bulletin.started || !has_blocks);
+  if (!reader.ok()) return Verdict::invalid;
+  hear_bulletin(bulletin);
+  if (phase() > RETCON_PHASE_RUNNING) return Verdict::read;
+
+  if (has_blocks) {
+    const InCallback guard(*this);
+    const Tick tick = std::min(bulletin.snapshot * config_.snapshot_every_ticks, bulletin.tick);
+    const bool whole = replica_.read(reader, bulletin.snapshot, tick);
+    inputs_.set_final(replica_.newest());
+    if (!whole) return reader.ok() ? Verdict::read : Verdict::invalid;
+  }
+  if (!reader.at_end()) return Verdict::invalid;
+  if (has_blocks) {
+    receipts_.add(sequence);
+    unreported_[0] = std::min(unreported_[0], sequence);
+  }
+  return Verdict::read;
+}
+
+void Client::hear_bulletin(const Bulletin& bulletin) {
+  if (!bulletin.started) return;
+  if (!bulletin_.started || bulletin.tick > bulletin_.tick) {
+    bulletin_.tick = bulletin.tick;
+    bulletin_us_ = now_us();
+    for (const int track : local_.tracks())
+      input_sender_.start_from(track, bulletin.tick - grace_ticks());
+  }
+  bulletin_.started = true;
+  bulletin_.snapshot = std::max(bulletin_.snapshot, bulletin.snapshot);
+  bulletin_.over = bulletin_.over || bulletin.over;
+  bulletin_.complete = bulletin_.complete || bulletin.complete;
+  if (bulletin.complete) supervise_soon();
+}
+
+void Client::write(Channel& channel, BitWriter& writer) {
+  const bool is_for_mail = !std::exchange(has_news_, false) && post_.wants_packet(now_us());
+  write_receipts(writer);
+  write_mail(writer, post_, channel,
+             is_for_mail ? writer.room() - 2 * input_reserve_bits : passenger_bits);
+  claim_sender_.write(writer, writer.room() - input_reserve_bits, schema_, replica_.world(),
+                      is_for_mail ? std::span<const Place>() : selection_.delegated(),
+                      timeline_.head());
+  input_sender_.write(writer);
+}
+
+// Each packet is acknowledged a few times, as a lost acknowledgement costs a baseline.
+void Client::write_receipts(BitWriter& writer) {
+  const std::int64_t oldest = std::ranges::min(unreported_);
+  std::shift_right(unreported_.begin(), unreported_.end(), 1);
+  unreported_[0] = never;
+  writer.flag(oldest != never);
+  if (oldest == never) return;
+  writer.field(receipts_.newest(), receipt_bits);
+  receipts_.write_runs(writer, oldest);
+}
+
+void* Client::edit(std::uint32_t type, retcon_entity entity) {
+  const World& kept = replica_.world();
+  const std::int32_t slot = kept.find(type, entity);
+  if (slot < 0 || !replica_.is_delegated_here(kept.table(type).slots[slot])) return nullptr;
+  edited_ = true;
+  return kept.table(type).at(slot);
+}
+
+retcon_stats Client::stats() const {
+  retcon_stats stats = Match::stats();
+  timeline_.add_to(stats, phase() == RETCON_PHASE_RUNNING);
+  if (std::exchange(hashed_version_, replica_.version()) != replica_.version()) {
+    hash_ = replica_.world().public_hash();
+  }
+  stats.confirmed_hash = hash_;
+  stats.stalled_ticks = tick_clock_.stalled_ticks() + held_back_ticks_;
+  stats.corrections = prediction_.corrections();
+  stats.input_margin_ticks = steering_.mean_margin_ticks();
+  stats.paused = paused_ && phase() == RETCON_PHASE_RUNNING;
+  stats.predicted_entities = selection_.entities();
+  stats.capped_entities = selection_.capped();
+  return stats;
+}
+
+retcon_player_stats Client::player_stats(int player) const {
+  retcon_player_stats stats = Match::player_stats(player);
+  stats.present = attendance_.present(player);
+  return stats;
+}
+
+}  // namespace retcon::core

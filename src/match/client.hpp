@@ -1,0 +1,87 @@
+#pragma once
+
+#include "match/served.hpp"
+#include "predict/delegation.hpp"
+#include "predict/prediction.hpp"
+#include "replicate/input_uplink.hpp"
+#include "snapshot/bulletin.hpp"
+
+namespace retcon::core {
+
+// Makes inputs for ticks that the server has yet to reach, and predicts what they will do.
+// One without players only watches.
+class Client final : public Served {
+ public:
+  Client(const retcon_game& game, const retcon_options& options, Memory& memory);
+
+  void* edit(std::uint32_t type, retcon_entity entity) override;
+  [[nodiscard]] const World* view() const override { return &timeline_.view(); }
+  [[nodiscard]] retcon_stats stats() const override;
+  [[nodiscard]] retcon_player_stats player_stats(int player) const override;
+
+ private:
+  [[nodiscard]] Channel& server() const { return board_.channels()[0]; }
+
+  // ---- Life and traffic: client.cpp ----
+  void set_up() override;
+  void tear_down() override { timeline_.history().release_saves(); }
+  bool supervise() override;
+  void hear_farewell(Channel& channel, Farewell farewell) override;
+  void conclude();
+  [[nodiscard]] Micros send_interval_us(const Channel& channel) const override;
+  void compose(Channel& /*channel*/, Packet& /*packet*/, bool /*report_due*/) override {}
+  Verdict read(Channel& channel, const Packet& packet, BitReader& reader, std::int64_t sequence,
+               bool is_newest) override;
+  void hear_bulletin(const Bulletin& bulletin);
+  void write(Channel& channel, BitWriter& writer) override;
+  void write_receipts(BitWriter& writer);
+  void restart(Channel& /*channel*/) override {}
+  [[nodiscard]] Post& post_of(std::size_t /*channel*/) override { return post_; }
+
+  // ---- The clock: client_ticks.cpp ----
+  void start_when_ready();
+  bool begin_ticks() override;
+  const retcon_request* run_ticks() override;
+  [[nodiscard]] Micros next_tick_us() const override;
+  [[nodiscard]] int chosen_delay() const override;
+  // How far past the server's last word an input must be, to reach it in time.
+  [[nodiscard]] Tick lead_ticks() const;
+  [[nodiscard]] int least_delay_ticks() const;
+  void skip_ahead();
+  void sample_due_ticks();
+  void note_pause(bool paused);
+  void note_cap();
+
+  Replica replica_;
+  Selection selection_;
+  Attendance attendance_;
+  Prediction prediction_;
+  Prediction::Line timeline_;
+  InputSender input_sender_;
+  ClaimSender claim_sender_;
+  Post post_;
+
+  Bulletin bulletin_;  // the newest
+  Micros bulletin_us_ = 0;
+  Receipts receipts_;
+  // The oldest packet that arrived before each of the last few reports, the newest report first.
+  std::array<std::int64_t, 4> unreported_{never, never, never, never};
+
+  Tick clock_tick_ = 0;  // the next to be sampled
+  Micros updated_us_ = 0;
+  Micros frame_us_ = 0;
+  Micros revised_us_ = 0;
+  Micros paused_us_ = -never;  // when it last was, if it has not been announced as resumed
+  std::int64_t held_back_ticks_ = 0;
+  Tick head_before_ = 0;
+  Tick clock_before_ = 0;
+  int announced_capped_ = 0;
+  bool paused_ = false;
+  bool primed_ = false;
+  bool edited_ = false;
+  mutable std::uint64_t hashed_version_ = ~std::uint64_t{0};
+  mutable std::uint64_t hash_ = 0;
+  Steering steering_;
+};
+
+}  // namespace retcon::core

@@ -1,0 +1,74 @@
+#include "match/served.hpp"
+
+#include <bit>
+
+namespace retcon::core {
+
+Served::Post::Post(const Config& config, Memory& memory)
+    : mail(config.message_buffer_bytes, memory),
+      packets(std::min(config.tick_us / 4, 4 * millisecond), 16) {}
+
+Served::Served(const retcon_game& game, const retcon_options& options, Memory& memory)
+    : Match(game, options, memory),
+      sheets_(schema_, entity_layout_, layout_, memory),
+      tick_clock_(config_.tick_rate),
+      message_bytes_(memory.take<std::uint8_t>(CellRing::cells_for(config_.message_buffer_bytes) *
+                                               Cell::capacity)) {
+  board_.carry(*this);
+}
+
+int Served::baseline_depth() const {
+  const auto per_second = static_cast<unsigned>(config_.tick_rate / config_.snapshot_every_ticks);
+  return static_cast<int>(std::clamp(std::bit_ceil(per_second + 1), 32U, 64U));
+}
+
+retcon_status Served::send(Machine to, std::span<const std::uint8_t> message,
+                           retcon_delivery delivery, retcon_error* error) {
+  const Channel* channel = board_.channel_to(to);
+  if (channel == nullptr && config_.self != RETCON_SERVER) {
+    return fail(error, RETCON_NOT_ALLOWED, Message("a client can send only to the server"));
+  }
+  // A client's messages may wait for its connection. A server's would reach whoever came next.
+  if (channel == nullptr || channel->gone || departed() ||
+      (config_.self == RETCON_SERVER && !channel->open())) {
+    return fail(error, RETCON_INVALID_ARGUMENT,
+                Message("%s is not connected", name_of(to).c_str()));
+  }
+  if (delivery != RETCON_RELIABLE && delivery != RETCON_UNRELIABLE) {
+    return fail(error, RETCON_INVALID_ARGUMENT, Message("%d is no kind of delivery", delivery));
+  }
+  if (message.size() > static_cast<std::size_t>(config_.message_buffer_bytes)) {
+    return fail(error, RETCON_INVALID_ARGUMENT,
+                Message("a message of %zu bytes is larger than message_buffer_bytes, which is %d",
+                        message.size(), config_.message_buffer_bytes));
+  }
+  if (post_of(channel - board_.channels().data()).mail.post(message, delivery)) return RETCON_OK;
+  return fail(error, RETCON_BUFFER_FULL,
+              Message("the messages that wait for %s leave no room for %zu bytes more",
+                      name_of(to).c_str(), message.size()));
+}
+
+// Senders take turns, so that one's flood does not delay the others' messages.
+const retcon_message* Served::next_message() {
+  const std::span channels = board_.channels();
+  for (std::size_t tried = 0; has_mail_ && tried < channels.size(); ++tried) {
+    const std::size_t index = next_sender_++ % channels.size();
+    if (const std::optional message = post_of(index).mail.take(message_bytes_.data())) {
+      message_ = *message;
+      message_.from = channels[index].machine;
+      return &message_;
+    }
+  }
+  has_mail_ = false;
+  return nullptr;
+}
+
+void Served::write_mail(BitWriter& writer, Post& post, const Channel& channel,
+                        int room_bits) const {
+  const Link& link = channel.link;
+  const Micros trip_us = link.measured() ? link.rtt_us() + 4 * link.jitter_us() : 250 * millisecond;
+  if (room_bits > passenger_bits) post.packets.take(now_us());
+  post.mail.write(writer, room_bits, now_us(), trip_us + 2 * config_.tick_us);
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "base/allowance.hpp"
+#include "link/mail.hpp"
+#include "match/match.hpp"
+#include "pacing/tick_clock.hpp"
+#include "snapshot/sheets.hpp"
+#include "timeline/timeline.hpp"
+
+namespace retcon::core {
+
+// What a server and its clients have in common.
+class Served : public Match, protected Cargo {
+ public:
+  retcon_status send(Machine to, std::span<const std::uint8_t> message, retcon_delivery delivery,
+                     retcon_error* error) override;
+  const retcon_message* next_message() override;
+
+ protected:
+  // A packet's number in a client's acknowledgement.
+  static constexpr int receipt_bits = 14;
+  // What messages may take of a packet that goes out for another reason.
+  static constexpr int passenger_bits = 160 * 8;
+
+  // One link's messages, and the pace of the packets that go out for their sake alone.
+  struct Post {
+    Post(const Config& config, Memory& memory);
+    [[nodiscard]] bool wants_packet(Micros now_us) const {
+      return mail.has_news(now_us) && packets.open(now_us);
+    }
+
+    Mail mail;
+    Allowance packets;
+  };
+
+  Served(const retcon_game& game, const retcon_options& options, Memory& memory);
+  ~Served() = default;
+
+  // For the channel at that index.
+  [[nodiscard]] virtual Post& post_of(std::size_t channel) = 0;
+  void hear(Channel& /*channel*/, const Packet& /*packet*/) override {}
+
+  void write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits) const;
+  void read_mail(BitReader& reader, Post& post) { has_mail_ = post.mail.read(reader) || has_mail_; }
+
+  [[nodiscard]] TimelineLimits limits() const {
+    return {config_.start_tick, config_.end_tick,
+            schema_.predicts() ? config_.max_prediction_ticks : 0, config_.max_steps_per_update};
+  }
+  // How many snapshots both ends keep as baselines: enough for a round trip of about half a second.
+  [[nodiscard]] int baseline_depth() const;
+  // How late an input may be and still be worth sending.
+  [[nodiscard]] Tick grace_ticks() const { return std::max(2, config_.tick_rate / 4); }
+
+  Sheets sheets_;
+  TickClock tick_clock_;
+
+ private:
+  std::span<std::uint8_t> message_bytes_;
+  retcon_message message_{};
+  std::size_t next_sender_ = 0;
+  bool has_mail_ = false;
+};
+
+}  // namespace retcon::core

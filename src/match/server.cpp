@@ -1,0 +1,177 @@
+// A server's life: the start, clients who come and go, and the end.
+#include "match/server.hpp"
+
+#include <new>
+
+namespace retcon::core {
+namespace {
+
+// An honest client sends a packet for each tick, and up to four more for messages.
+constexpr Micros arrivals_per_tick = 16;
+constexpr Micros arrival_burst = 256;
+
+}  // namespace
+
+Server::Guest::Guest(Server& server, Machine machine, Memory& memory)
+    : arrivals(std::min(server.config_.tick_us / arrivals_per_tick, millisecond), arrival_burst),
+      feed(server.captures_, server.interest_.hides() || server.config_.client_bytes_per_second > 0,
+           memory),
+      budget(server.sheets_, server.config_.client_bytes_per_second, memory),
+      claims(server.delegation_, memory),
+      post(server.config_, memory),
+      inputs(server.layout_, static_cast<int>(server.seats_.players_at(machine).size()),
+             server.grace_ticks(), memory) {}
+
+Server::Server(const retcon_game& game, const retcon_options& options, Memory& memory)
+    : Served(game, options, memory),
+      timeline_(game, entity_layout_, limits(), *this, events_, memory),
+      guesser_(game, layout_, config_.start_tick),
+      step_inputs_(layout_, config_.players, config_.start_tick, memory),
+      delegation_(schema_, entity_layout_, seats_, memory),
+      captures_(sheets_, seats_, baseline_depth(), config_.clients(), memory),
+      interest_(game, schema_, captures_, seats_, memory),
+      triage_(schema_, entity_layout_, captures_,
+              static_cast<double>(config_.tick_rate) / config_.snapshot_every_ticks,
+              config_.client_bytes_per_second > 0, memory),
+      packer_(captures_, config_.clients(), memory),
+      players_(memory.take<Seat>(config_.players)) {
+  auto* guests = static_cast<Guest*>(memory.take_bytes(sizeof(Guest) * config_.clients()));
+  if (memory.failed()) return;
+  guests_ = {guests, static_cast<std::size_t>(config_.clients())};
+  for (Machine machine = RETCON_SERVER; machine < config_.clients(); ++machine) {
+    Guest* guest = machine >= 0 ? new (guests + machine) Guest(*this, machine, memory) : nullptr;
+    int track = 0;
+    for (const int player : seats_.players_at(machine)) players_[player] = {guest, track++};
+  }
+  for (const Machine machine : std::span(options.awaited_machines, options.awaited_machine_count)) {
+    board_.channel_to(machine)->optional = false;
+  }
+}
+
+void Server::set_up() {
+  set_up_world(timeline_.history().live());
+  if (delegation_.in_use()) delegation_.remember(timeline_.view());
+}
+
+bool Server::supervise() {
+  for (Channel& channel : board_.channels()) {
+    if (timed_out(channel)) see_off(channel, timeline_.head(), "has fallen silent");
+  }
+  if (phase() == RETCON_PHASE_CONNECTING && count_down(true)) {
+    start();
+    tick_clock_.start(now_us());
+    local_.prime();
+    capture();
+  }
+  if (timeline_.over()) supervise_ending();
+  return true;
+}
+
+// The last state is sent again and again, until each client has it or has had time enough.
+void Server::supervise_ending() {
+  finish();
+  bool all_done = true;
+  for (Channel& channel : board_.channels()) {
+    if (!channel.open() || channel.done) continue;
+    if (now_us() - over_us_ > 2 * config_.timeout_us)
+      see_off(channel, 0, "is too slow to wait for");
+    all_done = false;
+  }
+  if (all_done) return declare_done();
+  if (now_us() - captured_us_ >= about_ticks(config_.snapshot_every_ticks)) capture();
+}
+
+// The inputs that a leaver has sent still take effect.
+void Server::hear_farewell(Channel& channel, Farewell /*farewell*/) {
+  const Tick head = timeline_.head();
+  const Tick last =
+      std::min(guests_[channel.machine].inputs.frontier(), head + config_.prediction_window_ticks);
+  see_off(channel, std::max(head, last), "has left");
+}
+
+void Server::see_off(Channel& channel, Tick tick, const char* cause) {
+  channel.drop(Farewell::dropped);
+  guests_[channel.machine].visit.leaves = tick;
+  const bool is_spectator = seats_.players_at(channel.machine).empty();
+  // Otherwise the seat is free from the tick that its players leave.
+  channel.vacant = is_spectator || phase() == RETCON_PHASE_CONNECTING;
+  if (!is_spectator || channel.done || !guests_[channel.machine].visit.greeted) return;
+  events_.raise(
+      {.kind = RETCON_EVENT_SPECTATOR_LEFT, .tick = timeline_.head(), .machine = channel.machine},
+      Message("spectator %d %s", channel.machine, cause));
+}
+
+void Server::restart(Channel& channel) {
+  Guest& guest = guests_[channel.machine];
+  if (packer_.is_busy_with(guest.feed)) packer_.give_up();
+  guest.visit = {};
+  guest.feed.clear();
+  guest.budget.clear();
+  guest.claims.clear();
+  guest.post.mail.clear();
+  guest.inputs.clear();
+}
+
+retcon_status Server::check_guest(Machine machine, retcon_error* error) const {
+  const Channel* channel = board_.channel_to(machine);
+  if (channel != nullptr && channel->open()) return RETCON_OK;
+  return fail(error, RETCON_INVALID_ARGUMENT,
+              Message("%s is not a connected client", name_of(machine).c_str()));
+}
+
+retcon_status Server::kick(Machine machine, retcon_error* error) {
+  const retcon_status status = check_guest(machine, error);
+  if (status == RETCON_OK) see_off(*board_.channel_to(machine), timeline_.head(), "was kicked");
+  return status;
+}
+
+retcon_status Server::set_budget(Machine machine, int bytes_per_second, retcon_error* error) {
+  if (config_.client_bytes_per_second == 0) {
+    return fail(error, RETCON_OUT_OF_ORDER,
+                Message("budgets need memory: create the server with client_bytes_per_second"));
+  }
+  if (const Message fault = check_budget(bytes_per_second); !fault.empty()) {
+    return fail(error, RETCON_INVALID_ARGUMENT, fault);
+  }
+  const retcon_status status = check_guest(machine, error);
+  if (status == RETCON_OK) guests_[machine].budget.set_rate(bytes_per_second);
+  return status;
+}
+
+void* Server::edit(std::uint32_t type, retcon_entity entity) {
+  const World& live = timeline_.view();
+  const std::int32_t index = live.find(type, entity);
+  if (index < 0) return nullptr;
+  const retcon_slot& slot = live.table(type).slots[index];
+  const bool is_ours = slot.delegated && seats_.at(slot.controller) == RETCON_SERVER;
+  return is_ours ? live.table(type).at(index) : nullptr;
+}
+
+retcon_stats Server::stats() const {
+  retcon_stats stats = Match::stats();
+  timeline_.add_to(stats, false);
+  // Only between steps is the live state that of a tick.
+  if (hashed_tick_ != timeline_.final() && timeline_.final() == timeline_.head()) {
+    hashed_tick_ = timeline_.final();
+    hash_ = timeline_.view().public_hash();
+  }
+  stats.confirmed_hash = hash_;
+  stats.late_inputs = late_inputs_;
+  stats.rejected_inputs = rejected_inputs_;
+  stats.limited_packets = limited_packets_;
+  stats.sent_blocks = packer_.sent_blocks();
+  stats.encoded_blocks = packer_.encoded_blocks();
+  return stats;
+}
+
+retcon_player_stats Server::player_stats(int player) const {
+  const Seat& seat = players_[player];
+  retcon_player_stats stats = Match::player_stats(player);
+  stats.present = step_inputs_.present[player];
+  if (seat.guest != nullptr)
+    stats.input_tick = config_.start_tick + seat.guest->inputs.frontier(seat.track);
+  stats.late_inputs = seat.late_inputs;
+  return stats;
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "match/served.hpp"
+#include "predict/delegation.hpp"
+#include "replicate/input_uplink.hpp"
+#include "snapshot/budget.hpp"
+#include "snapshot/interest.hpp"
+#include "timeline/step_inputs.hpp"
+
+namespace retcon::core {
+
+// Steps the game on time with whatever inputs have come, and sends each client the result.
+// It is its own timeline's source, and one that is never wrong.
+class Server final : public Served {
+ public:
+  Server(const retcon_game& game, const retcon_options& options, Memory& memory);
+
+  void* edit(std::uint32_t type, retcon_entity entity) override;
+  retcon_status kick(Machine machine, retcon_error* error) override;
+  retcon_status set_budget(Machine machine, int bytes_per_second, retcon_error* error) override;
+  [[nodiscard]] const World* view() const override { return &timeline_.view(); }
+  [[nodiscard]] retcon_stats stats() const override;
+  [[nodiscard]] retcon_player_stats player_stats(int player) const override;
+
+ private:
+  friend class Timeline<Server&>;
+
+  // One client's seat. All its memory is its own, so it cannot take another's.
+  struct Guest {
+    Guest(Server& server, Machine machine, Memory& memory);
+
+    // What starts afresh with each client that takes the seat.
+    struct Visit {
+      Tick leaves = never;              // the first tick without its players
+      std::int64_t next_snapshot = -1;  // -1 until one has been captured for it
+      std::uint32_t first_block = 0;    // where the last snapshot was cut short
+      int packets = 0;                  // of the last snapshot
+      bool greeted = false;
+      bool in_lobby = true;
+      bool complete = false;
+    } visit;
+
+    Allowance arrivals;
+    Feed feed;
+    Budget budget;
+    Delegation::Queue claims;
+    Post post;
+    InputIntake inputs;
+  };
+
+  struct Seat {
+    Guest* guest = nullptr;  // null for a player on this machine
+    int track = 0;
+    Tick joined = -1;
+    Tick left = -1;
+    std::int64_t late_inputs = 0;
+    bool shares_input = false;
+  };
+
+  // ---- Life: server.cpp ----
+  void set_up() override;
+  void tear_down() override { timeline_.history().release_saves(); }
+  bool supervise() override;
+  void supervise_ending();
+  void hear_farewell(Channel& channel, Farewell farewell) override;
+  void restart(Channel& channel) override;
+  void see_off(Channel& channel, Tick tick, const char* cause);
+  [[nodiscard]] retcon_status check_guest(Machine machine, retcon_error* error) const;
+  [[nodiscard]] Post& post_of(std::size_t channel) override { return guests_[channel].post; }
+
+  // ---- Ticks: server_ticks.cpp ----
+  bool begin_ticks() override;
+  const retcon_request* run_ticks() override;
+  [[nodiscard]] Micros next_tick_us() const override { return tick_clock_.next_due_us(); }
+  static Tick complete() { return never; }
+  static Tick first_wrong() { return never; }
+  void prepare(Tick tick, retcon_step& step);
+  void call_roll(int player, Tick tick);
+  void take_input(int player, Tick tick);
+  void stepped(History& history, Tick tick, retcon_step& step, bool is_replay);
+  static void restored(History& /*history*/, Tick /*tick*/) {}
+  void finalise(History& history, Tick tick, retcon_step& step, bool is_live, bool is_last);
+  void capture();
+  void capture_players();
+
+  // ---- Traffic: server_traffic.cpp ----
+  [[nodiscard]] Micros send_interval_us(const Channel& channel) const override;
+  void compose(Channel& channel, Packet& packet, bool report_due) override;
+  Verdict read(Channel& channel, const Packet& packet, BitReader& reader, std::int64_t sequence,
+               bool is_newest) override;
+  void write(Channel& channel, BitWriter& writer) override;
+  [[nodiscard]] bool has_snapshot_for(const Guest& guest) const;
+  void begin_snapshot(Machine machine, Guest& guest);
+  [[nodiscard]] bool has_everything(const Guest& guest) const;
+
+  Timeline<Server&> timeline_;
+  Guesser guesser_;
+  StepInputs step_inputs_;
+  Delegation delegation_;
+  Captures captures_;
+  Interest interest_;
+  Triage triage_;
+  Packer packer_;
+  std::span<Seat> players_;
+  std::span<Guest> guests_;  // by machine, as the channels are
+
+  std::int64_t closing_snapshot_ = never;
+  Micros over_us_ = never;
+  Micros captured_us_ = 0;
+  std::int64_t late_inputs_ = 0;
+  std::int64_t rejected_inputs_ = 0;
+  std::int64_t limited_packets_ = 0;
+  mutable Tick hashed_tick_ = -1;
+  mutable std::uint64_t hash_ = 0;
+};
+
+}  // namespace retcon::core

@@ -1,0 +1,153 @@
+// What a server does before and after each step.
+#include "match/server.hpp"
+
+namespace retcon::core {
+
+bool Server::begin_ticks() {
+  tick_clock_.begin_update(now_us(), 0);
+  timeline_.begin_update();
+  return true;
+}
+
+const retcon_request* Server::run_ticks() {
+  if (const retcon_request* request = timeline_.next_request()) return request;
+  if (tick_clock_.due() && timeline_.has_room()) {
+    tick_clock_.take();
+    local_.sample(timeline_.head());
+    return timeline_.add_tick();
+  }
+  if (timeline_.over()) supervise_soon();
+  if (!timeline_.failure().empty()) depart(RETCON_PHASE_FAILED, timeline_.failure());
+  return nullptr;
+}
+
+void Server::prepare(Tick tick, retcon_step& step) {
+  for (int player = 0; player < config_.players; ++player) {
+    call_roll(player, tick);
+    if (step_inputs_.present[player]) take_input(player, tick);
+  }
+  step_inputs_.describe(tick, step);
+}
+
+void Server::call_roll(int player, Tick tick) {
+  Seat& seat = players_[player];
+  const bool was_present = step_inputs_.was_present[player] = step_inputs_.present[player];
+  bool present = true;
+  if (seat.guest != nullptr && tick >= seat.guest->visit.leaves) {
+    present = false;
+    board_.channel_to(seats_.at(player))->vacant = true;
+  } else if (seat.guest != nullptr && !was_present) {
+    // A latecomer joins with the first of its inputs that is on time.
+    const Channel& channel = *board_.channel_to(seats_.at(player));
+    present = seat.guest->inputs.has(seat.track, tick) ||
+              (tick == 0 && channel.needed() && channel.open());
+  }
+  if (present == was_present) return;
+
+  step_inputs_.present[player] = present;
+  if (present) {
+    seat.joined = tick;
+    seat.left = -1;
+    events_.raise_joined(player, tick);
+  } else {
+    seat.left = tick;
+    step_inputs_.clear(player);
+    events_.raise_left(player, tick);
+  }
+}
+
+void Server::take_input(int player, Tick tick) {
+  Seat& seat = players_[player];
+  InputWord* row = step_inputs_.row(player);
+  if (seat.guest == nullptr) return layout_.copy_declared(inputs_.track(seat.track).at(tick), row);
+
+  if (!seat.guest->inputs.has(seat.track, tick)) {
+    ++seat.late_inputs;
+    ++late_inputs_;
+  }
+  seat.guest->inputs.take(seat.track, player, tick, guesser_, row);
+  if (!schema_.input().settles) return;
+  // An honest client has done this already.
+  for (const Schema::Field& field : schema_.input().fields) {
+    if (field.codec.settles() && field.codec.settle(reinterpret_cast<std::byte*>(row)))
+      ++rejected_inputs_;
+  }
+}
+
+void Server::stepped(History& history, Tick tick, retcon_step& /*step*/, bool /*is_replay*/) {
+  if (delegation_.in_use()) {
+    for (Machine machine = 0; machine < config_.machines; ++machine) {
+      delegation_.apply(machine, guests_[machine].claims, tick);
+    }
+    delegation_.enforce(history.live(), step_inputs_.present);
+  }
+  fields_.settle(history.live(), tick);
+  if (delegation_.in_use()) delegation_.remember(history.live());
+}
+
+void Server::finalise(History& history, Tick tick, retcon_step& step, bool /*is_live*/,
+                      bool is_last) {
+  inputs_.set_final(tick + 1);
+  if (is_last || (tick + 1) % config_.snapshot_every_ticks == 0) capture();
+  if (is_last) {
+    closing_snapshot_ = captures_.newest();
+    over_us_ = now_us();
+  }
+  if (game_.confirmed == nullptr) return;
+  step.ends_match = is_last;
+  game_.confirmed(game_.context, &history.live(), &step, stats().confirmed_hash);
+}
+
+void Server::capture() {
+  const World& world = timeline_.view();
+  const InCallback guard(*this);
+  captured_us_ = now_us();
+  captures_.capture(world);
+  capture_players();
+  packer_.give_up();
+  packer_.encoder().clear();
+  interest_.survey(world);
+
+  const std::int64_t snapshot = captures_.newest();
+  const Micros saving_us =
+      std::max(2 * config_.snapshot_every_ticks * config_.tick_us, 100 * millisecond);
+  for (const Channel& channel : board_.channels()) {
+    if (!channel.open()) continue;
+    Guest& guest = guests_[channel.machine];
+    if (guest.feed.selective()) interest_.choose(world, channel.machine, guest.feed);
+    std::int64_t& next = guest.visit.next_snapshot;
+    next = next < 0 ? snapshot : std::max(next, snapshot - Feed::max_backlog);
+    if (!guest.budget.limits()) continue;
+    guest.budget.earn(now_us(), saving_us);
+    next = guest.budget.has_bytes() ? snapshot : snapshot + 1;
+  }
+}
+
+void Server::capture_players() {
+  // A client needs the inputs of those who drive something that it predicts, and no others.
+  for (std::uint32_t type = 0; type < schema_.types().size(); ++type) {
+    if (schema_.types()[type].rules.prediction != RETCON_PREDICT_ALL) continue;
+    const Table table = timeline_.view().table(type);
+    for (const retcon_slot& slot : std::span(table.slots, *table.used)) {
+      if (slot.entity != 0 && slot.controller >= 0) players_[slot.controller].shares_input = true;
+    }
+  }
+  const bool has_input_lanes = sheets_.players().lanes() > Sheet::player_lanes;
+  for (int player = 0; player < config_.players; ++player) {
+    Seat& seat = players_[player];
+    const bool shares_input = std::exchange(seat.shares_input, false) && seat.left < 0;
+    if (seat.joined < 0) continue;
+    std::uint32_t* row = captures_.add_player(player);
+    row[Sheet::joined_lane] = std::max(static_cast<std::uint32_t>(seat.joined + 1), 1U);
+    row[Sheet::left_lane] =
+        seat.left < 0 ? 0 : std::max(static_cast<std::uint32_t>(seat.left + 1), 1U);
+    row[Sheet::shares_input_lane] = shares_input ? 1 : 0;
+    if (!has_input_lanes) continue;
+    InputValue held{};
+    if (shares_input) layout_.copy_held(step_inputs_.row(player), held.data());
+    row += Sheet::player_lanes;
+    for (const Lane& lane : layout_.lanes()) *row++ = lane.get(held.data());
+  }
+}
+
+}  // namespace retcon::core

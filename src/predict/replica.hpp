@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+
+#include "base/seats.hpp"
+#include "snapshot/unpacker.hpp"
+
+namespace retcon::core {
+
+// A client's copy of the server's world: each entity as last received.
+class Replica {
+ public:
+  Replica(const retcon_game& game, const Schema& schema, const EntityLayout& layout,
+          const Sheets& sheets, const Seats& seats, Machine self, int depth, retcon_tick start_tick,
+          Memory& memory);
+
+  // Until the server says otherwise.
+  void assume(const World& world) const;
+  // Takes one packet's blocks of `snapshot`, which is of state `tick`. As Unpacker::read.
+  bool read(BitReader& reader, std::int64_t snapshot, Tick tick);
+
+  [[nodiscard]] const World& world() const { return world_; }
+  [[nodiscard]] const Sheets& sheets() const { return sheets_; }
+  // The newest state of which anything has come, or 0.
+  [[nodiscard]] Tick newest() const { return newest_; }
+  // The state that a row is of, or -1.
+  [[nodiscard]] Tick learnt(const Sheet& sheet, std::uint32_t slot) const {
+    return learnt_[sheet.first_row + slot];
+  }
+  // All zero for a player who has never been there.
+  [[nodiscard]] const std::uint32_t* player_row(int player) const {
+    return &player_rows_[std::size_t{sheets_.players().lanes()} * player];
+  }
+  // Grows whenever anything is learnt.
+  [[nodiscard]] std::uint64_t version() const { return version_; }
+
+  [[nodiscard]] bool is_ours(const retcon_slot& slot) const {
+    return slot.entity != 0 && seats_.at(slot.controller) == self_;
+  }
+  // Its predicted fields here are this client's own, whatever the server sends.
+  [[nodiscard]] bool is_delegated_here(const retcon_slot& slot) const {
+    return slot.delegated && is_ours(slot);
+  }
+
+ private:
+  void apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick);
+  // `row` is null for an empty slot. Returns false if it is of an entity that is not there.
+  bool apply_row(const World& world, const Sheet& sheet, std::uint32_t slot,
+                 const std::uint32_t* row) const;
+  void announce(Tick tick);
+
+  const Schema& schema_;
+  const Sheets& sheets_;
+  const Seats& seats_;
+  Machine self_;
+  retcon_tick start_tick_;
+  void* context_;
+  decltype(retcon_game::received) received_;
+  Unpacker unpacker_;
+  World world_;
+  World news_;  // what one packet has brought, for `received`
+  bool has_news_ = false;
+  std::span<Tick> learnt_;
+  std::span<std::uint32_t> player_rows_;
+  Tick newest_ = 0;
+  std::uint64_t version_ = 0;
+};
+
+}  // namespace retcon::core

@@ -1,0 +1,89 @@
+// Carries one client's inputs to the server, and the server's word on how early they came.
+//
+// As between peers, each packet repeats all that is unacknowledged. But a server does not wait, so
+// a client may start anywhere and skip what has become too old to use.
+#pragma once
+
+#include <array>
+
+#include "pacing/steering.hpp"
+#include "replicate/input_run.hpp"
+#include "timeline/guesser.hpp"
+
+namespace retcon::core {
+
+class InputSender {
+ public:
+  explicit InputSender(const InputTable& table) : table_(table) {}
+
+  // Gives up on all before `tick`.
+  void start_from(int track, Tick tick) { floors_[track] = std::max(floors_[track], tick); }
+  [[nodiscard]] bool has_unacked() const;
+  // The share of this client's packets that the server has lately missed, if that is much.
+  [[nodiscard]] float loss() const { return loss_; }
+
+  void write(BitWriter& writer) const;
+  void read_report(BitReader& reader, Tick server_tick, Steering& steering);
+
+ private:
+  [[nodiscard]] Tick first_unacked(int track) const {
+    return std::max(acked_[track], floors_[track]);
+  }
+
+  const InputTable& table_;
+  std::array<Tick, RETCON_MAX_PLAYERS> acked_{};
+  std::array<Tick, RETCON_MAX_PLAYERS> floors_{};
+  float loss_ = 0;
+};
+
+class InputIntake {
+ public:
+  // A tap that is late by up to `grace_ticks` still takes effect, in the next tick.
+  InputIntake(const InputLayout& layout, int players, Tick grace_ticks, Memory& memory);
+  InputIntake(const InputIntake&) = delete;
+  void clear();
+
+  // `tick` is the server's next. Returns false, having failed the reader, if the inputs are for a
+  // time that no honest client could have reached. Margins count only while `running`.
+  bool read(BitReader& reader, Tick tick, bool running);
+  void write_report(BitWriter& writer, Tick tick, float loss);
+
+  // Whether the player's own input for `tick` is here.
+  [[nodiscard]] bool has(int track, Tick tick) const {
+    const Gap& gap = tracks_[track].gap;
+    return tick < table_.frontier(track) && (tick < gap.first || tick >= gap.end);
+  }
+  [[nodiscard]] Tick frontier(int track) const { return table_.frontier(track); }
+  // The first tick for which some player's input is missing.
+  [[nodiscard]] Tick frontier() const { return table_.complete(); }
+  // Writes that input, or else a guess.
+  void take(int track, int player, Tick tick, const Guesser& guesser, InputWord* row);
+
+ private:
+  static constexpr int max_margins = 16;
+
+  // Ticks that the client skipped.
+  struct Gap {
+    Tick first = 0;
+    Tick end = 0;
+  };
+
+  struct Track {
+    InputValue late_taps{};
+    Gap gap;
+    bool has_late_taps = false;
+  };
+
+  bool read_restart(BitReader& reader, int track, Tick tick);
+  void keep_late_taps(int track, Tick first, Tick tick);
+
+  InputTable table_;
+  Delivery delivery_;
+  std::span<Track> tracks_;
+  Tick grace_ticks_;
+  // Of the inputs just before the frontier that have not been reported on.
+  int margin_count_ = 0;
+  std::array<std::int16_t, max_margins> margins_{};
+};
+
+}  // namespace retcon::core

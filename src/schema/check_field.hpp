@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/message.hpp"
+
+namespace retcon::core {
+
+// Returns what is wrong with a field's flags, kind, range or precision, as the rest of a sentence
+// that starts with its name. Its scalar is a known one.
+Message check_encoding(const retcon_field& field, bool is_input);
+
+}  // namespace retcon::core

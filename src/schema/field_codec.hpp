@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "retcon/retcon.h"
+
+namespace retcon::core {
+
+// Turns one field of a struct into whole numbers of up to 32 bits, its lanes, and back. It uses
+// basic arithmetic alone, so every platform gets the same numbers.
+class FieldCodec {
+ public:
+  // What becomes of a float that has neither range nor precision.
+  enum class Floats : std::uint8_t { any, no_nan, finite };
+
+  static constexpr double default_turn_precision = 0.25 * 3.141592653589793 / 180;
+
+  FieldCodec() = default;
+  // `field` has passed its checks.
+  FieldCodec(const retcon_field& field, Floats floats);
+
+  [[nodiscard]] std::uint32_t offset() const { return offset_; }
+  [[nodiscard]] std::uint32_t size_bytes() const { return size_bytes_; }
+  [[nodiscard]] std::uint32_t count() const { return count_; }
+  [[nodiscard]] bool is_float() const { return scalar_ == RETCON_F32 || scalar_ == RETCON_F64; }
+
+  [[nodiscard]] std::uint32_t lanes() const;
+  [[nodiscard]] int lane_bits(std::uint32_t lane) const;
+  // What the lane holds for a field that is zero, or as near as its range allows.
+  [[nodiscard]] std::uint32_t blank(std::uint32_t lane) const;
+
+  // Whether `settle` can change a value.
+  [[nodiscard]] bool settles() const { return settles_; }
+  // Moves the field to the nearest value that can be sent. Returns one that was out of range.
+  std::optional<double> settle(std::byte* owner) const;
+
+  void encode(const std::byte* owner, std::uint32_t* lanes) const;
+  // Whatever the lanes hold, the result is in range.
+  void decode(const std::uint32_t* lanes, std::byte* owner) const;
+
+  // In the field's own unit. It is 1 between two values that have no distance, such as names.
+  [[nodiscard]] double distance(const std::byte* owner, const std::byte* other) const;
+  [[nodiscard]] double number(const std::byte* owner, std::uint32_t index) const;
+
+ private:
+  enum class Form : std::uint8_t { integer, exact_float, grid, angle, quaternion, text, bytes };
+
+  void set_integer_range(const retcon_field& field);
+  void set_grid(const retcon_field& field);
+
+  template <class T>
+  std::uint64_t code_of(T value, std::optional<double>& fault) const;
+  template <class T>
+  T value_of(std::uint64_t code) const;
+  template <class T>
+  T clamp_exact(T value, std::optional<double>& fault) const;
+  [[nodiscard]] std::uint64_t clamp_to_grid(double value, std::optional<double>& fault) const;
+
+  void encode_rotation(const std::byte* owner, std::uint32_t* lanes,
+                       std::optional<double>& fault) const;
+  void decode_rotation(const std::uint32_t* lanes, std::byte* owner) const;
+  std::optional<double> settle_text(std::byte* owner) const;
+
+  Form form_ = Form::bytes;
+  bool settles_ = false;
+  bool has_distance_ = true;
+  int code_bits_ = 32;
+  retcon_scalar scalar_ = 0;
+  std::uint32_t offset_ = 0;
+  std::uint32_t count_ = 0;
+  std::uint32_t size_bytes_ = 0;
+  std::int64_t lowest_ = 0;  // the integer, or the step of the grid, that has code 0
+  std::uint64_t max_code_ = 0;
+  double steps_per_unit_ = 0;
+  double low_ = 0;  // a float outside these is a fault
+  double high_ = 0;
+};
+
+}  // namespace retcon::core

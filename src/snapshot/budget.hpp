@@ -1,0 +1,85 @@
+#pragma once
+
+#include <span>
+
+#include "snapshot/packer.hpp"
+
+namespace retcon::core {
+
+// One client's bytes, and what it was last sent of each entity.
+class Budget {
+ public:
+  // Takes no memory unless `bytes_per_second` is set.
+  Budget(const Sheets& sheets, int bytes_per_second, Memory& memory);
+  void clear();
+
+  [[nodiscard]] bool limits() const { return first_rate_ > 0; }
+  void set_rate(int bytes_per_second) { bytes_per_second_ = bytes_per_second; }
+  // Saves up for no longer than `span_us`.
+  void earn(Micros now_us, Micros span_us);
+  void spend(std::size_t packet_bytes, bool on_snapshot);
+  [[nodiscard]] bool has_bytes() const { return !limits() || bytes_ > 0; }
+  // A snapshot may overdraw by this much before the rest of it is given up.
+  [[nodiscard]] bool overdrawn() const { return limits() && bytes_ < -RETCON_MAX_DATAGRAM_BYTES; }
+  // At the last choice, the client was known to have everything right.
+  [[nodiscard]] bool settled() const { return settled_; }
+
+ private:
+  friend class Triage;
+
+  struct Entry {
+    std::int64_t sent = 0;    // the snapshot that last carried it
+    std::int64_t wrong = -1;  // the one since which it has waited, or -1
+    float doubt = 0;          // how wrong it is if that was lost; 0 once it is acknowledged
+  };
+
+  int first_rate_;
+  int bytes_per_second_;
+  double bytes_ = 0;
+  Micros earned_us_ = -never;
+  double bytes_per_row_ = 0;  // as measured, with its share of the headers
+  double last_bytes_ = 0;
+  std::size_t last_rows_ = 0;
+  float largest_error_ = 0;
+  bool settled_ = false;
+  std::span<std::uint32_t> sent_rows_;
+  std::span<Entry> entries_;
+};
+
+// Spends a budget on the entities that are most wrong on that client, and have been for longest.
+class Triage {
+ public:
+  Triage(const Schema& schema, const EntityLayout& layout, const Captures& captures,
+         double snapshots_per_second, bool needed, Memory& memory);
+
+  // Narrows the covers of the feed's current snapshot, and tells the packer of the blocks that are
+  // then not worth sending.
+  void choose(Machine client, const Feed& feed, Budget& budget, Packer& packer);
+
+ private:
+  struct Candidate {
+    float score;
+    float error;
+    std::uint32_t block;
+    std::uint32_t slot;
+  };
+
+  void weigh_block(std::uint32_t block, const Feed& feed, Budget& budget);
+  [[nodiscard]] float error_of(const Sheet& sheet, const std::uint32_t* row,
+                               const std::uint32_t* sent) const;
+  void send(const Candidate& candidate, const Feed& feed, Budget& budget);
+
+  const Schema& schema_;
+  const Captures& captures_;
+  float patience_snapshots_;
+  std::span<Candidate> candidates_;
+  std::span<SlotMask> vital_;  // for each block
+  std::span<bool> has_news_;
+  std::span<std::byte> now_;
+  std::span<std::byte> before_;
+  std::size_t count_ = 0;
+  std::size_t vital_count_ = 0;
+  float largest_error_ = 0;
+};
+
+}  // namespace retcon::core

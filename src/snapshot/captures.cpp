@@ -1,0 +1,57 @@
+#include "snapshot/captures.hpp"
+
+namespace retcon::core {
+
+Captures::Captures(const Sheets& sheets, const Seats& seats, int depth, int clients, Memory& memory)
+    : sheets_(sheets),
+      seats_(seats),
+      frames_(sheets, depth, memory),
+      occupied_(memory.take<SlotMask>(frames_.entries())),
+      used_blocks_(memory.take<std::uint32_t>(sheets.blocks())),
+      controlled_(memory.take<Controlled>(sheets.rows())),
+      first_controlled_(memory.take<std::int32_t>(clients)) {}
+
+void Captures::capture(const World& world) {
+  ++newest_;
+  used_count_ = 0;
+  std::ranges::fill(first_controlled_, -1);
+  use_blocks(sheets_.players(), sheets_.players().slots);
+
+  std::int32_t controlled_count = 0;
+  for (std::uint32_t type = 0; type < world.layout->types().size(); ++type) {
+    const Table table = world.table(type);
+    const Sheet& entities = sheets_.entities(type);
+    const Sheet& secrets = sheets_.secrets(type);
+    // A client must hear that a spawn of its own never happened.
+    const std::uint32_t used = world.layout->types()[type].share > 0 ? entities.slots : *table.used;
+    use_blocks(entities, used);
+    use_blocks(secrets, std::min(used, secrets.slots));
+
+    for (std::uint32_t index = 0; index < *table.used; ++index) {
+      const retcon_slot& slot = table.slots[index];
+      if (slot.entity == 0) continue;
+      entities.pack(slot, index, table.at(index), occupy(entities, index));
+      const Machine client = seats_.at(slot.controller);
+      if (client < 0) continue;
+      controlled_[controlled_count] = {type, index, first_controlled_[client]};
+      first_controlled_[client] = controlled_count++;
+      if (secrets.slots > 0) secrets.pack(slot, index, table.at(index), occupy(secrets, index));
+    }
+  }
+}
+
+std::uint32_t* Captures::add_player(int player) { return occupy(sheets_.players(), player); }
+
+void Captures::use_blocks(const Sheet& sheet, std::uint32_t slots) {
+  for (std::uint32_t i = 0; i < sheet.blocks_for(slots); ++i) {
+    used_blocks_[used_count_++] = sheet.first_block + i;
+    occupied_[frames_.entry(newest_, sheet.first_block + i)] = 0;
+  }
+}
+
+std::uint32_t* Captures::occupy(const Sheet& sheet, std::uint32_t slot) {
+  occupied_[frames_.entry(newest_, sheet.block_of(slot))] |= sheet.bit_of(slot);
+  return frames_.row(newest_, sheet, slot);
+}
+
+}  // namespace retcon::core

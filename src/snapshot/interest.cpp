@@ -1,0 +1,152 @@
+#include "snapshot/interest.hpp"
+
+namespace retcon::core {
+namespace {
+
+// The grid repeats after this many cells. What that brings in from afar fails the exact test.
+constexpr std::size_t slabs_per_axis = 32;
+// An entity in sight stays so until it is this much further, so that one at the edge does not
+// come and go.
+constexpr double parting_factor = 1.125;
+
+std::size_t slab_of(double cells) {
+  // The offset makes truncation round down. A NaN has been settled already.
+  constexpr double reach = 1e15;
+  return static_cast<std::uint64_t>(std::clamp(cells, -reach, reach) + reach) % slabs_per_axis;
+}
+
+std::size_t set_of(std::size_t axis, std::size_t slab) {
+  return axis * slabs_per_axis + slab % slabs_per_axis;
+}
+
+}  // namespace
+
+Interest::Interest(const retcon_game& game, const Schema& schema, const Captures& captures,
+                   const Seats& seats, Memory& memory)
+    : schema_(schema),
+      captures_(captures),
+      seats_(seats),
+      context_(game.context),
+      visible_(game.visible),
+      grids_(memory.take<Grid>(schema.types().size())) {
+  for (std::uint32_t type = 0; type < grids_.size(); ++type) {
+    const retcon_rules& rules = schema.types()[type].rules;
+    hides_ = hides_ || rules.filtered || rules.visible_within > 0 ||
+             captures.sheets().secrets(type).slots > 0;
+    if (rules.visible_within == 0) continue;
+    const std::uint64_t slots = captures.sheets().entities(type).slots;
+    grids_[type] = {1 / (rules.visible_within * parting_factor), 0,
+                    memory.take<SlotMask>(3 * slabs_per_axis * ((slots + 63) / 64)),
+                    memory.take<Point>(slots)};
+  }
+}
+
+Interest::Point Interest::position_of(const World& world, std::uint32_t type,
+                                      std::uint32_t slot) const {
+  const FieldCodec& codec = schema_.types()[type].position->codec;
+  Point point{};
+  for (std::uint32_t axis = 0; axis < codec.count(); ++axis) {
+    point[axis] = codec.number(world.table(type).at(slot), axis);
+  }
+  return point;
+}
+
+void Interest::survey(const World& world) {
+  for (std::uint32_t type = 0; type < grids_.size(); ++type) {
+    Grid& grid = grids_[type];
+    if (grid.points.empty()) continue;
+    const Table table = world.table(type);
+    grid.words = (*table.used + 63) / 64;
+    std::fill_n(grid.slabs.begin(), 3 * slabs_per_axis * grid.words, 0);
+    for (std::uint32_t slot = 0; slot < *table.used; ++slot) {
+      if (table.slots[slot].entity == 0) continue;
+      const Point& point = grid.points[slot] = position_of(world, type, slot);
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        const std::size_t set = set_of(axis, slab_of(point[axis] * grid.cells_per_unit));
+        grid.slabs[set * grid.words + slot / 64] |= SlotMask{1} << slot % 64;
+      }
+    }
+  }
+}
+
+void Interest::choose(const World& world, Machine client, const Feed& feed) {
+  const std::int64_t snapshot = captures_.newest();
+  const Sheets& sheets = captures_.sheets();
+  // A spectator has nowhere to look from, so it sees at any distance.
+  const bool is_spectator = seats_.players_at(client).empty();
+  for (const std::uint32_t block : captures_.used_blocks()) {
+    const Sheet& sheet = *sheets.block(block).sheet;
+    const bool starts_hidden = sheet.holds == Sheet::Holds::secrets ||
+                               (sheet.holds == Sheet::Holds::entities &&
+                                !grids_[sheet.type].points.empty() && !is_spectator);
+    feed.own_cover(snapshot, block) = starts_hidden ? Cover{} : captures_.cover(snapshot, block);
+  }
+
+  captures_.for_each_controlled(client, [&](std::uint32_t viewer_type, std::uint32_t slot) {
+    if (schema_.types()[viewer_type].position == nullptr) return;
+    const Point viewer = position_of(world, viewer_type, slot);
+    for (std::uint32_t type = 0; type < grids_.size(); ++type) show_near(type, viewer, feed);
+  });
+  for (const std::uint32_t block : captures_.used_blocks()) {
+    Cover& cover = feed.own_cover(snapshot, block);
+    if (visible_ != nullptr) filter(world, block, client, cover.shown);
+    cover.known = cover.shown;
+  }
+
+  captures_.for_each_controlled(client, [&](std::uint32_t type, std::uint32_t slot) {
+    for (const Sheet* sheet : {&sheets.entities(type), &sheets.secrets(type)}) {
+      if (sheet->slots == 0) continue;
+      Cover& cover = feed.own_cover(snapshot, sheet->block_of(slot));
+      cover.known = cover.shown |= sheet->bit_of(slot);
+    }
+  });
+}
+
+void Interest::show_near(std::uint32_t type, const Point& viewer, const Feed& feed) const {
+  const Grid& grid = grids_[type];
+  const Sheet& sheet = captures_.sheets().entities(type);
+  const double radius = schema_.types()[type].rules.visible_within;
+  for (std::size_t word = 0; word < grid.words; ++word) {
+    SlotMask around = ~SlotMask{0};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const std::size_t slab = slab_of(viewer[axis] * grid.cells_per_unit);
+      const auto at = [&](std::size_t near) {
+        return grid.slabs[set_of(axis, near) * grid.words + word];
+      };
+      around &= at(slab - 1) | at(slab) | at(slab + 1);
+    }
+    for (const int bit : IdSet(around)) {
+      const auto slot = static_cast<std::uint32_t>(64 * word + bit);
+      double squares = 0;
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double gap = grid.points[slot][axis] - viewer[axis];
+        squares += gap * gap;
+      }
+      const std::uint32_t block = sheet.block_of(slot);
+      const bool was_shown =
+          (feed.cover(captures_.newest() - 1, block).shown & sheet.bit_of(slot)) != 0;
+      const double reach = was_shown ? radius * parting_factor : radius;
+      if (squares <= reach * reach) {
+        feed.own_cover(captures_.newest(), block).shown |= sheet.bit_of(slot);
+      }
+    }
+  }
+}
+
+void Interest::filter(const World& world, std::uint32_t block, Machine client,
+                      SlotMask& shown) const {
+  const Block& where = captures_.sheets().block(block);
+  const std::uint32_t type = where.sheet->type;
+  if (where.sheet->holds != Sheet::Holds::entities || !schema_.types()[type].rules.filtered) return;
+  const std::span players = seats_.players_at(client);
+  for (const int bit : IdSet(shown)) {
+    const auto sees = [&](int player) {
+      return visible_(context_, &world, player, type, where.first_slot + bit);
+    };
+    if (players.empty() ? !sees(RETCON_NO_PLAYER) : std::ranges::none_of(players, sees)) {
+      shown &= ~(SlotMask{1} << bit);
+    }
+  }
+}
+
+}  // namespace retcon::core

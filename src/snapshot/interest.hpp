@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "snapshot/feed.hpp"
+
+namespace retcon::core {
+
+// Decides which entities each client is shown: those that it controls, and the others that are near
+// one of those and pass the game's filter.
+class Interest {
+ public:
+  Interest(const retcon_game& game, const Schema& schema, const Captures& captures,
+           const Seats& seats, Memory& memory);
+
+  // Whether any client can be shown less than everything.
+  [[nodiscard]] bool hides() const { return hides_; }
+
+  // Once for each snapshot, before `choose`.
+  void survey(const World& world);
+  // Sets the feed's covers of the newest snapshot.
+  void choose(const World& world, Machine client, const Feed& feed);
+
+ private:
+  using Point = std::array<double, 3>;
+
+  // A grid, kept as one set of slots for each slab of cells along each axis. The slots around a
+  // point are then a few word operations, in the form that a cover needs.
+  struct Grid {
+    double cells_per_unit = 0;
+    std::size_t words = 0;  // in use, in each set
+    std::span<SlotMask> slabs;
+    std::span<Point> points;
+  };
+
+  [[nodiscard]] Point position_of(const World& world, std::uint32_t type, std::uint32_t slot) const;
+  void show_near(std::uint32_t type, const Point& viewer, const Feed& feed) const;
+  void filter(const World& world, std::uint32_t block, Machine client, SlotMask& shown) const;
+
+  const Schema& schema_;
+  const Captures& captures_;
+  const Seats& seats_;
+  void* context_;
+  decltype(retcon_game::visible) visible_;
+  std::span<Grid> grids_;
+  bool hides_ = false;
+};
+
+}  // namespace retcon::core

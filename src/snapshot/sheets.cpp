@@ -1,0 +1,137 @@
+#include "snapshot/sheets.hpp"
+
+#include <utility>
+
+#include "wire/bits.hpp"
+
+namespace retcon::core {
+namespace {
+
+constexpr int controller_bits = 11;
+static_assert(RETCON_MAX_CLIENTS < 1 << controller_bits);
+
+// Counts a sheet's columns and groups while it has no room for them, and then stores them.
+class SheetWriter {
+ public:
+  explicit SheetWriter(Sheet& sheet) : sheet_(sheet) {}
+
+  template <class Describe>
+  void build(Memory& memory, Describe describe) {
+    describe();
+    sheet_.columns = memory.take<Sheet::Column>(std::exchange(lanes_, 0));
+    sheet_.groups = memory.take<Sheet::Group>(std::exchange(groups_, 0));
+    describe();
+  }
+
+  void add_group(const Schema::Field* field) {
+    if (groups_++ < sheet_.groups.size()) sheet_.groups[groups_ - 1] = {field, lanes_, lanes_};
+  }
+  void add_lane(int bits, std::uint32_t blank = 0) {
+    if (lanes_++ >= sheet_.columns.size() || sheet_.groups.empty()) return;
+    sheet_.columns[lanes_ - 1] = {static_cast<std::uint32_t>(low_bits(bits)), blank, bits};
+    sheet_.groups[groups_ - 1].end = lanes_;
+  }
+
+ private:
+  Sheet& sheet_;
+  std::uint32_t lanes_ = 0;
+  std::uint32_t groups_ = 0;
+};
+
+void describe_players(Sheet& sheet, std::span<const Lane> input, Memory& memory) {
+  SheetWriter writer(sheet);
+  writer.build(memory, [&] {
+    writer.add_group(nullptr);
+    writer.add_lane(32);
+    writer.add_group(nullptr);
+    writer.add_lane(32);
+    writer.add_lane(1);
+    if (!input.empty()) writer.add_group(nullptr);
+    for (const Lane& lane : input) writer.add_lane(lane.bits);
+  });
+}
+
+void describe_entities(Sheet& sheet, const Schema::Type& type, Memory& memory) {
+  const bool is_secret = sheet.holds == Sheet::Holds::secrets;
+  SheetWriter writer(sheet);
+  writer.build(memory, [&] {
+    writer.add_group(nullptr);
+    writer.add_lane(32, 1);
+    if (!is_secret) {
+      writer.add_group(nullptr);
+      writer.add_lane(type.rules.predicted_spawns ? width_of(sheet.slots) : 1);
+      writer.add_lane(controller_bits + 1);
+    }
+    for (const Schema::Field& field : type.fields) {
+      if (field.controller_only != is_secret) continue;
+      writer.add_group(&field);
+      for (std::uint32_t lane = 0; lane < field.codec.lanes(); ++lane) {
+        writer.add_lane(field.codec.lane_bits(lane), field.codec.blank(lane));
+      }
+    }
+  });
+  if (is_secret && sheet.groups.size() == 1) sheet.slots = 0;
+}
+
+}  // namespace
+
+void Sheet::pack(const retcon_slot& slot, std::uint32_t index, const std::byte* entity,
+                 std::uint32_t* row) const {
+  row[generation_lane] = slot.generation;
+  if (holds == Holds::entities) {
+    row[label_lane] = label_of(slot.entity) ^ index;
+    row[control_lane] = (slot.controller + 1) | (slot.delegated ? 1 << controller_bits : 0);
+  }
+  for (const Group& group : groups.subspan(holds == Holds::entities ? 2 : 1)) {
+    group.field->codec.encode(entity, row + group.first);
+  }
+}
+
+retcon_slot Sheet::slot_of(const std::uint32_t* row, std::uint32_t index) const {
+  const auto control = static_cast<int>(row[control_lane] & low_bits(controller_bits));
+  return {id_of(type, row[label_lane] ^ index, row[generation_lane]),
+          static_cast<std::int16_t>(control - 1), row[control_lane] >> controller_bits != 0,
+          row[generation_lane]};
+}
+
+Sheets::Sheets(const Schema& schema, const EntityLayout& layout, const InputLayout& input,
+               Memory& memory)
+    : sheets_(memory.take<Sheet>(1 + 2 * schema.types().size())) {
+  if (memory.failed()) return;
+  sheets_[0] = {Sheet::Holds::players, 0, static_cast<std::uint32_t>(layout.players())};
+  describe_players(sheets_[0], schema.predicts_others() ? input.lanes() : std::span<const Lane>(),
+                   memory);
+  for (std::uint32_t number = 1; number < sheets_.size(); ++number) {
+    const std::uint32_t type = (number - 1) / 2;
+    sheets_[number] = {number % 2 == 1 ? Sheet::Holds::entities : Sheet::Holds::secrets, type,
+                       layout.types()[type].capacity};
+    describe_entities(sheets_[number], schema.types()[type], memory);
+  }
+  for (Sheet& sheet : sheets_) place(sheet);
+
+  blocks_ = memory.take<Block>(block_count_);
+  if (memory.failed()) return;
+  for (const Sheet& sheet : sheets_) {
+    for (std::uint32_t slot = 0; slot < sheet.slots; slot += sheet.block_slots()) {
+      blocks_[sheet.block_of(slot)] = {&sheet, slot, static_cast<std::size_t>(frame_words_)};
+      frame_words_ += std::min(sheet.block_slots(), sheet.slots - slot) * sheet.lanes();
+    }
+  }
+}
+
+void Sheets::place(Sheet& sheet) {
+  // At worst each row is sent plain and is named in four masks, and each column is there twice.
+  std::uint64_t row_bits = 4;
+  for (const Sheet::Column& column : sheet.columns) row_bits += column.bits;
+  const std::uint64_t header_bits = 16 + 2 * (3 * sheet.columns.size() + sheet.groups.size());
+  sheet.block_shift = 6;
+  while (sheet.block_shift > 0 && header_bits + (row_bits << sheet.block_shift) > max_block_bits) {
+    --sheet.block_shift;
+  }
+  sheet.first_block = block_count_;
+  sheet.first_row = rows_;
+  block_count_ += sheet.blocks_for(sheet.slots);
+  rows_ += sheet.slots;
+}
+
+}  // namespace retcon::core

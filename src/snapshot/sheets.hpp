@@ -1,0 +1,145 @@
+// How a world is laid out for snapshots: as rows of whole numbers, in blocks of up to 64.
+#pragma once
+
+#include <span>
+
+#include "schema/input_layout.hpp"
+#include "schema/schema.hpp"
+#include "timeline/world.hpp"
+
+namespace retcon::core {
+
+using SlotMask = std::uint64_t;
+
+// Which of a block's slots one snapshot speaks of, to one client.
+struct Cover {
+  bool operator==(const Cover&) const = default;
+
+  SlotMask shown = 0;  // the others are empty, as far as that client may know
+  SlotMask known = 0;  // those of `shown` whose rows it carries; the rest wait for the budget
+};
+
+// Rows of one kind. The first lane of a row tells an occupant of its slot from the next.
+struct Sheet {
+  enum class Holds : std::uint8_t { players, entities, secrets };
+
+  enum EntityLane : std::uint8_t { generation_lane, label_lane, control_lane, entity_lanes };
+  // The first two hold a tick's low bits, plus one.
+  enum PlayerLane : std::uint8_t { joined_lane, left_lane, shares_input_lane, player_lanes };
+
+  struct Column {
+    std::uint32_t mask;
+    std::uint32_t blank;
+    int bits;
+  };
+
+  // The lanes of one field, which mostly rest together.
+  struct Group {
+    const Schema::Field* field;  // null for those that come before the fields
+    std::uint32_t first;
+    std::uint32_t end;
+  };
+
+  [[nodiscard]] std::uint32_t lanes() const { return static_cast<std::uint32_t>(columns.size()); }
+  [[nodiscard]] std::uint32_t block_slots() const { return 1U << block_shift; }
+  [[nodiscard]] std::uint32_t blocks_for(std::uint32_t used_slots) const {
+    return (used_slots + block_slots() - 1) >> block_shift;
+  }
+  [[nodiscard]] std::uint32_t block_of(std::uint32_t slot) const {
+    return first_block + (slot >> block_shift);
+  }
+  [[nodiscard]] SlotMask bit_of(std::uint32_t slot) const {
+    return SlotMask{1} << (slot & (block_slots() - 1));
+  }
+
+  void pack(const retcon_slot& slot, std::uint32_t index, const std::byte* entity,
+            std::uint32_t* row) const;
+  // Only for Holds::entities. The controller is as sent, so it may be no player.
+  [[nodiscard]] retcon_slot slot_of(const std::uint32_t* row, std::uint32_t index) const;
+
+  Holds holds;
+  std::uint32_t type;
+  std::uint32_t slots;
+  int block_shift;
+  std::uint32_t first_block;
+  std::uint32_t first_row;  // among the rows of all sheets
+  std::span<Column> columns;
+  std::span<Group> groups;
+};
+
+struct Block {
+  // The slots that the sheet has, of those that the block spans.
+  [[nodiscard]] SlotMask slots() const {
+    return ~SlotMask{0} >> (64 - std::min(sheet->block_slots(), sheet->slots - first_slot));
+  }
+
+  const Sheet* sheet;
+  std::uint32_t first_slot;
+  std::size_t first_word;  // in a frame
+};
+
+// The players come first, then for each type its entities and what only their controllers see.
+class Sheets {
+ public:
+  // A block fits in a packet whatever it holds.
+  static constexpr int max_block_bits = 950 * 8;
+
+  Sheets(const Schema& schema, const EntityLayout& layout, const InputLayout& input,
+         Memory& memory);
+
+  [[nodiscard]] std::span<const Sheet> all() const { return sheets_; }
+  [[nodiscard]] const Sheet& players() const { return sheets_[0]; }
+  [[nodiscard]] const Sheet& entities(std::uint32_t type) const { return sheets_[1 + 2 * type]; }
+  // It has no slots if the type has no such field.
+  [[nodiscard]] const Sheet& secrets(std::uint32_t type) const { return sheets_[2 + 2 * type]; }
+
+  [[nodiscard]] const Block& block(std::uint32_t number) const { return blocks_[number]; }
+  [[nodiscard]] std::uint32_t blocks() const { return block_count_; }
+  [[nodiscard]] std::uint32_t rows() const { return rows_; }
+  [[nodiscard]] std::uint64_t frame_words() const { return frame_words_; }
+
+ private:
+  void place(Sheet& sheet);
+
+  std::span<Sheet> sheets_;
+  std::span<Block> blocks_;
+  std::uint32_t block_count_ = 0;
+  std::uint32_t rows_ = 0;
+  std::uint64_t frame_words_ = 0;
+};
+
+// The rows of the last few snapshots, which later ones are coded against.
+class Frames {
+ public:
+  // `depth` is a power of two.
+  Frames(const Sheets& sheets, int depth, Memory& memory)
+      : sheets_(sheets),
+        depth_(depth),
+        words_(memory.take<std::uint32_t>(depth * sheets.frame_words())) {}
+
+  [[nodiscard]] int depth() const { return depth_; }
+  // In a table that has one entry for each block of each frame.
+  [[nodiscard]] std::size_t entry(std::int64_t snapshot, std::uint32_t block) const {
+    return place_of(snapshot) * sheets_.blocks() + block;
+  }
+  [[nodiscard]] std::uint64_t entries() const { return std::uint64_t{sheets_.blocks()} * depth_; }
+
+  [[nodiscard]] std::uint32_t* rows(std::int64_t snapshot, std::uint32_t block) const {
+    return &words_[place_of(snapshot) * sheets_.frame_words() + sheets_.block(block).first_word];
+  }
+  [[nodiscard]] std::uint32_t* row(std::int64_t snapshot, const Sheet& sheet,
+                                   std::uint32_t slot) const {
+    return rows(snapshot, sheet.first_block) + std::size_t{slot} * sheet.lanes();
+  }
+
+ private:
+  [[nodiscard]] std::size_t place_of(std::int64_t snapshot) const {
+    return static_cast<std::size_t>(snapshot & (depth_ - 1));
+  }
+
+  const Sheets& sheets_;
+  int depth_;
+  std::span<std::uint32_t> words_;
+};
+
+}  // namespace retcon::core

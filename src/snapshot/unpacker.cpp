@@ -1,0 +1,57 @@
+#include "snapshot/unpacker.hpp"
+
+#include <array>
+
+namespace retcon::core {
+
+bool Unpacker::read(BitReader& reader, std::int64_t snapshot) {
+  fresh_count_ = 0;
+  Ages ages = 0;
+  std::int64_t block = 0;
+  for (Op op = read_op(reader); op != Op::end && reader.ok(); op = read_op(reader)) {
+    if (op == Op::baselines) {
+      ages = read_ages(reader);
+      reader.require(width_of(ages) <= std::min<std::int64_t>(frames_.depth(), snapshot + 1));
+    } else if (op == Op::jump) {
+      block += unzigzag(reader.read_gamma());
+    } else {
+      const std::int64_t end = block + 1 + (op == Op::coded ? 0 : reader.read_gamma());
+      reader.require(block >= 0 && end <= sheets_.blocks());
+      for (; block < end && reader.ok(); ++block) {
+        if (!read_one(reader, op, ages, snapshot, static_cast<std::uint32_t>(block))) return false;
+      }
+    }
+  }
+  return reader.ok();
+}
+
+bool Unpacker::read_one(BitReader& reader, Op op, Ages ages, std::int64_t snapshot,
+                        std::uint32_t block) {
+  // A block comes in one packet only, so this one is a repeat, or the frame has been reused.
+  Held& held = held_[frames_.entry(snapshot, block)];
+  if (held.snapshot >= snapshot) return false;
+
+  std::array<Baseline, max_baseline_age> baselines;
+  std::size_t count = 0;
+  for (const int age : IdSet(op == Op::coded ? ages : op == Op::idle ? ages & -ages : 0)) {
+    const Held& earlier = held_[frames_.entry(snapshot - age, block)];
+    if (earlier.snapshot != snapshot - age) return false;
+    baselines[count++] = {age, earlier.cover, frames_.rows(snapshot - age, block)};
+  }
+
+  const Block& where = sheets_.block(block);
+  std::uint32_t* rows = frames_.rows(snapshot, block);
+  held = {};
+  if (op == Op::coded) {
+    held.cover = read_block(reader, where, {baselines.data(), count}, rows);
+  } else if (count > 0) {
+    held.cover = baselines[0].cover;
+    std::copy_n(baselines[0].rows, width_of(held.cover.known) * where.sheet->lanes(), rows);
+  }
+  if (!reader.ok()) return false;
+  held.snapshot = snapshot;
+  fresh_[fresh_count_++] = block;
+  return true;
+}
+
+}  // namespace retcon::core

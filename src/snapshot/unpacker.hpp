@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+
+#include "snapshot/directory.hpp"
+
+namespace retcon::core {
+
+// Decodes the blocks of a client's packets, in whatever order they come, and keeps them as
+// baselines.
+class Unpacker {
+ public:
+  Unpacker(const Sheets& sheets, int depth, Memory& memory)
+      : sheets_(sheets),
+        frames_(sheets, depth, memory),
+        held_(memory.take<Held>(frames_.entries())),
+        fresh_(memory.take<std::uint32_t>(sheets.blocks())) {}
+
+  // Returns false if the packet must not be acknowledged: it is malformed, which fails the reader,
+  // or so late that a baseline is gone.
+  bool read(BitReader& reader, std::int64_t snapshot);
+  // The blocks that the last packet brought for the first time, even if it then failed.
+  [[nodiscard]] std::span<const std::uint32_t> fresh() const { return fresh_.first(fresh_count_); }
+
+  [[nodiscard]] Cover cover(std::int64_t snapshot, std::uint32_t block) const {
+    return held_[frames_.entry(snapshot, block)].cover;
+  }
+  [[nodiscard]] const Frames& frames() const { return frames_; }
+
+ private:
+  struct Held {
+    std::int64_t snapshot = -1;
+    Cover cover;
+  };
+
+  bool read_one(BitReader& reader, Op op, Ages ages, std::int64_t snapshot, std::uint32_t block);
+
+  const Sheets& sheets_;
+  Frames frames_;
+  std::span<Held> held_;
+  std::span<std::uint32_t> fresh_;
+  std::size_t fresh_count_ = 0;
+};
+
+}  // namespace retcon::core

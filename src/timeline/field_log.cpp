@@ -1,0 +1,81 @@
+#include "timeline/field_log.hpp"
+
+#include <algorithm>
+#include <cinttypes>
+
+namespace retcon::core {
+
+FieldLog::FieldLog(const Schema& schema, int tick_rate, EventQueue& events, Memory& memory)
+    : schema_(schema),
+      tick_rate_(tick_rate),
+      events_(events),
+      entries_(memory.take<Entry>(schema.numbers())) {
+  if (memory.failed()) return;
+  for (const Schema::Type& type : schema.types()) name_entries(type);
+  name_entries(schema.input());
+}
+
+void FieldLog::name_entries(const Schema::Type& type) {
+  entries_[type.number].stats = {.entity_type = type.name, .field = ""};
+  for (const Schema::Field& field : type.fields) {
+    entries_[field.number].stats = {.entity_type = type.name, .field = field.name};
+  }
+}
+
+void FieldLog::settle(const World& world, Tick tick) {
+  for (std::uint32_t index = 0; index < schema_.types().size(); ++index) {
+    const Schema::Type& type = schema_.types()[index];
+    const Table table = world.table(index);
+    for (std::uint32_t slot = 0; type.settles && slot < *table.used; ++slot) {
+      const retcon_entity entity = table.slots[slot].entity;
+      if (entity != 0) settle(type, entity, table.at(slot), tick);
+    }
+  }
+}
+
+void FieldLog::settle(const Schema::Type& type, retcon_entity entity, std::byte* data, Tick tick) {
+  for (const Schema::Field& field : type.fields) {
+    if (!field.codec.settles()) continue;
+    const std::optional<double> fault = field.codec.settle(data);
+    if (!fault) continue;
+    Entry& entry = entries_[field.number];
+    ++entry.stats.out_of_range;
+    if (tick - entry.reported < tick_rate_) continue;
+    entry.reported = tick;
+    const Message owner =
+        entity != 0 ? Message("%s %#" PRIx64, type.name, entity) : Message("the input");
+    events_.raise({.kind = RETCON_EVENT_OUT_OF_RANGE,
+                   .tick = tick,
+                   .entity = entity,
+                   .entity_type = type.name,
+                   .field = field.name,
+                   .size = *fault},
+                  Message("field '%s' of %s is out of its range, with %g", field.name,
+                          owner.c_str(), *fault));
+  }
+}
+
+void FieldLog::note_correction(const Schema::Type& type, const Schema::Field* field,
+                               retcon_entity entity, double size, Tick tick) {
+  retcon_field_stats& stats = entries_[field != nullptr ? field->number : type.number].stats;
+  const bool snaps = field == nullptr || size > field->snap_threshold;
+  ++stats.corrections;
+  stats.snaps += snaps ? 1 : 0;
+  stats.total_error += size;
+  stats.largest_error = std::max(stats.largest_error, size);
+  if (events_left_ == 0) return;
+  --events_left_;
+  events_.raise(
+      {.kind = snaps ? RETCON_EVENT_SNAPPED : RETCON_EVENT_CORRECTED,
+       .tick = tick,
+       .entity = entity,
+       .entity_type = type.name,
+       .field = stats.field,
+       .size = size},
+      field != nullptr
+          ? Message("field '%s' of %s %#" PRIx64 " was off by %g", field->name, type.name, entity,
+                    size)
+          : Message("the spawn or despawn of %s %#" PRIx64 " was mispredicted", type.name, entity));
+}
+
+}  // namespace retcon::core

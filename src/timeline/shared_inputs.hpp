@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+
+#include "timeline/field_log.hpp"
+#include "timeline/guesser.hpp"
+#include "timeline/hash_log.hpp"
+#include "timeline/history.hpp"
+
+namespace retcon::core {
+
+// A timeline's source where every machine gets every input: a tick is final once all are here.
+class SharedInputs {
+ public:
+  // `fields` is null if no field needs settling.
+  SharedInputs(const retcon_game& game, retcon_tick start_tick, InputTable& inputs,
+               FieldLog* fields, EventQueue& events, Memory& memory);
+
+  [[nodiscard]] Tick complete() const { return inputs_.complete(); }
+  [[nodiscard]] Tick first_wrong() const { return inputs_.first_wrong(); }
+
+  void prepare(Tick tick, retcon_step& step);
+  void stepped(History& history, Tick tick, retcon_step& /*step*/, bool /*is_replay*/) {
+    if (fields_ != nullptr) fields_->settle(history.live(), tick);
+  }
+  void restored(History& /*history*/, Tick tick) {
+    inputs_.set_stepped(tick);
+    inputs_.clear_first_wrong();
+  }
+  void finalise(const History& history, Tick tick, retcon_step& step, bool is_live, bool is_last);
+
+  [[nodiscard]] const HashLog& hashes() const { return hashes_; }
+
+ private:
+  void guess_missing(Tick tick);
+  void describe_step(Tick tick, retcon_step& step);
+  [[gnu::noinline]] void describe_presence(Tick tick, retcon_step& step);
+  [[gnu::noinline]] void announce_leavers(Tick tick);
+
+  InputTable& inputs_;
+  FieldLog* fields_;
+  EventQueue& events_;
+  Guesser guesser_;
+  HashLog hashes_;
+  retcon_tick start_tick_;
+  void* context_;
+  decltype(retcon_game::confirmed) confirmed_;
+  bool all_stayed_ = false;  // in the step that was last described
+  std::array<bool, RETCON_MAX_PLAYERS> present_{};
+  std::array<bool, RETCON_MAX_PLAYERS> was_present_{};
+};
+
+}  // namespace retcon::core
