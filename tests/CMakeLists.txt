@@ -1,3 +1,4 @@
+add_subdirectory(arena)
 add_subdirectory(core)
 add_subdirectory(docs)
 add_subdirectory(duel)

@@ -79,7 +79,8 @@ Input Bot::play(const retcon::View& view, retcon::Tick tick) {
     const float distance = length(target->position - self->position);
     const Vec2 mark = target->position + target->velocity * (distance / shell_speed) + aim_error_;
     input.aim = aim_along(mark - self->position);
-    input.fire = self->reload_ticks == 0 && self->ammo > 0 && distance < firing_distance &&
+    input.fire = eager_ && self->reload_ticks == 0 && self->ammo > 0 &&
+                 distance < firing_distance &&
                  std::abs(wrapped(angle_of(mark - self->position) - self->turret)) < 0.1F &&
                  in_sight(self->position, mark);
   }
@@ -88,9 +89,10 @@ Input Bot::play(const retcon::View& view, retcon::Tick tick) {
 
 void Bot::think(const retcon::View& view, const Tank& self) {
   const auto spread = [&] {
-    return static_cast<float>((2 * random_.unit() - 1) * (top_skill - skill_ + 0.3));
+    return static_cast<float>((2 * random_.unit() - 1) * (1.5 * (top_skill - skill_) + 0.5));
   };
   aim_error_ = {spread(), spread()};
+  eager_ = random_.chance(1.0 * skill_ * skill_ / (top_skill * top_skill));
   if (random_.chance(0.04)) circling_ = -circling_;
   if (patrol_point_ == Vec2{} || length(patrol_point_ - self.position) < 4) {
     patrol_point_ = starts[random_.between(0, std::ssize(starts) - 1)];

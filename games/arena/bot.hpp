@@ -36,6 +36,7 @@ class Bot {
   float circling_ = 1;  // which way it goes round its target
   Vec2 patrol_point_;
   Vec2 aim_error_;
+  bool eager_ = false;  // it will take a shot that offers itself before its next thought
 };
 
 }  // namespace arena

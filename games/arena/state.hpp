@@ -20,7 +20,7 @@ inline constexpr int full_ammo = 5;
 inline constexpr int ticks_between_shots = 20;
 inline constexpr int ticks_per_new_shell = 50;
 inline constexpr float shell_speed = 30;
-inline constexpr int shell_damage = 25;
+inline constexpr int shell_damage = 20;
 
 // One life of a player. The next is a new entity, so nothing glides from a wreck to a respawn.
 struct Tank {

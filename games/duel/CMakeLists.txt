@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 find_library(FIXMATH_LIBRARY NAMES libfixmath fixmath REQUIRED)
 
 # The rules and the bots, with no window.
@@ -11,13 +9,11 @@ target_link_libraries(retcon_duel_game PUBLIC retcon::retcon ${FIXMATH_LIBRARY})
 
 # The program without its entry point, for the tests to link too.
 add_library(retcon_duel_app STATIC
-  app/chronicle.cpp app/keymap.cpp app/launch.cpp app/screen.cpp app/simulated_connection.cpp
-  app/udp_connection.cpp
+  app/keymap.cpp app/program.cpp
   art/backdrop.cpp art/effects.cpp art/figure.cpp art/hud.cpp art/pose.cpp art/scene.cpp)
 retcon_compile_options(retcon_duel_app)
-target_link_libraries(retcon_duel_app PUBLIC
-  retcon_duel_game retcon_window retcon::testkit retcon::udp)
+target_link_libraries(retcon_duel_app PUBLIC retcon_duel_game retcon_window)
 
-add_executable(duel app/command_line.cpp app/main.cpp)
+add_executable(duel app/main.cpp)
 retcon_compile_options(duel)
-target_link_libraries(duel PRIVATE retcon_duel_app CLI11::CLI11)
+target_link_libraries(duel PRIVATE retcon_duel_app)

@@ -50,6 +50,17 @@ void Canvas::rectangle(Point corner, Point size, const Paint& paint) {
   fill(paint);
 }
 
+void Canvas::rounded(Point corner, Point size, double radius, const Paint& paint) {
+  const Point low = corner + Point{radius, radius};
+  const Point high = corner + size - Point{radius, radius};
+  double from = 0;
+  for (const Point centre : {high, {low.x, high.y}, low, {high.x, low.y}}) {
+    cairo_arc(cairo_.get(), centre.x, centre.y, radius, from, from + pi / 2);
+    from += pi / 2;
+  }
+  fill(paint);
+}
+
 void Canvas::polygon(const std::vector<Point>& corners, const Paint& paint) {
   trace(corners);
   fill(paint);
@@ -106,11 +117,35 @@ void Canvas::arc(Point centre, double radius, double from_radians, double to_rad
 
 void Canvas::glow(Point centre, double radius, Color color) {
   cairo_set_operator(cairo_.get(), CAIRO_OPERATOR_ADD);
-  circle(centre, radius,
-         Paint::radial(
-             centre, radius,
-             {color, color.faded(0.5), color.faded(0.2), color.faded(0.05), color.faded(0)}));
+  haze(centre, radius, color);
   cairo_set_operator(cairo_.get(), CAIRO_OPERATOR_OVER);
+}
+
+void Canvas::haze(Point centre, double radius, Color color) {
+  cairo_t* cairo = cairo_.get();
+  // In even steps, so that a radius that changes in each frame needs few discs.
+  const auto in_pixels = [&](Point reach) {
+    cairo_user_to_device_distance(cairo, &reach.x, &reach.y);
+    return 2 * static_cast<int>(length(reach) / 2) + 2;
+  };
+  const int across = in_pixels({radius, 0});
+  const int down = in_pixels({0, radius});
+  auto& disc = soft_discs_[{across, down}];
+  if (!disc) {
+    disc.reset(cairo_image_surface_create(CAIRO_FORMAT_A8, 2 * across, 2 * down));
+    const Owned<cairo_t, cairo_destroy> brush(cairo_create(disc.get()));
+    const Paint fading = Paint::radial(
+        {1, 1}, 1, {white, white.faded(0.5), white.faded(0.2), white.faded(0.05), white.faded(0)});
+    cairo_scale(brush.get(), across, down);
+    cairo_set_source(brush.get(), fading.pattern_.get());
+    cairo_paint(brush.get());
+  }
+  cairo_user_to_device(cairo, &centre.x, &centre.y);
+  cairo_save(cairo);
+  cairo_identity_matrix(cairo);
+  cairo_set_source_rgba(cairo, color.red, color.green, color.blue, color.alpha);
+  cairo_mask_surface(cairo, disc.get(), std::round(centre.x) - across, std::round(centre.y) - down);
+  cairo_restore(cairo);
 }
 
 void Canvas::text(const std::string& text, Point at, const TextStyle& style, const Paint& paint) {

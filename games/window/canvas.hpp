@@ -4,7 +4,9 @@
 #include <cairo.h>
 
 #include <initializer_list>
+#include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "window/geometry.hpp"
@@ -49,6 +51,7 @@ class Canvas {
   Canvas(int width, int height);
 
   void rectangle(Point corner, Point size, const Paint& paint);
+  void rounded(Point corner, Point size, double radius, const Paint& paint);
   void polygon(const std::vector<Point>& corners, const Paint& paint);
   // A closed curve that rounds off each corner.
   void blob(const std::vector<Point>& corners, const Paint& paint);
@@ -61,6 +64,8 @@ class Canvas {
            const Paint& paint);
   // Adds light that fades out towards `radius`.
   void glow(Point centre, double radius, Color color);
+  // Covers with a colour that fades out likewise.
+  void haze(Point centre, double radius, Color color);
   // On a baseline through `at`. Bytes that are not printable ASCII show as "?".
   void text(const std::string& text, Point at, const TextStyle& style, const Paint& paint);
   // Copies to whole pixels, which is many times faster than between them.
@@ -77,6 +82,8 @@ class Canvas {
 
   Owned<cairo_surface_t, cairo_surface_destroy> surface_;
   Owned<cairo_t, cairo_destroy> cairo_;
+  // For haze, by radii in pixels. Copying one is many times faster than a radial gradient.
+  std::map<std::pair<int, int>, Owned<cairo_surface_t, cairo_surface_destroy>> soft_discs_;
 };
 
 }  // namespace window

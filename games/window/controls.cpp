@@ -21,6 +21,8 @@ bool held_on(SDL_GameController* pad, const Binding& binding) {
 void Controls::begin_frame() {
   keys_pressed_.reset();
   buttons_pressed_.reset();
+  clicked_ = false;
+  pointed_at_.reset();
 }
 
 void Controls::handle(const SDL_Event& event) {
@@ -31,6 +33,16 @@ void Controls::handle(const SDL_Event& event) {
       break;
     case SDL_KEYUP:
       keys_held_.reset(event.key.keysym.scancode);
+      break;
+    case SDL_MOUSEMOTION:
+      pointed_at_ = Point{1.0 * event.motion.x, 1.0 * event.motion.y};
+      break;
+    case SDL_MOUSEBUTTONDOWN:
+    case SDL_MOUSEBUTTONUP:
+      if (event.button.button != SDL_BUTTON_LEFT) break;
+      pointed_at_ = Point{1.0 * event.button.x, 1.0 * event.button.y};
+      click_held_ = event.button.state == SDL_PRESSED;
+      clicked_ = clicked_ || click_held_;
       break;
     case SDL_CONTROLLERBUTTONDOWN:
       buttons_pressed_.set(event.cbutton.button);
@@ -49,14 +61,24 @@ void Controls::handle(const SDL_Event& event) {
 }
 
 bool Controls::pressed(const Binding& binding) const {
-  return std::ranges::any_of(binding.keys, [&](auto key) { return keys_pressed_[key]; }) ||
+  return (binding.click && clicked_) ||
+         std::ranges::any_of(binding.keys, [&](auto key) { return keys_pressed_[key]; }) ||
          std::ranges::any_of(binding.buttons, [&](auto each) { return buttons_pressed_[each]; });
 }
 
 bool Controls::held(const Binding& binding) const {
-  return pressed(binding) ||
+  return pressed(binding) || (binding.click && click_held_) ||
          std::ranges::any_of(binding.keys, [&](auto key) { return keys_held_[key]; }) ||
          std::ranges::any_of(pads_, [&](auto& pad) { return held_on(pad.second.get(), binding); });
+}
+
+std::optional<Point> Controls::stick(SDL_GameControllerAxis x, SDL_GameControllerAxis y) const {
+  for (const auto& [id, pad] : pads_) {
+    const Point lean = {1.0 * SDL_GameControllerGetAxis(pad.get(), x),
+                        1.0 * SDL_GameControllerGetAxis(pad.get(), y)};
+    if (length(lean) > stick_threshold) return lean;
+  }
+  return {};
 }
 
 }  // namespace window

@@ -1,12 +1,15 @@
-// The keyboard and every gamepad, as one set of buttons. Pads may come and go at any time.
+// The keyboard, the mouse and every gamepad, as one set of buttons. Pads may come and go at any
+// time.
 #pragma once
 
 #include <SDL.h>
 
 #include <bitset>
 #include <map>
+#include <optional>
 #include <vector>
 
+#include "window/geometry.hpp"
 #include "window/owned.hpp"
 
 namespace window {
@@ -17,6 +20,7 @@ struct Binding {
   std::vector<SDL_GameControllerButton> buttons = {};
   SDL_GameControllerAxis axis = SDL_CONTROLLER_AXIS_INVALID;
   int axis_sign = 1;
+  bool click = false;  // the left mouse button
 };
 
 // SDL's game controller subsystem must outlive it.
@@ -30,11 +34,19 @@ class Controls {
   [[nodiscard]] bool pressed(const Binding& binding) const;
   // It is down, or was pressed in this frame.
   [[nodiscard]] bool held(const Binding& binding) const;
+  // Where the mouse is on the canvas, if it moved or clicked in this frame.
+  [[nodiscard]] std::optional<Point> pointed_at() const { return pointed_at_; }
+  // The way that a stick leans, if one is outside its dead zone.
+  [[nodiscard]] std::optional<Point> stick(SDL_GameControllerAxis x,
+                                           SDL_GameControllerAxis y) const;
 
  private:
   std::bitset<SDL_NUM_SCANCODES> keys_held_;
   std::bitset<SDL_NUM_SCANCODES> keys_pressed_;
   std::bitset<256> buttons_pressed_;
+  bool click_held_ = false;
+  bool clicked_ = false;
+  std::optional<Point> pointed_at_;
   std::map<SDL_JoystickID, Owned<SDL_GameController, SDL_GameControllerClose>> pads_;
 };
 

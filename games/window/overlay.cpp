@@ -8,11 +8,17 @@
 #include <numeric>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
+
+#include "window/connection.hpp"
 
 namespace window {
 namespace {
 
-const ImVec2 plot_size = {250, 88};
+using retcon::Stats;
+
+constexpr float plot_height = 88;
 constexpr float slider_width = 170;
 constexpr float column_gap = 22;
 
@@ -50,7 +56,8 @@ void write(const std::string& text, ImU32 color) {
 
 // Upright rectangles only, which SDL's software renderer draws fast and exactly.
 void plot(const char* title, const std::string& reading, std::span<const float> values,
-          float scale_step, ImU32 color) {
+          float scale_step, ImU32 color, float plot_width) {
+  const ImVec2 plot_size = {plot_width, plot_height};
   const float top = scale_step * (1 + std::floor(std::ranges::max(values) / scale_step));
   ImGui::BeginGroup();
   write(title, dim);
@@ -79,7 +86,7 @@ void plot(const char* title, const std::string& reading, std::span<const float> 
 }
 
 void figure(const char* name, const std::string& value, ImU32 color = bright) {
-  constexpr float name_width = 74;
+  constexpr float name_width = 78;
   write(name, dim);
   ImGui::SameLine(name_width);
   write(value, color);
@@ -93,33 +100,94 @@ void figure_of_waiting(const retcon::Match& match) {
   figure("waiting for", awaited.empty() ? "nobody" : awaited, awaited.empty() ? bright : amber);
 }
 
+void draw_mispredictions(const retcon::Match& match) {
+  constexpr int rows = 4;
+  write("MISPREDICTED, WORST ERROR", dim);
+  int shown = 0;
+  for (const retcon::FieldStats& each : match.field_stats()) {
+    if (each.corrections == 0 || shown++ == rows) break;
+    const bool existence = *each.field == '\0';
+    write(fmt::format("{} {}", each.entity_type, existence ? "spawn or end" : each.field), bright);
+    ImGui::SameLine(124);
+    write(fmt::to_string(each.corrections), amber);
+    if (existence) continue;
+    ImGui::SameLine(166);
+    write(fmt::format("{:.2f}", each.largest_error), dim);
+  }
+  if (shown == 0) write("nothing so far", bright);
+}
+
+void draw_latest_clients(const retcon::Match& server) {
+  constexpr std::size_t rows = 4;
+  std::vector<std::pair<int, retcon::PlayerStats>> clients;
+  for (int player = 0; const auto stats = server.player_stats(player); ++player) {
+    if (stats->present && stats->machine != retcon::server) clients.emplace_back(player, *stats);
+  }
+  std::ranges::stable_sort(clients, std::greater(),
+                           [](const auto& client) { return client.second.late_inputs; });
+  write("MOST LATE INPUTS, PING", dim);
+  for (const auto& [player, stats] : std::span(clients).first(std::min(rows, clients.size()))) {
+    const auto link = server.link_stats(stats.machine).value_or(retcon::LinkStats{});
+    write(fmt::format("player {}", player), bright);
+    ImGui::SameLine(80);
+    write(fmt::to_string(stats.late_inputs), amber);
+    ImGui::SameLine(130);
+    write(fmt::format("{:.0f} ms", link.rtt_us / 1000.0), dim);
+  }
+  if (clients.empty()) write("no clients", bright);
+}
+
+template <class Draw>
+void column(float x, const Draw& draw) {
+  ImGui::SameLine(x);
+  ImGui::BeginGroup();
+  draw();
+  ImGui::EndGroup();
+}
+
 }  // namespace
+
+Overlay::Overlay(const retcon::Options& options)
+    : player_(local_player(options)),
+      role_(options.mode != retcon::Mode::server ? Role::peer
+            : options.machine == retcon::server  ? Role::server
+                                                 : Role::client) {}
+
+float Overlay::per_second(const History& history) {
+  // The newest sample is still filling.
+  return std::accumulate(history.end() - 1 - samples_per_second, history.end() - 1, 0.0F);
+}
 
 void Overlay::record(const retcon::Match& match, double now_ms) {
   constexpr double sample_ms = 1000.0 / samples_per_second;
   sample_ends_ms_ = std::max(sample_ends_ms_, now_ms - samples * sample_ms);
-  const auto link = match.link_stats(remote_).value_or(retcon::LinkStats{});
+  link_ = slowest_link(match);
   for (; sample_ends_ms_ <= now_ms; sample_ends_ms_ += sample_ms) {
-    for (History* history : {&ping_ms_, &rollback_ticks_, &sent_bytes_}) {
+    for (History* history : {&ping_ms_, &upsets_, &sent_bytes_, &received_bytes_}) {
       std::shift_left(history->begin(), history->end(), 1);
       history->back() = 0;
     }
-    ping_ms_.back() = static_cast<float>(link.rtt_us) / 1000;
+    ping_ms_.back() = static_cast<float>(link_.rtt_us) / 1000;
   }
 
   // A frame may span several updates, so the totals say more than the latest update does.
-  const retcon::Stats stats = match.stats();
-  if (stats.rollbacks > last_.rollbacks) {
-    const auto depth = static_cast<float>(stats.resimulated_ticks - last_.resimulated_ticks) /
-                       static_cast<float>(stats.rollbacks - last_.rollbacks);
-    rollback_ticks_.back() = std::max(rollback_ticks_.back(), depth);
+  const Stats stats = match.stats();
+  const auto gain = [&](std::int64_t Stats::*total) {
+    return static_cast<float>(stats.*total - last_.*total);
+  };
+  if (role_ != Role::peer) {
+    upsets_.back() += gain(role_ == Role::client ? &Stats::corrections : &Stats::late_inputs);
+  } else if (stats.rollbacks > last_.rollbacks) {
+    upsets_.back() =
+        std::max(upsets_.back(), gain(&Stats::resimulated_ticks) / gain(&Stats::rollbacks));
   }
   // Greetings to a machine whose address is unknown never leave.
-  if (link.connected) sent_bytes_.back() += static_cast<float>(stats.sent_bytes - last_.sent_bytes);
+  if (link_.connected) sent_bytes_.back() += gain(&Stats::sent_bytes);
+  received_bytes_.back() += gain(&Stats::received_bytes);
   last_ = stats;
 }
 
-void Overlay::draw(const retcon::Match& match, Tuning& tuning) const {
+void Overlay::draw(const retcon::Match& match, const retcon::Match* server, Tuning& tuning) const {
   apply_theme();
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({0, screen.y - height});
@@ -127,41 +195,74 @@ void Overlay::draw(const retcon::Match& match, Tuning& tuning) const {
   ImGui::Begin(
       "network", nullptr,
       ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse);
-  plot("PING", fmt::format("{:.0f} ms", ping_ms_.back()), ping_ms_, 100, teal);
-  plot("ROLLBACK DEPTH", fmt::format("up to {:.0f} ticks", std::ranges::max(rollback_ticks_)),
-       rollback_ticks_, 4, amber);
-  draw_figures(match);
+  const float plot_width = role_ == Role::peer ? 250 : 160;
+  plot(role_ == Role::server ? "WORST PING" : "PING", fmt::format("{:.0f} ms", ping_ms_.back()),
+       ping_ms_, 100, teal, plot_width);
+  if (role_ == Role::peer) {
+    plot("ROLLBACK DEPTH", fmt::format("up to {:.0f} ticks", std::ranges::max(upsets_)), upsets_, 4,
+         amber, plot_width);
+    draw_peer_figures(match);
+  } else {
+    plot(role_ == Role::client ? "CORRECTIONS" : "LATE INPUTS",
+         fmt::format("{:.0f}/s", per_second(upsets_)), upsets_, 4, amber, plot_width);
+    if (role_ == Role::client) draw_client_figures(match, server);
+    if (role_ == Role::server) draw_server_figures(match);
+  }
   draw_sliders(match, tuning);
   ImGui::End();
 }
 
-void Overlay::draw_figures(const retcon::Match& match) const {
-  constexpr float second_column_x = 730;
-  const auto link = match.link_stats(remote_).value_or(retcon::LinkStats{});
-  float lead_ticks = 0;
-  for (int player = 0; const auto stats = match.player_stats(player); ++player) {
-    if (stats->machine == remote_) lead_ticks = stats->lead_ticks;
-  }
-  // The newest sample is still filling.
-  const auto whole_samples_end = sent_bytes_.end() - 1;
-  const float bytes_per_second =
-      std::accumulate(whole_samples_end - samples_per_second, whole_samples_end, 0.0F);
+void Overlay::draw_link_figures() const {
+  figure("jitter", fmt::format("{:.1f} ms", link_.jitter_us / 1000.0));
+  figure("loss", fmt::format("{:.1f}%", 100 * link_.loss));
+  figure("sending", fmt::format("{:.0f} B/s", per_second(sent_bytes_)));
+  figure("receiving", fmt::format("{:.0f} B/s", per_second(received_bytes_)));
+}
 
-  ImGui::BeginGroup();
-  figure("jitter", fmt::format("{:.1f} ms", link.jitter_us / 1000.0));
-  figure("loss", fmt::format("{:.1f}%", 100 * link.loss));
-  figure("lead", fmt::format("{:+.1f} ticks", lead_ticks));
-  figure("sending", fmt::format("{:.0f} B/s", bytes_per_second));
-  figure_of_waiting(match);
-  ImGui::EndGroup();
-  ImGui::SameLine(second_column_x);
-  ImGui::BeginGroup();
-  figure("tick", fmt::to_string(last_.tick));
-  figure("unsettled", fmt::format("{} ticks", last_.tick - 1 - last_.confirmed_tick));
-  figure("rollbacks", fmt::to_string(last_.rollbacks));
-  figure("replayed", fmt::format("{} steps", last_.resimulated_ticks));
-  figure("stalled", fmt::format("{} ticks", last_.stalled_ticks));
-  ImGui::EndGroup();
+void Overlay::draw_peer_figures(const retcon::Match& match) const {
+  float lead_ticks = 0;  // the furthest either way
+  for (int player = 0; const auto stats = match.player_stats(player); ++player) {
+    if (std::abs(stats->lead_ticks) > std::abs(lead_ticks)) lead_ticks = stats->lead_ticks;
+  }
+  column(562, [&] {
+    draw_link_figures();
+    figure_of_waiting(match);
+  });
+  column(730, [&] {
+    figure("lead", fmt::format("{:+.1f} ticks", lead_ticks));
+    figure("unsettled", fmt::format("{} ticks", last_.tick - 1 - last_.confirmed_tick));
+    figure("rollbacks", fmt::to_string(last_.rollbacks));
+    figure("replayed", fmt::format("{} steps", last_.resimulated_ticks));
+    figure("stalled", fmt::format("{} ticks", last_.stalled_ticks));
+  });
+}
+
+void Overlay::draw_client_figures(const retcon::Match& match, const retcon::Match* server) const {
+  const auto on_server = server != nullptr ? server->player_stats(player_) : std::nullopt;
+  column(376, [&] {
+    draw_link_figures();
+    figure("margin", fmt::format("{:.1f} ticks", last_.input_margin_ticks));
+  });
+  column(532, [&] {
+    figure("prediction", last_.paused ? "paused" : "running", last_.paused ? amber : bright);
+    figure("ahead", fmt::format("{} ticks", last_.tick - 1 - last_.confirmed_tick));
+    figure("corrections", fmt::to_string(last_.corrections));
+    figure("replayed", fmt::format("{} steps", last_.resimulated_ticks));
+    // Only a server counts them.
+    if (on_server) figure("late inputs", fmt::to_string(on_server->late_inputs));
+  });
+  column(694, [&] { draw_mispredictions(match); });
+}
+
+void Overlay::draw_server_figures(const retcon::Match& match) const {
+  column(376, [&] { draw_link_figures(); });
+  column(532, [&] {
+    figure("tick", fmt::to_string(last_.tick));
+    figure("late inputs", fmt::to_string(last_.late_inputs));
+    figure("rejected", fmt::to_string(last_.rejected_inputs));
+    figure("largest", fmt::format("{} B", last_.largest_packet_bytes));
+  });
+  column(694, [&] { draw_latest_clients(match); });
 }
 
 void Overlay::draw_sliders(const retcon::Match& match, Tuning& tuning) const {

@@ -12,27 +12,35 @@ class Overlay {
  public:
   static constexpr int height = 132;
 
-  // Watches the link to `remote`, and `player`'s input delay.
-  Overlay(int player, retcon::MachineId remote) : player_(player), remote_(remote) {}
+  explicit Overlay(const retcon::Options& options);
 
   // Call it after each update, whether or not the overlay is shown.
   void record(const retcon::Match& match, double now_ms);
-  // Call it within a Window's frame.
-  void draw(const retcon::Match& match, Tuning& tuning) const;
+  // Call it within a Window's frame. `server` may be null.
+  void draw(const retcon::Match& match, const retcon::Match* server, Tuning& tuning) const;
 
  private:
+  enum class Role { peer, client, server };
+
   static constexpr int samples_per_second = 20;
   static constexpr int samples = 5 * samples_per_second;
   using History = std::array<float, samples>;  // oldest first
 
-  void draw_figures(const retcon::Match& match) const;
+  static float per_second(const History& history);
+  void draw_link_figures() const;
+  void draw_peer_figures(const retcon::Match& match) const;
+  void draw_client_figures(const retcon::Match& match, const retcon::Match* server) const;
+  void draw_server_figures(const retcon::Match& match) const;
   void draw_sliders(const retcon::Match& match, Tuning& tuning) const;
 
   int player_;
-  retcon::MachineId remote_;
+  Role role_;
   History ping_ms_ = {};
-  History rollback_ticks_ = {};  // the deepest in each sample
+  // By role: the deepest rollback in each sample, its corrections, or its late inputs.
+  History upsets_ = {};
   History sent_bytes_ = {};
+  History received_bytes_ = {};
+  retcon::LinkStats link_ = {};
   retcon::Stats last_ = {};
   double sample_ends_ms_ = 0;
 };

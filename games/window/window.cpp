@@ -55,11 +55,11 @@ Window::Window(SDL_Window* window, SDL_Renderer* renderer)
   SDL_StopTextInput();
 }
 
-bool Window::poll() {
+bool Window::poll(int gui_top) {
   controls_.begin_frame();
   for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
     if (event.type == SDL_QUIT) closed_ = true;
-    controls_.handle(event);
+    if (event.type != SDL_MOUSEBUTTONDOWN || event.button.y < gui_top) controls_.handle(event);
     gui_.handle(event);
   }
   return !closed_;

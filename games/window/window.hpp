@@ -22,8 +22,9 @@ class Window {
   // Fails where there is no display.
   static retcon::Result<std::unique_ptr<Window>> open(const std::string& title);
 
-  // Takes the waiting events. Returns false once the user has closed the window.
-  bool poll();
+  // Takes the waiting events. Returns false once the user has closed the window. Clicks from
+  // `gui_top` down are for Dear ImGui alone.
+  bool poll(int gui_top);
   [[nodiscard]] const Controls& controls() const { return controls_; }
 
   // Draw on the canvas and call ImGui between these two.

@@ -41,6 +41,11 @@ class DuelGamepad : public testing::Test {
     return read_input(*controls_);
   }
 
+  [[nodiscard]] window::Point right_stick() const {
+    return controls_->stick(SDL_CONTROLLER_AXIS_RIGHTX, SDL_CONTROLLER_AXIS_RIGHTY)
+        .value_or(window::Point{});
+  }
+
  private:
   std::optional<window::Controls> controls_;
   int index_ = -1;
@@ -52,6 +57,15 @@ TEST_F(DuelGamepad, TheStickMovesOutsideItsDeadZone) {
   SDL_JoystickSetVirtualAxis(pad(), SDL_CONTROLLER_AXIS_LEFTX, -30000);
   SDL_JoystickSetVirtualAxis(pad(), SDL_CONTROLLER_AXIS_LEFTY, -30000);
   EXPECT_EQ(next_frame(), (Input{.move = -1, .jump = true}));
+}
+
+TEST_F(DuelGamepad, AStickGivesADirectionOutsideItsDeadZone) {
+  SDL_JoystickSetVirtualAxis(pad(), SDL_CONTROLLER_AXIS_RIGHTX, 13000);
+  next_frame();
+  EXPECT_EQ(length(right_stick()), 0);
+  SDL_JoystickSetVirtualAxis(pad(), SDL_CONTROLLER_AXIS_RIGHTY, -13000);
+  next_frame();
+  EXPECT_NEAR(angle_of(right_stick()), -0.785, 0.01);
 }
 
 TEST_F(DuelGamepad, AHeldButtonStrikesOnceButKeepsBlocking) {

@@ -63,32 +63,38 @@ class Demo(ProgramTest):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def demo(self, seconds, wrapper):
-        """Runs the demo with a shell script in place of duel, which it knows as $duel."""
-        script = self.folder / "duel"
+    def demo(self, seconds, wrapper, game="DUEL"):
+        """Runs the demo with a shell script in place of a game, which it knows as $game."""
+        script = self.folder / "game"
         script.write_text(f"#!/bin/bash\n{wrapper}\n")
         script.chmod(0o755)
-        env = {**NO_DISPLAY, "DUEL": str(script), "duel": DUEL}
+        env = {**NO_DISPLAY, game: str(script), "game": os.environ[game]}
         return self.start(DEMO, seconds, env=env, cwd=self.folder)
 
     def test_it_plays_without_a_display(self):
-        demo = self.demo("2", 'exec "$duel" "$@"')
+        demo = self.demo("1", 'exec "$game" "$@"')
         demo.finish()
-        self.assertRegex(demo.output, r"ticks +120 +120")
+        self.assertRegex(demo.output, r"ticks +60 +60")
         self.assertIn("The final states are equal", demo.output)
+        self.assertIn("All eight clients ended with the server's state", demo.output)
 
     def test_it_fails_when_the_states_differ(self):
-        demo = self.demo("1", '"$duel" "$@" | sed -u "/final state/s/$/$1/"')
+        demo = self.demo("1", '"$game" "$@" | sed -u "/final state/s/$/$1/"')
         demo.finish(status=1)
         self.assertIn("the final states differ", demo.output)
 
+    def test_it_fails_when_a_client_differs_from_the_server(self):
+        demo = self.demo("1", '"$game" "$@" | sed -u "/final state/s/$/$1/"', game="ARENA")
+        demo.finish(status=1)
+        self.assertIn("did not end with the server's state", demo.output)
+
     def test_it_fails_when_a_process_does(self):
-        demo = self.demo("1", '"$duel" "$@"; exit 3')
+        demo = self.demo("1", '"$game" "$@"; exit 3')
         demo.finish(status=1)
         self.assertIn("status 3", demo.output)
 
     def test_an_interrupt_leaves_no_process_behind(self):
-        demo = self.demo("600", 'echo $$ >>pids; exec "$duel" "$@"')
+        demo = self.demo("600", 'echo $$ >>pids; exec "$game" "$@"')
         demo.wait_for("unseen")
         demo.process.terminate()
         demo.finish(status=128 + signal.SIGTERM)

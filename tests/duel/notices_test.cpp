@@ -4,8 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "duel/app/chronicle.hpp"
-#include "duel/app/connection.hpp"
+#include "duel/app/program.hpp"
+#include "window/chronicle.hpp"
+#include "window/controls.hpp"
 
 namespace duel {
 namespace {
@@ -23,10 +24,10 @@ class DuelNotices : public testing::Test {
     return chronicle.notice().value_or(window::Notice{}).title;
   }
 
-  Launch launch = {.bot = true, .headless = true};
-  Seat seat{launch};
-  std::unique_ptr<Connection> connection = connect_to_simulated_bot(launch, seat).value();
-  Chronicle chronicle{*connection, 0};
+  window::Launch launch = {.bot = true, .headless = true};
+  Program program{launch, 0};
+  std::unique_ptr<window::Connection> connection = connect_in_simulator(launch, program).value();
+  window::Chronicle chronicle{*connection, program};
 };
 
 TEST_F(DuelNotices, TheWaitForAnOpponentIsShownUntilPlayStarts) {
@@ -59,10 +60,17 @@ TEST_F(DuelNotices, ADesyncIsShownAndFailsTheMatch) {
   EXPECT_FALSE(chronicle.went_well());
 }
 
+TEST_F(DuelNotices, TheBotPlaysOnWhileNothingIsPressed) {
+  const Fixed start_x = fighter_of(connection->match().view(), 0).x;
+  ASSERT_TRUE(program.press(connection->match(), window::Controls()));
+  run_frames(intro_ticks + 30);
+  EXPECT_NE(fighter_of(connection->match().view(), 0).x, start_x);
+}
+
 TEST_F(DuelNotices, APersonWhoPressesAKeyTakesOverFromTheBot) {
-  ASSERT_TRUE(seat.press(connection->match(), {}));
-  EXPECT_TRUE(seat.has_bot());
-  ASSERT_TRUE(seat.press(connection->match(), {.crouch = true}));
+  window::Controls controls;
+  controls.handle({.key = {.type = SDL_KEYDOWN, .keysym = {.scancode = SDL_SCANCODE_S}}});
+  ASSERT_TRUE(program.press(connection->match(), controls));
   run_frames(intro_ticks + 60);
   EXPECT_EQ(fighter_of(connection->match().view(), 0).action, Action::crouch);
 }

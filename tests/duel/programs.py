@@ -1,11 +1,15 @@
-"""Runs the duel program named by $DUEL, and the demo script, and reads what they print."""
+"""Runs the games named by $DUEL and $ARENA, and the demo script, and reads what they print."""
 
 import os
 import re
+import struct
 import subprocess
+import tempfile
 import unittest
+import zlib
 from pathlib import Path
 
+ARENA = os.environ["ARENA"]
 DUEL = os.environ["DUEL"]
 DEMO = Path(__file__).resolve().parents[2] / "scripts" / "demo"
 NO_DISPLAY = {**os.environ, "DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": "x11,dummy"}
@@ -41,18 +45,52 @@ class Program:
 
 
 class ProgramTest(unittest.TestCase):
+    program = DUEL
+
     def start(self, *command, **options):
         program = Program(command, **options)
         self.addCleanup(program.close)
         return program
 
-    def host(self, *flags):
+    def host(self, *flags, command="host"):
         """Returns the program and its address."""
-        host = self.start(DUEL, "host", "--listen", "127.0.0.1:0", *flags)
+        host = self.start(self.program, command, "--listen", "127.0.0.1:0", *flags)
         return host, host.wait_for(r"listening on (\S+)")[1]
 
     def join(self, address, *flags):
-        return self.start(DUEL, "join", address, "--headless", *flags)
+        return self.start(self.program, "join", address, "--headless", *flags)
+
+    def check_screenshot(self, *flags):
+        """Both the scene and the overlay must have been drawn."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "frame.png"
+            self.start(self.program, *flags, "--screenshot", path).finish()
+            (width, height), rows = read_png(path)
+        self.assertEqual((width, height), (1280, 720))
+        row_bytes = len(rows) // height
+        for top, bottom in ((300, 540), (600, 720)):
+            self.assertGreater(len(set(rows[top * row_bytes : bottom * row_bytes])), 100)
+
+
+def xdotool(*arguments):
+    return subprocess.run(["xdotool", *arguments], check=True, capture_output=True, text=True)
+
+
+def focus_window(game):
+    window = xdotool("search", "--sync", "--onlyvisible", "--name", f"Retcon {game}").stdout.strip()
+    xdotool("windowfocus", "--sync", window)
+    return window
+
+
+def read_png(path):
+    """Returns the size and the filtered pixel rows."""
+    data, packed, at = path.read_bytes(), b"", 8
+    while at < len(data):
+        length, kind = struct.unpack_from(">I4s", data, at)
+        if kind == b"IDAT":
+            packed += data[at + 8 : at + 8 + length]
+        at += length + 12
+    return struct.unpack_from(">II", data, 16), zlib.decompress(packed)
 
 
 def number(text):

@@ -25,8 +25,6 @@ const Binding punch = {{SDL_SCANCODE_J, SDL_SCANCODE_Z}, {SDL_CONTROLLER_BUTTON_
 const Binding kick = {{SDL_SCANCODE_K, SDL_SCANCODE_X}, {SDL_CONTROLLER_BUTTON_A}};
 const Binding fireball = {{SDL_SCANCODE_L, SDL_SCANCODE_C},
                           {SDL_CONTROLLER_BUTTON_B, SDL_CONTROLLER_BUTTON_Y}};
-const Binding leave = {{SDL_SCANCODE_ESCAPE}};
-const Binding overlay = {{SDL_SCANCODE_F1}, {SDL_CONTROLLER_BUTTON_BACK}};
 
 }  // namespace
 
@@ -39,9 +37,5 @@ Input read_input(const window::Controls& controls) {
           .kick = controls.pressed(kick),
           .fireball = controls.pressed(fireball)};
 }
-
-bool wants_to_leave(const window::Controls& controls) { return controls.pressed(leave); }
-
-bool wants_overlay_toggled(const window::Controls& controls) { return controls.pressed(overlay); }
 
 }  // namespace duel

@@ -4,28 +4,20 @@
 
 #include "duel/duel.hpp"
 #include "window/controls.hpp"
+#include "window/program.hpp"
 
 namespace duel {
 
-struct KeyHint {
-  const char* keys;
-  const char* action;
-};
-
-inline constexpr std::array<KeyHint, 11> key_hints = {{{"A D", "walk"},
-                                                       {"W", "jump"},
-                                                       {"S", "crouch"},
-                                                       {"J", "punch"},
-                                                       {"K", "kick"},
-                                                       {"L", "fireball"},
-                                                       {"SPACE", "block"},
-                                                       {"S+J", "uppercut"},
-                                                       {"S+K", "sweep"},
-                                                       {"F1", "overlay"},
-                                                       {"ESC", "leave"}}};
+inline constexpr auto key_hints = std::to_array<window::KeyHint>({{"A D", "walk"},
+                                                                  {"W", "jump"},
+                                                                  {"S", "crouch"},
+                                                                  {"J", "punch"},
+                                                                  {"K", "kick"},
+                                                                  {"L", "fireball"},
+                                                                  {"SPACE", "block"},
+                                                                  {"S+J", "uppercut"},
+                                                                  {"S+K", "sweep"}});
 
 Input read_input(const window::Controls& controls);
-bool wants_to_leave(const window::Controls& controls);
-bool wants_overlay_toggled(const window::Controls& controls);
 
 }  // namespace duel

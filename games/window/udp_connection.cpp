@@ -1,18 +1,18 @@
-// The opponent is another process. Only outgoing packets are impaired.
+// The other machines are other processes. Only outgoing packets are impaired.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "duel/app/connection.hpp"
+#include "retcon/testkit/random.hpp"
 #include "retcon/udp.hpp"
+#include "window/connection.hpp"
 
-namespace duel {
+namespace window {
 namespace {
 
 using retcon::Udp;
 
-constexpr retcon::MachineId host_machine = 0;
 // A little over a tick, so that in play it is the ticks that pace the frames.
 constexpr std::int64_t longest_sleep_us = 20'000;
 
@@ -24,15 +24,17 @@ std::string describe(const Launch& launch, const Udp& udp) {
 
 class UdpConnection final : public Connection {
  public:
-  UdpConnection(retcon::Match match, Udp udp, const Launch& launch, Seat& seat)
+  UdpConnection(retcon::Match match, Udp udp, const Launch& launch, Program& program)
       : match_(std::move(match)),
         udp_(std::move(udp)),
-        seat_(seat),
+        program_(program),
+        machine_(program.options().machine),
         description_(describe(launch, udp_)),
-        // Else both directions would lose the same packets.
-        seed_(players * launch.seed + launch.player()) {}
+        // Else all links would lose the same packets.
+        seed_(retcon::testkit::Random(launch.seed, static_cast<std::uint32_t>(machine_)).next()) {}
 
   retcon::Match& match() override { return match_; }
+  const retcon::Match* server() override { return machine_ == retcon::server ? &match_ : nullptr; }
   [[nodiscard]] std::string description() const override { return description_; }
   [[nodiscard]] double now_ms() const override {
     return static_cast<double>(Udp::now_us() - opened_us_) / 1000;
@@ -41,7 +43,7 @@ class UdpConnection final : public Connection {
   retcon::Result<> advance() override {
     const std::int64_t latest_us = Udp::now_us() + longest_sleep_us;
     udp_.wait_until(match_.active() ? std::min(match_.next_update_us(), latest_us) : latest_us);
-    return seat_.let_bot_play(match_).and_then([&] { return udp_.update(match_); });
+    return program_.let_bot_play(machine_, match_).and_then([&] { return udp_.update(match_); });
   }
 
   std::vector<retcon::testkit::LoggedEvent> take_events() override {
@@ -60,7 +62,8 @@ class UdpConnection final : public Connection {
  private:
   retcon::Match match_;
   Udp udp_;
-  Seat& seat_;
+  Program& program_;
+  retcon::MachineId machine_;
   std::string description_;
   std::uint64_t seed_;
   std::int64_t opened_us_ = Udp::now_us();
@@ -68,18 +71,19 @@ class UdpConnection final : public Connection {
 
 }  // namespace
 
-OpenedConnection connect_over_udp(const Launch& launch, Seat& seat) {
-  auto match = retcon::Match::create(launch.game(), launch.options());
+OpenedConnection connect_over_udp(const Launch& launch, Program& program) {
+  const retcon::Options options = program.options();
+  auto match = program.create_match(options);
   if (!match) return tl::make_unexpected(match.error());
   auto udp = Udp::open(launch.listen_address);
   if (!udp) return tl::make_unexpected(udp.error());
   if (launch.role == Launch::Role::join) {
-    const auto added = udp->add_peer(host_machine, launch.host_address);
+    const auto added = udp->add_peer(host_machine(options), launch.host_address);
     if (!added) return tl::make_unexpected(added.error());
   }
   std::unique_ptr<Connection> connection =
-      std::make_unique<UdpConnection>(std::move(*match), std::move(*udp), launch, seat);
+      std::make_unique<UdpConnection>(std::move(*match), std::move(*udp), launch, program);
   return connection->impair(launch.tuning.impairment()).map([&] { return std::move(connection); });
 }
 
-}  // namespace duel
+}  // namespace window

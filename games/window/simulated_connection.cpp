@@ -1,41 +1,36 @@
-// Both machines run in the simulator, which is held to the wall clock while there is a window.
+// All machines run in the simulator, which is held to the wall clock while there is a window.
 #include <algorithm>
 #include <chrono>
 #include <thread>
 #include <utility>
 
-#include "duel/app/connection.hpp"
 #include "retcon/testkit/simulator.hpp"
+#include "window/connection.hpp"
 
-namespace duel {
+namespace window {
 namespace {
 
 using retcon::testkit::Simulator;
 using Clock = std::chrono::steady_clock;
 
-constexpr double frame_ms = 1000.0 / ticks_per_second;
-constexpr auto frame_time = std::chrono::nanoseconds(std::chrono::seconds(1)) / ticks_per_second;
+constexpr double frame_ms = 1000.0 / frames_per_second;
+constexpr auto frame_time = std::chrono::nanoseconds(std::chrono::seconds(1)) / frames_per_second;
 // After a longer pause the game carries on from where it was, instead of racing to catch up.
 constexpr auto longest_catch_up = 8 * frame_time;
 
-Launch opponent_in(Launch launch) {
-  launch.role = Launch::Role::join;
-  launch.bot = true;
-  return launch;
-}
-
 class SimulatedConnection final : public Connection {
  public:
-  SimulatedConnection(Simulator simulator, const Launch& launch, Seat& seat)
+  SimulatedConnection(Simulator simulator, const Launch& launch, Program& program)
       : simulator_(std::move(simulator)),
-        opponent_(opponent_in(launch)),
+        machine_(program.options().machine),
         real_time_(!launch.headless) {
-    simulator_.before_update([this, &seat](retcon::MachineId machine, retcon::Match& match) {
-      if (status_) status_ = (machine == 0 ? seat : opponent_).let_bot_play(match);
+    simulator_.before_update([this, &program](retcon::MachineId machine, retcon::Match& match) {
+      if (status_) status_ = program.let_bot_play(machine, match);
     });
   }
 
-  retcon::Match& match() override { return *simulator_.match(0); }
+  retcon::Match& match() override { return *simulator_.match(machine_); }
+  const retcon::Match* server() override { return simulator_.match(retcon::server); }
   [[nodiscard]] std::string description() const override { return "across a simulated link"; }
   [[nodiscard]] double now_ms() const override { return frames_ * frame_ms; }
 
@@ -47,7 +42,7 @@ class SimulatedConnection final : public Connection {
   }
 
   std::vector<retcon::testkit::LoggedEvent> take_events() override {
-    const auto events = simulator_.events(0);
+    const auto events = simulator_.events(machine_);
     return {events.begin() + std::exchange(events_taken_, std::ssize(events)), events.end()};
   }
 
@@ -67,7 +62,7 @@ class SimulatedConnection final : public Connection {
   }
 
   Simulator simulator_;
-  Seat opponent_;
+  retcon::MachineId machine_;
   bool real_time_;
   Clock::time_point next_frame_ = Clock::now();
   double frames_ = 0;
@@ -77,12 +72,12 @@ class SimulatedConnection final : public Connection {
 
 }  // namespace
 
-OpenedConnection connect_to_simulated_bot(const Launch& launch, Seat& seat) {
+OpenedConnection connect_in_simulator(const Launch& launch, Program& program) {
   auto simulator = Simulator::create(
-      {.options = launch.options(), .seed = launch.seed, .link = launch.tuning.impairment()},
-      launch.game());
+      {.options = program.options(), .seed = launch.seed, .link = launch.tuning.impairment()},
+      [&](const retcon::Options& options) { return program.create_match(options); });
   if (!simulator) return tl::make_unexpected(simulator.error());
-  return std::make_unique<SimulatedConnection>(std::move(*simulator), launch, seat);
+  return std::make_unique<SimulatedConnection>(std::move(*simulator), launch, program);
 }
 
-}  // namespace duel
+}  // namespace window

@@ -5,30 +5,36 @@
 #include <optional>
 #include <string>
 
-#include "duel/app/connection.hpp"
+#include "window/connection.hpp"
 #include "window/notice.hpp"
 #include "window/tuning.hpp"
 
-namespace duel {
+namespace window {
 
 class Chronicle {
  public:
-  Chronicle(Connection& connection, int player) : connection_(connection), player_(player) {}
+  Chronicle(Connection& connection, const Program& program)
+      : connection_(connection), program_(program), options_(program.options()) {}
 
   // Takes the new events, and prints those that matter. Call it after each advance.
   void update();
 
   // What to show across the screen now.
-  [[nodiscard]] std::optional<window::Notice> notice() const;
+  [[nodiscard]] std::optional<Notice> notice() const;
   // The match finished or was left, with no desync and no refusal.
   [[nodiscard]] bool went_well() const;
-  [[nodiscard]] std::string summary(const window::Tuning& tuning) const;
+  [[nodiscard]] std::string summary(const Tuning& tuning) const;
 
  private:
+  void note(const retcon::testkit::LoggedEvent& event);
+  [[nodiscard]] bool among_peers() const { return options_.mode != retcon::Mode::server; }
+  [[nodiscard]] bool serving() const { return options_.machine == retcon::server; }
   [[nodiscard]] const char* outcome() const;
+  [[nodiscard]] Rows netcode_rows() const;
 
   Connection& connection_;
-  int player_;
+  const Program& program_;
+  retcon::Options options_;
   std::optional<std::string> desync_;
   std::optional<std::string> refusal_;
   std::optional<std::string> opponent_left_;
@@ -41,4 +47,4 @@ class Chronicle {
   double bytes_per_second_ = 0;
 };
 
-}  // namespace duel
+}  // namespace window

@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "arena/app/keymap.hpp"
+#include "arena/app/seating.hpp"
+#include "arena/art/hud.hpp"
+#include "arena/art/scene.hpp"
+#include "arena/bot.hpp"
+#include "window/command_line.hpp"
+#include "window/program.hpp"
+#include "window/seats.hpp"
+
+namespace arena {
+namespace {
+
+class Program final : public window::Program {
+ public:
+  Program(const window::Launch& launch, retcon::Options options)
+      : options_(std::move(options)),
+        player_(window::local_player(options_)),
+        seats_(launch, options_) {}
+
+  [[nodiscard]] window::About about() const override {
+    return {"arena", "Match --ticks, --players and --peers; `serve` needs `join --dedicated`.",
+            key_hints};
+  }
+
+  [[nodiscard]] retcon::Options options() const override { return options_; }
+
+  [[nodiscard]] retcon::Result<retcon::Match> create_match(
+      const retcon::Options& options) const override {
+    return retcon::Match::create(game(), options);
+  }
+
+  [[nodiscard]] window::Rows standings(const retcon::View& view) const override {
+    window::Rows rows;
+    for (int player = 0; player < options_.players; ++player) {
+      const auto score = view.controlled_by<Score>(player);
+      const auto tank = view.controlled_by<Tank>(player);
+      if (!score || !tank) continue;
+      rows.emplace_back(
+          fmt::format("player {}", player),
+          fmt::format("{} kills, {} deaths, {} health, at {:.1f}, {:.1f}, aiming at {:.0f} degrees",
+                      score->kills, score->deaths, tank->health, tank->position.x, tank->position.y,
+                      tank->turret * 180 / pi));
+    }
+    return rows;
+  }
+
+  retcon::Result<> let_bot_play(retcon::MachineId machine, retcon::Match& match) override {
+    return seats_.let_bot_play(machine, match);
+  }
+
+  retcon::Result<> press(retcon::Match& match, const window::Controls& controls) override {
+    Input input = read_input(controls);
+    const bool pressing = input != Input{};
+    input.aim = aim(match.view(), controls);
+    return seats_.press(match, input, pressing);
+  }
+
+  void draw(Canvas& canvas, const retcon::View& view, double seconds, double bottom) override {
+    if (!scene_) scene_.emplace();
+    scene_->draw(canvas, view, player_, seconds, bottom);
+    draw_hud(canvas, view, player_, seats_.has_bot(options_.machine), bottom);
+  }
+
+ private:
+  // The turret follows whichever of the mouse, the arrows and the stick was used last.
+  std::uint16_t aim(const retcon::View& view, const window::Controls& controls) {
+    if (const auto pixel = controls.pointed_at()) pointer_ = pixel;
+    if (const auto way = read_aim(controls)) {
+      pointer_.reset();
+      aim_ = aim_along({static_cast<float>(way->x), static_cast<float>(way->y)});
+    }
+    if (const auto tank = view.controlled_by<Tank>(player_); tank && pointer_ && scene_) {
+      aim_ = aim_along(scene_->on_floor(*pointer_) - tank->position);
+    }
+    return aim_;
+  }
+
+  retcon::Options options_;
+  int player_;
+  window::Seats<Bot> seats_;
+  std::optional<Scene> scene_;  // made at the first frame, which a headless run never draws
+  std::optional<Point> pointer_;
+  std::uint16_t aim_ = 0;
+};
+
+}  // namespace
+}  // namespace arena
+
+int main(int argc, char** argv) {
+  using arena::max_players;
+  window::Launch launch = {.tuning = {.input_delay_ticks = 0}};
+  arena::Seating seating;
+  const window::Usage usage = {
+      .program = "arena",
+      .description =
+          "A tank game on Retcon. With no subcommand, you and some bots are the clients of a "
+          "server across a simulated bad link.",
+      .default_address = "127.0.0.1:7461",
+      .top_skill = arena::Bot::top_skill,
+      .has_server = true,
+      .numbers = {{"--players", "Seats: 8, or 2 for peers over UDP", &seating.players, 1,
+                   max_players},
+                  {"--seat", "The one to join in, from 0", &seating.seat, 0, max_players - 1},
+                  {"--wait-for", "Start once this many seats, from 0 up, are taken",
+                   &seating.awaited, 0, max_players}},
+      .switches = {{"--dedicated", "The server to join is an `arena serve`", &seating.dedicated},
+                   {"--peers", "Play as peers, with no server", &seating.peers}},
+      .fault = [&] { return seating.fault(launch); }};
+  if (const auto status = parse_command_line(argc, argv, usage, launch)) return *status;
+  arena::Program program(launch, seating.options(launch));
+  return run(launch, program);
+}

@@ -1,0 +1,135 @@
+#include "arena/art/scene.hpp"
+
+#include <algorithm>
+
+#include "arena/map.hpp"
+
+namespace arena {
+namespace {
+
+constexpr std::size_t trail_points = 25;
+constexpr float trail_spacing = 0.5F;
+
+void draw_trail(Canvas& canvas, const std::deque<Tank>& trail) {
+  // A few strokes of one shade each cost far less than one for each point.
+  constexpr std::size_t stroke_points = 6;
+  for (std::size_t from = 0; from + 1 < trail.size(); from += stroke_points) {
+    for (const double side : {-1, 1}) {
+      std::vector<Point> points;
+      for (std::size_t i = from; i <= from + stroke_points && i < trail.size(); ++i) {
+        points.push_back(point(trail[i].position) + polar(trail[i].hull + pi / 2, 0.68 * side));
+      }
+      canvas.line(points, 0.34, ink.faded(0.06 + 0.011 * static_cast<double>(from)));
+    }
+  }
+}
+
+void draw_gauges(Canvas& canvas, const Tank& tank, Color color, bool own) {
+  const Point bar = point(tank.position) + Point{-1, -1.9};
+  canvas.rounded(bar - Point{0.07, 0.07}, {2.14, 0.36}, 0.1, ink.faded(0.8));
+  canvas.rectangle(bar, {2.0 * tank.health / full_health, 0.22}, color);
+  if (!own) return;
+  // Only its controller is told a tank's ammunition.
+  for (int shell = 0; shell < full_ammo; ++shell) {
+    const Point at = point(tank.position) + Point{0.4 * (shell - 2), 1.9};
+    canvas.circle(at, 0.18, ink.faded(0.8));
+    canvas.circle(at, 0.12, shell < tank.ammo ? white : white.faded(0.15));
+  }
+}
+
+void draw_sight(Canvas& canvas, const Tank& tank, Color color) {
+  constexpr float reach = 12;
+  const Vec2 path = heading(tank.turret) * reach;
+  const Point from = point(tank.position);
+  const Point to = from + point(path) * first_wall(tank.position, path).value_or(1);
+  canvas.line({from, to}, 0.06,
+              Paint(from, from + point(path), {color.faded(0.7), color.faded(0)}));
+  canvas.glow(from, 2.8, color.faded(0.4));
+  canvas.arc(from, 1.55, 0, 2 * pi, 0.07, color.faded(0.7));
+}
+
+}  // namespace
+
+void Scene::draw(Canvas& canvas, const retcon::View& view, int player, double seconds,
+                 double bottom) {
+  const double elapsed_seconds = seconds - seconds_;
+  seconds_ = seconds;
+  centre_ = {screen_width / 2, std::round((scoreboard_height + bottom) / 2)};
+  watch_tanks(view, elapsed_seconds);
+  watch_shells(view);
+
+  canvas.stamp(backdrop_, centre_ - backdrop_size * 0.5);
+  const Canvas::Transform in_metres(canvas, centre_, {pixels_per_metre, pixels_per_metre});
+  for (const auto& [id, seen] : tanks_) draw_trail(canvas, seen.trail);
+  if (const auto own = view.controlled_by<Tank>(player); own && own->health > 0) {
+    draw_sight(canvas, *own, livery_of(player).color);
+  }
+  for (const bool working : {false, true}) {
+    for (const auto tank : view.each<Tank>()) {
+      if ((tank->health > 0) != working) continue;
+      draw_tank(canvas, *tank, livery_of(tank.controller()).color, tanks_.at(tank.id()).motion);
+      if (!working) draw_fire(canvas, point(tank->position), seconds);
+    }
+  }
+  for (const auto& [id, seen] : shells_) {
+    draw_shell(canvas, seen.shell, seen.color, length(seen.shell.position - seen.origin));
+  }
+  std::erase_if(bursts_, [&](const Burst& burst) { return !draw_burst(canvas, burst, seconds); });
+  for (const auto tank : view.each<Tank>()) {
+    if (tank->health == 0) continue;
+    draw_gauges(canvas, *tank, livery_of(tank.controller()).color, tank.controller() == player);
+  }
+}
+
+Vec2 Scene::on_floor(Point pixel) const {
+  const Point at = (pixel - centre_) * (1 / pixels_per_metre);
+  return {static_cast<float>(at.x), static_cast<float>(at.y)};
+}
+
+void Scene::watch_tanks(const retcon::View& view, double elapsed_seconds) {
+  std::erase_if(tanks_, [&](const auto& seen) { return !view.find<Tank>(seen.first); });
+  const double fade = std::exp(-10 * elapsed_seconds);
+  for (const auto tank : view.each<Tank>()) {
+    const Color color = livery_of(tank.controller()).color;
+    const auto [entry, fresh] = tanks_.try_emplace(tank.id(), SeenTank{*tank});
+    auto& [before, motion, trail] = entry->second;
+    if (fresh) add_burst(Burst::Kind::arrival, tank->position, color);
+    if (tank->health == 0 && before.health > 0) {
+      add_burst(Burst::Kind::explosion, tank->position, color);
+    }
+    motion.travelled += dot(tank->position - before.position, heading(tank->hull));
+    motion.recoil *= fade;
+    motion.flash = tank->health < before.health ? 1 : motion.flash * fade;
+    if (trail.empty() || length(tank->position - trail.back().position) > trail_spacing) {
+      trail.push_back(*tank);
+      if (trail.size() > trail_points) trail.pop_front();
+    }
+    before = *tank;
+  }
+}
+
+void Scene::watch_shells(const retcon::View& view) {
+  std::erase_if(shells_, [&](const auto& entry) {
+    const auto& [id, seen] = entry;
+    if (view.find<Shell>(id)) return false;
+    add_burst(Burst::Kind::impact, seen.shell.position, seen.color);
+    return true;
+  });
+  for (const auto shell : view.each<Shell>()) {
+    const Color color = livery_of(shell.controller()).color;
+    const auto [entry, fresh] =
+        shells_.try_emplace(shell.id(), SeenShell{*shell, shell->position, color});
+    entry->second.shell = *shell;
+    const auto gun = view.controlled_by<Tank>(shell.controller());
+    // One that is new far from its gun has come back from a hit that was mispredicted.
+    if (!fresh || !gun || length(shell->position - gun->position) > 5) continue;
+    tanks_.at(gun.id()).motion.recoil = 1;
+    add_burst(Burst::Kind::muzzle, gun->position + heading(gun->turret) * 1.8F, color);
+  }
+}
+
+void Scene::add_burst(Burst::Kind kind, Vec2 at, Color color) {
+  bursts_.push_back({kind, point(at), color, seconds_, bursts_made_++});
+}
+
+}  // namespace arena

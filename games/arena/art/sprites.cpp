@@ -1,0 +1,138 @@
+#include "arena/art/sprites.hpp"
+
+#include <algorithm>
+
+#include "retcon/testkit/random.hpp"
+
+namespace arena {
+namespace {
+
+using retcon::testkit::Random;
+
+constexpr Color gunmetal = rgb(0x4B5468);
+constexpr Color smoke = rgb(0x14151C);
+constexpr Color hot = rgb(0xFFF1C2);
+
+void draw_hull(Canvas& canvas, const Tank& tank, Color color, double travelled) {
+  {
+    const Canvas::Transform cast(canvas, point(tank.position) + shadow_offset, {1, 1}, tank.hull);
+    canvas.rounded({-1.1, -0.9}, {2.2, 1.8}, 0.3, ink.faded(0.5));
+  }
+  const Canvas::Transform placed(canvas, point(tank.position), {1, 1}, tank.hull);
+  constexpr double pitch = 0.32;
+  const double crawl = travelled - pitch * std::floor(travelled / pitch);
+  for (const double top : {-0.9, 0.46}) {
+    canvas.rounded({-1.1, top}, {2.2, 0.44}, 0.14, ink);
+    for (int link = 0; link < 6; ++link) {
+      canvas.rectangle({-1.02 + crawl + pitch * link, top + 0.06}, {0.15, 0.32}, gunmetal);
+    }
+  }
+  canvas.polygon({{-1, -0.66}, {0.7, -0.66}, {1.08, -0.4}, {1.08, 0.4}, {0.7, 0.66}, {-1, 0.66}},
+                 ink);
+  canvas.polygon(
+      {{-0.94, -0.6}, {0.68, -0.6}, {1.02, -0.37}, {1.02, 0.37}, {0.68, 0.6}, {-0.94, 0.6}},
+      mix(color, ink, 0.4));
+  canvas.polygon({{0.68, -0.6}, {1.02, -0.37}, {1.02, 0.37}, {0.68, 0.6}}, color);
+  for (const double x : {-0.86, -0.72}) canvas.rectangle({x, -0.4}, {0.07, 0.8}, ink.faded(0.65));
+  if (tank.health == 0) return;
+  canvas.glow({1.9, 0}, 1.5, hot.faded(0.25));
+  for (const double y : {-0.32, 0.32}) canvas.circle({0.93, y}, 0.09, hot);
+}
+
+void draw_turret(Canvas& canvas, const Tank& tank, Color color, double recoil) {
+  canvas.circle(point(tank.position) + shadow_offset * 0.5, 0.55, ink.faded(0.45));
+  const Canvas::Transform placed(canvas, point(tank.position), {1, 1}, tank.turret);
+  const double muzzle = (tank.health > 0 ? 1.6 : 1) - 0.35 * recoil;
+  canvas.rectangle({0, -0.16}, {muzzle, 0.32}, ink);
+  canvas.rectangle({0, -0.1}, {muzzle, 0.2}, mix(color, white, 0.45));
+  canvas.rounded({muzzle - 0.26, -0.2}, {0.36, 0.4}, 0.06, ink);
+  canvas.rectangle({muzzle - 0.2, -0.14}, {0.24, 0.28}, mix(color, white, 0.3));
+  canvas.rounded({-0.58, -0.49}, {1.14, 0.98}, 0.36, ink);
+  canvas.rounded({-0.52, -0.43}, {1.02, 0.86}, 0.3, color);
+  canvas.rounded({-0.3, -0.3}, {0.7, 0.6}, 0.25, mix(color, white, 0.35));
+  canvas.circle({-0.14, 0.06}, 0.19, mix(color, ink, 0.6));
+  canvas.circle({-0.14, 0.06}, 0.12, color);
+}
+
+// In these, `share` is how far through its life the burst is.
+void draw_sparks(Canvas& canvas, const Burst& burst, double share, int count, double reach) {
+  Random random(burst.seed);
+  for (int i = 0; i < count; ++i) {
+    const Point way = polar(2 * pi * random.unit(), reach * (0.4 + 0.6 * random.unit()));
+    const double head = std::sqrt(share);
+    canvas.line({burst.at + way * mix(share, head, 0.4), burst.at + way * head}, 0.09,
+                mix(hot, i % 3 == 0 ? burst.color : flame, head).faded(1 - share * share));
+  }
+}
+
+void draw_explosion(Canvas& canvas, const Burst& burst, double share) {
+  const double spread = std::sqrt(share);
+  canvas.glow(burst.at, 6, flame.faded(0.8 * (1 - share)));
+  canvas.arc(burst.at, 1 + 3.6 * spread, 0, 2 * pi, 0.25 * (1 - share),
+             hot.faded(0.6 * (1 - spread)));
+  Random random(burst.seed, 1);
+  for (int puff = 0; puff < 11; ++puff) {
+    const Point at = burst.at + polar(2 * pi * random.unit(), 2 * spread * random.unit());
+    const double radius = (0.6 + 0.7 * random.unit()) * (0.6 + spread);
+    const Color rim = mix(rgb(0xF04A1E), smoke, share).faded(1 - share);
+    canvas.haze(at, 2.2 * radius, rim);
+    canvas.glow(at, 1.5 * radius, mix(hot, flame, spread).faded((1 - share) * (1 - share)));
+  }
+  draw_sparks(canvas, burst, share, 18, 5);
+}
+
+}  // namespace
+
+void draw_tank(Canvas& canvas, const Tank& tank, Color color, const TankMotion& motion) {
+  color = tank.health > 0 ? mix(color, white, motion.flash) : mix(color, rgb(0x26242A), 0.88);
+  draw_hull(canvas, tank, color, motion.travelled);
+  draw_turret(canvas, tank, color, motion.recoil);
+}
+
+void draw_fire(Canvas& canvas, Point at, double seconds) {
+  constexpr int puffs = 5;
+  canvas.glow(at, 1.4, rgb(0xFF5A1E).faded(0.6 + 0.15 * std::sin(23 * seconds)));
+  for (int puff = 0; puff < puffs; ++puff) {
+    const double share = std::fmod(1.1 * seconds + 1.0 * puff / puffs, 1);
+    canvas.haze(at + Point{1.2 * share + 0.2 * std::sin(5.0 * puff), -1.8 * share},
+                0.7 + 1.2 * share,
+                mix(flame, rgb(0x8A8FA0), std::min(3 * share, 1.0)).faded(1 - share));
+  }
+}
+
+void draw_shell(Canvas& canvas, const Shell& shell, Color color, double metres_flown) {
+  const Point at = point(shell.position);
+  const Point back = point(shell.velocity) * (-1.0 / shell_speed);
+  const Point tail = at + back * std::clamp(metres_flown, 0.4, 3.6);
+  canvas.glow(at, 1.3, color.faded(0.7));
+  canvas.capsule(tail, 0.03, at, 0.2, Paint(tail, at, {color.faded(0), color}));
+  canvas.capsule(at + back * 0.4, 0.07, at, 0.13, hot);
+}
+
+bool draw_burst(Canvas& canvas, const Burst& burst, double seconds) {
+  constexpr std::array lasts_seconds = {0.12, 0.35, 0.9, 0.6};  // by kind
+  const double share =
+      (seconds - burst.began_seconds) / lasts_seconds[static_cast<int>(burst.kind)];
+  if (share >= 1) return false;
+  switch (burst.kind) {
+    case Burst::Kind::muzzle:
+      canvas.glow(burst.at, 2.2, flame.faded(1 - share));
+      canvas.circle(burst.at, 0.4 * (1 - share), hot);
+      break;
+    case Burst::Kind::impact:
+      canvas.glow(burst.at, 1.8, mix(flame, burst.color, 0.4).faded(1 - share));
+      draw_sparks(canvas, burst, share, 9, 1.7);
+      break;
+    case Burst::Kind::explosion:
+      draw_explosion(canvas, burst, share);
+      break;
+    case Burst::Kind::arrival:
+      canvas.glow(burst.at, 3, burst.color.faded(1 - share));
+      canvas.arc(burst.at, mix(3.5, 1.3, std::sqrt(share)), 0, 2 * pi, 0.12,
+                 burst.color.faded(1 - share));
+      break;
+  }
+  return true;
+}
+
+}  // namespace arena

@@ -1,0 +1,67 @@
+#include "duel/app/program.hpp"
+
+#include <fmt/core.h>
+
+#include "duel/app/keymap.hpp"
+#include "duel/art/hud.hpp"
+
+namespace duel {
+namespace {
+
+// Each player is on the machine of the same number.
+retcon::Options options_for(const window::Launch& launch) {
+  retcon::Options options = launch.options();
+  options.machine = launch.role == window::Launch::Role::join ? 1 : 0;
+  options.players = players;
+  options.tick_rate = ticks_per_second;
+  options.max_prediction_ticks = 12;
+  return options;
+}
+
+}  // namespace
+
+Program::Program(const window::Launch& launch, int rounds_to_win)
+    : options_(options_for(launch)),
+      settings_{static_cast<std::uint8_t>(rounds_to_win), /*absence_forfeits=*/true},
+      seats_(launch, options_) {}
+
+window::About Program::about() const {
+  return {"duel", "Both sides need the same release, --ticks and --rounds.", key_hints};
+}
+
+retcon::Result<retcon::Match> Program::create_match(const retcon::Options& options) const {
+  return retcon::Match::create(make_game(settings_), options);
+}
+
+window::Rows Program::standings(const retcon::View& view) const {
+  window::Rows rows;
+  for (int player = 0; player < players; ++player) {
+    const Fighter& fighter = fighter_of(view, player);
+    rows.emplace_back(
+        fmt::format("player {}", player),
+        fmt::format("{} rounds won, {} health, at x = {}", view.first<Round>()->wins[player],
+                    fighter.health, fix16_to_int(fighter.x)));
+  }
+  return rows;
+}
+
+retcon::Result<> Program::let_bot_play(retcon::MachineId machine, retcon::Match& match) {
+  return seats_.let_bot_play(machine, match);
+}
+
+retcon::Result<> Program::press(retcon::Match& match, const window::Controls& controls) {
+  const Input input = read_input(controls);
+  return seats_.press(match, input, input != Input{});
+}
+
+void Program::draw(Canvas& canvas, const retcon::View& view, double seconds, double /*bottom*/) {
+  const int player = options_.machine;
+  Captions captions;
+  captions[player] = seats_.has_bot(player) ? "BOT: PRESS A KEY TO PLAY" : "YOU";
+  captions[opponent_of(player)] = seats_.has_bot(opponent_of(player)) ? "BOT" : "REMOTE";
+  if (!scene_) scene_.emplace();
+  scene_->draw(canvas, view, seconds);
+  draw_hud(canvas, view, captions);
+}
+
+}  // namespace duel

@@ -1,0 +1,53 @@
+// What a game supplies to become a program, with or without a window.
+#pragma once
+
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "retcon/match.hpp"
+#include "window/launch.hpp"
+
+namespace window {
+
+class Canvas;
+class Controls;
+
+struct KeyHint {
+  const char* keys;
+  const char* action;
+};
+
+struct About {
+  const char* name;
+  const char* refusal_hint;  // what must be equal on all machines
+  std::span<const KeyHint> key_hints;
+};
+
+// Names and values, for the summary that is printed on exit.
+using Rows = std::vector<std::pair<std::string, std::string>>;
+
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  [[nodiscard]] virtual About about() const = 0;
+  // For this machine.
+  [[nodiscard]] virtual retcon::Options options() const = 0;
+  [[nodiscard]] virtual retcon::Result<retcon::Match> create_match(
+      const retcon::Options& options) const = 0;
+  [[nodiscard]] virtual Rows standings(const retcon::View& view) const = 0;
+
+  // Called before each update of each machine in this process.
+  virtual retcon::Result<> let_bot_play(retcon::MachineId machine, retcon::Match& match) = 0;
+
+  // These two are called in each frame, if there is a window. It is covered from `bottom` down.
+  virtual retcon::Result<> press(retcon::Match& match, const Controls& controls) = 0;
+  virtual void draw(Canvas& canvas, const retcon::View& view, double seconds, double bottom) = 0;
+};
+
+// Plays one match, from the first packet to the last. Returns the status to exit with.
+int run(const Launch& launch, Program& program);
+
+}  // namespace window

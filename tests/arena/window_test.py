@@ -1,0 +1,31 @@
+"""The arena program in a window, driven by real X events. Run it under xvfb-run."""
+
+import re
+
+from programs import ARENA, ProgramTest, focus_window, xdotool
+
+START_X = -28
+
+
+class Window(ProgramTest):
+    program = ARENA
+
+    def test_keys_drive_the_tank_and_the_mouse_aims_it(self):
+        # The window takes input while it waits for the guest, so nothing races against the match.
+        flags = ("--ticks", "60", "--players", "2", "--skill", "0")
+        server, address = self.host("--wait-for", "2", *flags, command="serve")
+        person = self.start(ARENA, "join", address, "--dedicated", "--bot", *flags)
+        window = focus_window("arena")
+        xdotool("mousemove", "--window", window, "200", "550", "keydown", "w")
+        self.addCleanup(xdotool, "keyup", "w")
+        self.join(address, "--dedicated", "--seat", "1", *flags)
+
+        truth = server.finish()
+        self.assertEqual(person.finish()["final state"], truth["final state"])
+        x, degrees = re.search(r"at (\S+), \S+, aiming at (\S+)", truth["player 0"]).groups()
+        self.assertGreater(float(x), START_X + 1)
+        self.assertAlmostEqual(float(degrees), 90, delta=20)
+
+    def test_the_screenshot_shows_a_scene_and_the_overlay(self):
+        self.check_screenshot("--bot", "--ticks", "30")
+        self.check_screenshot("host", "--listen", "127.0.0.1:0", "--bot", "--ticks", "10")
