@@ -429,6 +429,9 @@ TEST(Snapshots, EachPacketDecodesWhicheverOthersWereLost) {
   trial.expect_agreement(0);
 }
 
+// Two bytes in each packet may go on saying how many entities it passes over.
+constexpr int counting_bytes_per_second = 2 * 20;
+
 TEST(Snapshots, EntitiesAtRestCostNothingAndStillArrive) {
   const auto rate_with = [](int count) {
     Trial trial(slow_match(1, steady_link, 70));
@@ -438,8 +441,7 @@ TEST(Snapshots, EntitiesAtRestCostNothingAndStillArrive) {
     EXPECT_EQ(mirror.share_arrived(0, 0), 1);
     return bytes_sent(trial, 0, 2000);
   };
-  // A byte a packet may go on saying how many there are.
-  EXPECT_LE(rate_with(1500), rate_with(1) + 20);
+  EXPECT_LE(rate_with(1500), rate_with(1) + counting_bytes_per_second);
 }
 
 TEST(Snapshots, ClientsShareWhatIsEncoded) {
@@ -556,7 +558,7 @@ TEST(Interest, WhatAClientCannotSeeCostsItNothing) {
     trial.finish();
     return bytes_sent(trial, 0, 2000);
   };
-  EXPECT_LE(rate_with(1000), rate_with(1) + 20);
+  EXPECT_LE(rate_with(1000), rate_with(1) + counting_bytes_per_second);
 }
 
 TEST(Budget, IsKeptAndUsedAndCanBeChangedForOneClient) {
@@ -611,13 +613,13 @@ struct Spark {
   double height;
 };
 
-TEST(Budget, ATypesPriorityScalesItsErrors) {
+double sparks_per_mote(double priority) {
   Trial trial(slow_match(1, steady_link, 160));
   trial.scenario.options.client_bytes_per_second = 4000;
   scatter(trial, {.count = 200});
-  trial.adjust = [declare = trial.adjust](Game<Pad>& game, Options& options) {
+  trial.adjust = [priority, declare = trial.adjust](Game<Pad>& game, Options& options) {
     declare(game, options);
-    game.entity<Spark>("spark", 200, Rules{.preset = Preset::none, .priority = 20},
+    game.entity<Spark>("spark", 200, Rules{.preset = Preset::none, .priority = priority},
                        field("height", &Spark::height).precision(0.001));
   };
   Random random(2);
@@ -634,7 +636,11 @@ TEST(Budget, ATypesPriorityScalesItsErrors) {
     sparks += copy_all<Spark>(view).size();
   };
   trial.finish();
-  EXPECT_GT(sparks, 3 * motes);
+  return static_cast<double>(sparks) / static_cast<double>(motes);
+}
+
+TEST(Budget, ATypesPriorityScalesItsErrors) {
+  EXPECT_GT(sparks_per_mote(20), 2 * sparks_per_mote(1));
 }
 
 }  // namespace

@@ -226,6 +226,7 @@ TEST(Course, SnapshotsComeAtTheirIntervalAndOnceMoreAtTheEnd) {
   trial.scenario.options.start_tick = 5;
   trial.scenario.options.ticks = 100;
   trial.scenario.options.snapshot_every_ticks = 7;
+  trial.switches.has_ball = true;
   std::set<Tick> received;
   trial.on_received = [&](MachineId /*id*/, const View& /*view*/, Tick at) { received.insert(at); };
   trial.finish();
