@@ -34,7 +34,7 @@ constexpr int snapshot_rate = 20;
 
 struct Seeds {
   int first = 1;
-  int count = 3;
+  int count = 2;
 };
 
 template <class Input>

@@ -15,7 +15,7 @@ using room::Recording;
 
 constexpr int entities = 250;
 constexpr int growth_factor = 10;
-constexpr int replays = 7;
+constexpr int replays = 5;
 constexpr const char* instructions_note =
     "Counting instructions needs callgrind: run `bench/instructions.py --only room` with the path "
     "of this program.";

@@ -172,7 +172,10 @@ Recording::Recording(const Design& design, int entities)
   }
   sent_.letters = nullptr;
   share_arrived_ = audit.share_arrived();
-  // A server that sent less than the whole world would look fast.
+  // A server that sent less than the whole world to everyone would look fast.
+  if (packets_per_tick() < clients) {
+    throw std::runtime_error(std::string(design.name) + "'s server left some clients out");
+  }
   if (audit.wrong() > 0 || share_arrived_ < 0.9) {
     throw std::runtime_error(std::string(design.name) + "'s clients decoded " +
                              std::to_string(audit.wrong()) + " wrong poses, and got " +

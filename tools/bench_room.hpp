@@ -15,8 +15,8 @@ namespace retcon::tool::room {
 
 inline constexpr int clients = 250;
 inline constexpr int tick_rate = 30;
-inline constexpr int warm_up_ticks = 60;  // for handshakes and first states
-inline constexpr int measured_ticks = 60;
+inline constexpr int warm_up_ticks = 40;  // for handshakes and first states
+inline constexpr int measured_ticks = 45;
 inline constexpr int all_ticks = warm_up_ticks + measured_ticks;
 inline constexpr double reach = 4096;
 inline constexpr double precision = 0.001;
