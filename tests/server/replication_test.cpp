@@ -239,6 +239,37 @@ TEST(Fields, EveryKindArrivesAsTheServerHadItWhateverIsLostDoubledOrReordered) {
   }
 }
 
+TEST(Fields, EveryKindArrivesAsTheServerHadItUnderABudgetAndAChangingFilter) {
+  for (std::uint64_t seed = 1; seed <= 4 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Trial trial(short_match(2, bad_link));
+    trial.scenario.seed = seed;
+    trial.scenario.options.ticks = 180;
+    trial.scenario.options.client_bytes_per_second = seed % 2 == 0 ? 20000 : 0;
+    const auto shown = [](const View& view, int player, Entity<const Probe> probe) {
+      const auto tank = view.first<Tank>();
+      return Random(probe.id() + player, tank ? tank->age / 7 : 0).chance(0.7);
+    };
+    trial.adjust = [&](Game<Pad>& game, Options& options) {
+      declare_probes(game, options);
+      game.visible<Probe>(shown);
+    };
+    Mirror<Probe> mirror(trial);
+    Random random(seed);
+    trial.on_server = [&](World& world, Step<Pad>& /*step*/) { stir_probes(world, random); };
+    trial.finish();
+    const View last = trial.match(server).view();
+    for (const MachineId id : {0, 1}) {
+      auto expected = mirror.truth[180];
+      std::erase_if(expected, [&](const auto& entry) {
+        return entry.second.controller != id && !shown(last, id, last.find<Probe>(entry.first));
+      });
+      EXPECT_TRUE(Mirror<Probe>::state_of(trial.match(id).view()) == expected) << "machine " << id;
+      EXPECT_EQ(trial.stats(id).invalid_packets, 0);
+    }
+  }
+}
+
 TEST(Fields, WhatFollowsTheEndOfATextIsClearedAndItsLastByteIsZero) {
   Trial trial(short_match());
   trial.scenario.options.ticks = 30;
