@@ -64,39 +64,36 @@ class FrameQueue {
   void refill(std::span<Machine> machines) {
     heap_.clear();
     for (Machine& machine : machines) {
-      if (machine.live) heap_.push_back(&machine);
+      if (machine.live) heap_.emplace_back(machine.frames.next_us(), &machine);
     }
-    std::ranges::sort(heap_, earlier);
+    std::ranges::sort(heap_);
   }
 
-  [[nodiscard]] Machine* first() const { return heap_.empty() ? nullptr : heap_.front(); }
+  [[nodiscard]] Machine* first() const { return heap_.empty() ? nullptr : heap_.front().second; }
 
   // The first has had its frame. One pass down costs half of std::pop_heap and std::push_heap.
-  void requeue_first() {
-    Machine* moved = heap_.front();
-    if (!moved->live) {
+  void requeue(Machine& first) {
+    Entry moved(first.frames.next_us(), &first);
+    if (!first.live) [[unlikely]] {
       moved = heap_.back();
       heap_.pop_back();
       if (heap_.empty()) return;
     }
+    const std::span heap(heap_);
     std::size_t hole = 0;
-    for (std::size_t child = 1; child < heap_.size(); child = 2 * hole + 1) {
-      if (child + 1 < heap_.size() && earlier(heap_[child + 1], heap_[child])) ++child;
-      if (earlier(moved, heap_[child])) break;
-      heap_[hole] = heap_[child];
+    for (std::size_t child = 1; child < heap.size(); child = 2 * hole + 1) {
+      if (child + 1 < heap.size() && heap[child + 1] < heap[child]) ++child;
+      if (moved < heap[child]) break;
+      heap[hole] = heap[child];
       hole = child;
     }
-    heap_[hole] = moved;
+    heap[hole] = moved;
   }
 
  private:
-  static bool earlier(const Machine* a, const Machine* b) {
-    const std::int64_t a_us = a->frames.next_us();
-    const std::int64_t b_us = b->frames.next_us();
-    return a_us != b_us ? a_us < b_us : a < b;
-  }
+  using Entry = std::pair<std::int64_t, Machine*>;  // with the time of its next frame
 
-  std::vector<Machine*> heap_;
+  std::vector<Entry> heap_;
 };
 
 // Long enough for every timeout to have run out on the slowest clock, twice over.
@@ -156,7 +153,7 @@ class Simulator::Run {
         apply(incidents_.extract(incidents_.begin()).mapped());
       } else {
         run_frame(*machine);
-        queue_.requeue_first();
+        queue_.requeue(*machine);
       }
     }
     return false;

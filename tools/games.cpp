@@ -1,6 +1,5 @@
 #include "games.hpp"
 
-#include <algorithm>
 #include <array>
 #include <limits>
 #include <tuple>
@@ -39,28 +38,13 @@ mixer::Faults faults_of(const Scenario& scenario, MachineId machine) {
           .leak_at_tick = scenario.leak_at_tick.value_or(mixer::never)};
 }
 
-// Replaces one player's part of the state.
-void note_mixer(Witness& witness, Entity<const mixer::Mixer> mixer) {
-  const auto player = static_cast<std::size_t>(mixer.controller());
-  if (player >= witness.mixers.size()) return;
-  witness.state ^= std::exchange(witness.mixers[player], mixer->state) ^ mixer->state;
-}
-
-void forget_mixers(Witness& witness) {
-  std::ranges::fill(witness.mixers, 0);
-  witness.state = 0;
-}
-
-// A player's client follows its own mixer, and a spectator all of them.
-auto follow_mixers(Witness& witness, const Options& options) {
-  const bool spectates = options.machine >= options.players;
-  return [&witness, spectates, player = options.machine](const View& brought, Tick tick) {
-    if (witness.mixers_tick > tick) return;
+// A client's view has its mixer as predicted, so the state that is final is taken as it arrives.
+auto follow_own_mixer(Witness& witness, int player) {
+  return [&witness, player](const View& brought, Tick tick) {
     const auto own = brought.controlled_by<mixer::Mixer>(player);
-    if (!spectates && !own) return;
-    if (std::exchange(witness.mixers_tick, tick) != tick) forget_mixers(witness);
-    if (!spectates) return note_mixer(witness, own);
-    for (const auto mixer : brought.each<mixer::Mixer>()) note_mixer(witness, mixer);
+    if (!own || witness.mixer_tick > tick) return;
+    witness.mixer_tick = tick;
+    witness.state = own->state;
   };
 }
 
@@ -91,19 +75,14 @@ struct Mixer {
     return {static_cast<std::uint16_t>(testkit::Bot(seed, player).at(tick).next())};
   }
   static void confirm(Witness& witness, const View& view, std::uint64_t /*hash*/) {
-    if (witness.mixers.empty()) {
-      witness.state = mixer::state_of(view);
-      return;
-    }
-    forget_mixers(witness);
-    for (const auto mixer : view.each<mixer::Mixer>()) note_mixer(witness, mixer);
+    witness.state = witness.has_many_mixers ? mixer::xor_of(view) : mixer::state_of(view);
   }
 
   template <class Declared>
   static Declared followed(Declared game, const Options& options, Witness& witness) {
     if (options.mode != Mode::server) return game;
-    witness.mixers.assign(options.players, 0);
-    return game.received(follow_mixers(witness, options));
+    witness.has_many_mixers = true;
+    return game.received(follow_own_mixer(witness, options.machine));
   }
 };
 
@@ -247,8 +226,8 @@ constexpr GameKind kind_of(GameKind kind) {
 }
 
 constexpr std::array kinds{
-    kind_of<Mixer>({.name = "mixer", .has_faults = true}),
-    kind_of<AnalogMixer>({.name = "mixer-analog", .has_faults = true}),
+    kind_of<Mixer>({.name = "mixer", .is_mixer = true}),
+    kind_of<AnalogMixer>({.name = "mixer-analog", .is_mixer = true}),
     kind_of<Duel>({.name = "duel", .max_peers = duel::players, .max_clients = duel::players}),
     kind_of<Arena>({.name = "arena", .max_clients = arena::max_players}),
     kind_of<Tracks>({.name = "tracks", .max_peers = 0})};
@@ -256,5 +235,26 @@ constexpr std::array kinds{
 }  // namespace
 
 std::span<const GameKind> games() { return kinds; }
+
+void conclude(const Scenario& scenario, const Match& match, testkit::MachineReport& machine,
+              Witness& witness) {
+  if (scenario.conditions.options.mode != Mode::server) return;
+  witness.fields = match.field_stats();
+  if (!scenario.game->is_mixer) {
+    witness.state = machine.stats.confirmed_hash;
+  } else if (machine.role == testkit::Role::spectator) {
+    witness.state = mixer::xor_of(match.view());
+  } else if (witness.mixer_tick && machine.outcome != testkit::Outcome::finished) {
+    // It may have had only a part of its newest snapshot, without its mixer.
+    machine.stats.confirmed_tick = *witness.mixer_tick - 1;
+  }
+}
+
+std::uint64_t state_due(const Scenario& scenario, const Match& host, MachineId client) {
+  if (!scenario.game->is_mixer) return host.stats().confirmed_hash;
+  if (client >= scenario.conditions.options.players) return mixer::xor_of(host.view());
+  const auto own = host.view().controlled_by<mixer::Mixer>(client);
+  return own ? own->state : 0;
+}
 
 }  // namespace retcon::tool

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "retcon/match.hpp"
+#include "retcon/testkit/report.hpp"
 #include "scenario.hpp"
 #include "witness.hpp"
 
@@ -22,12 +23,19 @@ struct GameKind {
   std::span<const InputField> fields = {};
   int max_peers = RETCON_MAX_PLAYER_MACHINES;  // 0: it is played only on a server
   int max_clients = RETCON_MAX_CLIENTS;        // with a player
-  bool has_faults = false;
+  bool is_mixer = false;
   // Makes the match of `options.machine`, with its players scripted. The witness must outlive it.
   Result<Match> (*create)(const Scenario& scenario, const Options& options,
                           Witness& witness) = nullptr;
 };
 
 std::span<const GameKind> games();
+
+// Adds what no callback tells, once the run is over.
+void conclude(const Scenario& scenario, const Match& match, testkit::MachineReport& machine,
+              Witness& witness);
+
+// The state that a client must have when it finishes with this server.
+std::uint64_t state_due(const Scenario& scenario, const Match& host, MachineId client);
 
 }  // namespace retcon::tool

@@ -117,9 +117,7 @@ testkit::MachineReport run(Match& match, Udp& udp, const testkit::Scenario& cond
     frames.catch_up(stopwatch.now_us());
     run_frame();
   }
-  testkit::MachineReport report = observer.report(match, stopwatch.now_ms());
-  conclude(witnesses.at(id), report, match, conditions.options);
-  return report;
+  return observer.report(match, stopwatch.now_ms());
 }
 
 testkit::Report judge(testkit::MachineReport machine, const Options& options) {
@@ -159,7 +157,9 @@ ExitStatus play(const RunArguments& arguments, const PlayArguments& network) {
   const Stopwatch stopwatch;
   open_traces(witnesses, options, arguments.trace_directory, [&] { return stopwatch.now_ms(); });
 
-  const testkit::Report report = judge(run(*match, udp, conditions, stopwatch, witnesses), options);
+  testkit::MachineReport machine = run(*match, udp, conditions, stopwatch, witnesses);
+  conclude(scenario, *match, machine, witnesses.at(options.machine));
+  const testkit::Report report = judge(std::move(machine), options);
   return print_report(report, options, witnesses, arguments.json);
 }
 

@@ -169,7 +169,7 @@ void read_links(const TomlValue& table, testkit::Scenario& conditions) {
 }
 
 Tick read_fault_tick(const TomlValue& value, const GameKind& game) {
-  if (!game.has_faults) value.fail(fmt::format("is for the mixer games, not for {}", game.name));
+  if (!game.is_mixer) value.fail(fmt::format("is for the mixer games, not for {}", game.name));
   return value.integer(0, max_named_tick);
 }
 
@@ -349,13 +349,13 @@ TracksOptions read_tracks_options(const TomlValue& table, const std::string& sce
 
 void read_game_options(const TomlValue& table, Scenario& scenario) {
   read_server_option(table, "snapshot_every", scenario.conditions.options,
-                     &Options::snapshot_every_ticks, 1, RETCON_MAX_TICK_RATE);
+                     &Options::snapshot_every_ticks, 1, RETCON_MAX_PREDICTION_TICKS);
   if (const auto tick = table.find("leak_at_tick")) {
     scenario.leak_at_tick = read_fault_tick(*tick, *scenario.game);
   }
   if (scenario.game->name == "tracks") {
     scenario.tracks = read_tracks_options(table, scenario.path);
-  } else if (scenario.game->has_faults) {
+  } else if (scenario.game->is_mixer) {
     table.allow_only({"snapshot_every", "leak_at_tick"});
   } else {
     table.allow_only({"snapshot_every"});

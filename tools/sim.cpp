@@ -21,14 +21,13 @@ std::string quote_for_shell(const std::string& word) {
 }
 
 // The testkit leaves this out, because a game may hide entities from its clients. These hide none.
-std::optional<std::string> find_stale_client(const testkit::Report& report,
+std::optional<std::string> find_stale_client(const Scenario& scenario, const Match& host,
+                                             const testkit::Report& report,
                                              const Witnesses& witnesses) {
-  if (report.machines.back().outcome != testkit::Outcome::finished) return {};
-  const Witness& truth = witnesses.at(server);
+  if (host.phase() != Phase::finished) return {};
   for (const testkit::MachineReport& machine : report.machines) {
-    if (machine.outcome != testkit::Outcome::finished) continue;
-    const bool has_own = machine.role == testkit::Role::player && !truth.mixers.empty();
-    if (witnesses.at(machine.id).state != (has_own ? truth.mixers[machine.id] : truth.state)) {
+    if (machine.id == server || machine.outcome != testkit::Outcome::finished) continue;
+    if (witnesses.at(machine.id).state != state_due(scenario, host, machine.id)) {
       return testkit::name_of(machine.id) + " and the server finished with different states";
     }
   }
@@ -36,13 +35,13 @@ std::optional<std::string> find_stale_client(const testkit::Report& report,
 }
 
 testkit::Report run(testkit::Simulator& simulator, const Scenario& scenario, Witnesses& witnesses) {
-  const Options& options = scenario.conditions.options;
   testkit::Report report = simulator.run();
   for (testkit::MachineReport& machine : report.machines) {
-    conclude(witnesses.at(machine.id), machine, *simulator.match(machine.id), options);
+    conclude(scenario, *simulator.match(machine.id), machine, witnesses.at(machine.id));
   }
-  if (!report.ok || options.mode != Mode::server) return report;
-  if (const auto problem = find_stale_client(report, witnesses)) {
+  if (!report.ok || scenario.conditions.options.mode != Mode::server) return report;
+  if (const auto problem =
+          find_stale_client(scenario, *simulator.match(server), report, witnesses)) {
     report.ok = false;
     report.problem = fmt::format("{} (seed {})", *problem, scenario.conditions.seed);
   }

@@ -44,6 +44,13 @@ inline std::uint64_t value_of(const Analog& input) {
 
 inline std::uint64_t state_of(const retcon::View& view) { return view.first<Mixer>()->state; }
 
+// The state in server mode.
+inline std::uint64_t xor_of(const retcon::View& view) {
+  std::uint64_t state = 0;
+  for (const auto mixer : view.each<Mixer>()) state ^= mixer->state;
+  return state;
+}
+
 namespace detail {
 
 inline std::uint64_t with_faults(std::uint64_t state, retcon::Tick tick, const Faults& faults,

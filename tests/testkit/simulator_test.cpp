@@ -238,7 +238,10 @@ TEST(Simulator, LogsOnlyTheFirstCorrections) {
   Scenario scenario = served(1);
   scenario.options.ticks = 2 * max_logged_corrections;
   Simulator simulator =
-      Simulator::create(scenario, played_by_bots(Mode::server, {.leak_at_tick = 0})).value();
+      Simulator::create(scenario, [](const Options& options) {
+        const Tick leak_at_tick = options.machine == server ? mixer::never : 0;
+        return Match::create(played_by_bots(Mode::server, {.leak_at_tick = leak_at_tick}), options);
+      }).value();
   EXPECT_GT(simulator.run().machines[0].stats.corrections, max_logged_corrections);
   const auto is_correction = [](const LoggedEvent& event) {
     return event.entity != 0 && event.entity_type == "mixer" && event.field == "state" &&

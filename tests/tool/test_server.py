@@ -51,8 +51,9 @@ class Server(ToolTest):
         machines = self.serve(served(players=3, event=changes))
         self.assertEqual(statuses(machines), ["left", "finished", "finished", "finished"])
         self.assertEqual(self.presence(1), [("joined", 0)])
-        self.assertAlmostEqual(self.presence(2)[0][1], 3000 * 0.06, delta=30)
-        self.assertAlmostEqual(self.presence(0)[1][1], 6000 * 0.06, delta=30)
+        lines = self.trace_lines("server")
+        for (_, tick), at_ms in ((self.presence(2)[0], 3000), (self.presence(0)[1], 6000)):
+            self.assertTrue(at_ms < lines[tick]["at_ms"] < at_ms + 600, lines[tick])
         for machine in machines[1:]:
             for player in range(3):
                 self.assertEqual(seat_changes(machine, player), self.presence(player))
@@ -72,6 +73,12 @@ class Server(ToolTest):
         machines = self.serve(served(event=gone, timeout_ms=1000))
         self.assertEqual(statuses(machines), ["killed", "dropped", "finished"])
         self.assertEqual(machines[-1]["state"], "0" * 16)
+
+    def test_a_spectator_sees_the_last_mixer_go(self):
+        machines = self.serve(
+            served(players=1, spectators=1, event=[event(3000, "leave", machine=0)])
+        )
+        self.assertEqual((machines[1]["status"], machines[1]["state"]), ("finished", "0" * 16))
 
     def test_a_match_whose_server_dies_fails(self):
         machines = self.sim(served(event=[event(1000, "kill", machine="server")]), status=1)
