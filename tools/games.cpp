@@ -48,6 +48,15 @@ auto follow_own_mixer(Witness& witness, int player) {
   };
 }
 
+// A snapshot of many mixers takes several packets.
+auto follow_all_mixers(Witness& witness) {
+  return [&witness](const View& brought, Tick tick) {
+    if (witness.mixer_tick > tick) return;
+    if (std::exchange(witness.mixer_tick, tick) != tick) witness.state = 0;
+    witness.state ^= mixer::xor_of(brought);
+  };
+}
+
 auto trace_snapshots(Witness& witness, const Options& options) {
   return [&witness, end = options.start_tick + options.ticks](const View& brought, Tick tick) {
     // The closing snapshot's tick is outside the match.
@@ -82,6 +91,7 @@ struct Mixer {
   static Declared followed(Declared game, const Options& options, Witness& witness) {
     if (options.mode != Mode::server) return game;
     witness.has_many_mixers = true;
+    if (options.machine >= options.players) return game.received(follow_all_mixers(witness));
     return game.received(follow_own_mixer(witness, options.machine));
   }
 };
@@ -240,11 +250,13 @@ void conclude(const Scenario& scenario, const Match& match, testkit::MachineRepo
               Witness& witness) {
   if (scenario.conditions.options.mode != Mode::server) return;
   witness.fields = match.field_stats();
+  const bool finished = machine.outcome == testkit::Outcome::finished;
   if (!scenario.game->is_mixer) {
     witness.state = machine.stats.confirmed_hash;
-  } else if (machine.role == testkit::Role::spectator) {
+  } else if (machine.role == testkit::Role::spectator && finished) {
+    // Parts of the closing snapshot may come twice, which would cancel out.
     witness.state = mixer::xor_of(match.view());
-  } else if (witness.mixer_tick && machine.outcome != testkit::Outcome::finished) {
+  } else if (witness.mixer_tick && !finished) {
     // It may have had only a part of its newest snapshot, without its mixer.
     machine.stats.confirmed_tick = *witness.mixer_tick - 1;
   }

@@ -15,7 +15,7 @@ namespace retcon::tool {
 struct Witness {
   std::uint64_t state = 0;         // after the last tick that is final
   bool has_many_mixers = false;    // one for each player
-  std::optional<Tick> mixer_tick;  // the snapshot that a client's own mixer last came in
+  std::optional<Tick> mixer_tick;  // on a client, the snapshot that `state` is from
   std::vector<FieldStats> fields;  // valid as long as the match
   std::optional<Trace> trace;
 };

@@ -80,6 +80,13 @@ class Server(ToolTest):
         )
         self.assertEqual((machines[1]["status"], machines[1]["state"]), ("finished", "0" * 16))
 
+    def test_a_spectator_that_leaves_reports_the_state_of_its_last_tick(self):
+        for at_ms in range(3000, 3050, 10):
+            gone = [event(at_ms, "leave", machine=2)]
+            self.assertEqual(
+                self.serve(served(spectators=1, ticks=200, event=gone))[2]["status"], "left"
+            )
+
     def test_a_match_whose_server_dies_fails(self):
         machines = self.sim(served(event=[event(1000, "kill", machine="server")]), status=1)
         self.assertEqual(statuses(machines), ["dropped", "dropped", "killed"])
