@@ -21,15 +21,16 @@ class Network {
 
   explicit Network(const Scenario& scenario) {
     const std::vector<MachineId> machines = machines_of(scenario.options);
-    ports_.resize(place_of(std::ranges::max(machines)) + 1);
+    last_machine_ = std::ranges::max(machines);
+    ports_.resize(place_of(last_machine_) + 1);
     for (const MachineId to : machines) {
       Port& receiver = port(to);
       receiver.open = true;
       receiver.start_us = to_us(model_of(scenario, to).start_ms);
       const bool hears_only_server = scenario.options.mode == Mode::server && to != server;
-      const std::size_t senders = hears_only_server ? 1 : ports_.size();
+      receiver.last_sender = hears_only_server ? server : last_machine_;
       // A stream for each direction, so that traffic on one link does not change another's luck.
-      for (std::size_t from = 0; from < senders; ++from) {
+      for (std::size_t from = 0; from <= place_of(receiver.last_sender); ++from) {
         const std::uint64_t stream = (from + 1) << 32 | place_of(to);
         receiver.inbound.push_back({scenario.link, Random(scenario.seed, stream)});
       }
@@ -56,9 +57,10 @@ class Network {
 
   void send(MachineId from, MachineId to, Bytes bytes, std::int64_t now_us) {
     // A factory may give a match more seats than the scenario has machines.
-    if (place_of(to) >= ports_.size() || !port(to).open || !linked(from, to)) return;
+    if (to > last_machine_) return;
     Port& receiver = port(to);
-    Direction& way = direction(from, to);
+    if (!receiver.open || from > receiver.last_sender) return;
+    Direction& way = receiver.inbound[place_of(from)];
     if (now_us < receiver.start_us) lose_arrivals(receiver, now_us);
     if (way.cut || receiver.inbox.size() >= max_held_packets) return;
     receiver.inbox.send(way.link, way.random, now_us, from, bytes);
@@ -92,6 +94,7 @@ class Network {
   struct Port {
     impairment::DelayLine inbox;
     std::vector<Direction> inbound;  // by the sender's place
+    MachineId last_sender = server;
     std::int64_t start_us = 0;
     bool open = false;
   };
@@ -105,9 +108,10 @@ class Network {
   }
 
   Port& port(MachineId machine) { return ports_[place_of(machine)]; }
-  bool linked(MachineId from, MachineId to) { return place_of(from) < port(to).inbound.size(); }
+  bool linked(MachineId from, MachineId to) { return from <= port(to).last_sender; }
   Direction& direction(MachineId from, MachineId to) { return port(to).inbound[place_of(from)]; }
 
+  MachineId last_machine_ = server;
   std::vector<Port> ports_;
 };
 

@@ -66,7 +66,7 @@ class FrameQueue {
     for (Machine& machine : machines) {
       if (machine.live) heap_.emplace_back(machine.frames.next_us(), &machine);
     }
-    std::ranges::sort(heap_);
+    std::ranges::sort(heap_, earlier);
   }
 
   [[nodiscard]] Machine* first() const { return heap_.empty() ? nullptr : heap_.front().second; }
@@ -79,19 +79,26 @@ class FrameQueue {
       heap_.pop_back();
       if (heap_.empty()) return;
     }
-    const std::span heap(heap_);
-    std::size_t hole = 0;
-    for (std::size_t child = 1; child < heap.size(); child = 2 * hole + 1) {
-      if (child + 1 < heap.size() && heap[child + 1] < heap[child]) ++child;
-      if (moved < heap[child]) break;
-      heap[hole] = heap[child];
+    Entry* const top = heap_.data();
+    const Entry* const last = &heap_.back();
+    Entry* hole = top;
+    // An entry's children lie as far past it as it lies past the top, and one and two further.
+    for (std::ptrdiff_t stride = 1; stride <= last - hole; stride = hole - top + 1) {
+      Entry* child = hole + stride;
+      if (child != last && earlier(child[1], *child)) ++child;
+      if (earlier(moved, *child)) break;
+      *hole = *child;
       hole = child;
     }
-    heap[hole] = moved;
+    *hole = moved;
   }
 
  private:
   using Entry = std::pair<std::int64_t, Machine*>;  // with the time of its next frame
+
+  static bool earlier(const Entry& a, const Entry& b) {
+    return a.first != b.first ? a.first < b.first : a.second < b.second;
+  }
 
   std::vector<Entry> heap_;
 };
