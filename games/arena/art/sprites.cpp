@@ -67,16 +67,15 @@ void draw_sparks(Canvas& canvas, const Burst& burst, double share, int count, do
 
 void draw_explosion(Canvas& canvas, const Burst& burst, double share) {
   const double spread = std::sqrt(share);
-  canvas.glow(burst.at, 6, flame.faded(0.8 * (1 - share)));
+  canvas.haze(burst.at, 2 + 3 * spread, smoke.faded(1 - share));
+  canvas.glow(burst.at, 6, flame.faded(0.6 * (1 - spread)));
   canvas.arc(burst.at, 1 + 3.6 * spread, 0, 2 * pi, 0.25 * (1 - share),
              hot.faded(0.6 * (1 - spread)));
   Random random(burst.seed, 1);
   for (int puff = 0; puff < 11; ++puff) {
     const Point at = burst.at + polar(2 * pi * random.unit(), 2 * spread * random.unit());
     const double radius = (0.6 + 0.7 * random.unit()) * (0.6 + spread);
-    const Color rim = mix(rgb(0xF04A1E), smoke, share).faded(1 - share);
-    canvas.haze(at, 2.2 * radius, rim);
-    canvas.glow(at, 1.5 * radius, mix(hot, flame, spread).faded((1 - share) * (1 - share)));
+    canvas.glow(at, 1.7 * radius, mix(flame, rgb(0xF0401A), share).faded(0.8 * (1 - share)));
   }
   draw_sparks(canvas, burst, share, 18, 5);
 }
