@@ -33,9 +33,9 @@ class Seats {
   }
   // In order of id.
   [[nodiscard]] std::span<const int> players_at(Machine machine) const {
-    const auto found =
-        std::ranges::equal_range(by_machine_, machine, {}, [&](int player) { return at(player); });
-    return {found.begin(), found.end()};
+    const auto seat = [&](int player) { return at(player); };
+    return {std::ranges::lower_bound(by_machine_, machine, {}, seat),
+            std::ranges::upper_bound(by_machine_, machine, {}, seat)};
   }
 
  private:

@@ -112,6 +112,7 @@ void Client::hear_bulletin(const Bulletin& bulletin) {
   bulletin_.snapshot = std::max(bulletin_.snapshot, bulletin.snapshot);
   bulletin_.over = bulletin_.over || bulletin.over;
   bulletin_.complete = bulletin_.complete || bulletin.complete;
+  if (bulletin.over) replica_.note_over();
   if (bulletin.complete) supervise_soon();
 }
 

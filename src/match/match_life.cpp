@@ -120,7 +120,10 @@ void Match::give_up_connecting() {
     missing = Message("%s%s%s", missing.c_str(), missing.empty() ? "" : ", ",
                       name_of(channel.machine).c_str());
   }
-  const Message& hint = board_.misdirected();
+  const bool is_client = config_.served && !serves();
+  const Message hint =
+      is_client ? Message("it is not there, or another client is machine %d", config_.self)
+                : board_.misdirected();
   const Message cause = missing.empty()
                             ? Message("the other machines could not reach each other")
                             : Message("%s did not answer within %" PRId64 " ms%s%s",

@@ -104,6 +104,7 @@ void Server::capture() {
   captured_us_ = now_us();
   captures_.capture(world);
   capture_players();
+  captures_.finish();
   packer_.give_up();
   packer_.encoder().clear();
   interest_.survey(world);

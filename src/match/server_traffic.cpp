@@ -32,8 +32,9 @@ void Server::compose(Channel& channel, Packet& packet, bool /*report_due*/) {
   }
 }
 
-Cargo::Verdict Server::read(Channel& channel, const Packet& packet, BitReader& reader,
-                            std::int64_t /*sequence*/, bool is_newest) {
+[[gnu::flatten]] Cargo::Verdict Server::read(Channel& channel, const Packet& packet,
+                                             BitReader& reader, std::int64_t /*sequence*/,
+                                             bool is_newest) {
   Guest& guest = guests_[channel.machine];
   if (!guest.arrivals.open(now_us())) {
     ++limited_packets_;

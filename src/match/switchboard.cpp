@@ -141,7 +141,8 @@ Switchboard::Incoming Switchboard::accept(Channel& channel, std::int64_t sequenc
   return {&channel, nullptr, true, connects};
 }
 
-Switchboard::Incoming Switchboard::receive_cargo(Channel& channel, int size, Micros now_us) {
+[[gnu::flatten]] Switchboard::Incoming Switchboard::receive_cargo(Channel& channel, int size,
+                                                                  Micros now_us) {
   const int body_bytes = size - Link::tag_bytes;
   BitReader reader(in_, body_bytes);
   std::int64_t sequence = 0;

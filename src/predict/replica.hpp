@@ -39,8 +39,10 @@ class Replica {
   }
   // Its predicted fields here are this client's own, whatever the server sends.
   [[nodiscard]] bool is_delegated_here(const retcon_slot& slot) const {
-    return slot.delegated && is_ours(slot);
+    return slot.delegated && is_ours(slot) && !over_;
   }
+  // The match is over, and the server has the last word on everything.
+  void note_over() { over_ = true; }
 
  private:
   void apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick);
@@ -60,6 +62,7 @@ class Replica {
   World world_;
   World news_;  // what one packet has brought, for `received`
   bool has_news_ = false;
+  bool over_ = false;
   std::span<Tick> learnt_;
   std::span<std::uint32_t> player_rows_;
   Tick newest_ = 0;

@@ -179,7 +179,8 @@ void FieldCodec::encode_rotation(const std::byte* owner, std::uint32_t* lanes,
   std::array<double, 4> q{};
   double squares = 0;
   for (std::uint32_t i = 0; i < 4; ++i) {
-    q[i] = number(owner, i);
+    q[i] =
+        scalar_ == RETCON_F32 ? load<float>(owner + offset_, i) : load<double>(owner + offset_, i);
     squares += q[i] * q[i];
   }
   if (!std::isfinite(squares)) fault = squares;
@@ -231,7 +232,7 @@ std::optional<double> FieldCodec::settle_text(std::byte* owner) const {
   return fits ? std::nullopt : std::optional<double>(size_bytes_);
 }
 
-std::optional<double> FieldCodec::settle(std::byte* owner) const {
+[[gnu::flatten]] std::optional<double> FieldCodec::settle(std::byte* owner) const {
   if (form_ == Form::text) return settle_text(owner);
   std::optional<double> fault;
   if (form_ == Form::quaternion) {
@@ -248,7 +249,7 @@ std::optional<double> FieldCodec::settle(std::byte* owner) const {
   return fault;
 }
 
-void FieldCodec::encode(const std::byte* owner, std::uint32_t* lanes) const {
+[[gnu::flatten]] void FieldCodec::encode(const std::byte* owner, std::uint32_t* lanes) const {
   std::optional<double> ignored;
   if (form_ == Form::quaternion) return encode_rotation(owner, lanes, ignored);
   if (form_ >= Form::text) {

@@ -23,40 +23,32 @@ std::int64_t difference(const Column& column, std::uint32_t to, std::uint32_t fr
   return static_cast<std::int32_t>((to - from) << spare) >> spare;
 }
 
-// For each order: how much of the last change, and of the one before, to add to the newest value.
+// How much of the last change, and of the one before, to add to the newest value.
 struct Weights {
   Weights() = default;
-  explicit Weights(std::array<std::int64_t, used_baselines> ages) {
+  explicit Weights(std::array<std::int64_t, used_baselines> ages)
+      : line(0), curve_last(0), curve_before(0) {
     const auto [newest, middle, oldest] = ages;
     if (middle == 0) return;
-    last[1] = last[2] = (newest << weight_bits) / (middle - newest);
+    line = curve_last = (newest << weight_bits) / (middle - newest);
     if (oldest == 0) return;
     const std::int64_t bend = (newest * middle << weight_bits) / (oldest - newest);
-    last[2] += bend / (middle - newest);
-    before[2] = -bend / (oldest - middle);
+    curve_last += bend / (middle - newest);
+    curve_before = -bend / (oldest - middle);
   }
 
-  std::array<std::int64_t, 3> last{};
-  std::array<std::int64_t, 3> before{};
+  std::int64_t line;
+  std::int64_t curve_last;
+  std::int64_t curve_before;
 };
 
 // The rows that one pass over a block codes, and the three that each is predicted from.
 struct Batch {
   struct Member {
     std::array<const std::uint32_t*, used_baselines> from;
-    Weights weights;
+    const Weights* weights;
     std::size_t word;  // of its row in the block
   };
-
-  [[nodiscard]] static std::uint32_t predict(const Member& member, const Column& column,
-                                             std::uint32_t lane, int order) {
-    const std::uint32_t newest = member.from[0][lane];
-    const std::uint32_t middle = member.from[1][lane];
-    const std::int64_t change =
-        difference(column, newest, middle) * member.weights.last[order] +
-        difference(column, middle, member.from[2][lane]) * member.weights.before[order];
-    return newest + static_cast<std::uint32_t>((change + (1 << (weight_bits - 1))) >> weight_bits);
-  }
 
   // What order 0 predicts.
   [[nodiscard]] std::uint32_t resting(std::size_t index, const Column& column,
@@ -64,18 +56,30 @@ struct Batch {
     return is_fresh ? column.blank : members[index].from[0][lane];
   }
 
-  // A new entity has no past, so its neighbours in the block stand in for one.
-  [[nodiscard]] std::uint32_t predict(std::size_t index, const Column& column, std::uint32_t lane,
-                                      int order) const {
-    if (order == 0 || (is_fresh && index == 0)) return resting(index, column, lane);
-    if (!is_fresh) return predict(members[index], column, lane, order);
-    const std::uint32_t last = members[index].from[0][lane];
-    return order == 1 ? last : 2 * last - members[index].from[1][lane];
+  // By each order.
+  [[nodiscard]] std::array<std::uint32_t, plain_order> predict(std::size_t index,
+                                                               const Column& column,
+                                                               std::uint32_t lane) const {
+    if (is_fresh && index == 0) return {column.blank, column.blank, column.blank};
+    const auto& [from, weighted, word] = members[index];
+    const std::uint32_t newest = from[0][lane];
+    const std::uint32_t middle = from[1][lane];
+    // A new entity has no past, so its neighbours in the block stand in for one.
+    if (is_fresh) return {column.blank, newest, 2 * newest - middle};
+    const auto moved_by = [=](std::int64_t change) {
+      return newest +
+             static_cast<std::uint32_t>((change + (1 << (weight_bits - 1))) >> weight_bits);
+    };
+    const std::int64_t last = difference(column, newest, middle);
+    const std::int64_t before = difference(column, middle, from[2][lane]);
+    return {newest, moved_by(last * weighted->line),
+            moved_by(last * weighted->curve_last + before * weighted->curve_before)};
   }
 
   bool is_fresh = false;
   std::size_t count = 0;
   std::array<Member, 64> members;
+  std::array<Weights, 64> weights;
 };
 
 SlotMask known_in(Baselines baselines) {
@@ -99,7 +103,7 @@ void gather_moved(Batch& batch, Baselines baselines, SlotMask slots, std::size_t
   batch.is_fresh = false;
   batch.count = 0;
   std::array<std::int64_t, used_baselines> weighed{};
-  Weights weights;
+  const Weights* weights = nullptr;
   for (const int slot : IdSet(slots)) {
     Batch::Member& member = batch.members[batch.count++];
     member.word = slot * lanes;
@@ -109,11 +113,14 @@ void gather_moved(Batch& batch, Baselines baselines, SlotMask slots, std::size_t
       if (!IdSet(baseline.cover.known).has(slot)) continue;
       const std::uint32_t* row = baseline.rows + member.word;
       if (found > 0 && row[0] != member.from[0][0]) break;
-      std::fill(member.from.begin() + found, member.from.end(), row);
+      member.from[found] = row;
       ages[found++] = baseline.age;
       if (found == used_baselines) break;
     }
-    if (ages != weighed) weights = Weights(weighed = ages);
+    for (; found < used_baselines; ++found) member.from[found] = member.from[0];
+    if (ages[0] != weighed[0] || ages[1] != weighed[1] || ages[2] != weighed[2]) {
+      weights = &(batch.weights[slot] = Weights(weighed = ages));
+    }
     member.weights = weights;
   }
 }
@@ -143,10 +150,11 @@ void write_column(BitWriter& writer, const Batch& batch, const Column& column, s
   std::array<int, plain_order> widths{};
   for (std::size_t i = 0; i < batch.count; ++i) {
     const std::uint32_t value = rows[batch.members[i].word + lane];
+    const std::array<std::uint32_t, plain_order> predicted = batch.predict(i, column, lane);
     for (int order = 0; order < plain_order; ++order) {
-      const std::int64_t miss = difference(column, value, batch.predict(i, column, lane, order));
+      const std::int64_t miss = difference(column, value, predicted[order]);
       residues[order][i] = static_cast<std::uint32_t>(zigzag(miss));
-      widths[order] += width_of(residues[order][i]);
+      widths[order] += width_of(2 * std::uint64_t{residues[order][i]} + 1);
     }
   }
   const auto order = std::ranges::min_element(widths) - widths.begin();
@@ -169,7 +177,7 @@ void read_column(BitReader& reader, const Batch& batch, const Column& column, st
   for (std::size_t i = 0; i < batch.count; ++i) {
     const std::uint64_t value = order == plain_order
                                     ? reader.read(column.bits)
-                                    : batch.predict(i, column, lane, order) + unzigzag(residues[i]);
+                                    : batch.predict(i, column, lane)[order] + unzigzag(residues[i]);
     rows[batch.members[i].word + lane] = static_cast<std::uint32_t>(value) & column.mask;
   }
 }

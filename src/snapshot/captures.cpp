@@ -7,6 +7,7 @@ Captures::Captures(const Sheets& sheets, const Seats& seats, int depth, int clie
       seats_(seats),
       frames_(sheets, depth, memory),
       occupied_(memory.take<SlotMask>(frames_.entries())),
+      last_change_(memory.take<std::int64_t>(sheets.blocks())),
       used_blocks_(memory.take<std::uint32_t>(sheets.blocks())),
       controlled_(memory.take<Controlled>(sheets.rows())),
       first_controlled_(memory.take<std::int32_t>(clients)) {}
@@ -41,6 +42,20 @@ void Captures::capture(const World& world) {
 }
 
 std::uint32_t* Captures::add_player(int player) { return occupy(sheets_.players(), player); }
+
+void Captures::finish() {
+  for (const std::uint32_t block : used_blocks()) {
+    const SlotMask occupied = cover(newest_, block).shown;
+    const std::size_t lanes = sheets_.block(block).sheet->lanes();
+    const std::uint32_t* now = frames_.rows(newest_, block);
+    const std::uint32_t* before = frames_.rows(newest_ - 1, block);
+    bool same = occupied == cover(newest_ - 1, block).shown;
+    for (IdSet slots(occupied); same && !slots.empty(); ++slots) {
+      same = std::equal(now + *slots * lanes, now + (*slots + 1) * lanes, before + *slots * lanes);
+    }
+    if (!same) last_change_[block] = newest_;
+  }
+}
 
 void Captures::use_blocks(const Sheet& sheet, std::uint32_t slots) {
   for (std::uint32_t i = 0; i < sheet.blocks_for(slots); ++i) {

@@ -19,9 +19,10 @@ class Captures {
 
   Captures(const Sheets& sheets, const Seats& seats, int depth, int clients, Memory& memory);
 
-  // Starts the next snapshot. The rows of the players are then to be filled in.
+  // Starts the next snapshot. The rows of the players are then to be filled in, before `finish`.
   void capture(const World& world);
   std::uint32_t* add_player(int player);
+  void finish();
 
   [[nodiscard]] const Sheets& sheets() const { return sheets_; }
   [[nodiscard]] const Frames& frames() const { return frames_; }
@@ -31,6 +32,8 @@ class Captures {
     const SlotMask occupied = occupied_[frames_.entry(snapshot, block)];
     return {occupied, occupied};
   }
+  // The newest snapshot in which a block differs from the one before.
+  [[nodiscard]] std::int64_t last_change(std::uint32_t block) const { return last_change_[block]; }
   // The blocks that have ever held anything, or that a client may have spawned into, in order.
   [[nodiscard]] std::span<const std::uint32_t> used_blocks() const {
     return used_blocks_.first(used_count_);
@@ -52,6 +55,7 @@ class Captures {
   const Seats& seats_;
   Frames frames_;
   std::span<SlotMask> occupied_;
+  std::span<std::int64_t> last_change_;
   std::span<std::uint32_t> used_blocks_;
   std::size_t used_count_ = 0;
   std::span<Controlled> controlled_;

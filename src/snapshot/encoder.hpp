@@ -4,6 +4,7 @@
 #include <span>
 
 #include "snapshot/feed.hpp"
+#include "snapshot/spacing.hpp"
 
 namespace retcon::core {
 
@@ -14,7 +15,7 @@ class Encoder {
   struct Encoding {
     Ages ages;
     int bits;  // 0 if the block is as in the newest baseline
-    const std::uint32_t* words;
+    const std::uint8_t* bytes;
   };
 
   Encoder(const Captures& captures, int clients, Memory& memory);
@@ -30,29 +31,33 @@ class Encoder {
   struct Kept {
     Encoding encoding;
     std::int64_t snapshot;
+    int newest_age;
+    bool has_all_baselines;
+    Kept* next;
     std::array<Cover, 1 + used_baselines> covers;  // now, and in the baselines
-    const Kept* next;
   };
 
+  // One block's encodings, those against the newest baselines first.
   struct Shelf {
-    const Kept* first = nullptr;
+    Kept* first = nullptr;
     int count = 0;
   };
 
-  [[nodiscard]] static bool suits(const Kept& kept, const Feed& feed, std::uint32_t block);
+  [[nodiscard]] static bool shows_the_same(const Kept& kept, const Feed& feed, std::uint32_t block);
+  [[gnu::noinline]] Encoding encode_and_keep(const Feed& feed, std::uint32_t block);
   Encoding encode_anew(const Feed& feed, std::uint32_t block, Ages ages);
   void keep(const Feed& feed, std::uint32_t block, const Encoding& encoding);
 
   const Captures& captures_;
+  std::span<Spacing> spacings_;  // by sheet
   std::span<Shelf> shelves_;
   // When either is full, blocks are encoded for each client.
   std::span<Kept> kept_;
-  std::span<std::uint32_t> words_;
+  std::span<std::uint8_t> bytes_;
   std::size_t kept_count_ = 0;
-  std::size_t word_count_ = 0;
+  std::size_t byte_count_ = 0;
   std::int64_t encoded_blocks_ = 0;
   PacketBuffer scratch_{};
-  std::array<std::uint32_t, sizeof(PacketBuffer) / 4> newest_words_{};
 };
 
 }  // namespace retcon::core

@@ -6,10 +6,10 @@ namespace {
 // Merges neighbours that need no data into one instruction.
 class DirectoryWriter {
  public:
-  // For a run that is still open, and the end.
-  static constexpr int closing_bits = 64;
+  // For one more block and the end: two runs, a jump and the baselines.
+  static int most_bits(Ages ages) { return 160 + 2 * width_of(ages); }
 
-  explicit DirectoryWriter(BitWriter& writer) : writer_(&writer) {}
+  explicit DirectoryWriter(BitWriter& writer) : writer_(writer) {}
 
   void add_empty(std::uint32_t block) { add_to_run(block, Op::empty); }
 
@@ -17,18 +17,19 @@ class DirectoryWriter {
     const auto newest = [](Ages ages) { return std::countr_zero(ages); };
     if (encoding.bits > 0 ? encoding.ages != ages_ : newest(encoding.ages) != newest(ages_)) {
       close_run();
-      write_op(*writer_, Op::baselines);
-      write_ages(*writer_, ages_ = encoding.ages);
+      write_op(writer_, Op::baselines);
+      write_ages(writer_, ages_ = encoding.ages);
     }
     if (encoding.bits == 0) return add_to_run(block, Op::idle);
     close_run();
     move_to(block);
-    write_op(*writer_, Op::coded);
+    write_op(writer_, Op::coded);
+    writer_.append(encoding.bytes, encoding.bits);
   }
 
   void finish() {
     close_run();
-    write_op(*writer_, Op::end);
+    write_op(writer_, Op::end);
   }
 
  private:
@@ -42,19 +43,19 @@ class DirectoryWriter {
   void move_to(std::uint32_t block) {
     if (block != next_) {
       close_run();
-      write_op(*writer_, Op::jump);
-      writer_->write_gamma(zigzag(std::int64_t{block} - next_));
+      write_op(writer_, Op::jump);
+      writer_.write_gamma(zigzag(std::int64_t{block} - next_));
     }
     next_ = block + 1;
   }
 
   void close_run() {
     if (run_length_ == 0) return;
-    write_op(*writer_, run_op_);
-    writer_->write_gamma(std::exchange(run_length_, 0) - 1);
+    write_op(writer_, run_op_);
+    writer_.write_gamma(std::exchange(run_length_, 0) - 1);
   }
 
-  BitWriter* writer_;
+  BitWriter& writer_;
   Ages ages_ = 0;
   std::uint32_t next_ = 0;
   Op run_op_ = Op::idle;
@@ -63,26 +64,20 @@ class DirectoryWriter {
 
 }  // namespace
 
-void Packer::write(BitWriter& writer, std::int64_t sequence) {
+[[gnu::flatten]] void Packer::write(BitWriter& writer, std::int64_t sequence) {
   feed_->begin_packet(sequence);
   DirectoryWriter directory(writer);
   for (; next_ < end_; ++next_) {
     const std::uint32_t block = queue_[next_];
-    const BitWriter writer_before = writer;
-    const DirectoryWriter directory_before = directory;
-    Encoder::Encoding encoding{};
-    if (feed_->cover(feed_->current(), block).shown == 0) {
+    const bool is_empty = feed_->cover(feed_->current(), block).shown == 0;
+    const Encoder::Encoding encoding =
+        is_empty ? Encoder::Encoding{} : encoder_.encode(*feed_, block);
+    if (writer.room() < encoding.bits + DirectoryWriter::most_bits(encoding.ages)) break;
+    if (is_empty) {
       directory.add_empty(block);
     } else {
-      encoding = encoder_.encode(*feed_, block);
       directory.add(block, encoding);
     }
-    if (writer.room() < encoding.bits + DirectoryWriter::closing_bits) {
-      writer = writer_before;
-      directory = directory_before;
-      break;
-    }
-    writer.append(encoding.words, encoding.bits);
     sent_blocks_ += encoding.bits > 0 ? 1 : 0;
     feed_->add_block(block);
   }

@@ -72,15 +72,35 @@ class BitWriter {
   // For numbers that are mostly small, and below 2^32: 0 takes one bit, and each doubling two more.
   void write_gamma(std::uint64_t value) {
     const int rest = width_of(value + 1) - 1;
+    if (rest < 16) [[likely]] {
+      return write(((value + 1) << 1 ^ 1 ^ std::uint64_t{2} << rest) << rest, 2 * rest + 1);
+    }
     write(0, rest);
     write(1, 1);
     field(value + 1, rest);
   }
 
-  // `words` hold `count` bits, as another writer stored them.
-  void append(const std::uint32_t* words, int count) {
-    for (; count >= 32; count -= 32) write(*words++, 32);
-    if (count > 0) field(*words, count);
+  // `bytes` hold `count` bits, for which there is room, and can be read in whole 64-bit words.
+  void append(const std::uint8_t* bytes, int count) {
+    // In locals, as each store of a byte could otherwise change the members.
+    std::uint8_t* next = next_;
+    std::uint64_t pending = pending_;
+    const int shift = pending_bits_;
+    std::uint64_t word = 0;
+    for (const std::uint8_t* end = bytes + count / 64 * std::size_t{8}; bytes != end;
+         bytes += 8, next += 8) {
+      std::memcpy(&word, bytes, sizeof word);
+      pending |= word << shift;
+      std::memcpy(next, &pending, sizeof pending);
+      pending = word >> 1 >> (63 - shift);
+    }
+    next_ = next;
+    pending_ = pending;
+    room_bits_ -= count / 64 * 64;
+    if (count % 64 == 0) return;
+    std::memcpy(&word, bytes, sizeof word);
+    field(word, std::min(count % 64, 32));
+    if (count % 64 > 32) field(word >> 32, count % 64 - 32);
   }
 
   template <class T>
