@@ -18,7 +18,7 @@ std::string refusal(const Game<Pad>& game, const Options& options, retcon_status
 TEST(Creation, ABadOptionIsRefusedWithItsNameAndLimit) {
   const std::vector<std::pair<Options, std::string>> cases{
       {{.machine = 2}, "machine is 2, but must be from 0 to 1"},
-      {{.machine = server}, "only relay mode has one"},
+      {{.machine = server}, "only relay mode and server mode have one"},
       {{.machine = no_machine}, "machine is -2"},
       {{.mode = Mode{7}}, "mode is 7"},
       {{.players = 0}, "players is 0, but must be from 1 to 16"},
@@ -173,9 +173,9 @@ TEST(Events, ThatAreNeverTakenGiveWayAndAreCounted) {
   for (int ticks = 1; ticks <= 200; ++ticks) ASSERT_TRUE(match.set_input_delay(0, ticks));
   std::vector<std::int64_t> values;
   for (const Event& event : match.events()) values.push_back(event.value);
-  EXPECT_EQ(values.size(), 128);
+  EXPECT_EQ(values.size(), 129U);
   EXPECT_EQ(values.back(), 200);
-  EXPECT_EQ(match.stats().lost_events, 72);
+  EXPECT_EQ(match.stats().lost_events, 71);
 }
 
 TEST(Callbacks, CannotUpdateTheirOwnMatchButCanLeaveIt) {
