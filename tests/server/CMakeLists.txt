@@ -1,6 +1,7 @@
 retcon_add_test(server_test
   SOURCES
     chaos_test.cpp
+    hostile_test.cpp
     input_test.cpp
     ownership_test.cpp
     prediction_test.cpp
@@ -8,3 +9,4 @@ retcon_add_test(server_test
     room_test.cpp
     trial.cpp
   LIBRARIES retcon::testkit)
+target_include_directories(server_test SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_DIR})
