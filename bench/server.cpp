@@ -152,7 +152,7 @@ retcon::Game<Stick> running_game(std::uint64_t seed) {
 }
 
 struct Feel {
-  Figure corrections, late_percent, spare_ticks;
+  Figure corrections, late_per_mille, spare_ticks;
 
   void add(const LinkModel& link, std::uint64_t seed) {
     const retcon::Options options{.mode = retcon::Mode::server, .players = 1, .ticks = match_ticks};
@@ -168,7 +168,7 @@ struct Feel {
     const retcon::Stats client = simulator.match(0)->stats();
     const auto late = static_cast<double>(simulator.match(retcon::server)->stats().late_inputs);
     corrections.add(static_cast<double>(client.corrections - at_first));
-    late_percent.add(100 * late / match_ticks);
+    late_per_mille.add(1000 * late / match_ticks);
     spare_ticks.add(client.input_margin_ticks - link.jitter_ms * options.tick_rate / 1000);
   }
 };
@@ -184,7 +184,7 @@ bool measure_feel(bool steady, const Seeds& seeds) {
   print_heading(steady ? "lone player, steady" : "lone player, typical");
   return all({print_row("corrections after 2 s", figures.corrections,
                         steady ? std::optional(0.0) : std::nullopt),
-              print_row("late inputs, %", figures.late_percent, steady ? 0 : 0.1),
+              print_row("late inputs in 1,000", figures.late_per_mille, steady ? 0 : 1),
               print_row("margin past jitter, ticks", figures.spare_ticks, 2)});
 }
 
