@@ -25,6 +25,7 @@ enum {
   RETCON_MAX_CLIENTS = 1024, /* replaces those three in server mode, for players and machines */
   RETCON_MAX_TICK_RATE = 1000,
   RETCON_MAX_INPUT_BYTES = 64,
+  RETCON_MAX_CLIENT_INPUT_BYTES = 128, /* of all the players on one client of a server */
   RETCON_MAX_INPUT_DELAY_TICKS = 255,
   RETCON_MAX_PREDICTION_TICKS = 256,
   RETCON_MAX_SPECTATOR_BACKLOG_TICKS = 1 << 20,
@@ -84,6 +85,7 @@ typedef struct retcon_slot {
   retcon_entity entity; /* 0 while the slot is free */
   int16_t controller;   /* a player, or RETCON_NO_PLAYER */
   bool delegated;       /* its controller is its authority */
+  uint8_t handovers;    /* how often those two have changed, modulo 16 */
   uint32_t generation;
 } retcon_slot;
 

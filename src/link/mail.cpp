@@ -51,8 +51,8 @@ bool read_cells(BitReader& reader, std::int64_t near, Keep keep) {
 Mail::Mail(std::size_t buffer_bytes, Memory& memory)
     : out_(buffer_bytes, memory),
       in_(buffer_bytes, memory),
-      loose_out_(buffer_bytes, memory),
-      loose_in_(buffer_bytes, memory) {}
+      loose_out_(std::min(buffer_bytes, max_loose_bytes), memory),
+      loose_in_(std::min(buffer_bytes, max_loose_bytes), memory) {}
 
 void Mail::clear() {
   marks_ = {};
@@ -61,20 +61,22 @@ void Mail::clear() {
 }
 
 bool Mail::post(std::span<const std::uint8_t> message, retcon_delivery delivery) {
-  const std::int64_t spare = out_.size() - CellRing::cells_for(message.size());
+  const std::int64_t cells = CellRing::cells_for(message.size());
   if (delivery == RETCON_UNRELIABLE) {
-    if (marks_.loose_posted - marks_.loose_sent > spare) return false;
+    if (marks_.loose_posted - marks_.loose_sent + cells > loose_out_.size()) return false;
     marks_.loose_posted = loose_out_.cut(marks_.loose_posted, message);
     return true;
   }
-  if (marks_.posted - marks_.freed > spare) return false;
+  if (marks_.posted - marks_.freed + cells > out_.size()) return false;
   marks_.posted = out_.cut(marks_.posted, message);
   marks_.due_us = 0;
   return true;
 }
 
 std::optional<retcon_message> Mail::take(std::uint8_t* out) {
-  if (const std::int64_t end = in_.end_of_message(marks_.taken); end >= 0) {
+  while (marks_.searched < marks_.arrived) {
+    if (!in_.at(marks_.searched++).last) continue;
+    const std::int64_t end = marks_.searched;
     marks_.owes_report = marks_.owes_news = true;
     return retcon_message{0, RETCON_RELIABLE, out,
                           in_.join(std::exchange(marks_.taken, end), end, out)};

@@ -14,6 +14,9 @@ namespace retcon::core {
 // a slow reader holds the sender back and nothing is dropped.
 class Mail {
  public:
+  // An unreliable message that is any larger would seldom arrive whole.
+  static constexpr std::size_t max_loose_bytes = 1 << 16;
+
   // Both ends have the same `buffer_bytes`.
   Mail(std::size_t buffer_bytes, Memory& memory);
   void clear();
@@ -46,6 +49,7 @@ class Mail {
 
     std::int64_t arrived = 0;  // with no gap
     std::int64_t taken = 0;
+    std::int64_t searched = 0;  // from `taken` up to here, no message ends
     std::int64_t loose_newest = -1;
     std::int64_t loose_unsearched = 0;  // no whole message starts before
     bool owes_report = false;

@@ -2,24 +2,20 @@
 #include "match/client.hpp"
 
 namespace retcon::core {
-namespace {
-
-// What the inputs are sure of in a packet, beside the room that their own coding keeps free.
-constexpr int input_reserve_bits = 232 * 8;
-
-}  // namespace
 
 Client::Client(const retcon_game& game, const retcon_options& options, Memory& memory)
     : Served(game, options, memory),
-      replica_(game, schema_, entity_layout_, sheets_, seats_, config_.self, baseline_depth(),
+      input_sender_(inputs_),
+      replica_(game, entity_layout_, sheets_, seats_, config_.self, baseline_depth(),
                config_.start_tick, memory),
       selection_(schema_, entity_layout_, seats_.players_at(config_.self),
                  config_.max_predicted_entities, memory),
-      attendance_(game, replica_, config_.players, inputs_, local_, config_.start_tick, events_,
+      attendance_(game, replica_, config_.players, inputs_, local_, input_sender_,
+                  config_.start_tick, events_, memory),
+      prediction_(schema_, replica_, selection_, attendance_, fields_,
+                  std::min(2 * config_.snapshot_every_ticks, config_.max_prediction_ticks / 4),
                   memory),
-      prediction_(schema_, replica_, selection_, attendance_, fields_, memory),
       timeline_(game, entity_layout_, limits(), prediction_, events_, memory),
-      input_sender_(inputs_),
       post_(config_, memory),
       frame_us_(config_.tick_us),
       steering_(config_.tick_rate) {}
@@ -119,12 +115,14 @@ void Client::hear_bulletin(const Bulletin& bulletin) {
 void Client::write(Channel& channel, BitWriter& writer) {
   const bool is_for_mail = !std::exchange(has_news_, false) && post_.wants_packet(now_us());
   write_receipts(writer);
+  const int reserve_bits = input_sender_.least_room_bits();
+  const int spare_bits = writer.room() - reserve_bits;
   write_mail(writer, post_, channel,
-             is_for_mail ? writer.room() - 2 * input_reserve_bits : passenger_bits);
-  claim_sender_.write(writer, writer.room() - input_reserve_bits, schema_, replica_.world(),
+             is_for_mail ? spare_bits : std::min(spare_bits, passenger_bits), is_for_mail);
+  claim_sender_.write(writer, writer.room() - reserve_bits, schema_, replica_.world(),
                       is_for_mail ? std::span<const Place>() : selection_.delegated(),
                       timeline_.head());
-  input_sender_.write(writer);
+  input_sender_.write(writer, !is_for_mail);
 }
 
 // Each packet is acknowledged a few times, as a lost acknowledgement costs a baseline.
@@ -141,7 +139,7 @@ void Client::write_receipts(BitWriter& writer) {
 void* Client::edit(std::uint32_t type, retcon_entity entity) {
   const World& kept = replica_.world();
   const std::int32_t slot = kept.find(type, entity);
-  if (slot < 0 || !replica_.is_delegated_here(kept.table(type).slots[slot])) return nullptr;
+  if (slot < 0 || !replica_.is_delegated_here(type, slot)) return nullptr;
   edited_ = true;
   return kept.table(type).at(slot);
 }

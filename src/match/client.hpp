@@ -52,12 +52,12 @@ class Client final : public Served {
   void note_pause(bool paused);
   void note_cap();
 
+  InputSender input_sender_;
   Replica replica_;
   Selection selection_;
   Attendance attendance_;
   Prediction prediction_;
   Prediction::Line timeline_;
-  InputSender input_sender_;
   ClaimSender claim_sender_;
   Post post_;
 

@@ -27,6 +27,13 @@ int players_at(const retcon_options& options, Machine machine) {
   return count;
 }
 
+int most_players_of(const retcon_options& options) {
+  int most = 0;
+  for (Machine machine = machines_of(options) - 1; machine >= 0; --machine)
+    most = std::max(most, players_at(options, machine));
+  return most;
+}
+
 Seating seating_of(const retcon_options& options) {
   Seating seating;
   if (options.mode == RETCON_MODE_SERVER) {
@@ -177,6 +184,7 @@ Config::Config(const retcon_options& options)
       served(mode == RETCON_MODE_SERVER),
       players(options.players),
       machines(machines_of(options)),
+      most_players_on_a_client(most_players_of(options)),
       first_spectator(served ? RETCON_MAX_CLIENTS : machines),
       seating(seating_of(options)),
       seating_term(seating_term_of(options)),

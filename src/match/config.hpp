@@ -30,7 +30,7 @@ struct Config {
     return seating.has_players(self) ? seating.players_at[self] : IdSet{};
   }
   [[nodiscard]] Setting setting() const {
-    return {players, tick_rate, prediction_window_ticks, served};
+    return {players, tick_rate, prediction_window_ticks, served, most_players_on_a_client};
   }
   [[nodiscard]] Terms terms(const retcon_game& game) const;
 
@@ -39,6 +39,7 @@ struct Config {
   bool served;  // the mode is RETCON_MODE_SERVER
   int players;
   int machines;  // that have players, but for a listen server
+  int most_players_on_a_client;
   Machine first_spectator;
   // Of the players whose inputs this machine keeps: in server mode, only its own.
   Seating seating;

@@ -91,6 +91,9 @@ class Match {
   // For a player whose input delay is left to Retcon; RETCON_AUTO if it is too early to say.
   [[nodiscard]] virtual int chosen_delay() const { return 0; }
 
+  // A machine that leaves stays a little longer for that.
+  [[nodiscard]] virtual bool has_mail_to_deliver() { return false; }
+
   virtual void hear(Channel& channel, const Packet& packet) = 0;
   virtual void hear_farewell(Channel& channel, Farewell farewell) = 0;
   // How long after the last packet the next is due, for any channel but one to a spectator.
@@ -98,6 +101,9 @@ class Match {
   virtual void compose(Channel& channel, Packet& packet, bool report_due) = 0;
 
   // ---- For the roles ----
+
+  // How long a machine repeats its last words, or answers one that it has refused.
+  static constexpr Micros parting_us = second;
 
   [[nodiscard]] Micros now_us() const { return clock_.now_us(); }
   // Just under `ticks`, so that a loop at the tick rate does not miss it by a hair.
@@ -174,12 +180,12 @@ class Match {
   bool busy_ = false;  // the game is in one of its callbacks
   bool ticks_pending_ = false;
   bool leads_countdown_ = false;
-  bool leaving_ = false;
   bool done_ = false;
   bool closed_ = false;
   std::size_t send_cursor_ = 0;
   Micros supervise_us_ = 0;
   Micros ended_us_ = never;
+  Micros leaving_us_ = never;
   Micros departed_us_ = never;
   Farewell farewell_ = Farewell::leaving;
   Term refused_term_ = term_count;

@@ -7,20 +7,21 @@
 namespace retcon::core {
 namespace {
 
-// How long a machine repeats its farewell, or answers one that it has refused.
-constexpr Micros parting_us = second;
 // On top of a round trip: enough packets to average out jitter, and to send the first inputs.
 constexpr Micros countdown_us = 120 * millisecond;
 
 }  // namespace
 
 void Match::watch() {
-  if (leaving_) depart(RETCON_PHASE_LEFT, Message("this machine has left"));
+  const bool leaving = leaving_us_ != never;
+  if (leaving && (now_us() - leaving_us_ >= parting_us || !has_mail_to_deliver())) {
+    depart(RETCON_PHASE_LEFT, Message("this machine has left"));
+  }
   bool calm = false;
   if (countdown_.known() || config_.spectating()) board_.close_seats();
   if (!departed()) {
     watch_spectators();
-    calm = supervise() && phase_ == RETCON_PHASE_RUNNING;
+    calm = supervise() && phase_ == RETCON_PHASE_RUNNING && !leaving;
     if (phase_ == RETCON_PHASE_CONNECTING && !countdown_.known() &&
         now_us() >= config_.connect_timeout_us) {
       give_up_connecting();
@@ -173,7 +174,7 @@ void Match::hear_parting(Channel& channel, const Packet& packet) {
 void Match::finish() { end(RETCON_PHASE_FINISHED, Message("the match has finished")); }
 
 void Match::leave() {
-  leaving_ = true;
+  leaving_us_ = std::min(leaving_us_, now_us());
   supervise_soon();
 }
 

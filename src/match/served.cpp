@@ -42,6 +42,11 @@ retcon_status Served::send(Machine to, std::span<const std::uint8_t> message,
                 Message("a message of %zu bytes is larger than message_buffer_bytes, which is %d",
                         message.size(), config_.message_buffer_bytes));
   }
+  if (delivery == RETCON_UNRELIABLE && message.size() > Mail::max_loose_bytes) {
+    return fail(error, RETCON_INVALID_ARGUMENT,
+                Message("an unreliable message of %zu bytes is larger than the limit of %zu",
+                        message.size(), Mail::max_loose_bytes));
+  }
   if (post_of(channel - board_.channels().data()).mail.post(message, delivery)) return RETCON_OK;
   return fail(error, RETCON_BUFFER_FULL,
               Message("the messages that wait for %s leave no room for %zu bytes more",
@@ -63,11 +68,18 @@ const retcon_message* Served::next_message() {
   return nullptr;
 }
 
-void Served::write_mail(BitWriter& writer, Post& post, const Channel& channel,
-                        int room_bits) const {
+bool Served::has_mail_to_deliver() {
+  for (std::size_t index = 0; index < board_.channels().size(); ++index) {
+    if (board_.channels()[index].open() && !post_of(index).mail.delivered()) return true;
+  }
+  return false;
+}
+
+void Served::write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
+                        bool is_for_mail) const {
   const Link& link = channel.link;
   const Micros trip_us = link.measured() ? link.rtt_us() + 4 * link.jitter_us() : 250 * millisecond;
-  if (room_bits > passenger_bits) post.packets.take(now_us());
+  if (is_for_mail) post.packets.take(now_us());
   post.mail.write(writer, room_bits, now_us(), trip_us + 2 * config_.tick_us);
 }
 

@@ -38,9 +38,11 @@ class Served : public Match, protected Cargo {
 
   // For the channel at that index.
   [[nodiscard]] virtual Post& post_of(std::size_t channel) = 0;
+  [[nodiscard]] bool has_mail_to_deliver() override;
   void hear(Channel& /*channel*/, const Packet& /*packet*/) override {}
 
-  void write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits) const;
+  void write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
+                  bool is_for_mail) const;
   void read_mail(BitReader& reader, Post& post) { has_mail_ = post.mail.read(reader) || has_mail_; }
 
   [[nodiscard]] TimelineLimits limits() const {

@@ -54,8 +54,16 @@ void Server::set_up() {
 }
 
 bool Server::supervise() {
+  bool calm = true;
   for (Channel& channel : board_.channels()) {
+    const Guest& guest = guests_[channel.machine];
     if (timed_out(channel)) see_off(channel, timeline_.head(), "has fallen silent");
+    if (!channel.open() || guest.visit.kicked_us == never) continue;
+    // It may yet be told why.
+    if (guest.post.mail.delivered() || now_us() - guest.visit.kicked_us >= parting_us) {
+      see_off(channel, timeline_.head(), "was kicked");
+    }
+    calm = false;
   }
   if (phase() == RETCON_PHASE_CONNECTING && count_down(true)) {
     start();
@@ -64,21 +72,28 @@ bool Server::supervise() {
     capture();
   }
   if (timeline_.over()) supervise_ending();
-  return true;
+  return calm;
 }
 
-// The last state is sent again and again, until each client has it or has had time enough.
+// The closing snapshot has no successor to make up for a loss, so what a client lacks of it is sent
+// again after each round trip.
 void Server::supervise_ending() {
   finish();
   bool all_done = true;
   for (Channel& channel : board_.channels()) {
     if (!channel.open() || channel.done) continue;
-    if (now_us() - over_us_ > 2 * config_.timeout_us)
-      see_off(channel, 0, "is too slow to wait for");
     all_done = false;
+    Guest& guest = guests_[channel.machine];
+    const Micros trip_us = channel.link.rtt_us() + 2 * channel.link.jitter_us();
+    if (now_us() - over_us_ > 2 * config_.timeout_us) {
+      see_off(channel, timeline_.head(), "is too slow to wait for");
+    } else if (guest.visit.next_snapshot < 0) {
+      offer_snapshot(channel.machine);
+    } else if (now_us() - guest.visit.snapshot_us > trip_us + config_.tick_us) {
+      guest.visit.next_snapshot = std::min(guest.visit.next_snapshot, captures_.newest());
+    }
   }
-  if (all_done) return declare_done();
-  if (now_us() - captured_us_ >= about_ticks(config_.snapshot_every_ticks)) capture();
+  if (all_done) declare_done();
 }
 
 // The inputs that a leaver has sent still take effect.
@@ -91,7 +106,8 @@ void Server::hear_farewell(Channel& channel, Farewell /*farewell*/) {
 
 void Server::see_off(Channel& channel, Tick tick, const char* cause) {
   channel.drop(Farewell::dropped);
-  guests_[channel.machine].visit.leaves = tick;
+  Tick& leaves = guests_[channel.machine].visit.leaves;
+  leaves = std::min(leaves, tick);
   const bool is_spectator = seats_.players_at(channel.machine).empty();
   // Otherwise the seat is free from the tick that its players leave.
   channel.vacant = is_spectator || phase() == RETCON_PHASE_CONNECTING;
@@ -121,8 +137,12 @@ retcon_status Server::check_guest(Machine machine, retcon_error* error) const {
 
 retcon_status Server::kick(Machine machine, retcon_error* error) {
   const retcon_status status = check_guest(machine, error);
-  if (status == RETCON_OK) see_off(*board_.channel_to(machine), timeline_.head(), "was kicked");
-  return status;
+  if (status != RETCON_OK) return status;
+  Guest::Visit& visit = guests_[machine].visit;
+  visit.leaves = timeline_.head();
+  visit.kicked_us = std::min(visit.kicked_us, now_us());
+  supervise_soon();
+  return RETCON_OK;
 }
 
 retcon_status Server::set_budget(Machine machine, int bytes_per_second, retcon_error* error) {
@@ -134,7 +154,7 @@ retcon_status Server::set_budget(Machine machine, int bytes_per_second, retcon_e
     return fail(error, RETCON_INVALID_ARGUMENT, fault);
   }
   const retcon_status status = check_guest(machine, error);
-  if (status == RETCON_OK) guests_[machine].budget.set_rate(bytes_per_second);
+  if (status == RETCON_OK && !timeline_.over()) guests_[machine].budget.set_rate(bytes_per_second);
   return status;
 }
 

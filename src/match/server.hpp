@@ -35,6 +35,8 @@ class Server final : public Served {
       std::int64_t next_snapshot = -1;  // -1 until one has been captured for it
       std::uint32_t first_block = 0;    // where the last snapshot was cut short
       int packets = 0;                  // of the last snapshot
+      Micros snapshot_us = 0;           // when that was sent
+      Micros kicked_us = never;
       bool greeted = false;
       bool in_lobby = true;
       bool complete = false;
@@ -54,7 +56,6 @@ class Server final : public Served {
     Tick joined = -1;
     Tick left = -1;
     std::int64_t late_inputs = 0;
-    bool shares_input = false;
   };
 
   // ---- Life: server.cpp ----
@@ -82,6 +83,7 @@ class Server final : public Served {
   void finalise(History& history, Tick tick, retcon_step& step, bool is_live, bool is_last);
   void capture();
   void capture_players();
+  void offer_snapshot(Machine machine);
 
   // ---- Traffic: server_traffic.cpp ----
   [[nodiscard]] Micros send_interval_us(const Channel& channel) const override;
@@ -91,6 +93,9 @@ class Server final : public Served {
   void write(Channel& channel, BitWriter& writer) override;
   [[nodiscard]] bool has_snapshot_for(const Guest& guest) const;
   void begin_snapshot(Machine machine, Guest& guest);
+  [[nodiscard]] bool is_closing(const Guest& guest) const {
+    return timeline_.over() && guest.feed.current() == captures_.newest();
+  }
   [[nodiscard]] bool has_everything(const Guest& guest) const;
 
   Timeline<Server&> timeline_;
@@ -104,9 +109,7 @@ class Server final : public Served {
   std::span<Seat> players_;
   std::span<Guest> guests_;  // by machine, as the channels are
 
-  std::int64_t closing_snapshot_ = never;
   Micros over_us_ = never;
-  Micros captured_us_ = 0;
   std::int64_t late_inputs_ = 0;
   std::int64_t rejected_inputs_ = 0;
   std::int64_t limited_packets_ = 0;

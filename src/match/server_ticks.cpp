@@ -35,7 +35,8 @@ void Server::call_roll(int player, Tick tick) {
   bool present = true;
   if (seat.guest != nullptr && tick >= seat.guest->visit.leaves) {
     present = false;
-    board_.channel_to(seats_.at(player))->vacant = true;
+    Channel& channel = *board_.channel_to(seats_.at(player));
+    channel.vacant = channel.gone;
   } else if (seat.guest != nullptr && !was_present) {
     // A latecomer joins with the first of its inputs that is on time.
     const Channel& channel = *board_.channel_to(seats_.at(player));
@@ -89,65 +90,62 @@ void Server::finalise(History& history, Tick tick, retcon_step& step, bool /*is_
                       bool is_last) {
   inputs_.set_final(tick + 1);
   if (is_last || (tick + 1) % config_.snapshot_every_ticks == 0) capture();
-  if (is_last) {
-    closing_snapshot_ = captures_.newest();
-    over_us_ = now_us();
-  }
+  if (is_last) over_us_ = now_us();
   if (game_.confirmed == nullptr) return;
   step.ends_match = is_last;
   game_.confirmed(game_.context, &history.live(), &step, stats().confirmed_hash);
 }
 
 void Server::capture() {
-  const World& world = timeline_.view();
-  const InCallback guard(*this);
-  captured_us_ = now_us();
-  captures_.capture(world);
+  captures_.capture(timeline_.view());
   capture_players();
   captures_.finish();
   packer_.give_up();
   packer_.encoder().clear();
-  interest_.survey(world);
-
-  const std::int64_t snapshot = captures_.newest();
-  const Micros saving_us =
-      std::max(2 * config_.snapshot_every_ticks * config_.tick_us, 100 * millisecond);
+  interest_.survey(timeline_.view());
   for (const Channel& channel : board_.channels()) {
-    if (!channel.open()) continue;
-    Guest& guest = guests_[channel.machine];
-    if (guest.feed.selective()) interest_.choose(world, channel.machine, guest.feed);
-    std::int64_t& next = guest.visit.next_snapshot;
-    next = next < 0 ? snapshot : std::max(next, snapshot - Feed::max_backlog);
-    if (!guest.budget.limits()) continue;
-    guest.budget.earn(now_us(), saving_us);
-    next = guest.budget.has_bytes() ? snapshot : snapshot + 1;
+    if (channel.open()) offer_snapshot(channel.machine);
   }
 }
 
+void Server::offer_snapshot(Machine machine) {
+  const InCallback guard(*this);
+  Guest& guest = guests_[machine];
+  if (guest.feed.selective()) interest_.choose(timeline_.view(), machine, guest.feed);
+  const std::int64_t snapshot = captures_.newest();
+  std::int64_t& next = guest.visit.next_snapshot;
+  next = next < 0 ? snapshot : std::max(next, snapshot - Feed::max_backlog);
+  if (!guest.budget.limits()) return;
+  const Micros interval_us = config_.snapshot_every_ticks * config_.tick_us;
+  guest.budget.earn(now_us(), std::max(2 * interval_us, 100 * millisecond));
+  // All clients must end with the same state, whatever that costs.
+  if (timeline_.over()) guest.budget.lift();
+  next = guest.budget.affords_snapshot() ? snapshot : snapshot + 1;
+}
+
 void Server::capture_players() {
+  // No tick's lane is 0, which stands for none.
+  const auto lane_of = [](Tick tick) { return std::max(static_cast<std::uint32_t>(tick + 1), 1U); };
+  for (int player = 0; player < config_.players; ++player) {
+    const Seat& seat = players_[player];
+    if (seat.joined < 0) continue;
+    std::uint32_t* row = captures_.occupy(sheets_.players(), player);
+    row[Sheet::joined_lane] = lane_of(seat.joined);
+    row[Sheet::left_lane] = seat.left < 0 ? 0 : lane_of(seat.left);
+  }
+
   // A client needs the inputs of those who drive something that it predicts, and no others.
   for (std::uint32_t type = 0; type < schema_.types().size(); ++type) {
     if (schema_.types()[type].rules.prediction != RETCON_PREDICT_ALL) continue;
     const Table table = timeline_.view().table(type);
     for (const retcon_slot& slot : std::span(table.slots, *table.used)) {
-      if (slot.entity != 0 && slot.controller >= 0) players_[slot.controller].shares_input = true;
+      if (slot.entity == 0 || slot.controller < 0) continue;
+      InputValue held{};
+      layout_.copy_held(step_inputs_.row(slot.controller), held.data());
+      std::uint32_t* row = captures_.occupy(sheets_.inputs(), slot.controller);
+      *row++ = 1;
+      for (const Lane& lane : layout_.lanes()) *row++ = lane.get(held.data());
     }
-  }
-  const bool has_input_lanes = sheets_.players().lanes() > Sheet::player_lanes;
-  for (int player = 0; player < config_.players; ++player) {
-    Seat& seat = players_[player];
-    const bool shares_input = std::exchange(seat.shares_input, false) && seat.left < 0;
-    if (seat.joined < 0) continue;
-    std::uint32_t* row = captures_.add_player(player);
-    row[Sheet::joined_lane] = std::max(static_cast<std::uint32_t>(seat.joined + 1), 1U);
-    row[Sheet::left_lane] =
-        seat.left < 0 ? 0 : std::max(static_cast<std::uint32_t>(seat.left + 1), 1U);
-    row[Sheet::shares_input_lane] = shares_input ? 1 : 0;
-    if (!has_input_lanes) continue;
-    InputValue held{};
-    if (shares_input) layout_.copy_held(step_inputs_.row(player), held.data());
-    row += Sheet::player_lanes;
-    for (const Lane& lane : layout_.lanes()) *row++ = lane.get(held.data());
   }
 }
 

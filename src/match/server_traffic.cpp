@@ -7,6 +7,8 @@ namespace {
 
 // About 290 kB. The next snapshot starts where this one had to stop.
 constexpr int max_packets_per_snapshot = 250;
+// Before a budget may cut a snapshot short.
+constexpr int least_packets = 4;
 
 }  // namespace
 
@@ -20,7 +22,7 @@ Micros Server::send_interval_us(const Channel& channel) const {
   const Guest& guest = guests_[channel.machine];
   if (has_snapshot_for(guest)) return 0;
   if (guest.post.wants_packet(now_us()) && guest.budget.has_bytes()) return 0;
-  const bool is_urgent = guest.visit.in_lobby || (guest.visit.complete && !channel.done);
+  const bool is_urgent = guest.visit.in_lobby || (timeline_.over() && !channel.done);
   return is_urgent ? std::max(about_ticks(1), 10 * millisecond) : never;
 }
 
@@ -84,20 +86,23 @@ void Server::write(Channel& channel, BitWriter& writer) {
                   .complete = guest.visit.complete},
                  config_.snapshot_every_ticks);
   guest.inputs.write_report(writer, timeline_.final(), channel.link.loss());
+  const bool is_for_mail =
+      !has_blocks && guest.post.wants_packet(now_us()) && guest.budget.has_bytes();
   if (goes_on) {
     writer.flag(false);
   } else {
-    const bool is_for_mail =
-        !has_blocks && guest.post.wants_packet(now_us()) && guest.budget.has_bytes();
-    write_mail(writer, guest.post, channel, is_for_mail ? writer.room() - 16 : passenger_bits);
+    write_mail(writer, guest.post, channel, is_for_mail ? writer.room() - 16 : passenger_bits,
+               is_for_mail);
   }
   writer.flag(has_blocks);
   if (has_blocks) packer_.write(writer, channel.link.sent());
 
-  guest.budget.spend(Link::max_body_bytes - writer.room() / 8 + Link::tag_bytes, has_blocks);
+  const int bytes = Link::max_body_bytes - writer.room() / 8 + Link::tag_bytes;
+  if (!has_blocks && !is_for_mail) return guest.budget.spend_idle(bytes, idle_interval_us());
+  guest.budget.spend(bytes, has_blocks);
   if (!has_blocks) return;
-  if ((++guest.visit.packets == max_packets_per_snapshot || guest.budget.overdrawn()) &&
-      packer_.is_busy_with(guest.feed)) {
+  const int most_packets = guest.budget.overdrawn() ? least_packets : max_packets_per_snapshot;
+  if (++guest.visit.packets >= most_packets && packer_.is_busy_with(guest.feed)) {
     guest.visit.first_block = packer_.next_block();
     packer_.give_up();
   }
@@ -106,42 +111,45 @@ void Server::write(Channel& channel, BitWriter& writer) {
 void Server::begin_snapshot(Machine machine, Guest& guest) {
   guest.feed.advance(guest.visit.next_snapshot++);
   packer_.begin(guest.feed);
-  if (guest.budget.limits()) triage_.choose(machine, guest.feed, guest.budget, packer_);
+  guest.visit.snapshot_us = now_us();
+  if (is_closing(guest)) {
+    for (const std::uint32_t block : captures_.used_blocks()) {
+      if ((guest.feed.acked(block) & 1) != 0) packer_.leave_out(block);
+    }
+  } else if (guest.budget.limits()) {
+    triage_.choose(machine, guest.feed, guest.budget, packer_);
+  }
 
   const auto queue_all = [&](auto wanted) {
     for (const std::uint32_t block : captures_.used_blocks()) {
       if (wanted(block)) packer_.queue(block);
     }
   };
-  // What a client predicts goes first, so that it shares a packet and is checked at one tick.
+  const std::uint32_t resumed = std::exchange(guest.visit.first_block, 0);
+  // What a client predicts goes first, so that it shares a packet. But after a snapshot that was
+  // cut short, little may go before the blocks that missed their turn.
   if (std::exchange(guest.visit.packets, 0) > 1) {
     captures_.for_each_controlled(machine, [&](std::uint32_t type, std::uint32_t slot) {
       for (const Sheet* sheet : {&sheets_.entities(type), &sheets_.secrets(type)}) {
-        if (sheet->slots > 0) packer_.queue(sheet->block_of(slot));
+        if (sheet->slots > 0 && (resumed == 0 || packer_.queued() < least_packets - 1))
+          packer_.queue(sheet->block_of(slot));
       }
     });
     queue_all([&](std::uint32_t block) {
       const Sheet& sheet = *sheets_.block(block).sheet;
-      return sheet.holds == Sheet::Holds::entities &&
+      return resumed == 0 && sheet.holds == Sheet::Holds::entities &&
              schema_.types()[sheet.type].rules.prediction == RETCON_PREDICT_ALL;
     });
   }
-  const std::uint32_t first_block = std::exchange(guest.visit.first_block, 0);
-  queue_all([=](std::uint32_t block) { return block >= first_block; });
-  if (first_block > 0) queue_all([](std::uint32_t /*block*/) { return true; });
+  queue_all([=](std::uint32_t block) { return block >= resumed; });
+  if (resumed > 0) queue_all([](std::uint32_t /*block*/) { return true; });
 }
 
 bool Server::has_everything(const Guest& guest) const {
-  if (guest.feed.newest_acked() < closing_snapshot_) return false;
-  // A world that is too large for its budget may never be all there.
-  if (now_us() - over_us_ > config_.timeout_us) return true;
-  if (!guest.post.mail.delivered()) return false;
-  if (guest.budget.limits()) return guest.budget.settled();
-  const std::int64_t repeats = guest.feed.current() - closing_snapshot_;
-  const Ages closing = ~Ages{0} >> std::max<std::int64_t>(0, max_baseline_age - repeats);
-  return std::ranges::all_of(captures_.used_blocks(), [&](std::uint32_t block) {
-    return (guest.feed.acked(block) & closing) != 0;
-  });
+  return is_closing(guest) && guest.post.mail.delivered() &&
+         std::ranges::all_of(captures_.used_blocks(), [&](std::uint32_t block) {
+           return (guest.feed.acked(block) & 1) != 0;
+         });
 }
 
 }  // namespace retcon::core

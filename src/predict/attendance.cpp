@@ -3,11 +3,13 @@
 namespace retcon::core {
 
 Attendance::Attendance(const retcon_game& game, const Replica& replica, int players,
-                       const InputTable& inputs, const LocalInputs& local, retcon_tick start_tick,
-                       EventQueue& events, Memory& memory)
+                       const InputTable& inputs, const LocalInputs& local,
+                       const InputSender& sender, retcon_tick start_tick, EventQueue& events,
+                       Memory& memory)
     : replica_(replica),
       inputs_(inputs),
       local_(local),
+      sender_(sender),
       events_(events),
       guesser_(game, inputs.layout(), start_tick),
       step_inputs_(inputs.layout(), players, start_tick, memory),
@@ -21,7 +23,7 @@ Tick Attendance::tick_of(std::uint32_t lane) const {
 void Attendance::update() {
   first_heard_ = std::min(first_heard_, replica_.newest());
   for (int player = 0; player < std::ssize(known_); ++player) {
-    const std::uint32_t* row = replica_.player_row(player);
+    const std::uint32_t* row = replica_.player_row(replica_.sheets().players(), player);
     const Known now{row[Sheet::joined_lane], row[Sheet::left_lane]};
     if (now.joined != known_[player].joined || now.left != known_[player].left) {
       announce(player, known_[player], now);
@@ -46,16 +48,30 @@ void Attendance::announce(int player, Known before, Known now) {
 }
 
 void Attendance::guess(int player, Tick tick) {
-  const std::uint32_t* row = replica_.player_row(player);
-  if (row[Sheet::shares_input_lane] == 0) return step_inputs_.clear(player);
+  const std::uint32_t* row = replica_.player_row(replica_.sheets().inputs(), player);
+  if (row[0] == 0) return step_inputs_.clear(player);
   InputValue last{};
-  const std::uint32_t* value = row + Sheet::player_lanes;
+  const std::uint32_t* value = row + 1;
   for (const Lane& lane : inputs_.layout().lanes()) lane.toggle(last.data(), *value++);
-  guesser_.guess(player, last.data(), replica_.learnt(replica_.sheets().players(), player) - 1,
-                 tick, step_inputs_.row(player));
+  guesser_.guess(player, last.data(), replica_.learnt(replica_.sheets().inputs(), player) - 1, tick,
+                 step_inputs_.row(player));
 }
 
-void Attendance::prepare(Tick tick, retcon_step& step) {
+// The server will fire these when they come. Until then a predicted shot must not vanish.
+void Attendance::add_late_taps(int track, Tick tick, InputWord* row) const {
+  const InputLayout& layout = inputs_.layout();
+  InputValue input{};
+  layout.copy_declared(row, input.data());
+  for (Tick late = std::max(sender_.first_unacked(track), local_since_[track]); late < tick;
+       ++late) {
+    InputValue taps{};
+    layout.copy_declared(inputs_.track(track).at(late), taps.data());
+    layout.keep_momentary(taps, input);
+  }
+  layout.copy_declared(input.data(), row);
+}
+
+void Attendance::prepare(Tick tick, retcon_step& step, bool follows_server) {
   if (guesser_.asks_game() && hears_inputs()) {
     for (int player = 0; player < std::ssize(known_); ++player) {
       if (local_.track_of(player) < 0) guess(player, tick);
@@ -66,6 +82,7 @@ void Attendance::prepare(Tick tick, retcon_step& step) {
     step_inputs_.present[player] = tick >= local_since_[track];
     step_inputs_.was_present[player] = tick > local_since_[track];
     inputs_.layout().copy_declared(inputs_.track(track).at(tick), step_inputs_.row(player));
+    if (follows_server) add_late_taps(track, tick, step_inputs_.row(player));
     if (tick < local_since_[track]) step_inputs_.clear(player);
   }
   step_inputs_.describe(tick, step);

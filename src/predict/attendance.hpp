@@ -3,6 +3,7 @@
 #include <span>
 
 #include "predict/replica.hpp"
+#include "replicate/input_uplink.hpp"
 #include "timeline/guesser.hpp"
 #include "timeline/local_inputs.hpp"
 #include "timeline/step_inputs.hpp"
@@ -13,13 +14,15 @@ namespace retcon::core {
 class Attendance {
  public:
   Attendance(const retcon_game& game, const Replica& replica, int players, const InputTable& inputs,
-             const LocalInputs& local, retcon_tick start_tick, EventQueue& events, Memory& memory);
+             const LocalInputs& local, const InputSender& sender, retcon_tick start_tick,
+             EventQueue& events, Memory& memory);
 
   // A local player is taken to be present from `tick`, until the server says from when.
   void expect(int track, Tick tick) { local_since_[track] = tick; }
   // Takes the replica's news of players, and raises events for those who came or went.
   void update();
-  void prepare(Tick tick, retcon_step& step);
+  // `follows_server` marks the first step from a state of the server's.
+  void prepare(Tick tick, retcon_step& step, bool follows_server);
 
   [[nodiscard]] bool present(int player) const { return known_[player].present(); }
 
@@ -32,16 +35,16 @@ class Attendance {
     std::uint32_t left = 0;
   };
 
-  [[nodiscard]] bool hears_inputs() const {
-    return replica_.sheets().players().lanes() > Sheet::player_lanes;
-  }
+  [[nodiscard]] bool hears_inputs() const { return replica_.sheets().inputs().slots > 0; }
   [[nodiscard]] Tick tick_of(std::uint32_t lane) const;
   void announce(int player, Known before, Known now);
+  void add_late_taps(int track, Tick tick, InputWord* row) const;
   void guess(int player, Tick tick);
 
   const Replica& replica_;
   const InputTable& inputs_;
   const LocalInputs& local_;
+  const InputSender& sender_;
   EventQueue& events_;
   Guesser guesser_;
   StepInputs step_inputs_;

@@ -1,6 +1,7 @@
 #include "predict/delegation.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "timeline/input_table.hpp"
 
@@ -9,17 +10,22 @@ namespace {
 
 constexpr int claim_tick_bits = 16;
 constexpr int claim_type_bits = 6;
-constexpr int claim_generation_bits = 16;
+constexpr int tenure_bits = 16;
 static_assert(RETCON_MAX_ENTITY_TYPES <= 1 << claim_type_bits);
 
 // A lane counts for at least four of an entity's bits.
 using ClaimLanes = std::array<std::uint32_t, RETCON_MAX_REPLICATED_ENTITY_BYTES * 2>;
 
+// Tells one delegation of one entity from the others that its slot has had lately.
+std::uint64_t tenure_of(const retcon_slot& slot) {
+  return (std::uint64_t{slot.generation} << handover_bits | slot.handovers) & low_bits(tenure_bits);
+}
+
 void write_claim(BitWriter& writer, const Schema::Type& type, const Table& table, Place place) {
   writer.flag(true);
   writer.write(place.type, claim_type_bits);
   writer.write_gamma(place.slot);
-  writer.field(table.slots[place.slot].generation, claim_generation_bits);
+  writer.write(tenure_of(table.slots[place.slot]), tenure_bits);
   ClaimLanes lanes;
   for (const Schema::Field& field : type.fields) {
     if (!field.predicted) continue;
@@ -29,14 +35,20 @@ void write_claim(BitWriter& writer, const Schema::Type& type, const Table& table
   }
 }
 
-void read_claimed_fields(BitReader& reader, const Schema::Type& type, std::byte* value) {
+// Returns false if some number is not finite.
+bool read_claimed_fields(BitReader& reader, const Schema::Type& type, std::byte* value) {
   ClaimLanes lanes;
+  bool is_sound = true;
   for (const Schema::Field& field : type.fields) {
     if (!field.predicted) continue;
     for (std::uint32_t i = 0; i < field.codec.lanes(); ++i)
       reader.field(lanes[i], field.codec.lane_bits(i));
     field.codec.decode(lanes.data(), value);
+    for (std::uint32_t i = 0; field.codec.is_float() && i < field.codec.count(); ++i) {
+      is_sound = is_sound && std::isfinite(field.codec.number(value, i));
+    }
   }
+  return is_sound;
 }
 
 }  // namespace
@@ -79,22 +91,23 @@ int Delegation::read(BitReader& reader, Machine client, Queue& queue, Tick tick)
   while (reader.read(1) != 0 && reader.ok()) {
     const auto type = static_cast<std::uint32_t>(reader.read(claim_type_bits));
     const std::int64_t slot = reader.read_gamma();
-    const std::uint64_t generation = reader.read(claim_generation_bits);
+    const std::uint64_t tenure = reader.read(tenure_bits);
     if (type >= schema_.types().size() || !schema_.types()[type].rules.delegable) {
       reader.require(false);
       return rejected + 1;
     }
     if (queue.end_ - queue.first_ == queued_claims) apply_oldest(client, queue);
-    read_claimed_fields(reader, schema_.types()[type], value_of(queue, queue.end_));
+    const bool is_sound =
+        read_claimed_fields(reader, schema_.types()[type], value_of(queue, queue.end_));
 
     const Table table = held_.table(type);
-    if (!is_timely || slot >= *table.used || !is_held_by(client, table.slots[slot]) ||
-        (table.slots[slot].generation & low_bits(claim_generation_bits)) != generation) {
+    if (!is_timely || !is_sound || slot >= *table.used || !is_held_by(client, table.slots[slot]) ||
+        tenure_of(table.slots[slot]) != tenure) {
       ++rejected;
     } else if (reader.ok() && claimed_tick >= queue.newest_tick_) {
       queue.newest_tick_ = claimed_tick;
       queue.claims_[queue.end_++ % queued_claims] = {
-          claimed_tick, {type, static_cast<std::uint32_t>(slot)}, table.slots[slot].entity};
+          claimed_tick, {type, static_cast<std::uint32_t>(slot)}, tenure};
     }
   }
   return rejected;
@@ -104,7 +117,7 @@ void Delegation::apply_oldest(Machine client, Queue& queue) const {
   const Queue::Claim& claim = queue.claims_[queue.first_ % queued_claims];
   const Table table = held_.table(claim.place.type);
   const retcon_slot& slot = table.slots[claim.place.slot];
-  if (slot.entity == claim.entity && is_held_by(client, slot)) {
+  if (tenure_of(slot) == claim.tenure && is_held_by(client, slot)) {
     schema_.types()[claim.place.type].copy_fields(true, value_of(queue, queue.first_),
                                                   table.at(claim.place.slot));
   }
@@ -128,7 +141,8 @@ void Delegation::enforce(const World& live, std::span<const bool> present) const
       slot.delegated = present[slot.controller];
       const retcon_slot& before = held.slots[index];
       if (slot.delegated && seats_.at(slot.controller) != RETCON_SERVER && before.delegated &&
-          before.entity == slot.entity && before.controller == slot.controller) {
+          before.entity == slot.entity && before.handovers == slot.handovers &&
+          before.controller == slot.controller) {
         schema_.types()[type].copy_fields(true, held.at(index), table.at(index));
       }
     }

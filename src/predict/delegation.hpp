@@ -32,7 +32,7 @@ class Delegation {
     struct Claim {
       Tick tick;
       Place place;
-      retcon_entity entity;
+      std::uint64_t tenure;
     };
 
     std::span<Claim> claims_;

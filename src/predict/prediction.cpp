@@ -3,12 +3,14 @@
 namespace retcon::core {
 
 Prediction::Prediction(const Schema& schema, const Replica& replica, Selection& selection,
-                       Attendance& attendance, FieldLog& fields, Memory& memory)
+                       Attendance& attendance, FieldLog& fields, Tick patience_ticks,
+                       Memory& memory)
     : schema_(schema),
       replica_(replica),
       selection_(selection),
       attendance_(attendance),
       fields_(fields),
+      patience_ticks_(patience_ticks),
       held_from_(memory.take<Tick>(schema.types().size())) {
   std::ranges::fill(held_from_, never);
 }
@@ -20,14 +22,19 @@ bool Prediction::is_of(Tick tick, Place place, bool controller_only) const {
          replica_.is_ours(replica_.world().table(place.type).slots[place.slot]);
 }
 
-// The packet with the predicted entities may be lost while others of its snapshot arrive.
-Tick Prediction::newest_checkable() const {
-  if (selection_.predicted().empty()) return replica_.newest();
-  Tick newest = base_;
+Tick Prediction::learnt(Place place) const {
+  return replica_.learnt(replica_.sheets().entities(place.type), place.slot);
+}
+
+// The packets of one snapshot can be lost or late one by one, so each entity has its own tick.
+Prediction::Span Prediction::checkable_ticks() const {
+  if (selection_.predicted().empty()) return {replica_.newest(), replica_.newest()};
+  Span ticks{never, base_};
   for (const Place place : selection_.predicted()) {
-    newest = std::max(newest, replica_.learnt(replica_.sheets().entities(place.type), place.slot));
+    ticks = {std::min(ticks.oldest, learnt(place)), std::max(ticks.newest, learnt(place))};
   }
-  return newest;
+  ticks.oldest = std::max({ticks.oldest, base_, ticks.newest - patience_ticks_});
+  return ticks;
 }
 
 void Prediction::reconcile(Line& timeline) {
@@ -37,44 +44,59 @@ void Prediction::reconcile(Line& timeline) {
   selection_.choose(replica_);
   take_over_delegated(history.live());
 
-  const Tick tick = newest_checkable();
-  const bool was_run = tick <= timeline.head();
-  const World state = history.world(tick, tick >= timeline.head());
+  const Span ticks = checkable_ticks();
+  newest_ = ticks.newest;
+  if (newest_ > timeline.head()) return leap(timeline);
+
+  const auto state = [&](Tick tick) { return history.world(tick, tick == timeline.head()); };
+  Tick base = ticks.oldest;
   Finding worst = Finding::agrees;
   fields_.begin_corrections();
   for (const Place place : selection_.predicted()) {
-    const bool was_predicted =
-        was_run && std::ranges::binary_search(selection_.predicted_before(), place);
-    const Finding finding = compare(state, tick, place, was_predicted);
-    if (finding == Finding::unforeseen) adopt(state, tick, place, true);
+    const Tick tick = std::max(learnt(place), base_);
+    const Finding finding = compare(state(tick), tick, place);
+    if (finding == Finding::unforeseen) adopt(state(tick), tick, place, true);
+    if (finding != Finding::agrees) base = std::min(base, tick);
     worst = std::max(worst, finding);
     // A type that was held back may now go further.
-    if (held_from_[place.type] != never && tick > base_)
+    if (held_from_[place.type] != never && ticks.oldest > base_)
       worst = std::max(worst, Finding::unforeseen);
   }
-  base_ = tick;
+  base_ = base;
   corrections_ += worst == Finding::mispredicted ? 1 : 0;
   if (worst != Finding::agrees) {
-    for (const Place place : selection_.predicted()) adopt(state, tick, place, false);
+    adopt_all_of(state(base_), base_);
     std::ranges::fill(held_from_, never);
-    if (tick < timeline.head()) {
-      first_wrong_ = tick;
+    if (base_ < timeline.head()) {
+      first_wrong_ = base_;
       return;
     }
   }
-  merge(history.live(), nullptr, tick);
-  if (!was_run) origin_ = tick;
-  if (tick >= timeline.head()) timeline.jump(tick);
+  merge(history.live(), nullptr, base_);
+  if (base_ == timeline.head()) timeline.jump(base_);
 }
 
-Prediction::Finding Prediction::compare(const World& state, Tick tick, Place place,
-                                        bool was_predicted) {
+// The server is past all that was predicted.
+void Prediction::leap(Line& timeline) {
+  const World& live = timeline.history().live();
+  for (const Place place : selection_.predicted()) adopt(live, newest_, place, true);
+  merge(live, nullptr, newest_);
+  std::ranges::fill(held_from_, never);
+  timeline.jump(base_ = origin_ = newest_);
+}
+
+void Prediction::adopt_all_of(const World& state, Tick tick) const {
+  for (const Place place : selection_.predicted()) adopt(state, tick, place, false);
+}
+
+Prediction::Finding Prediction::compare(const World& state, Tick tick, Place place) {
   const Schema::Type& type = schema_.types()[place.type];
   const Table ours = state.table(place.type);
   const Table theirs = replica_.world().table(place.type);
   const retcon_entity predicted = ours.slots[place.slot].entity;
   const retcon_entity entity = theirs.slots[place.slot].entity;
   if (predicted == 0 && entity == 0) return Finding::agrees;
+  const bool was_predicted = std::ranges::binary_search(selection_.predicted_before(), place);
   if (!was_predicted || (predicted != entity && !selection_.is_for_own_spawns(place))) {
     return Finding::unforeseen;
   }
@@ -118,7 +140,7 @@ void Prediction::adopt(const World& state, Tick tick, Place place, bool whatever
   } else if (whatever_its_age || is_of(tick, place, false)) {
     ours.copy(theirs, place.slot);
     ours.use(place.slot);
-  } else if (replica_.world().find(place.type, slot.entity) >= 0) {
+  } else if (learnt(place) < tick && replica_.world().find(place.type, slot.entity) >= 0) {
     // The server has it in another slot.
     slot.entity = 0;
   }
@@ -137,7 +159,9 @@ void Prediction::keep_delegated(const World& live, Place place, Tick tick) const
   const Table ours = live.table(place.type);
   const Table kept = replica_.world().table(place.type);
   const retcon_slot& slot = kept.slots[place.slot];
-  if (ours.slots[place.slot].entity != slot.entity || !replica_.is_delegated_here(slot)) return;
+  if (ours.slots[place.slot].entity != slot.entity ||
+      !replica_.is_delegated_here(place.type, place.slot))
+    return;
   fields_.settle(type, slot.entity, ours.at(place.slot), tick);
   type.copy_fields(true, ours.at(place.slot), kept.at(place.slot));
 }
@@ -167,6 +191,7 @@ void Prediction::stepped(History& history, Tick tick, retcon_step& step, bool is
   }
   const World before = history.world(tick - 1, false);
   merge(history.live(), &before, tick);
+  if (tick <= newest_) adopt_all_of(history.live(), tick);
 }
 
 void Prediction::restored(History& history, Tick tick) {
@@ -207,17 +232,15 @@ void Prediction::merge_predicted(const World& world, const World* before, Tick t
   }
   if (slot.entity == 0) return;
   ours.use(place.slot);
-  if (slot.entity == received.entity) {
-    slot = received;
-    const bool is_ours = replica_.is_ours(received);
-    for (const Schema::Field& field : type.fields) {
-      if (!field.predicted || (field.controller_only && !is_ours)) {
-        field.copy(theirs.at(place.slot), ours.at(place.slot));
-      }
+  const bool is_known = slot.entity == received.entity;
+  if (is_known) slot = received;
+  for (const Schema::Field& field : type.fields) {
+    if (is_known && (!field.predicted || (field.controller_only && !replica_.is_ours(received)))) {
+      field.copy(theirs.at(place.slot), ours.at(place.slot));
+    } else if (before != nullptr) {
+      fields_.settle(type, field, slot.entity, ours.at(place.slot), tick);
     }
   }
-  if (before != nullptr && type.settles)
-    fields_.settle(type, slot.entity, ours.at(place.slot), tick);
 }
 
 }  // namespace retcon::core

@@ -15,8 +15,9 @@ class Prediction {
  public:
   using Line = Timeline<Prediction&>;
 
+  // A state stays open to correction until some entity's is `patience_ticks` newer.
   Prediction(const Schema& schema, const Replica& replica, Selection& selection,
-             Attendance& attendance, FieldLog& fields, Memory& memory);
+             Attendance& attendance, FieldLog& fields, Tick patience_ticks, Memory& memory);
 
   // Compares what the replica has learnt with the history, and sets a replay going if they differ.
   // The timeline is not in one.
@@ -32,7 +33,7 @@ class Prediction {
 
   [[nodiscard]] Tick complete() const { return base_; }
   [[nodiscard]] Tick first_wrong() const { return first_wrong_; }
-  void prepare(Tick tick, retcon_step& step) { attendance_.prepare(tick, step); }
+  void prepare(Tick tick, retcon_step& step) { attendance_.prepare(tick, step, tick == base_); }
   void stepped(History& history, Tick tick, retcon_step& step, bool is_replay);
   void restored(History& history, Tick tick);
   static void finalise(History& /*history*/, Tick /*tick*/, retcon_step& /*step*/, bool /*is_live*/,
@@ -41,9 +42,17 @@ class Prediction {
  private:
   enum class Finding : std::uint8_t { agrees, unforeseen, mispredicted };
 
+  struct Span {
+    Tick oldest;
+    Tick newest;
+  };
+
   [[nodiscard]] bool is_of(Tick tick, Place place, bool controller_only) const;
-  [[nodiscard]] Tick newest_checkable() const;
-  Finding compare(const World& state, Tick tick, Place place, bool was_predicted);
+  [[nodiscard]] Tick learnt(Place place) const;
+  [[nodiscard]] Span checkable_ticks() const;
+  void leap(Line& timeline);
+  Finding compare(const World& state, Tick tick, Place place);
+  void adopt_all_of(const World& state, Tick tick) const;
   void adopt(const World& state, Tick tick, Place place, bool whatever_its_age) const;
   void take_over_delegated(const World& live) const;
   void keep_delegated(const World& live, Place place, Tick tick) const;
@@ -56,10 +65,12 @@ class Prediction {
   Selection& selection_;
   Attendance& attendance_;
   FieldLog& fields_;
+  Tick patience_ticks_;
   // For each type: the first state in the history in which it holds still, or `never`.
   std::span<Tick> held_from_;
   std::uint64_t version_ = 0;
-  Tick base_ = 0;    // the state that was last checked or adopted
+  Tick base_ = 0;    // the oldest state that may yet be corrected
+  Tick newest_ = 0;  // the newest in which some predicted entity is known
   Tick origin_ = 0;  // the last that was adopted with no prediction to check
   Tick first_wrong_ = never;
   std::int64_t corrections_ = 0;

@@ -10,9 +10,8 @@ namespace retcon::core {
 // A client's copy of the server's world: each entity as last received.
 class Replica {
  public:
-  Replica(const retcon_game& game, const Schema& schema, const EntityLayout& layout,
-          const Sheets& sheets, const Seats& seats, Machine self, int depth, retcon_tick start_tick,
-          Memory& memory);
+  Replica(const retcon_game& game, const EntityLayout& layout, const Sheets& sheets,
+          const Seats& seats, Machine self, int depth, retcon_tick start_tick, Memory& memory);
 
   // Until the server says otherwise.
   void assume(const World& world) const;
@@ -27,9 +26,10 @@ class Replica {
   [[nodiscard]] Tick learnt(const Sheet& sheet, std::uint32_t slot) const {
     return learnt_[sheet.first_row + slot];
   }
-  // All zero for a player who has never been there.
-  [[nodiscard]] const std::uint32_t* player_row(int player) const {
-    return &player_rows_[std::size_t{sheets_.players().lanes()} * player];
+  // In the sheet of players or of inputs. Its first lane is zero if the server has sent none.
+  [[nodiscard]] std::uint32_t* player_row(const Sheet& sheet, int player) const {
+    return &player_rows_[sheets_.block(sheet.first_block).first_word +
+                         std::size_t{sheet.lanes()} * player];
   }
   // Grows whenever anything is learnt.
   [[nodiscard]] std::uint64_t version() const { return version_; }
@@ -38,9 +38,7 @@ class Replica {
     return slot.entity != 0 && seats_.at(slot.controller) == self_;
   }
   // Its predicted fields here are this client's own, whatever the server sends.
-  [[nodiscard]] bool is_delegated_here(const retcon_slot& slot) const {
-    return slot.delegated && is_ours(slot) && !over_;
-  }
+  [[nodiscard]] bool is_delegated_here(std::uint32_t type, std::uint32_t slot) const;
   // The match is over, and the server has the last word on everything.
   void note_over() { over_ = true; }
 
@@ -49,9 +47,10 @@ class Replica {
   // `row` is null for an empty slot. Returns false if it is of an entity that is not there.
   bool apply_row(const World& world, const Sheet& sheet, std::uint32_t slot,
                  const std::uint32_t* row) const;
+  void apply_early_secrets(std::uint32_t type, std::uint32_t slot, std::int64_t snapshot,
+                           Tick tick);
   void announce(Tick tick);
 
-  const Schema& schema_;
   const Sheets& sheets_;
   const Seats& seats_;
   Machine self_;
@@ -61,9 +60,9 @@ class Replica {
   Unpacker unpacker_;
   World world_;
   World news_;  // what one packet has brought, for `received`
-  bool has_news_ = false;
   bool over_ = false;
   std::span<Tick> learnt_;
+  std::span<bool> has_secrets_;  // by row, as the ticks are
   std::span<std::uint32_t> player_rows_;
   Tick newest_ = 0;
   std::uint64_t version_ = 0;

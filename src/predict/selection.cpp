@@ -56,7 +56,10 @@ void Selection::choose(const Replica& replica) {
       if (own < max_entities_ && is_for_own_spawns(place)) now_[count_++] = place;
     } else if (slot.delegated) {
       // No step can foresee what another client will decide.
-      if (is_ours && layout_.types()[place.type].delegable) delegated_[delegated_count_++] = place;
+      if (layout_.types()[place.type].delegable &&
+          replica.is_delegated_here(place.type, place.slot)) {
+        delegated_[delegated_count_++] = place;
+      }
     } else if (is_ours || schema_.types()[place.type].rules.prediction == RETCON_PREDICT_ALL) {
       int& left = is_ours ? own_left : others_left;
       ++(left > 0 ? entities_ : capped_);

@@ -26,6 +26,7 @@ Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick firs
     }
     if (count == 0) return first;
     write_inputs(writer, table.layout(), table.track(player), first, count);
+    if (sharers == 1 && writer.room() >= reserve_bits) return first + count;
     const int claimed_bits = (start.room() - writer.room()) * (count == 1 ? 1 : sharers);
     if (claimed_bits <= start.room() - reserve_bits) return first + count;
     writer = start;

@@ -17,31 +17,37 @@ bool InputSender::has_unacked() const {
   return false;
 }
 
-void InputSender::write(BitWriter& writer) const {
+void InputSender::write(BitWriter& writer, bool may_skip) {
   for (int track = 0; track < table_.players(); ++track) {
-    const Tick first = first_unacked(track);
     const Tick limit = table_.frontier(track);
-    writer.flag(first < limit);
-    if (first >= limit) continue;
-
+    writer.flag(first_unacked(track) < limit);
+    if (first_unacked(track) >= limit) continue;
     const BitWriter before = writer;
-    writer.flag(first > acked_[track]);
-    if (first > acked_[track]) {
-      // A run is coded against the two inputs before it, which the server then lacks.
-      writer.number(first);
-      for (const Tick tick : {first - 2, first - 1}) {
-        const InputWord* input = table_.track(track).at(tick);
-        for (const Lane& lane : table_.layout().lanes()) writer.write(lane.get(input), lane.bits);
-      }
-    }
-    write_run(writer, table_, track, first, limit, limit - first < near_ticks,
-              table_.players() - track);
-    if (writer.room() >= 16 * RETCON_MAX_PLAYERS) continue;
-    // Many large inputs restart at once. An empty run leaves this one to a later packet.
+    const Tick left_out = limit - write_track(writer, track);
+    if (left_out == 0 || !may_skip) continue;
+    // The newest matter most, and the oldest have most likely arrived. A restart costs two more.
+    start_from(track, std::min(first_unacked(track) + left_out + 2, limit - 1));
     writer = before;
-    writer.flag(false);
-    write_run(writer, table_, track, acked_[track], acked_[track], false, 1);
+    write_track(writer, track);
   }
+}
+
+Tick InputSender::write_track(BitWriter& writer, int track) const {
+  const Tick first = first_unacked(track);
+  const Tick limit = table_.frontier(track);
+  writer.flag(first > acked_[track]);
+  if (first > acked_[track]) {
+    // A run is coded against the two inputs before it, which the server may then lack.
+    writer.number(first);
+    for (const Tick tick : {first - 2, first - 1}) {
+      const InputWord* input = table_.track(track).at(tick);
+      for (const Lane& lane : table_.layout().lanes()) writer.write(lane.get(input), lane.bits);
+    }
+  }
+  // The share that is left over pays for the restarts of the tracks that follow.
+  const int sharers = table_.players() - track;
+  return write_run(writer, table_, track, first, limit,
+                   limit - first<near_ticks, sharers> 1 ? 2 * sharers : 1);
 }
 
 void InputSender::read_report(BitReader& reader, Tick server_tick, Steering& steering) {

@@ -18,17 +18,24 @@ class InputSender {
 
   // Gives up on all before `tick`.
   void start_from(int track, Tick tick) { floors_[track] = std::max(floors_[track], tick); }
+  [[nodiscard]] Tick first_unacked(int track) const {
+    return std::max(acked_[track], floors_[track]);
+  }
   [[nodiscard]] bool has_unacked() const;
   // The share of this client's packets that the server has lately missed, if that is much.
   [[nodiscard]] float loss() const { return loss_; }
 
-  void write(BitWriter& writer) const;
+  // With `may_skip`, inputs that outgrow the packet give up their oldest and not their newest.
+  void write(BitWriter& writer, bool may_skip);
+  // With this much room, `write` has enough for each player's newest input.
+  [[nodiscard]] int least_room_bits() const {
+    return 8 * (200 + table_.players() * (10 + 4 * static_cast<int>(table_.layout().size_bytes())));
+  }
   void read_report(BitReader& reader, Tick server_tick, Steering& steering);
 
  private:
-  [[nodiscard]] Tick first_unacked(int track) const {
-    return std::max(acked_[track], floors_[track]);
-  }
+  // Returns the first tick left out.
+  Tick write_track(BitWriter& writer, int track) const;
 
   const InputTable& table_;
   std::array<Tick, RETCON_MAX_PLAYERS> acked_{};

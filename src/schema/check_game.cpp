@@ -72,7 +72,15 @@ Message check_fields(const char* owner, const retcon_field* fields, std::uint32_
   return {};
 }
 
-Message check_input(const retcon_game& game) {
+Message check_input(const retcon_game& game, const Setting& setting) {
+  if (setting.served &&
+      std::uint64_t{game.input_size} * setting.most_players_on_a_client >
+          RETCON_MAX_CLIENT_INPUT_BYTES &&
+      game.input_size <= RETCON_MAX_INPUT_BYTES) {
+    return Message(
+        "%d players on one client have inputs of %u bytes each, and the limit for all is %d",
+        setting.most_players_on_a_client, game.input_size, RETCON_MAX_CLIENT_INPUT_BYTES);
+  }
   const Message fault =
       check_range("the input's size in bytes", game.input_size, 1, RETCON_MAX_INPUT_BYTES);
   if (!fault.empty()) return fault;
@@ -198,7 +206,7 @@ Message check_game(const retcon_game& game, const Setting& setting) {
   if (!is_name(game.name)) {
     return Message("the game needs a name of 1 to %d bytes", RETCON_MAX_NAME_BYTES);
   }
-  Message fault = check_input(game);
+  Message fault = check_input(game, setting);
   if (fault.empty()) fault = check_entity_types(game, setting);
   if (fault.empty()) fault = check_regions(game);
   if (fault.empty()) fault = check_opaque(game);

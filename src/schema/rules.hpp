@@ -10,6 +10,7 @@ struct Setting {
   int tick_rate;
   int max_prediction_ticks;
   bool served;
+  int most_players_on_a_client;
 };
 
 retcon_rules default_rules();

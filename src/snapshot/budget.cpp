@@ -6,6 +6,7 @@ namespace retcon::core {
 namespace {
 
 constexpr int ip_and_udp_bytes = 28;
+constexpr double worthwhile_packet_bytes = 400;
 constexpr double first_bytes_per_row = 16;
 // An error counts for no less and no more than these, so that none can outweigh another for ever.
 constexpr double least_error = 1e-6;
@@ -44,7 +45,7 @@ void Budget::clear() {
   bytes_ = bytes_per_row_ = 0;
   last_rows_ = 0;
   earned_us_ = -never;
-  settled_ = false;
+  backlog_ = false;
   std::ranges::fill(sent_rows_, 0);
   std::ranges::fill(entries_, Entry{});
 }
@@ -54,6 +55,14 @@ void Budget::earn(Micros now_us, Micros span_us) {
   bytes_ = std::min(bytes_ + static_cast<double>(now_us - earned_us_) * per_us,
                     static_cast<double>(span_us) * per_us);
   earned_us_ = now_us;
+  worthwhile_bytes_ =
+      std::min(0.9 * static_cast<double>(span_us) * per_us, worthwhile_packet_bytes);
+}
+
+// However low the budget, half of it is left for snapshots.
+void Budget::spend_idle(std::size_t packet_bytes, Micros interval_us) {
+  bytes_ -= std::min(static_cast<double>(packet_bytes + ip_and_udp_bytes),
+                     static_cast<double>(interval_us) * bytes_per_second_ / second / 2);
 }
 
 void Budget::spend(std::size_t packet_bytes, bool on_snapshot) {
@@ -90,7 +99,6 @@ void Triage::choose(Machine client, const Feed& feed, Budget& budget, Packer& pa
 
   count_ = vital_count_ = 0;
   largest_error_ = 0;
-  budget.settled_ = true;
   for (const std::uint32_t block : captures_.used_blocks()) weigh_block(block, feed, budget);
   budget.largest_error_ = largest_error_;
 
@@ -103,10 +111,14 @@ void Triage::choose(Machine client, const Feed& feed, Budget& budget, Packer& pa
   // Some always go with the vital ones, even if that leaves nothing for the next snapshots.
   const std::size_t chosen =
       std::min(count_, std::max(affordable, vital_count_ + vital_count_ / 4 + 1));
-  std::ranges::nth_element(candidates_.first(count_), candidates_.begin() + chosen,
-                           std::ranges::greater(), &Candidate::score);
+  // Of equals, those that share a block go together and share its header.
+  std::ranges::nth_element(
+      candidates_.first(count_), candidates_.begin() + chosen, {},
+      [](const Candidate& candidate) { return std::pair(-candidate.score, candidate.block); });
   for (const Candidate& candidate : candidates_.first(chosen)) send(candidate, feed, budget);
   budget.last_rows_ = chosen;
+  budget.backlog_ = std::ranges::any_of(candidates_.subspan(chosen, count_ - chosen),
+                                        [](const Candidate& left) { return left.score > 0; });
   budget.last_bytes_ = 0;
 
   for (const std::uint32_t block : captures_.used_blocks()) {
@@ -142,7 +154,6 @@ void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) 
       cover.known |= SlotMask{1} << bit;
       if (entry.doubt == 0) continue;
     }
-    if (error > 0 || entry.doubt > 0) budget.settled_ = false;
     if (entry.sent < feed.newest_acked() || age > max_baseline_age) error += entry.doubt;
 
     if (error == 0 || entry.wrong < 0) entry.wrong = error > 0 ? snapshot - 1 : -1;
@@ -158,7 +169,6 @@ void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) 
   const Ages usable = feed.usable(block);
   const Cover held = usable != 0 ? feed.baseline(block, std::countr_zero(usable)).cover : Cover{};
   const bool shows_the_same = usable != 0 && held.shown == cover.shown;
-  budget.settled_ = budget.settled_ && shows_the_same;
   // An idle block costs next to nothing, and keeps its baselines fresh.
   has_news_[block] = !shows_the_same || cover == held || cover.known == cover.shown ||
                      (cover.known & vital_[block]) != 0 ||

@@ -13,16 +13,24 @@ class Budget {
   Budget(const Sheets& sheets, int bytes_per_second, Memory& memory);
   void clear();
 
-  [[nodiscard]] bool limits() const { return first_rate_ > 0; }
+  [[nodiscard]] bool limits() const { return bytes_per_second_ > 0; }
+  void lift() {
+    bytes_per_second_ = 0;
+    backlog_ = false;
+  }
   void set_rate(int bytes_per_second) { bytes_per_second_ = bytes_per_second; }
   // Saves up for no longer than `span_us`.
   void earn(Micros now_us, Micros span_us);
   void spend(std::size_t packet_bytes, bool on_snapshot);
+  // For a packet that only keeps the link alive, as one does every `interval_us`.
+  void spend_idle(std::size_t packet_bytes, Micros interval_us);
+  // When entities are waiting, a few large packets carry more of them than many small ones.
+  [[nodiscard]] bool affords_snapshot() const {
+    return has_bytes() && (!backlog_ || bytes_ >= worthwhile_bytes_);
+  }
   [[nodiscard]] bool has_bytes() const { return !limits() || bytes_ > 0; }
   // A snapshot may overdraw by this much before the rest of it is given up.
   [[nodiscard]] bool overdrawn() const { return limits() && bytes_ < -RETCON_MAX_DATAGRAM_BYTES; }
-  // At the last choice, the client was known to have everything right.
-  [[nodiscard]] bool settled() const { return settled_; }
 
  private:
   friend class Triage;
@@ -41,7 +49,8 @@ class Budget {
   double last_bytes_ = 0;
   std::size_t last_rows_ = 0;
   float largest_error_ = 0;
-  bool settled_ = false;
+  double worthwhile_bytes_ = 0;
+  bool backlog_ = false;
   std::span<std::uint32_t> sent_rows_;
   std::span<Entry> entries_;
 };

@@ -17,6 +17,7 @@ void Captures::capture(const World& world) {
   used_count_ = 0;
   std::ranges::fill(first_controlled_, -1);
   use_blocks(sheets_.players(), sheets_.players().slots);
+  use_blocks(sheets_.inputs(), sheets_.inputs().slots);
 
   std::int32_t controlled_count = 0;
   for (std::uint32_t type = 0; type < world.layout->types().size(); ++type) {
@@ -40,8 +41,6 @@ void Captures::capture(const World& world) {
     }
   }
 }
-
-std::uint32_t* Captures::add_player(int player) { return occupy(sheets_.players(), player); }
 
 void Captures::finish() {
   for (const std::uint32_t block : used_blocks()) {

@@ -21,7 +21,8 @@ class Captures {
 
   // Starts the next snapshot. The rows of the players are then to be filled in, before `finish`.
   void capture(const World& world);
-  std::uint32_t* add_player(int player);
+  // Returns that slot's row, to fill in.
+  std::uint32_t* occupy(const Sheet& sheet, std::uint32_t slot);
   void finish();
 
   [[nodiscard]] const Sheets& sheets() const { return sheets_; }
@@ -49,7 +50,6 @@ class Captures {
 
  private:
   void use_blocks(const Sheet& sheet, std::uint32_t slots);
-  std::uint32_t* occupy(const Sheet& sheet, std::uint32_t slot);
 
   const Sheets& sheets_;
   const Seats& seats_;

@@ -77,6 +77,7 @@ void Interest::choose(const World& world, Machine client, const Feed& feed) {
   for (const std::uint32_t block : captures_.used_blocks()) {
     const Sheet& sheet = *sheets.block(block).sheet;
     const bool starts_hidden = sheet.holds == Sheet::Holds::secrets ||
+                               sheet.holds == Sheet::Holds::inputs ||
                                (sheet.holds == Sheet::Holds::entities &&
                                 !grids_[sheet.type].points.empty() && !is_spectator);
     feed.own_cover(snapshot, block) = starts_hidden ? Cover{} : captures_.cover(snapshot, block);
@@ -91,6 +92,7 @@ void Interest::choose(const World& world, Machine client, const Feed& feed) {
     Cover& cover = feed.own_cover(snapshot, block);
     if (visible_ != nullptr) filter(world, block, client, cover.shown);
     cover.known = cover.shown;
+    if (sheets.inputs().slots > 0) show_drivers(world, block, feed);
   }
 
   captures_.for_each_controlled(client, [&](std::uint32_t type, std::uint32_t slot) {
@@ -130,6 +132,22 @@ void Interest::show_near(std::uint32_t type, const Point& viewer, const Feed& fe
         feed.own_cover(captures_.newest(), block).shown |= sheet.bit_of(slot);
       }
     }
+  }
+}
+
+// A player's input would give away an entity that is hidden.
+void Interest::show_drivers(const World& world, std::uint32_t block, const Feed& feed) const {
+  const Block& where = captures_.sheets().block(block);
+  const std::uint32_t type = where.sheet->type;
+  if (where.sheet->holds != Sheet::Holds::entities ||
+      schema_.types()[type].rules.prediction != RETCON_PREDICT_ALL)
+    return;
+  const Sheet& inputs = captures_.sheets().inputs();
+  for (const int bit : IdSet(feed.cover(captures_.newest(), block).shown)) {
+    const int player = world.table(type).slots[where.first_slot + bit].controller;
+    if (player < 0) continue;
+    Cover& cover = feed.own_cover(captures_.newest(), inputs.block_of(player));
+    cover.known = cover.shown |= inputs.bit_of(player);
   }
 }
 

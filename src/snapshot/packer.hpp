@@ -29,6 +29,7 @@ class Packer {
   void give_up() { feed_ = nullptr; }
 
   [[nodiscard]] bool is_busy_with(const Feed& feed) const { return feed_ == &feed && next_ < end_; }
+  [[nodiscard]] int queued() const { return static_cast<int>(end_); }
   [[nodiscard]] std::uint32_t next_block() const { return queue_[next_]; }
   // Writes as many blocks as fit.
   void write(BitWriter& writer, std::int64_t sequence);

@@ -38,16 +38,15 @@ class SheetWriter {
   std::uint32_t groups_ = 0;
 };
 
-void describe_players(Sheet& sheet, std::span<const Lane> input, Memory& memory) {
+void describe_players(Sheet& sheet, const InputLayout& input, Memory& memory) {
   SheetWriter writer(sheet);
   writer.build(memory, [&] {
+    const bool is_of_inputs = sheet.holds == Sheet::Holds::inputs;
     writer.add_group(nullptr);
-    writer.add_lane(32);
+    writer.add_lane(is_of_inputs ? 1 : 32, 1);
     writer.add_group(nullptr);
-    writer.add_lane(32);
-    writer.add_lane(1);
-    if (!input.empty()) writer.add_group(nullptr);
-    for (const Lane& lane : input) writer.add_lane(lane.bits);
+    if (!is_of_inputs) return writer.add_lane(32);
+    for (const Lane& lane : input.lanes()) writer.add_lane(lane.bits);
   });
 }
 
@@ -60,7 +59,7 @@ void describe_entities(Sheet& sheet, const Schema::Type& type, Memory& memory) {
     if (!is_secret) {
       writer.add_group(nullptr);
       writer.add_lane(type.rules.predicted_spawns ? width_of(sheet.slots) : 1);
-      writer.add_lane(controller_bits + 1);
+      writer.add_lane(controller_bits + 1 + handover_bits);
     }
     for (const Schema::Field& field : type.fields) {
       if (field.controller_only != is_secret) continue;
@@ -80,7 +79,8 @@ void Sheet::pack(const retcon_slot& slot, std::uint32_t index, const std::byte* 
   row[generation_lane] = slot.generation;
   if (holds == Holds::entities) {
     row[label_lane] = label_of(slot.entity) ^ index;
-    row[control_lane] = (slot.controller + 1) | (slot.delegated ? 1 << controller_bits : 0);
+    row[control_lane] = (slot.controller + 1) | (slot.handovers << 1 | (slot.delegated ? 1 : 0))
+                                                    << controller_bits;
   }
   for (const Group& group : groups.subspan(holds == Holds::entities ? 2 : 1)) {
     group.field->codec.encode(entity, row + group.first);
@@ -90,20 +90,22 @@ void Sheet::pack(const retcon_slot& slot, std::uint32_t index, const std::byte* 
 retcon_slot Sheet::slot_of(const std::uint32_t* row, std::uint32_t index) const {
   const auto control = static_cast<int>(row[control_lane] & low_bits(controller_bits));
   return {id_of(type, row[label_lane] ^ index, row[generation_lane]),
-          static_cast<std::int16_t>(control - 1), row[control_lane] >> controller_bits != 0,
+          static_cast<std::int16_t>(control - 1), (row[control_lane] >> controller_bits & 1) != 0,
+          static_cast<std::uint8_t>(row[control_lane] >> (controller_bits + 1)),
           row[generation_lane]};
 }
 
 Sheets::Sheets(const Schema& schema, const EntityLayout& layout, const InputLayout& input,
                Memory& memory)
-    : sheets_(memory.take<Sheet>(1 + 2 * schema.types().size())) {
+    : sheets_(memory.take<Sheet>(2 + 2 * schema.types().size())) {
   if (memory.failed()) return;
-  sheets_[0] = {Sheet::Holds::players, 0, static_cast<std::uint32_t>(layout.players())};
-  describe_players(sheets_[0], schema.predicts_others() ? input.lanes() : std::span<const Lane>(),
-                   memory);
-  for (std::uint32_t number = 1; number < sheets_.size(); ++number) {
-    const std::uint32_t type = (number - 1) / 2;
-    sheets_[number] = {number % 2 == 1 ? Sheet::Holds::entities : Sheet::Holds::secrets, type,
+  const auto players = static_cast<std::uint32_t>(layout.players());
+  sheets_[0] = {Sheet::Holds::players, 0, players};
+  sheets_[1] = {Sheet::Holds::inputs, 0, schema.predicts_others() ? players : 0};
+  for (Sheet& sheet : sheets_.first(2)) describe_players(sheet, input, memory);
+  for (std::uint32_t number = 2; number < sheets_.size(); ++number) {
+    const std::uint32_t type = number / 2 - 1;
+    sheets_[number] = {number % 2 == 0 ? Sheet::Holds::entities : Sheet::Holds::secrets, type,
                        layout.types()[type].capacity};
     describe_entities(sheets_[number], schema.types()[type], memory);
   }

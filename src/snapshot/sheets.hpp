@@ -21,11 +21,11 @@ struct Cover {
 
 // Rows of one kind. The first lane of a row tells an occupant of its slot from the next.
 struct Sheet {
-  enum class Holds : std::uint8_t { players, entities, secrets };
+  enum class Holds : std::uint8_t { players, inputs, entities, secrets };
 
   enum EntityLane : std::uint8_t { generation_lane, label_lane, control_lane, entity_lanes };
-  // The first two hold a tick's low bits, plus one.
-  enum PlayerLane : std::uint8_t { joined_lane, left_lane, shares_input_lane, player_lanes };
+  // Each holds a tick's low bits, plus one.
+  enum PlayerLane : std::uint8_t { joined_lane, left_lane };
 
   struct Column {
     std::uint32_t mask;
@@ -41,6 +41,7 @@ struct Sheet {
   };
 
   [[nodiscard]] std::uint32_t lanes() const { return static_cast<std::uint32_t>(columns.size()); }
+  [[nodiscard]] bool is_of_entities() const { return holds >= Holds::entities; }
   [[nodiscard]] std::uint32_t block_slots() const { return 1U << block_shift; }
   [[nodiscard]] std::uint32_t blocks_for(std::uint32_t used_slots) const {
     return (used_slots + block_slots() - 1) >> block_shift;
@@ -78,7 +79,8 @@ struct Block {
   std::size_t first_word;  // in a frame
 };
 
-// The players come first, then for each type its entities and what only their controllers see.
+// The players and their inputs come first, then for each type its entities and what only their
+// controllers see.
 class Sheets {
  public:
   // A block fits in a packet whatever it holds.
@@ -89,9 +91,11 @@ class Sheets {
 
   [[nodiscard]] std::span<const Sheet> all() const { return sheets_; }
   [[nodiscard]] const Sheet& players() const { return sheets_[0]; }
-  [[nodiscard]] const Sheet& entities(std::uint32_t type) const { return sheets_[1 + 2 * type]; }
+  // Of those who drive something that all predict. It has no slots if no type is such.
+  [[nodiscard]] const Sheet& inputs() const { return sheets_[1]; }
+  [[nodiscard]] const Sheet& entities(std::uint32_t type) const { return sheets_[2 + 2 * type]; }
   // It has no slots if the type has no such field.
-  [[nodiscard]] const Sheet& secrets(std::uint32_t type) const { return sheets_[2 + 2 * type]; }
+  [[nodiscard]] const Sheet& secrets(std::uint32_t type) const { return sheets_[3 + 2 * type]; }
 
   [[nodiscard]] const Block& block(std::uint32_t number) const { return blocks_[number]; }
   [[nodiscard]] std::uint32_t blocks() const { return block_count_; }

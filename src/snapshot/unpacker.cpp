@@ -8,6 +8,7 @@ bool Unpacker::read(BitReader& reader, std::int64_t snapshot) {
   fresh_count_ = 0;
   Ages ages = 0;
   std::int64_t block = 0;
+  std::int64_t blocks_left = sheets_.blocks();
   for (Op op = read_op(reader); op != Op::end && reader.ok(); op = read_op(reader)) {
     if (op == Op::baselines) {
       ages = read_ages(reader);
@@ -16,7 +17,9 @@ bool Unpacker::read(BitReader& reader, std::int64_t snapshot) {
       block += unzigzag(reader.read_gamma());
     } else {
       const std::int64_t end = block + 1 + (op == Op::coded ? 0 : reader.read_gamma());
-      reader.require(block >= 0 && end <= sheets_.blocks());
+      // An honest packet names no block twice.
+      blocks_left -= end - block;
+      reader.require(block >= 0 && end <= sheets_.blocks() && blocks_left >= 0);
       for (; block < end && reader.ok(); ++block) {
         if (!read_one(reader, op, ages, snapshot, static_cast<std::uint32_t>(block))) return false;
       }
@@ -27,9 +30,10 @@ bool Unpacker::read(BitReader& reader, std::int64_t snapshot) {
 
 bool Unpacker::read_one(BitReader& reader, Op op, Ages ages, std::int64_t snapshot,
                         std::uint32_t block) {
-  // A block comes in one packet only, so this one is a repeat, or the frame has been reused.
   Held& held = held_[frames_.entry(snapshot, block)];
-  if (held.snapshot >= snapshot) return false;
+  if (held.snapshot > snapshot) return false;
+  // A repeat must be decoded to be got past, and comes out the same.
+  const bool is_fresh = held.snapshot < snapshot;
 
   std::array<Baseline, max_baseline_age> baselines;
   std::size_t count = 0;
@@ -50,7 +54,7 @@ bool Unpacker::read_one(BitReader& reader, Op op, Ages ages, std::int64_t snapsh
   }
   if (!reader.ok()) return false;
   held.snapshot = snapshot;
-  fresh_[fresh_count_++] = block;
+  if (is_fresh) fresh_[fresh_count_++] = block;
   return true;
 }
 

@@ -22,8 +22,10 @@ class Unpacker {
   // The blocks that the last packet brought for the first time, even if it then failed.
   [[nodiscard]] std::span<const std::uint32_t> fresh() const { return fresh_.first(fresh_count_); }
 
+  // Of a block that has not come, every slot is unknown.
   [[nodiscard]] Cover cover(std::int64_t snapshot, std::uint32_t block) const {
-    return held_[frames_.entry(snapshot, block)].cover;
+    const Held& held = held_[frames_.entry(snapshot, block)];
+    return held.snapshot == snapshot ? held.cover : Cover{~SlotMask{0}, 0};
   }
   [[nodiscard]] const Frames& frames() const { return frames_; }
 

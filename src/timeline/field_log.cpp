@@ -34,25 +34,28 @@ void FieldLog::settle(const World& world, Tick tick) {
 }
 
 void FieldLog::settle(const Schema::Type& type, retcon_entity entity, std::byte* data, Tick tick) {
-  for (const Schema::Field& field : type.fields) {
-    if (!field.codec.settles()) continue;
-    const std::optional<double> fault = field.codec.settle(data);
-    if (!fault) continue;
-    Entry& entry = entries_[field.number];
-    ++entry.stats.out_of_range;
-    if (tick - entry.reported < tick_rate_) continue;
-    entry.reported = tick;
-    const Message owner =
-        entity != 0 ? Message("%s %#" PRIx64, type.name, entity) : Message("the input");
-    events_.raise({.kind = RETCON_EVENT_OUT_OF_RANGE,
-                   .tick = tick,
-                   .entity = entity,
-                   .entity_type = type.name,
-                   .field = field.name,
-                   .size = *fault},
-                  Message("field '%s' of %s is out of its range, with %g", field.name,
-                          owner.c_str(), *fault));
-  }
+  for (const Schema::Field& field : type.fields) settle(type, field, entity, data, tick);
+}
+
+void FieldLog::settle(const Schema::Type& type, const Schema::Field& field, retcon_entity entity,
+                      std::byte* data, Tick tick) {
+  if (!field.codec.settles()) return;
+  const std::optional<double> fault = field.codec.settle(data);
+  if (!fault) return;
+  Entry& entry = entries_[field.number];
+  ++entry.stats.out_of_range;
+  if (tick - entry.reported < tick_rate_) return;
+  entry.reported = tick;
+  const Message owner =
+      entity != 0 ? Message("%s %#" PRIx64, type.name, entity) : Message("the input");
+  events_.raise(
+      {.kind = RETCON_EVENT_OUT_OF_RANGE,
+       .tick = tick,
+       .entity = entity,
+       .entity_type = type.name,
+       .field = field.name,
+       .size = *fault},
+      Message("field '%s' of %s is out of its range, with %g", field.name, owner.c_str(), *fault));
 }
 
 void FieldLog::note_correction(const Schema::Type& type, const Schema::Field* field,

@@ -18,6 +18,8 @@ class FieldLog {
   [[gnu::noinline]] void settle(const World& world, Tick tick);
   [[gnu::noinline]] void settle(const Schema::Type& type, retcon_entity entity, std::byte* data,
                                 Tick tick);
+  void settle(const Schema::Type& type, const Schema::Field& field, retcon_entity entity,
+              std::byte* data, Tick tick);
 
   // `field` is null for a spawn or despawn.
   void note_correction(const Schema::Type& type, const Schema::Field* field, retcon_entity entity,

@@ -38,7 +38,7 @@ class History {
 
   // State `tick` must be live or saved, as `is_live` says.
   [[nodiscard]] World world(Tick tick, bool is_live) const {
-    return is_live ? live_ : World{live_.layout, copy_of(tick)};
+    return {live_.layout, is_live ? live_.block : copy_of(tick)};
   }
   [[nodiscard]] std::uint64_t hash(Tick tick, bool is_live) const;
 

@@ -1,6 +1,11 @@
 #include "timeline/shared_inputs.hpp"
 
 namespace retcon::core {
+namespace {
+
+constexpr std::array<bool, RETCON_MAX_PLAYERS> nobody{};
+
+}  // namespace
 
 SharedInputs::SharedInputs(const retcon_game& game, retcon_tick start_tick, InputTable& inputs,
                            FieldLog* fields, EventQueue& events, Memory& memory)
@@ -35,18 +40,18 @@ void SharedInputs::guess_missing(Tick tick) {
 void SharedInputs::describe_step(Tick tick, retcon_step& step) {
   step.tick = start_tick_ + tick;
   step.inputs = inputs_.track(0).at(tick);
-  if (!all_stayed_ || tick == 0 || !inputs_.ended().empty()) describe_presence(tick, step);
+  step.was_present = was_present_.data();
+  if (tick == 0 || !inputs_.ended().empty()) describe_presence(tick, step);
 }
 
 void SharedInputs::describe_presence(Tick tick, retcon_step& step) {
   for (int player = 0; player < inputs_.players(); ++player) {
     const Tick end = inputs_.track(player).ended() ? inputs_.frontier(player) : never;
     present_[player] = tick < end;
-    was_present_[player] = tick > 0 && tick <= end;
+    was_present_[player] = tick <= end;
   }
-  all_stayed_ = tick > 0;
   step.present = present_.data();
-  step.was_present = was_present_.data();
+  if (tick == 0) step.was_present = nobody.data();
   step.input_stride = inputs_.layout().stride_bytes();
   step.players = inputs_.players();
 }

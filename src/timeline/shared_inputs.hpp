@@ -45,7 +45,6 @@ class SharedInputs {
   retcon_tick start_tick_;
   void* context_;
   decltype(retcon_game::confirmed) confirmed_;
-  bool all_stayed_ = false;  // in the step that was last described
   std::array<bool, RETCON_MAX_PLAYERS> present_{};
   std::array<bool, RETCON_MAX_PLAYERS> was_present_{};
 };

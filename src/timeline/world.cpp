@@ -67,7 +67,7 @@ std::int32_t retcon_world::spawn(std::uint32_t type, std::int32_t controller) co
   if (!place) return -1;
 
   all.slots[place->slot] = {retcon::core::id_of(type, place->label, place->generation),
-                            static_cast<std::int16_t>(controller), false, place->generation};
+                            static_cast<std::int16_t>(controller), false, 0, place->generation};
   all.use(place->slot);
   std::memset(all.at(place->slot), 0, all.size);
   return static_cast<std::int32_t>(place->slot);
@@ -86,6 +86,8 @@ bool retcon_world::set_controller(retcon_entity entity, std::int32_t controller,
   if (slot < 0 || !is_controller(controller)) return false;
   if (delegated && (controller < 0 || !layout->types()[type_of(entity)].delegable)) return false;
   retcon_slot& found = table(type_of(entity)).slots[slot];
+  if (found.controller == controller && found.delegated == delegated) return true;
+  found.handovers = (found.handovers + 1) % (1 << retcon::core::handover_bits);
   found.controller = static_cast<std::int16_t>(controller);
   found.delegated = delegated;
   return true;

@@ -16,6 +16,9 @@ constexpr retcon_entity id_of(std::uint32_t type, std::uint32_t label, std::uint
 constexpr std::uint32_t type_of(retcon_entity entity) { return entity >> 24 & 0xFF; }
 constexpr std::uint32_t label_of(retcon_entity entity) { return entity & 0xFFFFFF; }
 
+// Enough to tell a delegation from the one before, even if no snapshot showed the gap.
+inline constexpr int handover_bits = 4;
+
 // The entities of one type in one world.
 struct Table {
   [[nodiscard]] std::byte* at(std::uint32_t slot) const { return data + std::size_t{slot} * size; }

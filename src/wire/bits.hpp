@@ -66,7 +66,11 @@ class BitWriter {
   void write_number(std::uint64_t value) {
     const int width = width_of(value);
     write(width, number_width_bits);
-    for (int rest = width - 1; rest > 0; rest -= 32, value >>= 32) field(value, std::min(rest, 32));
+    if (width > 33) [[unlikely]] {
+      field(value, 32);
+      return field(value >> 32, width - 33);
+    }
+    if (width > 1) field(value, width - 1);
   }
 
   // For numbers that are mostly small, and below 2^32: 0 takes one bit, and each doubling two more.

@@ -180,7 +180,7 @@ TEST(HostileClient, CannotMoveWhatIsNotDelegatedToIt) {
     Forger forger(trial, 1, server);
     trial.run_through(100);
     forger.change = [&](Bytes& body) {
-      // At tick 100, a prop of generation 1 is at x = 7 with an age of 0. Then no more, and no
+      // At tick 110, a prop of generation 1 is at x = 7 with an age of 0. Then no more, and no
       // inputs.
       const std::uint64_t x = std::uint64_t{4096 + 7} * 1024;
       body = plain_packet()
@@ -189,7 +189,7 @@ TEST(HostileClient, CannotMoveWhatIsNotDelegatedToIt) {
                  .put(1, 1)
                  .put(3, 6)
                  .gamma(slot)
-                 .put(1, 16)
+                 .put(slot == 0 ? 0x11 : 0x10, 16)
                  .put(x, 24)
                  .put(1U << 31, 32)
                  .put(0, 2)

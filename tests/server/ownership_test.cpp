@@ -73,7 +73,7 @@ TEST(PredictedSpawn, KeepsItsIdThroughReplaysThatCrossItsSpawnAndDespawn) {
   expect_the_servers_shells(trial, 0);
 }
 
-TEST(PredictedSpawn, IsNeverDoubledWhenTheShotReachesTheServerLate) {
+TEST(PredictedSpawn, IsNeverDoubledOrMissingWhenTheShotReachesTheServerLate) {
   Trial trial(short_match());
   arm(trial);
   trial.run_through(197, 0);
@@ -82,7 +82,9 @@ TEST(PredictedSpawn, IsNeverDoubledWhenTheShotReachesTheServerLate) {
   ASSERT_TRUE(trial.truth.at(201).shells.empty());
   ASSERT_EQ(trial.truth.at(215).shells.size(), 1U);
   for (const Frame& frame : trial.frames[0]) ASSERT_LE(frame.scene.shells.size(), 1U);
-  EXPECT_EQ(trial.frames_from(201).front().scene.shells.size(), 1U);
+  for (const Frame& frame : trial.frames_from(201)) {
+    ASSERT_TRUE(frame.tick > 220 || frame.scene.shells.size() == 1) << frame.tick;
+  }
   expect_the_servers_shells(trial, 0, 220);
 }
 
