@@ -31,6 +31,12 @@ class Mail {
   }
   // The other end has every reliable message.
   [[nodiscard]] bool delivered() const { return marks_.delivered == marks_.posted; }
+  // The same for those that were posted before the first call, so that a game that goes on posting
+  // cannot hold up the end of its match.
+  bool drained() {
+    marks_.last_awaited = std::min(marks_.last_awaited, marks_.posted);
+    return marks_.delivered >= marks_.last_awaited;
+  }
 
   // Cells take up to about `room_bits`, and are sent again after `patience_us`.
   void write(BitWriter& writer, int room_bits, Micros now_us, Micros patience_us);
@@ -43,6 +49,7 @@ class Mail {
     std::int64_t posted = 0;
     std::int64_t delivered = 0;
     std::int64_t freed = 0;
+    std::int64_t last_awaited = never;
     Micros due_us = never;  // no reliable cell is due before
     std::int64_t loose_posted = 0;
     std::int64_t loose_sent = 0;

@@ -43,7 +43,7 @@ bool Client::supervise() {
     }
   }
   if (bulletin_.complete) conclude();
-  if (phase() == RETCON_PHASE_FINISHED && post_.mail.delivered()) declare_done();
+  if (phase() == RETCON_PHASE_FINISHED && post_.mail.drained()) declare_done();
   return true;
 }
 

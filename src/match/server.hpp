@@ -96,7 +96,7 @@ class Server final : public Served {
   [[nodiscard]] bool is_closing(const Guest& guest) const {
     return timeline_.over() && guest.feed.current() == captures_.newest();
   }
-  [[nodiscard]] bool has_everything(const Guest& guest) const;
+  [[nodiscard]] bool has_everything(Guest& guest);
 
   Timeline<Server&> timeline_;
   Guesser guesser_;

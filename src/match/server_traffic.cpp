@@ -145,11 +145,10 @@ void Server::begin_snapshot(Machine machine, Guest& guest) {
   if (resumed > 0) queue_all([](std::uint32_t /*block*/) { return true; });
 }
 
-bool Server::has_everything(const Guest& guest) const {
-  return is_closing(guest) && guest.post.mail.delivered() &&
-         std::ranges::all_of(captures_.used_blocks(), [&](std::uint32_t block) {
-           return (guest.feed.acked(block) & 1) != 0;
-         });
+bool Server::has_everything(Guest& guest) {
+  const auto is_acked = [&](std::uint32_t block) { return (guest.feed.acked(block) & 1) != 0; };
+  return is_closing(guest) && std::ranges::all_of(captures_.used_blocks(), is_acked) &&
+         guest.post.mail.drained();
 }
 
 }  // namespace retcon::core

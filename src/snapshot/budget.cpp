@@ -6,7 +6,7 @@ namespace retcon::core {
 namespace {
 
 constexpr int ip_and_udp_bytes = 28;
-constexpr double worthwhile_packet_bytes = 400;
+constexpr double worthwhile_packet_bytes = 200;
 constexpr double first_bytes_per_row = 16;
 // An error counts for no less and no more than these, so that none can outweigh another for ever.
 constexpr double least_error = 1e-6;

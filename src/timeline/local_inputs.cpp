@@ -49,7 +49,7 @@ bool LocalInputs::sample(Tick tick) {
   for (const int track : tracks_) {
     Seat& seat = seats_[track];
     if (sample_ != nullptr) {
-      seat.held = {};
+      layout.for_each_word([&](int i) { seat.held[i] = 0; });
       sample_(context_, seat.player, start_tick_ + tick, seat.held.data());
       layout.copy_declared(seat.held.data(), seat.held.data());
     }

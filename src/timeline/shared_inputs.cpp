@@ -25,7 +25,8 @@ void SharedInputs::prepare(Tick tick, retcon_step& step) {
 }
 
 void SharedInputs::guess_missing(Tick tick) {
-  for (int player = 0; player < inputs_.players(); ++player) {
+  const int players = inputs_.players();
+  for (int player = 0; player < players; ++player) {
     const InputTrack& track = inputs_.track(player);
     const Tick last = track.frontier() - 1;
     if (tick <= last) continue;

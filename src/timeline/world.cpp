@@ -40,7 +40,7 @@ std::optional<Vacancy> free_in_share(std::span<const retcon_slot> share, std::ui
 
 std::uint64_t seed_of(const retcon_slot& slot) {
   return (std::uint64_t{slot.generation} << 32 | static_cast<std::uint32_t>(+slot.controller)) ^
-         (slot.delegated ? 1U << 16 : 0U);
+         std::uint64_t{slot.delegated} << 16;
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ bool retcon_world::set_controller(retcon_entity entity, std::int32_t controller,
   if (delegated && (controller < 0 || !layout->types()[type_of(entity)].delegable)) return false;
   retcon_slot& found = table(type_of(entity)).slots[slot];
   if (found.controller == controller && found.delegated == delegated) return true;
-  found.handovers = (found.handovers + 1) % (1 << retcon::core::handover_bits);
+  found.handovers = (found.handovers + 1) & ((1 << retcon::core::handover_bits) - 1);
   found.controller = static_cast<std::int16_t>(controller);
   found.delegated = delegated;
   return true;
