@@ -26,6 +26,7 @@ class Memory {
   template <class T>
   std::span<T> take(std::uint64_t count) {
     static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= alignment);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer
     auto* items = static_cast<T*>(take_bytes(count * sizeof(T)));
     if (items == nullptr) return {};
     std::uninitialized_default_construct_n(items, count);

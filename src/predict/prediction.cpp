@@ -96,8 +96,8 @@ Prediction::Finding Prediction::compare(const World& state, Tick tick, Place pla
   const retcon_entity predicted = ours.slots[place.slot].entity;
   const retcon_entity entity = theirs.slots[place.slot].entity;
   if (predicted == 0 && entity == 0) return Finding::agrees;
-  const bool was_predicted = std::ranges::binary_search(selection_.predicted_before(), place);
-  if (!was_predicted || (predicted != entity && !selection_.is_for_own_spawns(place))) {
+  if (!selection_.was_predicted(place) ||
+      (predicted != entity && !selection_.is_for_own_spawns(place))) {
     return Finding::unforeseen;
   }
   if (!is_of(tick, place, false)) return Finding::agrees;
@@ -146,11 +146,13 @@ void Prediction::adopt(const World& state, Tick tick, Place place, bool whatever
   }
 }
 
-// An entity that was being predicted goes on from where it is drawn, not from a round trip ago.
+// One that this client was driving goes on from where it is drawn, not from a round trip ago.
 void Prediction::take_over_delegated(const World& live) const {
   for (const Place place : selection_.delegated()) {
-    if (std::ranges::binary_search(selection_.predicted_before(), place))
+    if (selection_.was_predicted(place) &&
+        replica_.is_ours(live.table(place.type).slots[place.slot])) {
       keep_delegated(live, place, base_);
+    }
   }
 }
 

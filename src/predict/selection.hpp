@@ -1,6 +1,6 @@
 #pragma once
 
-#include <compare>
+#include <algorithm>
 #include <span>
 
 #include "predict/replica.hpp"
@@ -8,7 +8,9 @@
 namespace retcon::core {
 
 struct Place {
-  auto operator<=>(const Place&) const = default;
+  bool operator<(const Place& other) const {
+    return type != other.type ? type < other.type : slot < other.slot;
+  }
 
   std::uint32_t type;
   std::uint32_t slot;
@@ -23,13 +25,14 @@ class Selection {
   // Chooses from the entities as last received: its own first, then those that all predict.
   void choose(const Replica& replica);
 
-  // All three are in order. A slot for a player's own spawns is predicted while it is empty too.
+  // Both are in order. A slot for a player's own spawns is predicted while it is empty too.
   [[nodiscard]] std::span<const Place> predicted() const { return now_.first(count_); }
-  [[nodiscard]] std::span<const Place> predicted_before() const {
-    return before_.first(count_before_);
-  }
   [[nodiscard]] std::span<const Place> delegated() const {
     return delegated_.first(delegated_count_);
+  }
+  // By the choice before this one.
+  [[nodiscard]] bool was_predicted(Place place) const {
+    return std::binary_search(before_.begin(), before_.begin() + count_before_, place);
   }
   [[nodiscard]] bool is_for_own_spawns(Place place) const;
 

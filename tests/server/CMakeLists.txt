@@ -7,6 +7,7 @@ retcon_add_test(server_test
     prediction_test.cpp
     replication_test.cpp
     room_test.cpp
+    strain_test.cpp
     trial.cpp
   LIBRARIES retcon::testkit)
 target_include_directories(server_test SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_DIR})
