@@ -39,6 +39,7 @@ retcon_add_library(retcon
   snapshot/packer.cpp
   snapshot/residues.cpp
   snapshot/sheets.cpp
+  snapshot/triage.cpp
   snapshot/unpacker.cpp
   predict/attendance.cpp
   predict/delegation.cpp

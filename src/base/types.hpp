@@ -20,7 +20,7 @@ inline constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max() /
 inline constexpr Micros millisecond = 1000;
 inline constexpr Micros second = 1000 * millisecond;
 
-// A set of players, or of machines other than the server.
+// A set of numbers below 64: players, peers, the slots of a block, or the ages of snapshots.
 class IdSet {
  public:
   constexpr IdSet() = default;

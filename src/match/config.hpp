@@ -21,9 +21,6 @@ struct Config {
   [[nodiscard]] bool is_spectator(Machine machine) const { return machine >= first_spectator; }
   [[nodiscard]] int clients() const { return machines + spectators; }
   [[nodiscard]] bool spectating() const { return is_spectator(self); }
-  [[nodiscard]] IdSet spectator_seats() const {
-    return IdSet::below(seating.machines + spectators) - seating.all_machines();
-  }
   // As tracks of the match's InputTable.
   [[nodiscard]] IdSet local_players() const {
     if (served) return seating.all_players();

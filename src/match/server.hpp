@@ -3,8 +3,8 @@
 #include "match/served.hpp"
 #include "predict/delegation.hpp"
 #include "replicate/input_uplink.hpp"
-#include "snapshot/budget.hpp"
 #include "snapshot/interest.hpp"
+#include "snapshot/triage.hpp"
 #include "timeline/step_inputs.hpp"
 
 namespace retcon::core {

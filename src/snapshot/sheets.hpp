@@ -23,7 +23,7 @@ struct Cover {
 struct Sheet {
   enum class Holds : std::uint8_t { players, inputs, entities, secrets };
 
-  enum EntityLane : std::uint8_t { generation_lane, label_lane, control_lane, entity_lanes };
+  enum EntityLane : std::uint8_t { generation_lane, label_lane, control_lane };
   // Each holds a tick's low bits, plus one.
   enum PlayerLane : std::uint8_t { joined_lane, left_lane };
 

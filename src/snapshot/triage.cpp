@@ -1,0 +1,166 @@
+#include "snapshot/triage.hpp"
+
+#include <limits>
+
+namespace retcon::core {
+namespace {
+
+constexpr double first_bytes_per_row = 16;
+// An error counts for no less and no more than these, so that none can outweigh another for ever.
+constexpr double least_error = 1e-6;
+constexpr double most_error = 1e6;
+// After this long, waiting counts for far more than being wrong.
+constexpr double patience_seconds = 2;
+constexpr float vital_score = std::numeric_limits<float>::infinity();
+
+// Those of `slots` whose rows are as in their newest baselines, and so cost nothing to confirm.
+SlotMask resting_slots(const Feed& feed, std::uint32_t block, SlotMask slots, std::size_t lanes) {
+  const std::uint32_t* rows = feed.baseline(block, 0).rows;
+  SlotMask resting = 0;
+  for (const int age : IdSet(feed.usable(block))) {
+    const Baseline baseline = feed.baseline(block, age);
+    for (const int slot : IdSet(slots & baseline.cover.known)) {
+      const std::uint32_t* row = rows + slot * lanes;
+      if (std::equal(row, row + lanes, baseline.rows + slot * lanes))
+        resting |= SlotMask{1} << slot;
+    }
+    slots &= ~baseline.cover.known;
+  }
+  return resting;
+}
+
+}  // namespace
+
+Triage::Triage(const Schema& schema, const EntityLayout& layout, const Captures& captures,
+               double snapshots_per_second, bool needed, Memory& memory)
+    : schema_(schema),
+      captures_(captures),
+      patience_snapshots_(static_cast<float>(patience_seconds * snapshots_per_second)) {
+  if (!needed) return;
+  candidates_ = memory.take<Candidate>(captures.sheets().rows());
+  vital_ = memory.take<SlotMask>(captures.sheets().blocks());
+  has_news_ = memory.take<bool>(captures.sheets().blocks());
+  now_ = memory.take<std::byte>(layout.largest_entity_bytes());
+  before_ = memory.take<std::byte>(layout.largest_entity_bytes());
+}
+
+void Triage::choose(Machine client, const Feed& feed, Budget& budget, Packer& packer) {
+  const Sheets& sheets = captures_.sheets();
+  // What a client predicts cannot wait, as it is checked tick by tick.
+  for (const std::uint32_t block : captures_.used_blocks()) {
+    const Sheet& sheet = *sheets.block(block).sheet;
+    const bool is_vital = sheet.holds != Sheet::Holds::entities ||
+                          schema_.types()[sheet.type].rules.prediction == RETCON_PREDICT_ALL;
+    vital_[block] = is_vital ? ~SlotMask{0} : 0;
+  }
+  captures_.for_each_controlled(client, [&](std::uint32_t type, std::uint32_t slot) {
+    vital_[sheets.entities(type).block_of(slot)] |= sheets.entities(type).bit_of(slot);
+  });
+
+  count_ = vital_count_ = 0;
+  largest_error_ = 0;
+  for (const std::uint32_t block : captures_.used_blocks()) weigh_block(block, feed, budget);
+  budget.largest_error_ = largest_error_;
+
+  if (budget.bytes_per_row_ == 0) budget.bytes_per_row_ = first_bytes_per_row;
+  if (budget.last_rows_ > 0) {
+    const double measured = budget.last_bytes_ / static_cast<double>(budget.last_rows_);
+    budget.bytes_per_row_ += (measured - budget.bytes_per_row_) / 2;
+  }
+  const auto affordable = static_cast<std::size_t>(budget.bytes_ / budget.bytes_per_row_);
+  // Some always go with the vital ones, even if that leaves nothing for the next snapshots.
+  const std::size_t chosen =
+      std::min(count_, std::max(affordable, vital_count_ + vital_count_ / 4 + 1));
+  // Of equals, those that share a block go together and share its header.
+  std::ranges::nth_element(
+      candidates_.first(count_), candidates_.begin() + chosen, {},
+      [](const Candidate& candidate) { return std::pair(-candidate.score, candidate.block); });
+  for (const Candidate& candidate : candidates_.first(chosen)) send(candidate, feed, budget);
+  budget.last_rows_ = chosen;
+  budget.backlog_ = std::ranges::any_of(candidates_.subspan(chosen, count_ - chosen),
+                                        [](const Candidate& left) { return left.score > 0; });
+  budget.last_bytes_ = 0;
+
+  for (const std::uint32_t block : captures_.used_blocks()) {
+    if (!has_news_[block]) packer.leave_out(block);
+  }
+}
+
+void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) {
+  const Block& where = captures_.sheets().block(block);
+  const Sheet& sheet = *where.sheet;
+  const std::int64_t snapshot = feed.current();
+  Cover& cover = feed.own_cover(snapshot, block);
+  const SlotMask resting = resting_slots(feed, block, cover.shown, sheet.lanes());
+  cover.known = 0;
+
+  for (const int bit : IdSet(where.slots())) {
+    Budget::Entry& entry = budget.entries_[sheet.first_row + where.first_slot + bit];
+    std::uint32_t* sent = &budget.sent_rows_[where.first_word + std::size_t{sheet.lanes()} * bit];
+    if (!IdSet(cover.shown).has(bit)) {
+      sent[0] = 0;
+      entry = {};
+      continue;
+    }
+    const std::uint32_t* row = captures_.frames().row(snapshot, sheet, where.first_slot + bit);
+    const std::int64_t age = snapshot - entry.sent;
+    if (age <= max_baseline_age && IdSet(feed.acked(block)).has(static_cast<int>(age)))
+      entry.doubt = 0;
+    // A new entity is as wrong as the worst of the rest.
+    float error =
+        row[0] != sent[0] ? std::max(1.0F, budget.largest_error_) : error_of(sheet, row, sent);
+    if (row[0] == sent[0]) largest_error_ = std::max(largest_error_, error);
+    if (error == 0 && IdSet(resting).has(bit)) {
+      cover.known |= SlotMask{1} << bit;
+      if (entry.doubt == 0) continue;
+    }
+    if (entry.sent < feed.newest_acked() || age > max_baseline_age) error += entry.doubt;
+
+    if (error == 0 || entry.wrong < 0) entry.wrong = error > 0 ? snapshot - 1 : -1;
+    const auto waited = static_cast<float>(snapshot - entry.wrong);
+    const float overdue = waited * waited / (patience_snapshots_ * patience_snapshots_);
+    const bool is_vital = IdSet(vital_[block]).has(bit);
+    vital_count_ += is_vital ? 1 : 0;
+    candidates_[count_++] = {
+        is_vital ? vital_score : error * waited * waited * (1 + overdue * overdue), error, block,
+        where.first_slot + bit};
+  }
+
+  const Ages usable = feed.usable(block);
+  const Cover held = usable != 0 ? feed.baseline(block, std::countr_zero(usable)).cover : Cover{};
+  const bool shows_the_same = usable != 0 && held.shown == cover.shown;
+  // An idle block costs next to nothing, and keeps its baselines fresh.
+  has_news_[block] = !shows_the_same || cover == held || cover.known == cover.shown ||
+                     (cover.known & vital_[block]) != 0 ||
+                     where.sheet->holds != Sheet::Holds::entities ||
+                     schema_.types()[sheet.type].rules.predicted_spawns;
+}
+
+float Triage::error_of(const Sheet& sheet, const std::uint32_t* row,
+                       const std::uint32_t* sent) const {
+  double error = 0;
+  for (const Sheet::Group& group : sheet.groups) {
+    if (std::equal(row + group.first, row + group.end, sent + group.first)) continue;
+    if (group.field == nullptr) return static_cast<float>(most_error);
+    const FieldCodec& codec = group.field->codec;
+    codec.decode(row + group.first, now_.data());
+    codec.decode(sent + group.first, before_.data());
+    error += std::clamp(codec.distance(now_.data(), before_.data()), least_error, most_error);
+  }
+  return error > 0 ? static_cast<float>(error * schema_.types()[sheet.type].rules.priority) : 0;
+}
+
+void Triage::send(const Candidate& candidate, const Feed& feed, Budget& budget) {
+  const Block& where = captures_.sheets().block(candidate.block);
+  const Sheet& sheet = *where.sheet;
+  feed.own_cover(feed.current(), candidate.block).known |= sheet.bit_of(candidate.slot);
+  has_news_[candidate.block] = true;
+  const std::size_t offset = std::size_t{sheet.lanes()} * (candidate.slot - where.first_slot);
+  std::copy_n(captures_.frames().rows(feed.current(), candidate.block) + offset, sheet.lanes(),
+              &budget.sent_rows_[where.first_word + offset]);
+  Budget::Entry& entry = budget.entries_[sheet.first_row + candidate.slot];
+  // A mere repeat leaves the earlier sending to be acknowledged.
+  if (candidate.error > 0) entry = {feed.current(), -1, std::max(entry.doubt, candidate.error)};
+}
+
+}  // namespace retcon::core
