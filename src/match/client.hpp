@@ -49,6 +49,7 @@ class Client final : public Served {
   [[nodiscard]] int least_delay_ticks() const;
   void skip_ahead();
   void sample_due_ticks();
+  void note_frame();
   void note_pause(bool paused);
   void note_cap();
 

@@ -15,8 +15,10 @@ constexpr Tick max_lead_ticks = InputTable::max_ahead_ticks - max_run_ticks;
 
 Tick Client::lead_ticks() const {
   const Link& link = server().link;
-  const double trip_ticks =
-      static_cast<double>(link.rtt_us() + link.jitter_us()) / static_cast<double>(config_.tick_us);
+  // In a frame that is longer than a tick, the first input waits for the last.
+  const Micros wait_us = std::max<Micros>(0, frame_us_ - config_.tick_us);
+  const double trip_ticks = static_cast<double>(link.rtt_us() + link.jitter_us() + wait_us) /
+                            static_cast<double>(config_.tick_us);
   const double ticks = trip_ticks + steering_.wanted_ticks(input_sender_.loss()) + 1;
   return static_cast<Tick>(std::min<double>(ticks, max_lead_ticks));
 }
@@ -35,25 +37,31 @@ int Client::chosen_delay() const {
 }
 
 void Client::start_when_ready() {
+  note_frame();
   if (!server().link.measured() || !countdown_.known()) return;
   if (!std::exchange(primed_, true)) {
     for (const int track : automatic_) change_delay(track, chosen_delay());
     if (!bulletin_.started) local_.prime();
   }
+  Micros start_us = now_us();
   if (!bulletin_.started) {
-    if (local_.tracks().empty()) return;
     // The server's start is known on this clock, so only the way there is left to cover.
-    const Micros early_us =
-        (lead_ticks() - least_delay_ticks()) * config_.tick_us - server().link.rtt_us() / 2;
-    if (now_us() + early_us < countdown_.start_us()) return;
+    start_us = countdown_.start_us() + server().link.rtt_us() / 2 -
+               (lead_ticks() - least_delay_ticks()) * config_.tick_us;
+    if (local_.tracks().empty() || now_us() < start_us) return;
   }
   start();
-  tick_clock_.start(updated_us_ = now_us());
+  tick_clock_.start(start_us);
+}
+
+void Client::note_frame() {
+  if (now_us() > updated_us_) frame_us_ += (now_us() - updated_us_ - frame_us_) / 4;
+  updated_us_ = now_us();
 }
 
 bool Client::begin_ticks() {
   const InCallback guard(*this);
-  frame_us_ += (now_us() - std::exchange(updated_us_, now_us()) - frame_us_) / 8;
+  note_frame();
   timeline_.begin_update();
   if (!timeline_.replaying()) {
     prediction_.reconcile(timeline_);
@@ -98,6 +106,8 @@ void Client::sample_due_ticks() {
                                     lead_ticks() + config_.snapshot_every_ticks + grace_ticks());
   const Tick limit = bulletin_.tick + std::min(reach, max_lead_ticks);
   const Tick first = inputs_.complete();
+  // A delay that has shrunk leaves samples with no tick to fill, and they must take no time.
+  while (clock_tick_ + least_delay_ticks() < first) local_.sample(clock_tick_++);
   tick_clock_.begin_update(now_us(), steering_.stretch(frame_us_, input_sender_.loss()));
   while (tick_clock_.due() && clock_tick_ < config_.end_tick) {
     if (inputs_.complete() >= limit) {

@@ -126,7 +126,8 @@ void Match::give_up_connecting() {
       is_client ? Message("it is not there, or another client is machine %d", config_.self)
                 : board_.misdirected();
   const Message cause = missing.empty()
-                            ? Message("the other machines could not reach each other")
+                            ? Message(is_client ? "the server is still waiting for other clients"
+                                                : "the other machines could not reach each other")
                             : Message("%s did not answer within %" PRId64 " ms%s%s",
                                       missing.c_str(), config_.connect_timeout_us / millisecond,
                                       hint.empty() ? "" : ": ", hint.c_str());

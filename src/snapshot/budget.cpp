@@ -7,6 +7,7 @@ namespace {
 
 constexpr int ip_and_udp_bytes = 28;
 constexpr double worthwhile_packet_bytes = 200;
+constexpr Micros longest_saving_us = 200 * millisecond;
 
 }  // namespace
 
@@ -29,6 +30,9 @@ void Budget::clear() {
 
 void Budget::earn(Micros now_us, Micros span_us) {
   const double per_us = static_cast<double>(bytes_per_second_) / second;
+  // A small budget saves for longer, or it would all go on headers.
+  span_us = std::max(
+      span_us, std::min(static_cast<Micros>(worthwhile_packet_bytes / per_us), longest_saving_us));
   bytes_ = std::min(bytes_ + static_cast<double>(now_us - earned_us_) * per_us,
                     static_cast<double>(span_us) * per_us);
   earned_us_ = now_us;

@@ -241,6 +241,29 @@ TEST(Strain, InputsThatOutgrowAPacketAreStillOnTime) {
             "3 players on one client have inputs of 64 bytes each, and the limit for all is 128");
 }
 
+TEST(Strain, NoInputIsLateWhenTheDelayShrinks) {
+  for (const LinkModel& link : {perfect_link, steady_link}) {
+    Trial trial(short_match(1, link));
+    trial.scenario.options.input_delay_ticks = 10;
+    trial.scenario.incidents = {{.at_ms = 3000, .kind = Kind::set_input_delay, .ticks = 0}};
+    trial.finish();
+    EXPECT_EQ(trial.stats(server).late_inputs, 0);
+    EXPECT_EQ(trial.replaced_inputs(0, 200), 0);
+  }
+}
+
+TEST(Strain, NoInputIsLateAtTheStartWhenFramesAreLongerThanTicks) {
+  for (const double frame_rate : {15, 20, 25, 30, 45}) {
+    for (const double start_ms : {0, 11, 23, 40}) {
+      Trial trial(short_match(1, perfect_link));
+      trial.scenario.options.ticks = 60;
+      trial.scenario.machines = {{.start_ms = start_ms, .frame_rate = frame_rate}};
+      trial.finish();
+      EXPECT_EQ(trial.stats(server).late_inputs, 0) << frame_rate << " from " << start_ms;
+    }
+  }
+}
+
 TEST(Strain, AnEmptyWorldIsReceivedToo) {
   Trial trial(short_match(1, perfect_link));
   trial.on_server = [](World& world, Step<Pad>& /*step*/) {
