@@ -28,7 +28,7 @@ function(retcon_add_test name)
   retcon_compile_options(${name})
   target_link_libraries(${name} PRIVATE GTest::gtest_main ${arg_LIBRARIES})
   # Optimising the assertions takes longer than running them.
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O0>)
+  target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()

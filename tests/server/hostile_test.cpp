@@ -12,7 +12,7 @@
 namespace retcon::test {
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
+using Octets = std::vector<std::uint8_t>;
 
 class Bits {
  public:
@@ -32,7 +32,7 @@ class Bits {
     return put(0, rest).put(1, 1).put(value + 1, rest);
   }
 
-  Bytes bytes;
+  Octets bytes;
 
  private:
   int size_ = 0;
@@ -42,14 +42,14 @@ class Bits {
 class Forger {
  public:
   // Gets the body of each packet after its number, and may change it.
-  std::function<void(Bytes&)> change;
+  std::function<void(Octets&)> change;
 
   Forger(Trial& trial, MachineId from, MachineId to) : trial_(trial), from_(from), to_(to) {
     trial.loses = [this](MachineId sender, MachineId receiver, auto bytes) {
       if (bytes[0] == 'R') std::memcpy(&nonces_[{sender, receiver}], &bytes[9], 8);
       if (bytes[0] == 'R' || sender != from_ || receiver != to_) return false;
       number_ = (bytes[0] | bytes[1] << 8) >> 2;
-      Bytes body(bytes.begin() + 2, bytes.end() - 3);
+      Octets body(bytes.begin() + 2, bytes.end() - 3);
       if (change) change(body);
       send(body, number_);
       return true;
@@ -57,15 +57,15 @@ class Forger {
   }
 
   // As the packet that many after the last.
-  void add(const Bytes& body, int after) { send(body, number_ + after); }
+  void add(const Octets& body, int after) { send(body, number_ + after); }
 
  private:
-  void send(const Bytes& body, std::uint64_t number) {
-    Bytes packet = Bits().put(number << 2, 16).bytes;
+  void send(const Octets& body, std::uint64_t number) {
+    Octets packet = Bits().put(number << 2, 16).bytes;
     packet.insert(packet.end(), body.begin(), body.end());
     const std::uint64_t key =
         XXH3_64bits_withSeed(&nonces_[{from_, to_}], 8, nonces_[{to_, from_}]);
-    const Bytes tag =
+    const Octets tag =
         Bits().put(XXH3_64bits_withSeed(packet.data(), packet.size(), key + number), 24).bytes;
     packet.insert(packet.end(), tag.begin(), tag.end());
     EXPECT_TRUE(trial_.sim().inject(from_, to_, packet));
@@ -79,7 +79,7 @@ class Forger {
 };
 
 // Keeps the first byte most of the time, as a farewell there would end the test early.
-void mangle(Bytes& body, Random& random) {
+void mangle(Octets& body, Random& random) {
   const std::size_t kept = random.chance(0.99) ? 1 : 0;
   if (random.chance(0.2))
     body.resize(random.between(1, random.chance(0.2) ? 1160 : 80), random.chance(0.5) ? 0xFF : 0);
@@ -133,7 +133,7 @@ TEST(HostileClient, ChangesNothingButItsOwnWhateverItSends) {
     trial.run_through(30);
     const std::int64_t memory_bytes = trial.stats(server).memory_bytes;
     Random random(seed);
-    forger.change = [&](Bytes& body) { mangle(body, random); };
+    forger.change = [&](Octets& body) { mangle(body, random); };
     trial.sim().run();
 
     EXPECT_GT(trial.stats(server).invalid_packets, 0);
@@ -154,7 +154,7 @@ TEST(HostileClient, HasInputForAnAbsurdTickDroppedAndCounted) {
     Forger forger(trial, 1, server);
     trial.run_through(100);
     const Tick frontier = trial.match(server).player_stats(1)->input_tick;
-    forger.change = [&](Bytes& body) {
+    forger.change = [&](Octets& body) {
       // No claims; a restart with its two inputs, then an empty run.
       body = plain_packet()
                  .put(0, 1)
@@ -179,7 +179,7 @@ TEST(HostileClient, CannotMoveWhatIsNotDelegatedToIt) {
     Trial trial = busy_match(1);
     Forger forger(trial, 1, server);
     trial.run_through(100);
-    forger.change = [&](Bytes& body) {
+    forger.change = [&](Octets& body) {
       // At tick 110, a prop of generation 1 is at x = 7 with an age of 0. Then no more, and no
       // inputs.
       const std::uint64_t x = std::uint64_t{4096 + 7} * 1024;
@@ -243,7 +243,7 @@ TEST(HostileServer, LeavesItsClientWithAWorldThatIsInRange) {
     Forger forger(trial, server, 1);
     trial.run_through(30);
     Random random(seed);
-    forger.change = [&](Bytes& body) { mangle(body, random); };
+    forger.change = [&](Octets& body) { mangle(body, random); };
     trial.sim().run_until(20000);
     EXPECT_GT(trial.stats(1).invalid_packets, 0);
     EXPECT_EQ(trial.outcome(0), Outcome::finished);

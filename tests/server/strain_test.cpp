@@ -8,7 +8,7 @@
 namespace retcon::test {
 namespace {
 
-struct Crate {
+struct Barrel {
   std::array<std::uint32_t, 5> noise;
   int x;
 };
@@ -17,34 +17,34 @@ struct Clock {
   Tick tick;
 };
 
-// Several packets of crates that all predict and that move at tick 100, and then a clock.
-void add_crates(Trial& trial, int count) {
+// Several packets of barrels that all predict and that move at tick 100, and then a clock.
+void add_barrels(Trial& trial, int count) {
   trial.adjust = [count](Game<Pad>& game, Options& /*options*/) {
-    game.entity<Crate>("crate", count, {.prediction = Predict::all},
-                       field("noise", &Crate::noise).authoritative(), field("x", &Crate::x));
+    game.entity<Barrel>("barrel", count, {.prediction = Predict::all},
+                        field("noise", &Barrel::noise).authoritative(), field("x", &Barrel::x));
     game.entity<Clock>("clock", 1, {.preset = Preset::none}, field("tick", &Clock::tick));
   };
   trial.on_server = [count](World& world, Step<Pad>& step) {
-    for (int crate = 0; step.tick() == 0 && crate < count; ++crate) world.spawn(Crate{});
+    for (int barrel = 0; step.tick() == 0 && barrel < count; ++barrel) world.spawn(Barrel{});
     if (step.tick() == 0) world.spawn(Clock{});
     world.first<Clock>()->tick = step.tick();
     Random random(step.tick());
-    for (auto crate : world.each<Crate>()) {
-      for (std::uint32_t& word : crate->noise) word = static_cast<std::uint32_t>(random.next());
-      if (step.tick() == 100) crate->x = 1000;
+    for (auto barrel : world.each<Barrel>()) {
+      for (std::uint32_t& word : barrel->noise) word = static_cast<std::uint32_t>(random.next());
+      if (step.tick() == 100) barrel->x = 1000;
     }
   };
 }
 
-int moved_crates(Match& match) {
+int moved_barrels(Match& match) {
   int moved = 0;
-  for (auto crate : match.view().each<Crate>()) moved += crate->x == 1000 ? 1 : 0;
+  for (auto barrel : match.view().each<Barrel>()) moved += barrel->x == 1000 ? 1 : 0;
   return moved;
 }
 
 TEST(Strain, EntitiesAreCorrectedEvenIfTheirPacketAlwaysComesWithTheNextSnapshot) {
   Trial trial(short_match(1, perfect_link));
-  add_crates(trial, 80);
+  add_barrels(trial, 80);
   std::vector<std::vector<std::uint8_t>> held;
   double last_ms = 0;
   trial.loses = [&](MachineId from, MachineId /*to*/, auto bytes) {
@@ -59,15 +59,15 @@ TEST(Strain, EntitiesAreCorrectedEvenIfTheirPacketAlwaysComesWithTheNextSnapshot
   };
   trial.run_through(110);
   ASSERT_FALSE(held.empty());
-  EXPECT_EQ(moved_crates(trial.match(0)), 80);
+  EXPECT_EQ(moved_barrels(trial.match(0)), 80);
 }
 
 TEST(Strain, PredictedEntitiesThatOutgrowABudgetStarveNothing) {
   Trial trial(short_match());
   trial.scenario.options.client_bytes_per_second = 20000;
-  add_crates(trial, 300);
+  add_barrels(trial, 300);
   trial.run_through(300);
-  EXPECT_EQ(moved_crates(trial.match(0)), 300);
+  EXPECT_EQ(moved_barrels(trial.match(0)), 300);
   const auto clock = trial.match(0).view().first<Clock>();
   ASSERT_TRUE(clock);
   EXPECT_GT(clock->tick, 200);
@@ -184,7 +184,7 @@ TEST(Strain, AMatchEndsPromptlyWhateverTheTripTheIntervalOrTheBudget) {
     options.ticks = 100;
     options.snapshot_every_ticks = one.every_ticks;
     options.client_bytes_per_second = one.budget;
-    add_crates(trial, 40);
+    add_barrels(trial, 40);
     trial.finish();
     for (const MachineId id : {0, 1}) {
       trial.expect_agreement(id);
@@ -200,14 +200,14 @@ struct Noise {
   std::array<std::uint8_t, Size> bytes;
 };
 
-// One client, whose players' inputs never repeat, holds a packet's worth of delegated crates.
+// One client, whose players' inputs never repeat, holds a packet's worth of delegated barrels.
 template <std::size_t Size>
 Result<Simulator> noisy_match(int players, int tick_rate, double rtt_ms) {
   Game<Noise<Size>> game;
   game.input(field("bytes", &Noise<Size>::bytes));
-  game.template entity<Crate>("crate", 64, {.delegable = true}, field("noise", &Crate::noise));
+  game.template entity<Barrel>("barrel", 64, {.delegable = true}, field("noise", &Barrel::noise));
   game.step([](World& world, Step<Noise<Size>>& step) {
-    while (step.joined(0) && world.delegate(world.spawn(Crate{}).id(), 0)) {
+    while (step.joined(0) && world.delegate(world.spawn(Barrel{}).id(), 0)) {
     }
   });
   game.sample([](int player, Tick tick) {
