@@ -174,6 +174,38 @@ TEST(HostileClient, HasInputForAnAbsurdTickDroppedAndCounted) {
   }
 }
 
+TEST(HostileClient, HasAnInputOutsideItsRangeClamped) {
+  Trial trial(short_match(2));
+  int fastest = 0;
+  trial.adjust = [&](Game<Pad>& game, Options& options) {
+    game = Game<Pad>();
+    game.input(field("throttle", &Pad::throttle).range(-1, 1));
+    game.entity<Tank>("tank", 1, field("x", &Tank::x));
+    game.step([&fastest, id = options.machine](World& /*world*/, Step<Pad>& step) {
+      if (id == server) fastest = std::max(fastest, int{step.input(1).throttle});
+    });
+  };
+  trial.script = {};
+  Forger forger(trial, 1, server);
+  trial.run_through(100);
+  forger.change = [&](Octets& body) {
+    // A restart after two inputs of 127, and a run of 20 that repeats them.
+    body = plain_packet()
+               .put(0, 1)
+               .put(0b11, 2)
+               .number(110)
+               .put(0x7F7F, 16)
+               .put(1, 1)
+               .number(110)
+               .put(20, 8)
+               .put(0, 1)
+               .bytes;
+  };
+  trial.run_through(125);
+  EXPECT_EQ(fastest, 1);
+  EXPECT_GT(trial.stats(server).rejected_inputs, 0);
+}
+
 TEST(HostileClient, CannotMoveWhatIsNotDelegatedToIt) {
   const auto claim = [](std::uint32_t slot) {
     Trial trial = busy_match(1);

@@ -264,6 +264,90 @@ TEST(Strain, NoInputIsLateAtTheStartWhenFramesAreLongerThanTicks) {
   }
 }
 
+TEST(Strain, APredictedSpawnHasTheServersIdEvenInAnotherSlot) {
+  Trial trial(short_match());
+  trial.switches.has_shells = true;
+  trial.script = [](int /*player*/, Tick tick) { return Pad{0, tick == 200 || tick == 204}; };
+  trial.on_server = [](World& world, Step<Pad>& step) {
+    if (step.tick() == 202) world.despawn(world.first<Shell>().id());
+  };
+  trial.finish();
+  const std::vector<Copy<Shell>> predicted = trial.frames_from(205).front().scene.shells;
+  ASSERT_EQ(predicted.size(), 2U);
+  EXPECT_EQ(predicted[1].id, trial.truth.at(205).shells.at(0).id);
+}
+
+TEST(Strain, AnEntityThatIsBeingDrivenDoesNotJumpBackWhenItIsDelegated) {
+  Trial trial(short_match());
+  trial.switches.props = 1;
+  trial.script = full_throttle;
+  trial.on_server = [](World& world, Step<Pad>& step) {
+    if (step.tick() == 30) world.set_controller(world.first<Prop>().id(), 0);
+    if (step.tick() == 150) world.delegate(world.first<Prop>().id(), 0);
+  };
+  trial.run_through(200);
+  double x = 0;
+  for (const Frame& frame : trial.frames_from(settled_tick)) {
+    ASSERT_GE(frame.scene.props[0].x, std::exchange(x, frame.scene.props[0].x)) << frame.tick;
+  }
+  EXPECT_TRUE(trial.match(0).view().first<Prop>().delegated());
+}
+
+TEST(Strain, AnEntityAtTheEdgeOfSightDoesNotComeAndGo) {
+  Trial trial(short_match());
+  trial.switches.props = 1;
+  trial.switches.prop.visible_within = 8;
+  trial.script = [](int /*player*/, Tick /*tick*/) { return Pad{}; };
+  trial.on_server = [](World& world, Step<Pad>& step) {
+    world.first<Prop>()->x = std::array{7.5, 8.5, 9.5, 8.5, 7.5, 7.5}[step.tick() / 60];
+  };
+  for (const auto& [tick, seen] :
+       {std::pair(50, true), {110, true}, {170, false}, {230, false}, {290, true}}) {
+    trial.run_through(tick);
+    EXPECT_EQ(static_cast<bool>(trial.match(0).view().first<Prop>()), seen) << tick;
+  }
+}
+
+struct Letter {
+  std::array<std::uint64_t, 45> address;
+  std::array<std::uint64_t, 45> contents;
+};
+
+TEST(Strain, PrivateFieldsThatArriveBeforeTheirEntityAreKept) {
+  Trial trial(short_match());
+  trial.adjust = [](Game<Pad>& game, Options& /*options*/) {
+    game.entity<Letter>("letter", 2, {.preset = Preset::none}, field("address", &Letter::address),
+                        field("contents", &Letter::contents).controller_only());
+  };
+  trial.on_server = [](World& world, Step<Pad>& step) {
+    Random random(1);
+    for (int count = 0; step.tick() == 359 && count < 2; ++count) {
+      const auto letter = world.spawn(Letter{}, 0);
+      for (std::uint64_t& word : letter->address) word = random.next();
+      for (std::uint64_t& word : letter->contents) word = random.next();
+    }
+  };
+  int large_packets = 0;
+  trial.loses = [&](MachineId from, MachineId to, auto bytes) {
+    return bytes.size() > 700 && ++large_packets == 2 && trial.sim().inject(from, to, bytes);
+  };
+  trial.finish();
+  EXPECT_EQ(large_packets, 2);
+  EXPECT_EQ(trial.match(0).view().first<Letter>()->contents,
+            trial.match(server).view().first<Letter>()->contents);
+}
+
+TEST(Strain, AReaderThatTakesNothingIsSentOneBufferAndNoMore) {
+  Trial trial(short_match());
+  trial.scenario.options.message_buffer_bytes = 640;
+  int accepted = 0;
+  trial.on_frame = [&](MachineId id, Match& match) {
+    if (id == 0 && match.send(server, std::array<std::byte, 64>{})) ++accepted;
+  };
+  trial.run_through(200);
+  EXPECT_EQ(accepted, 10);
+}
+
 TEST(Strain, AnEmptyWorldIsReceivedToo) {
   Trial trial(short_match(1, perfect_link));
   trial.on_server = [](World& world, Step<Pad>& /*step*/) {
