@@ -108,7 +108,7 @@ def measure_room(tool: Path) -> bool:
                 if f"desc: Trigger: Client Request: {name}" in lines:
                     sides[name] = count(lines)
     if len(sides) != 2:
-        sys.exit("callgrind counted no server: was the tool built without valgrind's headers?")
+        sys.exit("callgrind did not count both servers")
     print(f"{'per tick of the room':<36}{'Retcon':>10}{'baseline':>12}")
     for figure in ("instructions", "allocations"):
         ours, plain = (sides[name][figure] / ticks for name in ("retcon", "baseline"))

@@ -1,18 +1,10 @@
 // Measures stretches of code: by the clock, and under callgrind by their instructions.
 #pragma once
 
+#include <valgrind/callgrind.h>
+
 #include <chrono>
 #include <utility>
-
-#if __has_include(<valgrind/callgrind.h>)
-#include <valgrind/callgrind.h>
-#else
-#define CALLGRIND_START_INSTRUMENTATION
-#define CALLGRIND_STOP_INSTRUMENTATION
-#define CALLGRIND_TOGGLE_COLLECT
-#define CALLGRIND_ZERO_STATS
-#define CALLGRIND_DUMP_STATS_AT(label) static_cast<void>(label)
-#endif
 
 namespace retcon::tool {
 
