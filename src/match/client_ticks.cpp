@@ -80,8 +80,8 @@ bool Client::begin_ticks() {
 
 // The server has passed every input that this client has made: it has joined late, or was frozen.
 void Client::skip_ahead() {
-  const Tick server_tick = bulletin_.tick + (now_us() - bulletin_us_) / config_.tick_us;
-  const Tick lead = std::min(server_tick - bulletin_.tick + lead_ticks(), max_lead_ticks);
+  const Tick age_ticks = (now_us() - bulletin_us_) / config_.tick_us;
+  const Tick lead = std::min(age_ticks + lead_ticks(), max_lead_ticks);
   const Tick tick = std::min(bulletin_.tick + lead - least_delay_ticks(), config_.end_tick);
   if (tick <= clock_tick_) return;
   const bool joins = clock_tick_ == 0;

@@ -17,7 +17,7 @@ void write_ack(BitWriter& writer, Tick tick, bool is_near) {
 // A near one is `lowest` or one of the ticks just after it.
 Tick read_ack(BitReader& reader, Tick lowest) {
   if (reader.read(1) != 0) return static_cast<Tick>(reader.read_number());
-  return lowest + static_cast<Tick>((reader.read(near_bits) - lowest) & low_bits(near_bits));
+  return widen(reader.read(near_bits), near_bits, lowest);
 }
 
 Tick full_ack(const InputTrack& track, bool can_end) {

@@ -45,9 +45,9 @@ Tick InputSender::write_track(BitWriter& writer, int track) const {
     }
   }
   // The share that is left over pays for the restarts of the tracks that follow.
-  const int sharers = table_.players() - track;
-  return write_run(writer, table_, track, first, limit,
-                   limit - first<near_ticks, sharers> 1 ? 2 * sharers : 1);
+  const int tracks_left = table_.players() - track;
+  const int sharers = tracks_left > 1 ? 2 * tracks_left : 1;
+  return write_run(writer, table_, track, first, limit, limit - first < near_ticks, sharers);
 }
 
 void InputSender::read_report(BitReader& reader, Tick server_tick, Steering& steering) {
