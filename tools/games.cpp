@@ -255,7 +255,7 @@ void conclude(const Scenario& scenario, const Match& match, testkit::MachineRepo
     witness.state = machine.stats.confirmed_hash;
   } else if (machine.role == testkit::Role::spectator && finished) {
     // Parts of the closing snapshot may come twice, which would cancel out.
-    witness.state = mixer::xor_of(match.view());
+    witness.state = mixer::xor_of(match.state());
   } else if (witness.mixer_tick && !finished) {
     // It may have had only a part of its newest snapshot, without its mixer.
     machine.stats.confirmed_tick = *witness.mixer_tick - 1;
@@ -264,8 +264,8 @@ void conclude(const Scenario& scenario, const Match& match, testkit::MachineRepo
 
 std::uint64_t state_due(const Scenario& scenario, const Match& host, MachineId client) {
   if (!scenario.game->is_mixer) return host.stats().confirmed_hash;
-  if (client >= scenario.conditions.options.players) return mixer::xor_of(host.view());
-  const auto own = host.view().controlled_by<mixer::Mixer>(client);
+  if (client >= scenario.conditions.options.players) return mixer::xor_of(host.state());
+  const auto own = host.state().controlled_by<mixer::Mixer>(client);
   return own ? own->state : 0;
 }
 

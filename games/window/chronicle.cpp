@@ -119,7 +119,7 @@ std::string Chronicle::summary(const Tuning& tuning) const {
   };
   row("outcome", outcome());
   if (refusal_) return text + program_.about().refusal_hint + "\n";
-  for (const auto& [name, value] : program_.standings(match.view())) row(name, value);
+  for (const auto& [name, value] : program_.standings(match.state())) row(name, value);
   row("ticks", fmt::to_string(stats.confirmed_tick + 1));
   row("final state", fmt::format("{:016x}", stats.confirmed_hash));
   for (const auto& [name, value] : netcode_rows()) row(name, value);

@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "retcon/field.hpp"
@@ -27,9 +29,28 @@ struct EntityData {
   Rules rules;
 };
 
-struct FilterData {
-  TypeKey key = nullptr;
-  std::function<bool(const View&, int, const retcon_entities&, std::uint32_t)> call;
+// A callback for each of some entity types.
+template <class Signature>
+class ByType {
+ public:
+  using Call = std::function<Signature>;
+
+  void set(TypeKey key, Call call) {
+    std::erase_if(calls_, [=](const auto& old) { return old.first == key; });
+    calls_.emplace_back(key, std::move(call));
+  }
+  // Null if that type has none.
+  [[nodiscard]] const Call* of(TypeKey key) const {
+    const auto found = std::ranges::find(calls_, key, &std::pair<TypeKey, Call>::first);
+    return found != calls_.end() ? &found->second : nullptr;
+  }
+  [[nodiscard]] bool are_among(const std::vector<TypeKey>& keys) const {
+    return std::ranges::all_of(
+        calls_, [&](const auto& call) { return std::ranges::count(keys, call.first) > 0; });
+  }
+
+ private:
+  std::vector<std::pair<TypeKey, Call>> calls_;
 };
 
 struct RegionData {
@@ -62,23 +83,22 @@ struct Declaration {
   std::function<void(int, int, void*)> guess;
   std::function<void(const View&, retcon_step, std::uint64_t)> confirmed;
   std::function<void(const View&, Tick)> received;
-  std::vector<FilterData> filters;
-
-  [[nodiscard]] std::uint32_t index_of(TypeKey key) const {
-    return static_cast<std::uint32_t>(std::ranges::find(entity_keys, key) - entity_keys.begin());
-  }
-  // Null if that type has none.
-  [[nodiscard]] const FilterData* filter_of(std::size_t type) const {
-    const auto found = std::ranges::find(filters, entity_keys[type], &FilterData::key);
-    return found != filters.end() ? &*found : nullptr;
-  }
+  std::function<void(World&, const Shot&)> shot;
+  std::function<std::optional<Contact>(const Shape&, Vec3, const Shape&)> collider;
+  std::function<std::optional<Contact>(const Shape&, Vec3)> map;
+  ByType<bool(const View&, int, const retcon_entities&, std::uint32_t)> filters;
+  ByType<void(const void*, void*)> constraints;
+  ByType<void(const void*, Shapes&)> shapes;
 };
 
 // Types are found by their structs, which the C API cannot check. Empty if all is well.
 inline std::string check_structs(const Declaration& declared) {
-  for (const FilterData& filter : declared.filters) {
-    if (declared.index_of(filter.key) < declared.entities.size()) continue;
-    return "`visible` names a struct that is not declared as an entity";
+  const std::vector<TypeKey>& keys = declared.entity_keys;
+  for (const auto& [name, is_declared] : {std::pair("visible", declared.filters.are_among(keys)),
+                                          {"constrain", declared.constraints.are_among(keys)},
+                                          {"shapes", declared.shapes.are_among(keys)}}) {
+    if (is_declared) continue;
+    return std::string("`") + name + "` names a struct that is not declared as an entity";
   }
   for (std::size_t later = 0; later < declared.entities.size(); ++later) {
     for (std::size_t earlier = 0; earlier < later; ++earlier) {
@@ -96,8 +116,10 @@ class Descriptors {
   explicit Descriptors(Declaration& declared) {
     rules_.reserve(declared.entities.size());
     for (const EntityData& type : declared.entities) {
-      const bool filtered = declared.filter_of(types_.size()) != nullptr;
-      rules_.push_back(detail::describe(type.rules, filtered));
+      const TypeKey key = declared.entity_keys[types_.size()];
+      rules_.push_back(detail::describe(
+          type.rules, {declared.filters.of(key) != nullptr, declared.constraints.of(key) != nullptr,
+                       declared.shapes.of(key) != nullptr}));
       types_.push_back({sizeof(retcon_entity_type), type.name.c_str(), type.size, type.capacity,
                         describe(type.fields), count(type.fields), &rules_.back()});
     }
@@ -129,7 +151,12 @@ class Descriptors {
     if (declared.guess) game_.guess = guess;
     if (declared.confirmed) game_.confirmed = confirmed;
     if (declared.received) game_.received = received;
-    if (!declared.filters.empty()) game_.visible = visible;
+    if (declared.shot) game_.shot = shot;
+    game_.visible = visible;
+    game_.constrain = constrain;
+    game_.shapes = shapes;
+    game_.collider = {&declared, declared.collider ? collider : nullptr,
+                      declared.map ? map : nullptr};
   }
 
   [[nodiscard]] const retcon_game* game() const { return &game_; }
@@ -144,7 +171,8 @@ class Descriptors {
     std::vector<retcon_field>& list = fields_.emplace_back();
     for (const FieldData& f : fields) {
       list.push_back({sizeof(retcon_field), f.name.c_str(), f.scalar, f.offset, f.count, f.flags,
-                      f.kind, f.low, f.high, f.grid, f.tolerated, f.snaps_past});
+                      f.kind, f.low, f.high, f.grid, f.tolerated, f.snaps_past,
+                      f.changes.empty() ? nullptr : f.changes.c_str()});
     }
     return list.data();
   }
@@ -181,8 +209,34 @@ class Descriptors {
   }
   static bool visible(void* context, const retcon_world* raw, std::int32_t player,
                       std::uint32_t type, std::uint32_t slot) noexcept {
-    return of(context).filter_of(type)->call(View(raw, of(context).entity_keys), player,
-                                             retcon_world_entities(raw, type), slot);
+    const std::vector<TypeKey>& keys = of(context).entity_keys;
+    return (*of(context).filters.of(keys[type]))(View(raw, keys), player,
+                                                 retcon_world_entities(raw, type), slot);
+  }
+  static void constrain(void* context, std::uint32_t type, const void* known,
+                        void* drawn) noexcept {
+    (*of(context).constraints.of(of(context).entity_keys[type]))(known, drawn);
+  }
+  static std::uint32_t shapes(void* context, std::uint32_t type, const void* entity,
+                              Shape* out) noexcept {
+    Shapes list(out);
+    (*of(context).shapes.of(of(context).entity_keys[type]))(entity, list);
+    return list.count();
+  }
+  static void shot(void* context, retcon_world* raw, const retcon_shot* fired) noexcept {
+    World world(raw, of(context).entity_keys);
+    of(context).shot(world, {fired->player, typed(fired->query)});
+  }
+  static bool give(const std::optional<Contact>& found, Contact* contact) {
+    if (found) *contact = *found;
+    return found.has_value();
+  }
+  static bool collider(void* context, const Shape* moving, const Vec3* path, const Shape* target,
+                       Contact* contact) noexcept {
+    return give(of(context).collider(*moving, *path, *target), contact);
+  }
+  static bool map(void* context, const Shape* moving, const Vec3* path, Contact* contact) noexcept {
+    return give(of(context).map(*moving, *path), contact);
   }
 
   std::vector<std::vector<retcon_field>> fields_;

@@ -29,6 +29,11 @@ struct FieldShape<std::array<T, N>> {
 template <class T, std::size_t N>
 struct FieldShape<T[N]> : FieldShape<std::array<T, N>> {};  // NOLINT(modernize-avoid-c-arrays)
 
+template <>
+struct FieldShape<retcon_vec3> : FieldShape<std::array<double, 3>> {};
+template <>
+struct FieldShape<retcon_quat> : FieldShape<std::array<double, 4>> {};
+
 namespace detail {
 
 template <class T>
@@ -63,6 +68,7 @@ struct FieldData {
   double grid = 0;
   double tolerated = 0;
   double snaps_past = 0;
+  std::string changes = {};
 };
 
 template <class T>
@@ -85,14 +91,35 @@ class Field : public detail::FieldData {
 
   // For inputs that mean "just now", such as a tap: no guess or gap repeats them.
   [[nodiscard]] Field momentary() const { return flagged(RETCON_FIELD_MOMENTARY); }
+  // An input that, while it is not zero, says what its player sees: for World::seen_by.
+  [[nodiscard]] Field trigger() const { return flagged(RETCON_FIELD_TRIGGER); }
 
   // A client steps it ahead of the server. That is the default in a type that is predicted.
   [[nodiscard]] Field predicted() const { return flagged(RETCON_FIELD_PREDICTED); }
   // A client sees it as last received, whatever its step writes.
   [[nodiscard]] Field authoritative() const { return flagged(RETCON_FIELD_AUTHORITATIVE); }
   [[nodiscard]] Field controller_only() const { return flagged(RETCON_FIELD_CONTROLLER_ONLY); }
-  // Places the entity, for Rules::visible_within.
+
+  // These two place the entity, for hit tests and Rules::visible_within. Both are smooth and
+  // rewindable.
   [[nodiscard]] Field position() const { return flagged(RETCON_FIELD_POSITION); }
+  [[nodiscard]] Field orientation() const { return flagged(RETCON_FIELD_ORIENTATION); }
+  // A view blends it. Any other field changes in one step.
+  [[nodiscard]] Field smooth() const { return flagged(RETCON_FIELD_SMOOTH); }
+  // It is how fast the field of that name changes, per second.
+  [[nodiscard]] Field rate_of(std::string other) const {
+    return with(&Field::changes, std::move(other));
+  }
+  // A counter: add one to it for each jump, and nothing glides across that.
+  [[nodiscard]] Field teleports() const { return flagged(RETCON_FIELD_TELEPORTS); }
+
+  // A hit test sees it as the shooter did. It sees the other fields as they are now.
+  [[nodiscard]] Field rewindable() const { return flagged(RETCON_FIELD_REWINDABLE); }
+  // A counter, for an entity that respawns in place: a shot at one life cannot touch the next.
+  [[nodiscard]] Field life() const { return flagged(RETCON_FIELD_LIFE); }
+  // While it is not zero now, the entity blocks shots; or with `evasion` lets them through.
+  [[nodiscard]] Field shield() const { return flagged(RETCON_FIELD_SHIELD); }
+  [[nodiscard]] Field evasion() const { return flagged(RETCON_FIELD_EVASION); }
 
   // Numbers or enumerators. A value outside is clamped and reported.
   template <class Low, class High>
@@ -116,7 +143,7 @@ class Field : public detail::FieldData {
   template <class T>
   [[nodiscard]] Field with(T detail::FieldData::*member, T value) const {
     Field changed = *this;
-    changed.*member = value;
+    changed.*member = std::move(value);
     return changed;
   }
   [[nodiscard]] Field flagged(std::uint32_t flag) const {
@@ -127,14 +154,14 @@ class Field : public detail::FieldData {
 
 template <class Owner, class Member>
 Field<Owner> field(std::string name, Member Owner::*member) {
-  using Shape = FieldShape<Member>;
-  static_assert(sizeof(Member) == sizeof(typename Shape::Scalar) * Shape::count);
+  using Layout = FieldShape<Member>;
+  static_assert(sizeof(Member) == sizeof(typename Layout::Scalar) * Layout::count);
   const Owner probe{};
   const auto offset =
       reinterpret_cast<const char*>(&(probe.*member)) - reinterpret_cast<const char*>(&probe);
-  return Field<Owner>({std::move(name), detail::scalar_of<typename Shape::Scalar>(),
+  return Field<Owner>({std::move(name), detail::scalar_of<typename Layout::Scalar>(),
                        static_cast<std::uint32_t>(offset),
-                       static_cast<std::uint32_t>(Shape::count)});
+                       static_cast<std::uint32_t>(Layout::count)});
 }
 
 }  // namespace retcon

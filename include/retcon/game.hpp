@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -70,14 +71,55 @@ class Game {
   // Entity<const T>). A spectator is no_player. A client always knows what it controls.
   template <class T, std::predicate<const View&, int, Entity<const T>> Call>
   Game& visible(Call call) {
-    std::erase_if(declared_.filters, [](auto& old) { return old.key == detail::type_key<T>; });
-    declared_.filters.push_back(
-        {detail::type_key<T>,
-         [call = std::move(call)](const View& view, int player, const retcon_entities& all,
-                                  std::uint32_t slot) mutable {
-           return call(view, player,
-                       Entity(all.slots + slot, static_cast<const T*>(all.data) + slot));
-         }});
+    declared_.filters.set(detail::type_key<T>, [call = std::move(call)](
+                                                   const View& view, int player,
+                                                   const retcon_entities& all,
+                                                   std::uint32_t slot) mutable {
+      return call(view, player, Entity(all.slots + slot, static_cast<const T*>(all.data) + slot));
+    });
+    return *this;
+  }
+
+  // Keeps a guessed pose out of walls: void call(const T& known, T& drawn). It must depend on those
+  // two alone, as the server repeats it for a shot.
+  template <class T, std::invocable<const T&, T&> Call>
+  Game& constrain(Call call) {
+    declared_.constraints.set(detail::type_key<T>,
+                              [call = std::move(call)](const void* known, void* drawn) mutable {
+                                call(*static_cast<const T*>(known), *static_cast<T*>(drawn));
+                              });
+    return *this;
+  }
+
+  // Gives each T shapes within its Rules::hit_radius, in place of that sphere: void call(const T&,
+  // Shapes&). With none, nothing hits it.
+  template <class T, std::invocable<const T&, Shapes&> Call>
+  Game& shapes(Call call) {
+    declared_.shapes.set(detail::type_key<T>,
+                         [call = std::move(call)](const void* entity, Shapes& list) mutable {
+                           call(*static_cast<const T*>(entity), list);
+                         });
+    return *this;
+  }
+
+  // Answers for all that never moves. A Scenery will do.
+  Game& map(std::function<std::optional<Contact>(const Shape& moving, Vec3 path)> call) {
+    declared_.map = std::move(call);
+    return *this;
+  }
+
+  // Tests entities' shapes, in place of retcon::cast.
+  Game& collider(
+      std::function<std::optional<Contact>(const Shape& moving, Vec3 path, const Shape& target)>
+          call) {
+    declared_.collider = std::move(call);
+    return *this;
+  }
+
+  // Hears on the server of each Match::shoot, just before a step. It judges the shot with
+  // `world.seen_by(shot.player).shoot(shot.query)`, or declines it by returning.
+  Game& shot(std::function<void(World&, const Shot&)> call) {
+    declared_.shot = std::move(call);
     return *this;
   }
 

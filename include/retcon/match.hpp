@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "retcon/appearance.hpp"
 #include "retcon/event.hpp"
 #include "retcon/game.hpp"
 #include "retcon/options.hpp"
@@ -148,9 +149,41 @@ class Match {
                    std::as_bytes(std::span(raw->data, raw->size))};
   }
 
+  // For the first local player, at what the last view showed.
+  Result<> shoot(const Query& query) { return shoot(first_local_player_, query); }
+
+  Result<> shoot(int player, const Query& query, double earlier_ms = 0) {
+    const retcon_shot shot{sizeof shot, player, detail::describe(query), earlier_ms};
+    return detail::checked(
+        [&](retcon_error* error) { return retcon_match_shoot(handle(), &shot, error); });
+  }
+
+  std::optional<Receipt> next_receipt() {
+    const retcon_receipt* raw = retcon_match_next_receipt(handle());
+    if (raw == nullptr) return std::nullopt;
+    return detail::typed(*raw);
+  }
+
+  // The newest state, as it was simulated or received.
+  [[nodiscard]] View state() const {
+    return {retcon_match_state(handle()), owned_->declared.entity_keys};
+  }
+  // What to draw.
   [[nodiscard]] View view() const {
     return {retcon_match_view(handle()), owned_->declared.entity_keys};
   }
+  template <class T>
+  [[nodiscard]] ViewTime view_time() const {
+    return retcon_match_view_time(handle(), index_of<T>());
+  }
+  // Empty if the view does not have that entity.
+  [[nodiscard]] std::optional<Appearance> appearance(EntityId id) const {
+    auto raw = sized<retcon_appearance>();
+    if (!retcon_match_appearance(handle(), id, &raw)) return {};
+    return Appearance{Source{raw.source}, raw.stale, raw.fading, raw.motion};
+  }
+  void set_aids(Aids aids) { retcon_match_set_aids(handle(), aids.prediction, aids.smoothing); }
+
   Events events() { return Events(handle()); }
   [[nodiscard]] Phase phase() const { return Phase{retcon_match_phase(handle())}; }
   [[nodiscard]] bool active() const { return retcon_match_active(handle()); }
@@ -214,7 +247,7 @@ class Match {
 
   template <class T>
   [[nodiscard]] std::uint32_t index_of() const {
-    return owned_->declared.index_of(detail::type_key<T>);
+    return detail::index_of<T>(owned_->declared.entity_keys);
   }
 
   template <class T>

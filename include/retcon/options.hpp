@@ -46,6 +46,7 @@ struct Options {
   std::vector<MachineId> awaited_machines = {};
   int client_bytes_per_second = 0;
   int max_predicted_entities = 256;
+  int shots_per_second = 100;
 };
 
 namespace detail {
@@ -74,7 +75,8 @@ inline retcon_options describe(const Options& options) {
           options.awaited_machines.data(),
           static_cast<std::int32_t>(options.awaited_machines.size()),
           options.client_bytes_per_second,
-          options.max_predicted_entities};
+          options.max_predicted_entities,
+          options.shots_per_second};
 }
 
 }  // namespace detail

@@ -1,4 +1,4 @@
-/* Retcon's C API. The C++ headers are a thin layer over it.
+/* Retcon's C API, but for hit tests, which are in hits.h. The C++ headers are a thin layer over it.
  *
  * State N is the state before the inputs of tick N are applied. Ticks are absolute.
  * A struct that starts with `struct_size` may grow at its end: set that member to its sizeof.
@@ -8,9 +8,9 @@
 #define RETCON_RETCON_H
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "retcon/collision.h"
+#include "retcon/common.h"
+#include "retcon/motion.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -40,11 +40,18 @@ enum {
   RETCON_MAX_REPLICATED_ENTITY_BYTES = 900, /* one entity's fields, as encoded */
   RETCON_MAX_HISTORY_TICKS = 1 << 12,
   RETCON_MAX_MESSAGE_BUFFER_BYTES = 1 << 22,
-  RETCON_MAX_TEXT_BYTES = 200
+  RETCON_MAX_SHAPES = 32, /* of one entity */
+  RETCON_MAX_SHOTS_PER_SECOND = 10000
 };
 #define RETCON_MAX_TICK (INT64_C(1) << 53) /* for `start_tick`, and for `ticks` */
 
 typedef int64_t retcon_tick;
+
+/* A time between two states. */
+typedef struct retcon_view_time {
+  retcon_tick tick;
+  double fraction; /* at least 0, and below 1 */
+} retcon_view_time;
 
 /* Machines with players are 0..n-1, and spectators follow. */
 typedef int32_t retcon_machine;
@@ -52,27 +59,8 @@ enum { RETCON_SERVER = -1, RETCON_NO_MACHINE = -2 };
 enum { RETCON_NO_PLAYER = -1 };
 /* In place of a setting: Retcon chooses. */
 enum { RETCON_AUTO = -1 };
-
-/* ---- Errors ---- */
-
-typedef int32_t retcon_status;
-enum {
-  RETCON_OK = 0,
-  RETCON_INVALID_ARGUMENT = 1,
-  RETCON_INVALID_GAME = 2,
-  RETCON_INVALID_OPTIONS = 3,
-  RETCON_OUT_OF_MEMORY = 4,
-  RETCON_OUT_OF_ORDER = 5, /* the call is not allowed at this point */
-  RETCON_TRANSPORT_FAILED = 6,
-  RETCON_NOT_ALLOWED = 7, /* this machine's role cannot do that */
-  RETCON_BUFFER_FULL = 8  /* nothing was taken: try again after an update */
-};
-
-/* Filled in by a call that fails. Every `retcon_error*` may be NULL. */
-typedef struct retcon_error {
-  retcon_status status;
-  char message[RETCON_MAX_TEXT_BYTES];
-} retcon_error;
+/* In place of an interpolation delay: one that follows the link. */
+enum { RETCON_ADAPTIVE = -2 };
 
 /* ---- Entities ---- */
 
@@ -134,7 +122,18 @@ enum {
   RETCON_FIELD_PREDICTED = 2,       /* a client steps it ahead of the server */
   RETCON_FIELD_AUTHORITATIVE = 4,   /* a client sees it as last received */
   RETCON_FIELD_CONTROLLER_ONLY = 8, /* never sent to another client, where it reads as zero */
-  RETCON_FIELD_POSITION = 16        /* 1 to 3 numbers that place the entity, for `visible_within` */
+  RETCON_FIELD_POSITION = 16, /* 1 to 3 numbers that place the entity; smooth and rewindable */
+  /* A quaternion or an angle that turns it; likewise. An angle is about z if the position has two
+     numbers, and about y if not. */
+  RETCON_FIELD_ORIENTATION = 32,
+  RETCON_FIELD_SMOOTH = 64, /* a view blends it; any other field changes in one step */
+  RETCON_FIELD_REWINDABLE =
+      128, /* a hit test sees it as the shooter did, and the others as they are */
+  RETCON_FIELD_TELEPORTS = 256, /* a counter: nothing glides across a change of it */
+  RETCON_FIELD_LIFE = 512,      /* the same, and a shot at one life cannot touch the next */
+  RETCON_FIELD_SHIELD = 1024,   /* while it is not zero now, the entity blocks shots */
+  RETCON_FIELD_EVASION = 2048,  /* while it is not zero now, shots pass through */
+  RETCON_FIELD_TRIGGER = 4096   /* an input that, while not zero, says what its player sees */
 };
 
 typedef int32_t retcon_field_kind;
@@ -163,6 +162,9 @@ typedef struct retcon_field {
   double precision;
   double tolerance;      /* 0: the type's for floats, and none for the rest */
   double snap_threshold; /* likewise */
+  /* NULL, or the name of the field that this one changes, per second. A view then follows a curve
+   * through that field's snapshots. A quaternion's rate is three numbers, in world space. */
+  const char* rate_of;
 } retcon_field;
 
 typedef int32_t retcon_preset;
@@ -190,11 +192,11 @@ typedef struct retcon_rules {
   double tolerance;             /* a float field predicted this closely causes no replay */
   double snap_threshold;        /* a larger correction is a snap */
 
-  /* These four are checked, but nothing acts on them yet. */
-  retcon_display display;
-  int32_t interpolation_delay_ms;
-  int32_t extrapolation_window_ms;
-  int32_t compensation_window_ms;
+  retcon_display
+      display; /* of those that a client does not step; AS_SENT blends none, in any mode */
+  int32_t interpolation_delay_ms;  /* behind the arriving snapshots, or RETCON_ADAPTIVE */
+  int32_t extrapolation_window_ms; /* this far past its last snapshot, an entity freezes */
+  int32_t compensation_window_ms;  /* an older view time is refused; 0: tested as it is now */
 
   /* A client predicts the spawns and despawns of those that it controls. The type's capacity is
    * then for each player, with as many again for RETCON_NO_PLAYER. */
@@ -203,6 +205,18 @@ typedef struct retcon_rules {
   bool filtered;         /* retcon_game.visible is asked about each */
   double visible_within; /* of an entity that the client controls; 0: at any distance */
   double priority;       /* scales its errors when a byte budget is shared out */
+
+  int32_t extrapolation_order; /* 0 holds a value, 1 follows velocity, 2 acceleration too */
+  int32_t fade_ms;             /* in which a correction falls to 1/e on screen; 0: at once */
+  bool constrained;            /* retcon_game.constrain is called */
+
+  /* All its hit shapes are within this of its position; 0: nothing hits it. Unless it is `shaped`,
+   * it is that sphere. */
+  double hit_radius;
+  bool shaped;            /* retcon_game.shapes is asked */
+  bool obstacle;          /* it blocks shots, and projectiles bounce off it */
+  double claim_tolerance; /* a pose claimed further than this from the truth is replaced by it */
+  int32_t max_rewind_ms;  /* an older view, in the window, is judged this far back */
 } retcon_rules;
 
 /* Fills in the defaults. Pass `sizeof *rules`. */
@@ -251,6 +265,8 @@ typedef struct retcon_save {
   size_t capacity;
 } retcon_save;
 
+typedef struct retcon_shot retcon_shot;
+
 /* Everything here is copied at creation, apart from `context` and the regions' memory.
  * Each callback may be NULL, must not unwind, and must not update or destroy its match. */
 typedef struct retcon_game {
@@ -297,6 +313,17 @@ typedef struct retcon_game {
    * filtered type. A spectator is RETCON_NO_PLAYER. A client always knows what it controls. */
   bool (*visible)(void* context, const retcon_world* world, int32_t player, uint32_t type,
                   uint32_t slot);
+  /* Keeps a guessed pose out of walls. `drawn` has been extrapolated from `known`, or moved from it
+   * by a fading correction. It must depend on those two alone: the server repeats it for a shot. */
+  void (*constrain)(void* context, uint32_t type, const void* known, void* drawn);
+  /* Writes up to RETCON_MAX_SHAPES, relative to the entity's position and orientation, and returns
+   * how many. */
+  uint32_t (*shapes)(void* context, uint32_t type, const void* entity, retcon_shape* shapes);
+  retcon_collider collider;
+  /* Called on the server, just before a step, for each shot from retcon_match_shoot that is not
+   * refused. It judges it with retcon_world_shoot and may change the world. Without it, each is
+   * judged as it came. */
+  void (*shot)(void* context, retcon_world* world, const retcon_shot* shot);
 } retcon_game;
 
 /* ---- Options ---- */
@@ -308,13 +335,6 @@ enum {
   RETCON_MODE_RELAY = 2,    /* rollback through RETCON_SERVER, which orders and forwards inputs */
   RETCON_MODE_SERVER = 3    /* RETCON_SERVER decides the state, and its clients predict it */
 };
-
-/* Used during creation and destruction only. Blocks must be aligned as malloc's are. */
-typedef struct retcon_allocator {
-  void* context;
-  void* (*allocate)(void* context, size_t size);
-  void (*deallocate)(void* context, void* block, size_t size);
-} retcon_allocator;
 
 typedef struct retcon_options {
   uint32_t struct_size;
@@ -349,6 +369,7 @@ typedef struct retcon_options {
   int32_t awaited_machine_count;
   int32_t client_bytes_per_second; /* to each client, with 28 for each packet's headers; 0: any */
   int32_t max_predicted_entities;  /* on one client, which shows the rest as received */
+  int32_t shots_per_second; /* view times that the server takes from one player in any second */
 } retcon_options;
 
 /* Fills in the defaults. Pass `sizeof *options`. */
@@ -416,9 +437,41 @@ const retcon_datagram* retcon_match_next_datagram(retcon_match* match);
 /* When the next update has work to do, for a loop that sleeps instead of drawing. */
 int64_t retcon_match_next_update_us(const retcon_match* match);
 
-/* The entities to draw: the newest state, or the last whole one while a replay is spread. On a
- * client, all that is not predicted is as last received. Valid until the next update. */
-const retcon_world* retcon_match_view(const retcon_match* match);
+/* The newest state, or the last whole one while a replay is spread. On a client, all that is not
+ * predicted is as last received. Valid until the next update. */
+const retcon_world* retcon_match_state(const retcon_match* match);
+
+/* The entities to draw at the time of the last update. Those that this machine steps are between
+ * the last two states, with corrections fading; a client's others are at their type's view time.
+ * The first call after an update makes a frame, which is valid until the next update. */
+const retcon_world* retcon_match_view(retcon_match* match);
+
+/* When the view has the entities of that type, but for those that a client steps. */
+retcon_view_time retcon_match_view_time(retcon_match* match, uint32_t type);
+
+typedef int32_t retcon_source;
+enum {
+  RETCON_SOURCE_SIMULATED = 0,
+  RETCON_SOURCE_INTERPOLATED = 1,
+  RETCON_SOURCE_EXTRAPOLATED = 2,
+  RETCON_SOURCE_HELD = 3 /* as in one snapshot: by its rules, or until a teleport or its end */
+};
+
+typedef struct retcon_appearance {
+  uint32_t struct_size;
+  retcon_source source;
+  bool stale;           /* past its extrapolation window, and frozen */
+  bool fading;          /* a correction is still being hidden */
+  retcon_motion motion; /* of its position and orientation */
+} retcon_appearance;
+
+/* Returns false if the view does not have that entity. */
+bool retcon_match_appearance(retcon_match* match, retcon_entity entity,
+                             retcon_appearance* appearance);
+
+/* Both are on at first, and neither changes the simulation. Without prediction, a client's view has
+ * its own entities as it has the others. Without smoothing it has no delay, and blends nothing. */
+void retcon_match_set_aids(retcon_match* match, bool prediction, bool smoothing);
 
 /* Leaves in good order, at the next update. Keep updating while the match is active, so that the
  * others hear it. */
@@ -556,6 +609,10 @@ typedef struct retcon_stats {
   int64_t limited_packets; /* dropped: past one client's allowance */
   int64_t sent_blocks;     /* of up to 64 entities; those at rest are not counted */
   int64_t encoded_blocks;  /* fewer, where clients share */
+  int64_t refused_shots;
+
+  int64_t lost_receipts;   /* that nobody took, or that found no room on their way to a client */
+  float adaptive_delay_ms; /* on a client: what RETCON_ADAPTIVE is now */
 } retcon_stats;
 
 /* Set `struct_size` in each of these structs before the call. */

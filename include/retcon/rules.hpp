@@ -28,6 +28,9 @@ enum class Display : retcon_display {
   extrapolate = RETCON_DISPLAY_EXTRAPOLATE
 };
 
+// In place of an interpolation delay: one that follows the link.
+inline constexpr int adaptive = RETCON_ADAPTIVE;
+
 struct Rules {
   Preset preset = Preset::arcade;
   Predict prediction = Predict::as_preset;
@@ -43,11 +46,24 @@ struct Rules {
   bool delegable = false;
   double visible_within = 0;
   double priority = 1;
+  int extrapolation_order = automatic;
+  int fade_ms = automatic;
+  double hit_radius = 0;
+  bool obstacle = false;
+  double claim_tolerance = automatic;
+  int max_rewind_ms = automatic;
 };
 
 namespace detail {
 
-inline retcon_rules describe(const Rules& rules, bool filtered) {
+// Which of a type's callbacks the game has given.
+struct Asked {
+  bool filtered;
+  bool constrained;
+  bool shaped;
+};
+
+inline retcon_rules describe(const Rules& rules, Asked asked) {
   return {sizeof(retcon_rules),
           static_cast<retcon_preset>(rules.preset),
           static_cast<retcon_prediction>(rules.prediction),
@@ -61,9 +77,17 @@ inline retcon_rules describe(const Rules& rules, bool filtered) {
           rules.compensation_window_ms,
           rules.predicted_spawns,
           rules.delegable,
-          filtered,
+          asked.filtered,
           rules.visible_within,
-          rules.priority};
+          rules.priority,
+          rules.extrapolation_order,
+          rules.fade_ms,
+          asked.constrained,
+          rules.hit_radius,
+          asked.shaped,
+          rules.obstacle,
+          rules.claim_tolerance,
+          rules.max_rewind_ms};
 }
 
 inline Rules typed(const retcon_rules& raw) {
@@ -80,7 +104,13 @@ inline Rules typed(const retcon_rules& raw) {
           raw.predicted_spawns,
           raw.delegable,
           raw.visible_within,
-          raw.priority};
+          raw.priority,
+          raw.extrapolation_order,
+          raw.fade_ms,
+          raw.hit_radius,
+          raw.obstacle,
+          raw.claim_tolerance,
+          raw.max_rewind_ms};
 }
 
 }  // namespace detail

@@ -7,26 +7,15 @@
 #include <span>
 #include <type_traits>
 
+#include "retcon/hits.hpp"
 #include "retcon/retcon.h"
+#include "retcon/type_key.hpp"
 
 namespace retcon {
 
 using Tick = retcon_tick;
 using EntityId = retcon_entity;
 inline constexpr int no_player = RETCON_NO_PLAYER;
-
-namespace detail {
-
-using TypeKey = const void*;
-
-// Its address tells types apart without RTTI. Not const, so that no linker merges two of them.
-template <class T>
-inline char type_anchor = 0;
-
-template <class T>
-constexpr TypeKey type_key = &type_anchor<std::remove_const_t<T>>;
-
-}  // namespace detail
 
 // Points at an entity, or at none. Keep its id, not this, beyond one step or frame.
 template <class T>
@@ -128,6 +117,19 @@ class BasicWorld {
     return {};
   }
 
+  // For hit tests, which never touch what `player` controls: this world as it is,
+  [[nodiscard]] Moment now(int player = no_player) const {
+    return {world_, types_, {RETCON_NOW, player, {}}};
+  }
+  // as that player saw it when it pulled a trigger or fired a shot,
+  [[nodiscard]] Moment seen_by(int player) const {
+    return {world_, types_, {RETCON_SEEN, player, {}}};
+  }
+  // or, on a server, as it was.
+  [[nodiscard]] Moment at(ViewTime time, int player = no_player) const {
+    return {world_, types_, {RETCON_PAST, player, time}};
+  }
+
   // Returns no entity when the type is at its capacity, or there is no such player.
   template <class T>
   Entity<T> spawn(const T& value, int controller = no_player) requires Writable {
@@ -151,9 +153,7 @@ class BasicWorld {
  private:
   template <class T>
   [[nodiscard]] std::uint32_t index_of() const {
-    std::uint32_t index = 0;
-    while (index < types_.size() && types_[index] != detail::type_key<T>) ++index;
-    return index;
+    return detail::index_of<T>(types_);
   }
 
   Access<retcon_world>* world_;

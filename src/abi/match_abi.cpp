@@ -104,7 +104,9 @@ int64_t retcon_match_next_update_us(const retcon_match* match) {
   return unwrap(match).next_update_us();
 }
 
-const retcon_world* retcon_match_view(const retcon_match* match) { return unwrap(match).view(); }
+const retcon_world* retcon_match_state(const retcon_match* match) { return unwrap(match).view(); }
+
+const retcon_world* retcon_match_view(retcon_match* match) { return unwrap(match).view(); }
 
 void retcon_match_leave(retcon_match* match) { unwrap(match).leave(); }
 

@@ -43,7 +43,7 @@ Simulator with_bots(const Scenario& scenario) {
   }
   simulator.before_update([bots](MachineId machine, Match& match) mutable {
     if (const auto bot = bots.find(machine); bot != bots.end()) {
-      EXPECT_TRUE(match.set_input(bot->second.play(match.view(), match.stats().tick)));
+      EXPECT_TRUE(match.set_input(bot->second.play(match.state(), match.stats().tick)));
     }
   });
   return simulator;
@@ -79,11 +79,11 @@ void expect_all_end_alike(Simulator& simulator, MachineId judge) {
   const Report report = simulator.run();
   ASSERT_TRUE(report.ok) << report.problem;
   const Match& truth = *simulator.match(judge);
-  EXPECT_GE(kills(truth.view()), 3);
+  EXPECT_GE(kills(truth.state()), 3);
   for (const auto& machine : report.machines) {
     if (machine.outcome == retcon::testkit::Outcome::left) continue;
     EXPECT_EQ(machine.stats.confirmed_hash, truth.stats().confirmed_hash) << machine.id;
-    EXPECT_EQ(picture(simulator.match(machine.id)->view()), picture(truth.view())) << machine.id;
+    EXPECT_EQ(picture(simulator.match(machine.id)->state()), picture(truth.state())) << machine.id;
   }
 }
 
@@ -93,9 +93,9 @@ TEST(ArenaNetplay, EightClientsFightAndEndWithTheServersState) {
   int secrets_told = 0;
   simulator.after_update([&](MachineId machine, Match& match) {
     if (machine == server) return;
-    for (const auto tank : match.view().each<Tank>()) {
+    for (const auto tank : match.state().each<Tank>()) {
       if (tank.controller() != machine && tank->ammo != 0) ++secrets_told;
-      const auto truth = simulator.match(server)->view().find<Tank>(tank.id());
+      const auto truth = simulator.match(server)->state().find<Tank>(tank.id());
       if (truth && tank->health < truth->health) ++hits_foreseen;
     }
   });
@@ -122,7 +122,7 @@ TEST(ArenaNetplay, ClientsComeAndGoAtAListenServer) {
   const auto tanks_at = [&](double ms) {
     simulator.run_until(ms);
     std::multiset<int> players;
-    for (const auto tank : simulator.match(0)->view().each<Tank>())
+    for (const auto tank : simulator.match(0)->state().each<Tank>())
       players.insert(tank.controller());
     return players;
   };
@@ -130,8 +130,8 @@ TEST(ArenaNetplay, ClientsComeAndGoAtAListenServer) {
   EXPECT_EQ(tanks_at(5900), (std::multiset{0, 1, 3, 4}));
   EXPECT_EQ(tanks_at(8000), (std::multiset{0, 1, 2, 3, 4}));
   expect_all_end_alike(simulator, server);
-  EXPECT_FALSE(simulator.match(server)->view().controlled_by<Tank>(3));
-  EXPECT_FALSE(simulator.match(server)->view().controlled_by<Score>(3));
+  EXPECT_FALSE(simulator.match(server)->state().controlled_by<Tank>(3));
+  EXPECT_FALSE(simulator.match(server)->state().controlled_by<Score>(3));
 }
 
 // The client shows each tick before the server has run it, and is never wrong about its tank or a
@@ -158,7 +158,7 @@ TEST(ArenaNetplay, ALonePlayerForeseesEveryStateAndIsNeverCorrected) {
     if (machine == server) return;
     const retcon::Stats stats = match.stats();
     if (stats.tick < settled) early_corrections = stats.corrections;
-    if (stats.tick >= settled) foreseen.try_emplace(stats.tick, picture(match.view()));
+    if (stats.tick >= settled) foreseen.try_emplace(stats.tick, picture(match.state()));
   });
   const Report report = simulator.run();
   ASSERT_TRUE(report.ok) << report.problem;
@@ -173,12 +173,12 @@ TEST(ArenaNetplay, InAFightAClientShowsEachOfItsShellsOnceAndBeforeTheServerHasI
   std::set<EntityId> fired;
   int doubled = 0;
   simulator.after_update([&](MachineId machine, Match& match) {
-    for (const auto shell : match.view().each<Shell>()) {
+    for (const auto shell : match.state().each<Shell>()) {
       if (machine == server) fired.insert(shell.id());
       if (machine != shell.controller()) continue;
       if (!fired.contains(shell.id())) shown_first.insert(shell.id());
       // Two true ones are a reload apart.
-      for (const auto other : match.view().each<Shell>()) {
+      for (const auto other : match.state().each<Shell>()) {
         if (other.controller() == machine && other.id() != shell.id() &&
             length(other->position - shell->position) < 2) {
           ++doubled;

@@ -59,7 +59,7 @@ class Offline {
 
   [[nodiscard]] retcon::Tick tick() const { return match_.stats().tick; }
   [[nodiscard]] std::uint64_t hash() const { return match_.stats().confirmed_hash; }
-  [[nodiscard]] retcon::View view() const { return match_.view(); }
+  [[nodiscard]] retcon::View view() const { return match_.state(); }
   [[nodiscard]] Tank tank(int player) const { return *view().controlled_by<Tank>(player); }
   [[nodiscard]] Score score(int player) const { return *view().controlled_by<Score>(player); }
   [[nodiscard]] int shells() const {
@@ -172,7 +172,7 @@ TEST(ArenaRules, AKillIsScoredOnceAndTheWreckIsReplacedFarAway) {
   Offline battle(2);
   battle.place(0, {.position = {0, lane_y}});
   battle.place(1, {.position = {5, lane_y}});
-  const retcon::EntityId first_life = battle.view().controlled_by<Tank>(1).id();
+  const retcon::EntityId first_life = battle.state().controlled_by<Tank>(1).id();
   battle.run(full_health / shell_damage * ticks_between_shots, fire);
   ASSERT_EQ(battle.tank(1).health, 0);
 
@@ -181,7 +181,7 @@ TEST(ArenaRules, AKillIsScoredOnceAndTheWreckIsReplacedFarAway) {
   EXPECT_EQ(battle.tank(1).ammo, full_ammo);
 
   battle.run(respawn_ticks);
-  EXPECT_FALSE(battle.view().find<Tank>(first_life));
+  EXPECT_FALSE(battle.state().find<Tank>(first_life));
   EXPECT_EQ(battle.tank(1).health, full_health);
   EXPECT_GT(length(battle.tank(1).position - battle.tank(0).position), 25);
   EXPECT_EQ(std::pair(+battle.score(0).kills, +battle.score(0).deaths), std::pair(1, 0));
@@ -193,7 +193,7 @@ TEST(ArenaRules, ACrowdStaysOutOfTheWallsAndEndsTheSameWithEveryCompiler) {
   Offline battle(max_players);
   for (int tick = 0; tick < 1200; ++tick) {
     battle.play(1, [&](int player) { return blind_bot(1, player, tick); });
-    for (const auto tank : battle.view().each<Tank>()) {
+    for (const auto tank : battle.state().each<Tank>()) {
       ASSERT_LT(length(clear_of_walls(tank->position, tank_radius) - tank->position), 0.01);
       ASSERT_FALSE(first_wall(tank->position, {}));
     }
@@ -208,7 +208,7 @@ TEST(ArenaRules, ABotFindsItsWayRoundTheWallsToATankThatHides) {
     Bot bot(1, 0, 2);
     while (battle.score(0).kills == 0) {
       ASSERT_LT(battle.tick(), 60 * ticks_per_second) << hideout.x << ", " << hideout.y;
-      battle.run(1, bot.play(battle.view(), battle.tick()));
+      battle.run(1, bot.play(battle.state(), battle.tick()));
     }
   }
 }

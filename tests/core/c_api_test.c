@@ -95,7 +95,7 @@ static void check_result(const retcon_match* match, int64_t steps) {
   CHECK(stats.confirmed_tick == TICKS - 1 && stats.rollbacks > 0);
   CHECK(steps == TICKS + stats.resimulated_ticks);
 
-  const Cart* carts = retcon_world_entities(retcon_match_view(match), 0).data;
+  const Cart* carts = retcon_world_entities(retcon_match_state(match), 0).data;
   for (int32_t player = 0; player < 2; ++player) {
     int32_t expected = 0;
     for (retcon_tick tick = 0; tick < TICKS; ++tick) expected += push_at(player, tick);

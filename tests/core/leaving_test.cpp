@@ -210,7 +210,7 @@ TEST(Relay, NeverStepsAndIsTheOnlyWayBetweenPlayers) {
   trial.run();
   trial.expect_agreement({0, 1});
   EXPECT_TRUE(trial.steps[server].empty());
-  EXPECT_FALSE(trial.match(server).view().first<Stirred>());
+  EXPECT_FALSE(trial.match(server).state().first<Stirred>());
   EXPECT_EQ(trial.machine(server).outcome, Outcome::finished);
   EXPECT_EQ(trial.machine(server).stats.confirmed_tick, 599);
 }

@@ -150,7 +150,7 @@ TEST(Rollback, AHitBecomesABlockAndHealthComesBack) {
       if (step.tick() == 120 && !blocks) world.first<Stirred>()->value -= 30;
     });
   };
-  const auto health = [&] { return trial.match(0).view().first<Stirred>()->value; };
+  const auto health = [&] { return trial.match(0).state().first<Stirred>()->value; };
   Dam dam(trial, 1, 0);
   trial.run_through(0, 117);
   dam.close();
@@ -218,12 +218,12 @@ TEST(Rollback, AReplayPastTheBudgetIsSpreadWhileTheViewIsHeld) {
   trial.run_through(0, 99);
   dam.close();
   trial.run_through(0, 109);
-  const std::uint64_t shown = trial.match(0).view().first<Stirred>()->value;
+  const std::uint64_t shown = trial.match(0).state().first<Stirred>()->value;
   int held_frames = 0;
   trial.sim().after_update([&](MachineId id, Match& match) {
     if (id != 0 || !match.stats().view_held) return;
     ++held_frames;
-    EXPECT_EQ(match.view().first<Stirred>()->value, shown);
+    EXPECT_EQ(match.state().first<Stirred>()->value, shown);
   });
   dam.release();
   trial.run();

@@ -297,9 +297,9 @@ TEST(Entities, StaleIdsFullTypesAndUndeclaredTypesFindNothing) {
     EXPECT_FALSE(world.despawn(~EntityId{0}));
   });
   const Match match = Match::create(game, {}).value();
-  EXPECT_EQ(match.view().find<Spark>(kept)->age, 2);
-  EXPECT_EQ(match.view().find<Spark>(kept).controller(), 1);
-  EXPECT_EQ(match.view().first<Spark>()->age, 4);
+  EXPECT_EQ(match.state().find<Spark>(kept)->age, 2);
+  EXPECT_EQ(match.state().find<Spark>(kept).controller(), 1);
+  EXPECT_EQ(match.state().first<Spark>()->age, 4);
 }
 
 struct Padded {

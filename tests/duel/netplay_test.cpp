@@ -57,11 +57,11 @@ TEST(DuelNetplay, WatchingBotsFightToTheEndOfTheMatchOnABadLink) {
   auto simulator = Simulator::create({.link = bad_link}, make_game({.rounds_to_win = 2})).value();
   std::array bots = {Bot(1, 0, Bot::top_skill), Bot(1, 1, 1)};
   simulator.before_update([&](MachineId machine, Match& match) {
-    EXPECT_TRUE(match.set_input(bots[machine].play(match.view(), match.stats().tick)));
+    EXPECT_TRUE(match.set_input(bots[machine].play(match.state(), match.stats().tick)));
   });
   const Report report = simulator.run();
   ASSERT_TRUE(report.ok) << report.problem;
-  const Round round = *simulator.match(0)->view().first<Round>();
+  const Round round = *simulator.match(0)->state().first<Round>();
   EXPECT_EQ(round.stage, Round::Stage::knockout);
   EXPECT_EQ(std::ranges::max(round.wins), 2);
 }
@@ -87,7 +87,7 @@ TEST(DuelNetplay, AFireballShownAsAHitBecomesABlockAndHealthComesBack) {
   std::array<std::vector<int>, players> healths_shown;
   simulator.after_update([&](MachineId machine, Match& match) {
     std::vector<int>& shown = healths_shown[machine];
-    const int health = fighter_of(match.view(), 1).health;
+    const int health = fighter_of(match.state(), 1).health;
     if (shown.empty() || shown.back() != health) shown.push_back(health);
   });
   const Report report = simulator.run();
@@ -97,7 +97,7 @@ TEST(DuelNetplay, AFireballShownAsAHitBecomesABlockAndHealthComesBack) {
             (std::vector{full_health, full_health - attacks::fireball.damage, full_health}));
   EXPECT_EQ(healths_shown[1], std::vector{full_health});
   EXPECT_EQ(report.machines[0].stats.rollbacks, 1);
-  const auto spark = simulator.match(0)->view().first<Spark>();
+  const auto spark = simulator.match(0)->state().first<Spark>();
   ASSERT_TRUE(spark);
   EXPECT_EQ(spark->kind, Spark::Kind::block);
 }
@@ -116,13 +116,13 @@ Simulator play_until_one_vanishes(const Settings& settings) {
 TEST(DuelNetplay, PlayGoesOnWithoutAPlayerWhoVanished) {
   Simulator simulator = play_until_one_vanishes({});
   EXPECT_EQ(simulator.match(0)->stats().confirmed_tick, 999);
-  EXPECT_TRUE(fighter_of(simulator.match(0)->view(), 1).absent);
+  EXPECT_TRUE(fighter_of(simulator.match(0)->state(), 1).absent);
 }
 
 TEST(DuelNetplay, APlayerWhoVanishesCanForfeit) {
   Simulator simulator = play_until_one_vanishes({.absence_forfeits = true});
   EXPECT_LT(simulator.match(0)->stats().confirmed_tick, 400);
-  EXPECT_EQ(simulator.match(0)->view().first<Round>()->winner, 0);
+  EXPECT_EQ(simulator.match(0)->state().first<Round>()->winner, 0);
 }
 
 }  // namespace

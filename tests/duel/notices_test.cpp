@@ -52,7 +52,7 @@ TEST_F(DuelNotices, ADeadLinkIsShownAsAWaitAndThenAsAnOpponentWhoLeft) {
 TEST_F(DuelNotices, ADesyncIsShownAndFailsTheMatch) {
   run_frames(30);
   // Writing to the state outside a step is the kind of bug that causes one.
-  const_cast<Round&>(*connection->match().view().first<Round>()).number = 9;
+  const_cast<Round&>(*connection->match().state().first<Round>()).number = 9;
   run_frames(240);
   EXPECT_EQ(title(), "DESYNC");
   connection->match().leave();
@@ -61,10 +61,10 @@ TEST_F(DuelNotices, ADesyncIsShownAndFailsTheMatch) {
 }
 
 TEST_F(DuelNotices, TheBotPlaysOnWhileNothingIsPressed) {
-  const Fixed start_x = fighter_of(connection->match().view(), 0).x;
+  const Fixed start_x = fighter_of(connection->match().state(), 0).x;
   ASSERT_TRUE(program.press(connection->match(), window::Controls()));
   run_frames(intro_ticks + 30);
-  EXPECT_NE(fighter_of(connection->match().view(), 0).x, start_x);
+  EXPECT_NE(fighter_of(connection->match().state(), 0).x, start_x);
 }
 
 TEST_F(DuelNotices, APersonWhoPressesAKeyTakesOverFromTheBot) {
@@ -72,7 +72,7 @@ TEST_F(DuelNotices, APersonWhoPressesAKeyTakesOverFromTheBot) {
   controls.handle({.key = {.type = SDL_KEYDOWN, .keysym = {.scancode = SDL_SCANCODE_S}}});
   ASSERT_TRUE(program.press(connection->match(), controls));
   run_frames(intro_ticks + 60);
-  EXPECT_EQ(fighter_of(connection->match().view(), 0).action, Action::crouch);
+  EXPECT_EQ(fighter_of(connection->match().state(), 0).action, Action::crouch);
 }
 
 }  // namespace

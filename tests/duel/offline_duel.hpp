@@ -46,11 +46,11 @@ class OfflineDuel {
 
   [[nodiscard]] const retcon::Match& match() const { return match_; }
   [[nodiscard]] bool over() const { return match_.phase() == retcon::Phase::finished; }
-  [[nodiscard]] Fighter fighter(int player) const { return fighter_of(match_.view(), player); }
-  [[nodiscard]] Round round() const { return *match_.view().first<Round>(); }
+  [[nodiscard]] Fighter fighter(int player) const { return fighter_of(match_.state(), player); }
+  [[nodiscard]] Round round() const { return *match_.state().first<Round>(); }
   [[nodiscard]] int fireballs() const {
     int count = 0;
-    for ([[maybe_unused]] const auto ball : match_.view().each<Fireball>()) ++count;
+    for ([[maybe_unused]] const auto ball : match_.state().each<Fireball>()) ++count;
     return count;
   }
 

@@ -267,7 +267,7 @@ TEST(HostileServer, LeavesItsClientWithAWorldThatIsInRange) {
     };
     trial.on_frame = [](MachineId id, Match& match) {
       exchange_messages(id, match);
-      for (auto tank : match.view().each<Tank>()) {
+      for (auto tank : match.state().each<Tank>()) {
         ASSERT_TRUE(tank->hp >= 0 && tank->hp <= 100 && std::abs(tank->x) <= 4096);
         ASSERT_TRUE(tank.controller() >= no_player && tank.controller() < 2);
       }

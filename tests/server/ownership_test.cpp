@@ -153,7 +153,7 @@ TEST(Spawn, AnOldIdFindsNothingOnceItsSlotIsTakenAgain) {
   for (Tick tick = 0; tick <= 201; ++tick) {
     const EntityId id = trial.truth.at(tick).props.at(0).id;
     ids.insert(id);
-    ASSERT_EQ(static_cast<bool>(trial.match(0).view().find<Prop>(id)), tick == 201) << tick;
+    ASSERT_EQ(static_cast<bool>(trial.match(0).state().find<Prop>(id)), tick == 201) << tick;
   }
   EXPECT_EQ(ids.size(), 202U);
 }

@@ -232,7 +232,7 @@ TEST(Fields, EveryKindArrivesAsTheServerHadItWhateverIsLostDoubledOrReordered) {
     EXPECT_GE(mirror.share_arrived(0, 0), seed % 3 == 0 ? 1 : seed == 5 ? 0.2 : 0.6);
     for (const MachineId id : {0, 1}) {
       trial.expect_agreement(id);
-      EXPECT_TRUE(Mirror<Probe>::state_of(trial.match(id).view()) == mirror.truth[180]);
+      EXPECT_TRUE(Mirror<Probe>::state_of(trial.match(id).state()) == mirror.truth[180]);
       EXPECT_EQ(trial.stats(id).invalid_packets, 0);
     }
     EXPECT_TRUE(trial.events(server, EventKind::out_of_range).empty());
@@ -258,13 +258,13 @@ TEST(Fields, EveryKindArrivesAsTheServerHadItUnderABudgetAndAChangingFilter) {
     Random random(seed);
     trial.on_server = [&](World& world, Step<Pad>& /*step*/) { stir_probes(world, random); };
     trial.finish();
-    const View last = trial.match(server).view();
+    const View last = trial.match(server).state();
     for (const MachineId id : {0, 1}) {
       auto expected = mirror.truth[180];
       std::erase_if(expected, [&](const auto& entry) {
         return entry.second.controller != id && !shown(last, id, last.find<Probe>(entry.first));
       });
-      EXPECT_TRUE(Mirror<Probe>::state_of(trial.match(id).view()) == expected) << "machine " << id;
+      EXPECT_TRUE(Mirror<Probe>::state_of(trial.match(id).state()) == expected) << "machine " << id;
       EXPECT_EQ(trial.stats(id).invalid_packets, 0);
     }
   }
@@ -280,7 +280,7 @@ TEST(Fields, WhatFollowsTheEndOfATextIsClearedAndItsLastByteIsZero) {
     world.spawn(Probe{.mood = Mood::calm, .rotation = {0, 0, 0, 1}})->name.fill('x');
   };
   trial.finish();
-  const auto probes = copy_all<Probe>(trial.match(0).view());
+  const auto probes = copy_all<Probe>(trial.match(0).state());
   ASSERT_EQ(probes.size(), 2U);
   EXPECT_EQ(probes[0].name, (std::array<char, 12>{'a'}));
   ASSERT_EQ(probes[1].name.back(), 0);
@@ -343,7 +343,7 @@ std::vector<std::uint8_t> deal(std::uint64_t (*cards_in)(Tick)) {
   };
   trial.on_received = [&](MachineId id, const View& view, Tick /*tick*/) { check(id, view); };
   trial.on_frame = [&](MachineId id, Match& match) {
-    if (id != server) check(id, match.view());
+    if (id != server) check(id, match.state());
   };
   std::vector<std::uint8_t> overheard;
   trial.loses = [&](MachineId /*from*/, MachineId to, std::span<const std::uint8_t> bytes) {
@@ -516,7 +516,7 @@ TEST(Interest, AClientKnowsWhatIsNearItsTankAsItDrives) {
   trial.on_frame = [&](MachineId id, Match& match) {
     const Tick tick = match.stats().confirmed_tick + 1;
     if (id == server || tick < 30 || tick % 5 != 0) return;
-    const std::set<int> known = numbers_in(match.view());
+    const std::set<int> known = numbers_in(match.state());
     ever_seen.insert(known.begin(), known.end());
     for (int number = 0; number < 200; ++number) {
       const auto [x, y] = positions[number];
@@ -549,7 +549,7 @@ TEST(Interest, AnEntityInTwoAreasStaysWhenItLeavesOne) {
   trial.on_frame = [](MachineId id, Match& match) {
     const Tick tick = match.stats().confirmed_tick + 1;
     if (id == server || tick < 5) return;
-    ASSERT_EQ(numbers_in(match.view()).size(), tick > 200 && tick <= 300 ? 0U : 1U) << tick;
+    ASSERT_EQ(numbers_in(match.state()).size(), tick > 200 && tick <= 300 ? 0U : 1U) << tick;
   };
   trial.finish();
   EXPECT_EQ(mirror.arrivals[0].size(), 1U) << "it came back with another id";
@@ -572,14 +572,14 @@ TEST(Interest, TheGamesFilterDecidesButAClientKnowsWhatItControls) {
   };
   Mirror<Mote> mirror(trial);
   trial.run_through(190);
-  EXPECT_EQ(numbers_in(trial.match(0).view()), (std::set{0, 1, 4}));
-  EXPECT_EQ(numbers_in(trial.match(1).view()), (std::set{2, 5}));
-  EXPECT_EQ(numbers_in(trial.match(2).view()), (std::set{0, 3}));
+  EXPECT_EQ(numbers_in(trial.match(0).state()), (std::set{0, 1, 4}));
+  EXPECT_EQ(numbers_in(trial.match(1).state()), (std::set{2, 5}));
+  EXPECT_EQ(numbers_in(trial.match(2).state()), (std::set{0, 3}));
   EXPECT_EQ(mirror.arrivals[1].size(), 2U);
   trial.finish();
-  EXPECT_EQ(numbers_in(trial.match(0).view()), (std::set{0, 3}));
-  EXPECT_EQ(numbers_in(trial.match(1).view()), (std::set{1, 4}));
-  EXPECT_EQ(numbers_in(trial.match(2).view()), (std::set{2, 5}));
+  EXPECT_EQ(numbers_in(trial.match(0).state()), (std::set{0, 3}));
+  EXPECT_EQ(numbers_in(trial.match(1).state()), (std::set{1, 4}));
+  EXPECT_EQ(numbers_in(trial.match(2).state()), (std::set{2, 5}));
 }
 
 TEST(Interest, WhatAClientCannotSeeCostsItNothing) {

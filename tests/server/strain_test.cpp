@@ -38,7 +38,7 @@ void add_barrels(Trial& trial, int count) {
 
 int moved_barrels(Match& match) {
   int moved = 0;
-  for (auto barrel : match.view().each<Barrel>()) moved += barrel->x == 1000 ? 1 : 0;
+  for (auto barrel : match.state().each<Barrel>()) moved += barrel->x == 1000 ? 1 : 0;
   return moved;
 }
 
@@ -68,7 +68,7 @@ TEST(Strain, PredictedEntitiesThatOutgrowABudgetStarveNothing) {
   add_barrels(trial, 300);
   trial.run_through(300);
   EXPECT_EQ(moved_barrels(trial.match(0)), 300);
-  const auto clock = trial.match(0).view().first<Clock>();
+  const auto clock = trial.match(0).state().first<Clock>();
   ASSERT_TRUE(clock);
   EXPECT_GT(clock->tick, 200);
 }
@@ -103,10 +103,10 @@ TEST(Strain, ADelegatedEntityKeepsItsPrivateFieldsWhichOthersReadAsZero) {
   Trial trial(short_match(2));
   add_gun(trial);
   trial.run_through(55);
-  EXPECT_EQ(trial.match(1).view().first<Gun>()->ammo, 0);
+  EXPECT_EQ(trial.match(1).state().first<Gun>()->ammo, 0);
   trial.finish();
-  EXPECT_EQ(trial.match(server).view().first<Gun>()->ammo, 30);
-  EXPECT_EQ(trial.match(0).view().first<Gun>()->ammo, 30);
+  EXPECT_EQ(trial.match(server).state().first<Gun>()->ammo, 30);
+  EXPECT_EQ(trial.match(0).state().first<Gun>()->ammo, 30);
   EXPECT_TRUE(trial.events(1, EventKind::out_of_range).empty());
 }
 
@@ -115,9 +115,9 @@ TEST(Strain, AClaimThatIsNotFiniteIsRejected) {
   add_gun(trial);
   trial.run_through(100);
   Match& holder = trial.match(0);
-  holder.edit<Gun>(holder.view().first<Gun>().id())->heat = std::numeric_limits<float>::infinity();
+  holder.edit<Gun>(holder.state().first<Gun>().id())->heat = std::numeric_limits<float>::infinity();
   trial.run_through(130);
-  EXPECT_EQ(trial.match(server).view().first<Gun>()->heat, 0);
+  EXPECT_EQ(trial.match(server).state().first<Gun>()->heat, 0);
   EXPECT_GT(trial.stats(server).rejected_inputs, 0);
 }
 
@@ -134,7 +134,7 @@ TEST(Strain, TheServerMovesADelegatedEntityByTakingItBackWithinOneStep) {
     if (step.tick() == 30 || step.tick() == 90) world.delegate(prop.id(), 0);
   };
   trial.run_through(150);
-  for (const MachineId id : {server, 0}) EXPECT_EQ(trial.match(id).view().first<Prop>()->x, 500);
+  for (const MachineId id : {server, 0}) EXPECT_EQ(trial.match(id).state().first<Prop>()->x, 500);
 }
 
 TEST(Strain, TheInputOfAHiddenVehiclesDriverIsHiddenToo) {
@@ -290,7 +290,7 @@ TEST(Strain, AnEntityThatIsBeingDrivenDoesNotJumpBackWhenItIsDelegated) {
   for (const Frame& frame : trial.frames_from(settled_tick)) {
     ASSERT_GE(frame.scene.props[0].x, std::exchange(x, frame.scene.props[0].x)) << frame.tick;
   }
-  EXPECT_TRUE(trial.match(0).view().first<Prop>().delegated());
+  EXPECT_TRUE(trial.match(0).state().first<Prop>().delegated());
 }
 
 TEST(Strain, AnEntityAtTheEdgeOfSightDoesNotComeAndGo) {
@@ -304,7 +304,7 @@ TEST(Strain, AnEntityAtTheEdgeOfSightDoesNotComeAndGo) {
   for (const auto& [tick, seen] :
        {std::pair(50, true), {110, true}, {170, false}, {230, false}, {290, true}}) {
     trial.run_through(tick);
-    EXPECT_EQ(static_cast<bool>(trial.match(0).view().first<Prop>()), seen) << tick;
+    EXPECT_EQ(static_cast<bool>(trial.match(0).state().first<Prop>()), seen) << tick;
   }
 }
 
@@ -333,8 +333,8 @@ TEST(Strain, PrivateFieldsThatArriveBeforeTheirEntityAreKept) {
   };
   trial.finish();
   EXPECT_EQ(large_packets, 2);
-  EXPECT_EQ(trial.match(0).view().first<Letter>()->contents,
-            trial.match(server).view().first<Letter>()->contents);
+  EXPECT_EQ(trial.match(0).state().first<Letter>()->contents,
+            trial.match(server).state().first<Letter>()->contents);
 }
 
 TEST(Strain, AReaderThatTakesNothingIsSentOneBufferAndNoMore) {

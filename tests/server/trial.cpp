@@ -78,7 +78,7 @@ void Trial::note_frame(MachineId id, Match& updated) {
   }
   if (id != server && updated.phase() == Phase::running) {
     const Stats now = updated.stats();
-    frames[id].push_back({now.tick, now.confirmed_tick + 1, Scene(updated.view())});
+    frames[id].push_back({now.tick, now.confirmed_tick + 1, Scene(updated.state())});
   }
   if (on_frame) on_frame(id, updated);
 }
@@ -104,7 +104,7 @@ Result<Match> Trial::create_match(Options options) {
   }
   if (adjust) adjust(game, options);
   Result<Match> created = Match::create(game, options);
-  if (created && id == server) note_truth(created->view(), options.start_tick);
+  if (created && id == server) note_truth(created->state(), options.start_tick);
   return created;
 }
 

@@ -107,7 +107,7 @@ TEST(Simulator, AGameCanSetInputAndCarryOutRequestsInTheHooks) {
     }
   });
   EXPECT_TRUE(simulator.run().ok);
-  EXPECT_EQ(simulator.match(0)->view().first<Total>()->sum, 3 * 298);
+  EXPECT_EQ(simulator.match(0)->state().first<Total>()->sum, 3 * 298);
 
   const Report neglected = Simulator::create(typical(), game)->run();
   EXPECT_THAT(neglected.problem, HasSubstr("a call failed on machine"));

@@ -91,7 +91,7 @@ void Machine::take_events() {
   }
 }
 
-std::uint64_t Machine::state() const { return match.view().first<Mixer>()->state; }
+std::uint64_t Machine::state() const { return match.state().first<Mixer>()->state; }
 
 void Table::introduce() {
   for (auto machine = machines.begin(); machine != machines.end(); ++machine) {

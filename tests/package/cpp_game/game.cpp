@@ -39,8 +39,8 @@ retcon::Game<Input> declare_game() {
 }
 
 void print_totals(const char* how, const retcon::Match& first, const retcon::Match& second) {
-  std::printf("%s %d %d\n", how, first.view().first<Score>()->total,
-              second.view().first<Score>()->total);
+  std::printf("%s %d %d\n", how, first.state().first<Score>()->total,
+              second.state().first<Score>()->total);
 }
 
 }  // namespace

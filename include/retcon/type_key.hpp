@@ -1,0 +1,27 @@
+// Finds an entity type by its struct. Nothing in `detail` is public.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+namespace retcon::detail {
+
+using TypeKey = const void*;
+
+// Its address tells types apart without RTTI. Not const, so that no linker merges two of them.
+template <class T>
+inline char type_anchor = 0;
+
+template <class T>
+constexpr TypeKey type_key = &type_anchor<std::remove_const_t<T>>;
+
+// Past the end, if T is not among them.
+template <class T>
+std::uint32_t index_of(std::span<const TypeKey> types) {
+  std::uint32_t index = 0;
+  while (index < types.size() && types[index] != type_key<T>) ++index;
+  return index;
+}
+
+}  // namespace retcon::detail
