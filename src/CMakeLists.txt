@@ -5,6 +5,8 @@ retcon_add_library(retcon
   base/hash.cpp
   base/memory.cpp
   base/message.cpp
+  geometry/box_tree.cpp
+  geometry/portable.cpp
   schema/check_field.cpp
   schema/check_game.cpp
   schema/entity_layout.cpp
@@ -64,6 +66,7 @@ retcon_add_library(retcon
   match/stepper.cpp
   match/switchboard.cpp
   abi/match_abi.cpp
+  abi/motion_abi.cpp
   abi/world_abi.cpp)
 set_target_properties(retcon_retcon PROPERTIES OUTPUT_NAME retcon)
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
