@@ -5,8 +5,12 @@ retcon_add_library(retcon
   base/hash.cpp
   base/memory.cpp
   base/message.cpp
+  geometry/box_casts.cpp
   geometry/box_tree.cpp
   geometry/portable.cpp
+  geometry/round_casts.cpp
+  geometry/scenery.cpp
+  geometry/shapes.cpp
   schema/check_field.cpp
   schema/check_game.cpp
   schema/entity_layout.cpp
@@ -65,6 +69,7 @@ retcon_add_library(retcon
   match/spectator.cpp
   match/stepper.cpp
   match/switchboard.cpp
+  abi/collision_abi.cpp
   abi/match_abi.cpp
   abi/motion_abi.cpp
   abi/world_abi.cpp)

@@ -7,7 +7,10 @@ namespace retcon::core {
 
 // Within the limits that collision.h states. A NaN never is.
 bool is_valid(Vec3 vector);
+bool is_valid(Quat rotation);
 bool is_valid(const retcon_shape& shape);
+// Why it is not valid, or null.
+const char* fault_of(const retcon_shape& shape);
 
 // How far the shape reaches from its centre.
 double reach_of(const retcon_shape& shape);
