@@ -3,7 +3,8 @@
 
 A figure for peers is the difference between a long and a short `retcon sim` of two players on the
 typical link, so that starting and stopping cancel out. One for the room covers just what
-`retcon bench room` times. Exits 1 if one is past its ceiling.
+`retcon bench room` times, and likewise for `retcon bench rewind`. Exits 1 if one is past
+its ceiling.
 """
 
 import argparse
@@ -13,13 +14,17 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 PLAYERS = 2
 SHORT_TICKS = 3600
 LONG_TICKS = 36000
 # The library is short of its target. This keeps it from getting worse.
 LIBRARY_CEILING = 2400
+# Of a query, with ten times the entities. Only the tree's depth should add to it.
+QUERY_GROWTH_CEILING = 1.5
 
 # Counting starts on entering the library, and pauses while it calls back into the game.
 LIBRARY = ["retcon_match_*", "retcon_world_*"]
@@ -95,20 +100,28 @@ def measure_peers(tool: Path, seed: int) -> bool:
     return all(value <= ceiling for _, value, _, ceiling in rows)
 
 
-def measure_room(tool: Path) -> bool:
-    """The tool itself starts and stops the count, and has one file written for each server."""
-    flags = ["--instr-atstart=no", "--collect-atstart=no"]
-    sides = {}
+def run_bench(
+    tool: Path, name: str, labels: list[str], flags: list[str]
+) -> tuple[Any, dict[str, Counter[str]]]:
+    """The tool itself starts and stops the count, and has one file written for each label."""
+    flags = ["--instr-atstart=no", "--collect-atstart=no", *flags]
+    counts = {}
     with tempfile.TemporaryDirectory() as folder:
-        command = [str(tool), "bench", "room-once", "--json"]
-        ticks = json.loads(callgrind(Path(folder, "callgrind.out"), flags, command))["ticks"]
+        command = [str(tool), "bench", name, "--json"]
+        report = json.loads(callgrind(Path(folder, "callgrind.out"), flags, command))
         for file in Path(folder).iterdir():
             lines = file.read_text().splitlines()
-            for name in ("retcon", "baseline"):
-                if f"desc: Trigger: Client Request: {name}" in lines:
-                    sides[name] = count(lines)
-    if len(sides) != 2:
-        sys.exit("callgrind did not count both servers")
+            for label in labels:
+                if f"desc: Trigger: Client Request: {label}" in lines:
+                    counts[label] = count(lines)
+    if not all(label in counts and counts[label]["instructions"] for label in labels):
+        sys.exit(f"callgrind did not count all of `retcon bench {name}`")
+    return report, counts
+
+
+def measure_room(tool: Path) -> bool:
+    report, sides = run_bench(tool, "room-once", ["retcon", "baseline"], [])
+    ticks = report["ticks"]
     print(f"{'per tick of the room':<36}{'Retcon':>10}{'baseline':>12}")
     for figure in ("instructions", "allocations"):
         ours, plain = (sides[name][figure] / ticks for name in ("retcon", "baseline"))
@@ -117,16 +130,54 @@ def measure_room(tool: Path) -> bool:
     return sides["retcon"]["allocations"] == 0
 
 
+def measure_rewind(tool: Path) -> bool:
+    """The first of a shot's two casts builds what the index lacks, and the second only asks it."""
+    labels = [f"{cast} {entities}" for cast in ("first", "second") for entities in (250, 2500)]
+    report, casts = run_bench(tool, "rewind", labels, [])
+    print(
+        f"{'a rewound ray among':<22}{'shape tests':>12}{'instructions':>14}{'index, a second':>17}"
+    )
+    queries = []
+    for room in report["rooms"]:
+        entities = room["entities"]
+        first, second = (
+            casts[f"{cast} {entities}"]["instructions"] for cast in ("first", "second")
+        )
+        query, index = second / room["queries"], (first - second) / room["seconds"]
+        queries.append(query)
+        name = f"{entities} entities"
+        print(f"  {name:<20}{room['shape_tests']:>12.2f}{query:>14,.0f}{index:>17,.0f}")
+    growth = queries[1] / queries[0]
+    met: bool = growth <= QUERY_GROWTH_CEILING
+    print(f"  growth {growth:.2f} (ceiling: {QUERY_GROWTH_CEILING}){'' if met else '  MISSED'}")
+    return met
+
+
+def measure_shots(tool: Path) -> bool:
+    """All that a server and its clients do inside the library, while they draw and shoot."""
+    toggles = [f"--toggle-collect={pattern}" for pattern in ("retcon_match_*", CALLBACKS[0])]
+    report, counts = run_bench(tool, "hits-once", ["shots"], toggles)
+    allocations = counts["shots"]["allocations"]
+    verdict = "  MISSED" if allocations else ""
+    print(f"allocations in a match with views and {report['shots']} shots: {allocations}{verdict}")
+    return allocations == 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tool", type=Path, help="an optimised build of retcon")
     parser.add_argument("--seed", type=int, default=1, help="of the peers' match")
-    parser.add_argument("--only", choices=["peers", "room"])
+    parser.add_argument("--only", choices=["peers", "room", "rewind", "shots"])
     arguments = parser.parse_args()
 
-    peers = arguments.only == "room" or measure_peers(arguments.tool, arguments.seed)
-    room = arguments.only == "peers" or measure_room(arguments.tool)
-    return 0 if peers and room else 1
+    parts: dict[str, Callable[[Path], bool]] = {
+        "peers": lambda tool: measure_peers(tool, arguments.seed),
+        "room": measure_room,
+        "rewind": measure_rewind,
+        "shots": measure_shots,
+    }
+    met = [run(arguments.tool) for name, run in parts.items() if arguments.only in (None, name)]
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

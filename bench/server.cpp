@@ -1,14 +1,18 @@
-// Prints what snapshots cost and how prediction feels beside their targets, and fails if one is
-// missed. All are counts in simulated time.
+// Prints what snapshots cost and how prediction and display feel beside their targets, and fails if
+// one is missed. All are counts in simulated time.
 #include <fmt/core.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "bench_motion.hpp"
@@ -36,6 +40,13 @@ struct Seeds {
   int first = 1;
   int count = 2;
 };
+
+// Late inputs and uneven frames are rare, so it takes many matches to say how rare.
+constexpr int matches_per_seed = 10;
+
+std::uint64_t seed_of(const Seeds& seeds, int match) {
+  return std::uint64_t{matches_per_seed} * seeds.first + match;
+}
 
 template <class Input>
 Simulator simulate(const retcon::testkit::Scenario& scenario, const retcon::Game<Input>& game) {
@@ -174,18 +185,61 @@ struct Feel {
 };
 
 bool measure_feel(bool steady, const Seeds& seeds) {
-  // A late input is rare, so it takes many matches to say how rare.
-  constexpr int matches_per_seed = 10;
   Feel figures;
   for (int match = 0; match < seeds.count * matches_per_seed; ++match) {
-    figures.add(steady ? LinkModel{.rtt_ms = 100} : typical_link,
-                std::uint64_t{matches_per_seed} * seeds.first + match);
+    figures.add(steady ? LinkModel{.rtt_ms = 100} : typical_link, seed_of(seeds, match));
   }
   print_heading(steady ? "lone player, steady" : "lone player, typical");
   return all({print_row("corrections after 2 s", figures.corrections,
                         steady ? std::optional(0.0) : std::nullopt),
               print_row("late inputs in 1,000", figures.late_per_mille, steady ? 0 : 1),
               print_row("margin past jitter, ticks", figures.spare_ticks, 2)});
+}
+
+// The share of frames, in percent, that draw a steady mover within 5% of its true speed.
+double steady_frames_percent(int tick_rate, std::uint64_t seed) {
+  constexpr double metres_per_second = 5;
+  constexpr double frame_rate = 144;
+  const int ticks = static_cast<int>(match_seconds) * tick_rate;
+  Motion motion;
+  for (int tick = 0; tick <= ticks; ++tick) {
+    const double metres = metres_per_second * tick / tick_rate;
+    motion.push_back({Pose{{0.6 * metres, 0, 0.8 * metres}}});
+  }
+  const retcon::Options options{.mode = retcon::Mode::server,
+                                .players = 1,
+                                .tick_rate = tick_rate,
+                                .ticks = ticks,
+                                .snapshot_every_ticks = tick_rate / snapshot_rate};
+  const double start_ms = Random(seed).unit() * 1000 / tick_rate;
+  Simulator simulator = simulate({.options = options,
+                                  .seed = seed,
+                                  .link = typical_link,
+                                  .machines = {{.start_ms = start_ms, .frame_rate = frame_rate}}},
+                                 tracks::game({.max_entities = 1}, recording_of(motion, false)));
+  Figure steady;
+  std::optional<retcon::Vec3> last;
+  simulator.after_update([&](retcon::MachineId machine, retcon::Match& match) {
+    if (machine == retcon::server || match.phase() != retcon::Phase::running) return;
+    const auto body = match.view().first<tracks::Body>();
+    if (!body) return;
+    const auto place = std::bit_cast<retcon::Vec3>(body->position);
+    if (const auto before = std::exchange(last, place)) {
+      const double speed = retcon::length(place - *before) * frame_rate;
+      steady.add(std::abs(speed / metres_per_second - 1) <= 0.05 ? 100 : 0);
+    }
+  });
+  finish(simulator);
+  return steady.mean();
+}
+
+bool measure_drawn_speed(int tick_rate, const Seeds& seeds) {
+  Figure percent;
+  for (int match = 0; match < seeds.count * matches_per_seed; ++match) {
+    percent.add(steady_frames_percent(tick_rate, seed_of(seeds, match)));
+  }
+  print_heading(fmt::format("steady mover, {} Hz ticks", tick_rate));
+  return print_row("frames within 5% of speed, %", percent, 99, Better::higher);
 }
 
 bool measure(const Seeds& seeds) {
@@ -199,6 +253,7 @@ bool measure(const Seeds& seeds) {
     for (const bool lossy : {false, true}) met = measure_replication(workload, lossy, seeds) && met;
   }
   for (const bool steady : {true, false}) met = measure_feel(steady, seeds) && met;
+  for (const int tick_rate : {20, 60}) met = measure_drawn_speed(tick_rate, seeds) && met;
   return met;
 }
 
@@ -206,7 +261,7 @@ bool measure(const Seeds& seeds) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  CLI::App app("Measures a server's snapshots, and a client's corrections and late inputs.");
+  CLI::App app("Measures a server's snapshots, and how play feels on a client.");
   bench::Seeds seeds;
   app.add_option("--seeds", seeds.count, "How many seeds to run")->check(CLI::Range(1, 100000));
   app.add_option("--first-seed", seeds.first)->check(CLI::Range(0, 1000000000));

@@ -96,6 +96,9 @@ void run_room_once(bool json) {
 }  // namespace
 
 int run_bench(const std::string& name, bool json) {
+  if (name == "hits") return bench_hits(json);
+  if (name == "hits-once") return bench_hits_once(json);
+  if (name == "rewind") return bench_rewind(json);
   if (name == "room") {
     time_room(json);
   } else if (name == "room-once") {
@@ -103,7 +106,8 @@ int run_bench(const std::string& name, bool json) {
   } else if (name == "history") {
     throw UsageError("the benchmark \"history\" is not supported yet");
   } else {
-    throw UsageError("there is no benchmark \"" + name + "\"; there are room and room-once");
+    throw UsageError("there is no benchmark \"" + name +
+                     "\"; there are room, room-once, hits, hits-once and rewind");
   }
   return exit_good;
 }

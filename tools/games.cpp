@@ -57,19 +57,6 @@ auto follow_all_mixers(Witness& witness) {
   };
 }
 
-auto trace_snapshots(Witness& witness, const Options& options) {
-  return [&witness, end = options.start_tick + options.ticks](const View& brought, Tick tick) {
-    // The closing snapshot's tick is outside the match.
-    if (!witness.trace || tick == end) return;
-    witness.trace->begin_snapshot(tick);
-    for (const auto body : brought.each<tracks::Body>()) {
-      const std::span<const double> rotation = body->rotation;
-      witness.trace->add_row(body->id, body->position, rotation.first(body->has_rotation ? 4 : 0));
-    }
-    witness.trace->end_snapshot();
-  };
-}
-
 // Each of the following tells the templates below what they need to know about one game.
 
 struct Mixer {
@@ -123,9 +110,10 @@ struct Tracks : StateIsHash {
   static constexpr std::tuple<> columns{};
 
   static Game<Input> declare(const Scenario& scenario, const Options& options, Witness& witness) {
-    const TracksOptions& given = scenario.tracks.value();
-    return tracks::game(given.settings, options.machine == server ? given.recording : nullptr)
-        .received(trace_snapshots(witness, options));
+    if (!witness.tracks) {
+      witness.tracks = std::make_unique<TracksMachine>(scenario, options.machine, witness.trace);
+    }
+    return witness.tracks->declare();
   }
   static Input bot(std::uint64_t /*seed*/, int /*player*/, Tick /*tick*/) { return {}; }
 };
@@ -209,8 +197,8 @@ void write_tick(Trace& trace, const Step<typename Kind::Input>& step, std::uint6
 template <class Kind>
 Result<Match> create(const Scenario& scenario, const Options& options, Witness& witness) {
   using Input = typename Kind::Input;
-  // A machine that rejoins starts afresh, but its trace goes on.
-  witness = {.trace = std::move(witness.trace)};
+  // A machine that rejoins starts afresh, but its trace and its list of shots go on.
+  witness = {.trace = std::move(witness.trace), .tracks = std::move(witness.tracks)};
   Game<Input> game = Kind::declare(scenario, options, witness);
   // A scenario puts each player on the machine of the same number.
   if (const auto script = scenario.scripts.find(options.machine);

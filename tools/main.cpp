@@ -44,7 +44,7 @@ void add_run_options(CLI::App& command, RunArguments& arguments) {
           "--seed", [&](const std::string& text) { arguments.seed = parse_seed(text); },
           "Replace the scenario's seed")
       ->type_name("N");
-  command.add_option("--trace", arguments.trace_directory, "Write each machine's final ticks here")
+  command.add_option("--trace", arguments.trace_directory, "Write each machine's trace here")
       ->type_name("DIR");
   add_unbuilt_option(command, "--record");
 }
@@ -85,7 +85,10 @@ int run(int argc, char** argv, RunArguments& arguments) {
   add_play_options(play_command, network);
   std::string benchmark;
   CLI::App& bench_command = *app.add_subcommand("bench", "Run one benchmark");
-  bench_command.add_option("NAME", benchmark, "room, or room-once for callgrind")->required();
+  bench_command
+      .add_option("NAME", benchmark,
+                  "room, hits or rewind; or for callgrind, room-once or hits-once")
+      ->required();
   bench_command.add_flag("--json", arguments.json, "Print the figures as one JSON object");
   for (const char* name : {"check", "replay", "serve"}) add_unbuilt_command(app, name);
 

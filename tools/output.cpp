@@ -120,6 +120,7 @@ void add_server_mode(Json& json, const MachineReport& machine, const Witness& wi
     json["late_inputs"] = stats.late_inputs;
     json["rejected_inputs"] = stats.rejected_inputs;
     json["limited_packets"] = stats.limited_packets;
+    json["refused_shots"] = stats.refused_shots;
   } else {
     json["corrections"] = stats.corrections;
     json["input_margin_ticks"] = stats.input_margin_ticks;

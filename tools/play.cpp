@@ -91,17 +91,19 @@ bool wait_for_start(Udp& udp, const Stopwatch& stopwatch, std::int64_t start_us)
 }
 
 testkit::MachineReport run(Match& match, Udp& udp, const testkit::Scenario& conditions,
-                           const Stopwatch& stopwatch, Witnesses& witnesses) {
+                           const Stopwatch& stopwatch, Witnesses& witnesses, double& frame_ms) {
   const MachineId id = conditions.options.machine;
   const testkit::MachineModel model = testkit::model_of(conditions, id);
   testkit::Frames frames(model);
   testkit::Observer observer(id, testkit::role_of(conditions.options, id), model.start_ms);
 
   const auto run_frame = [&] {
+    frame_ms = testkit::to_ms(frames.next_us());
     if (asked_to_leave != 0) match.leave();
     udp.receive(match, frames.next_clock_us());
     const Result<> updated = match.update(frames.next_clock_us());
     if (!updated) throw std::runtime_error(updated.error().message);
+    if (const auto& tracks = witnesses.at(id).tracks) tracks->after_update(match, frame_ms);
     udp.send(match);
     observer.observe(match, stopwatch.now_ms());
     // Each frame, so that a process that is killed leaves whole lines.
@@ -155,9 +157,11 @@ ExitStatus play(const RunArguments& arguments, const PlayArguments& network) {
   if (!match) refuse(scenario, match.error());
   Udp udp = open_socket(network, scenario);
   const Stopwatch stopwatch;
-  open_traces(witnesses, options, arguments.trace_directory, [&] { return stopwatch.now_ms(); });
+  // A frame shows the time that it was due, however late the process woke.
+  double frame_ms = 0;
+  open_traces(witnesses, options, arguments.trace_directory, [&] { return frame_ms; });
 
-  testkit::MachineReport machine = run(*match, udp, conditions, stopwatch, witnesses);
+  testkit::MachineReport machine = run(*match, udp, conditions, stopwatch, witnesses, frame_ms);
   conclude(scenario, *match, machine, witnesses.at(options.machine));
   const testkit::Report report = judge(std::move(machine), options);
   return print_report(report, options, witnesses, arguments.json);

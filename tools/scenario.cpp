@@ -216,16 +216,40 @@ Script read_script(const TomlValue& rows, const GameKind& game) {
   return script;
 }
 
+std::vector<tracks::PlannedShot> read_shots(const TomlValue& rows, const GameKind& game) {
+  if (game.name != "tracks") rows.fail(fmt::format("is for tracks, not for {}", game.name));
+  std::vector<tracks::PlannedShot> shots;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const TomlValue row = rows[i];
+    if (row.size() != 4 && row.size() != 5) {
+      row.fail(
+          fmt::format("a shot is [at_ms, id, dx, dz] or [at_ms, id, dx, dz, lie_ms], but this one "
+                      "has {} values",
+                      row.size()));
+    }
+    constexpr double longest_ms = testkit::max_time_ms;
+    shots.push_back({.index = i,
+                     .at_ms = row[0].number(0, longest_ms),
+                     .id = static_cast<std::uint64_t>(row[1].whole_number(0, tracks::max_id)),
+                     .dx = row[2].number(-max_metres, max_metres),
+                     .dz = row[3].number(-max_metres, max_metres),
+                     .lie_ms = row.size() == 5 ? row[4].number(-longest_ms, longest_ms) : 0});
+  }
+  return shots;
+}
+
 void read_players(const TomlValue& root, Scenario& scenario) {
   std::set<int> seen;
   for (const TomlValue& table : root.list("player")) {
-    if (const auto shots = table.find("shots")) refuse_unbuilt(*shots, "firing shots");
-    table.allow_only({"id", "inputs"});
+    table.allow_only({"id", "inputs", "shots"});
     const TomlValue id = table.require("id");
     const int player = id.small_integer(0, scenario.conditions.options.players - 1);
     if (!seen.insert(player).second) id.fail(fmt::format("player {} is listed twice", player));
     if (const auto rows = table.find("inputs")) {
       scenario.scripts[player] = read_script(*rows, *scenario.game);
+    }
+    if (const auto rows = table.find("shots")) {
+      scenario.shots[player] = read_shots(*rows, *scenario.game);
     }
   }
 }
@@ -311,39 +335,57 @@ void read_events(const TomlValue& root, testkit::Scenario& conditions) {
   }
 }
 
-void read_display(const TomlValue& table, Rules& rules) {
-  if (const auto display = table.find("display")) {
-    const bool extrapolates = read_choice<bool, 2>(*display, {"interpolate", "extrapolate"});
-    rules.display = extrapolates ? Display::extrapolate : Display::interpolate;
-  }
-  read_integer(table, "interpolation_delay_ms", rules.interpolation_delay_ms, 0, max_delay_ms);
-  read_integer(table, "extrapolation_window_ms", rules.extrapolation_window_ms, 0, max_delay_ms);
-  read_integer(table, "compensation_window_ms", rules.compensation_window_ms, 0, max_delay_ms);
+int read_ms(const TomlValue& value) {
+  return static_cast<int>(value.whole_number(0, max_delay_ms));
 }
 
-TracksOptions read_tracks_options(const TomlValue& table, const std::string& scenario_path) {
+void read_display(const TomlValue& table, tracks::Settings& settings) {
+  if (const auto display = table.find("display")) {
+    const bool extrapolates = read_choice<bool, 2>(*display, {"interpolate", "extrapolate"});
+    settings.display = extrapolates ? Display::extrapolate : Display::interpolate;
+  }
+  if (const auto delay = table.find("interpolation_delay_ms")) {
+    if (delay->is_text() && delay->text() != "auto") {
+      delay->fail("must be a number of milliseconds, or \"auto\"");
+    }
+    settings.interpolation_delay_ms = delay->is_text() ? adaptive : read_ms(*delay);
+  }
+  if (const auto window = table.find("extrapolation_window_ms")) {
+    settings.extrapolation_window_ms = read_ms(*window);
+  }
+}
+
+void read_compensation(const TomlValue& table, int tick_rate, tracks::Settings& settings) {
+  if (const auto window = table.find("compensation_window_ms")) {
+    settings.compensation_window_ms = read_ms(*window);
+    const int most_ms = RETCON_MAX_HISTORY_TICKS * 1000 / tick_rate;
+    if (settings.compensation_window_ms > most_ms) {
+      window->fail(
+          fmt::format("the history holds at most {} ticks, which at this tick_rate is {} ms",
+                      int{RETCON_MAX_HISTORY_TICKS}, most_ms));
+    }
+  }
+  read_number(table, "claim_tolerance", settings.claim_tolerance, 0, max_metres);
+  read_number(table, "radius", settings.radius, 0, max_metres);
+}
+
+TracksOptions read_tracks_options(const TomlValue& table, const Scenario& scenario) {
   table.allow_only({"file", "precision", "snapshot_every", "max_entities", "display",
                     "interpolation_delay_ms", "extrapolation_window_ms", "compensation_window_ms",
                     "claim_tolerance", "radius", "trace_frames"});
   const TomlValue file = table.require("file");
   if (file.text().empty()) file.fail("must name a file");
   TracksOptions options{
-      .file = (std::filesystem::path(scenario_path).parent_path() / file.text()).string()};
+      .file = (std::filesystem::path(scenario.path).parent_path() / file.text()).string()};
   tracks::Settings& settings = options.settings;
   read_number(table, "precision", settings.precision, min_precision, tracks::max_coordinate);
   if (const auto most = table.find("max_entities")) {
     settings.max_entities = most->small_integer(1, RETCON_MAX_ENTITIES_PER_TYPE);
     options.max_entities = settings.max_entities;
   }
-  read_display(table, settings.rules);
-  // Only shots would use these two.
-  for (const char* key : {"claim_tolerance", "radius"}) {
-    double metres = 0;
-    read_number(table, key, metres, 0, max_metres);
-  }
-  if (const auto frames = table.find("trace_frames"); frames && frames->boolean()) {
-    refuse_unbuilt(*frames, "tracing frames");
-  }
+  read_display(table, settings);
+  read_compensation(table, scenario.conditions.options.tick_rate, settings);
+  if (const auto frames = table.find("trace_frames")) options.trace_frames = frames->boolean();
   return options;
 }
 
@@ -354,7 +396,7 @@ void read_game_options(const TomlValue& table, Scenario& scenario) {
     scenario.leak_at_tick = read_fault_tick(*tick, *scenario.game);
   }
   if (scenario.game->name == "tracks") {
-    scenario.tracks = read_tracks_options(table, scenario.path);
+    scenario.tracks = read_tracks_options(table, scenario);
   } else if (scenario.game->is_mixer) {
     table.allow_only({"snapshot_every", "leak_at_tick"});
   } else {

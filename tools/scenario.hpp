@@ -10,6 +10,7 @@
 
 #include "retcon/testkit/scenario.hpp"
 #include "retcon/world.hpp"
+#include "tracks/gunner.hpp"
 #include "tracks/tracks.hpp"
 
 namespace retcon::tool {
@@ -26,6 +27,7 @@ struct TracksOptions {
   std::string file;  // as a path from the working directory
   std::optional<std::uint32_t> max_entities;
   tracks::Settings settings;
+  bool trace_frames = false;
   std::shared_ptr<const tracks::Recording> recording;  // once it is loaded
 };
 
@@ -33,7 +35,8 @@ struct Scenario {
   std::string path;
   const GameKind* game = nullptr;
   testkit::Scenario conditions;
-  std::map<int, Script> scripts;  // by player; a bot plays the others
+  std::map<int, Script> scripts;                          // by player; a bot plays the others
+  std::map<int, std::vector<tracks::PlannedShot>> shots;  // by player
   std::map<MachineId, Tick> bug_at_tick;
   std::optional<Tick> leak_at_tick;
   std::optional<TracksOptions> tracks;

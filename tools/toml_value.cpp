@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "errors.hpp"
 #include "toml_text.hpp"
@@ -116,6 +117,15 @@ std::int64_t TomlValue::integer(std::int64_t low, std::int64_t high) const {
     Access::mismatch(*this, fmt::format("an integer from {} to {}", low, high));
   }
   return value->get();
+}
+
+std::int64_t TomlValue::whole_number(std::int64_t low, std::int64_t high) const {
+  const std::optional<double> value = Access::node(*this).value<double>();
+  if (value && *value == std::floor(*value) && *value >= static_cast<double>(low) &&
+      *value <= static_cast<double>(high)) {
+    return static_cast<std::int64_t>(*value);
+  }
+  Access::mismatch(*this, fmt::format("a whole number from {} to {}", low, high));
 }
 
 double TomlValue::number(double low, double high) const {

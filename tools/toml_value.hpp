@@ -26,6 +26,8 @@ class TomlValue {
   [[nodiscard]] int small_integer(int low, int high) const {
     return static_cast<int>(integer(low, high));
   }
+  // Takes 7.0 too. The bounds are within +-2^53.
+  [[nodiscard]] std::int64_t whole_number(std::int64_t low, std::int64_t high) const;
   // An integer will do.
   [[nodiscard]] double number(double low, double high) const;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -12,6 +14,30 @@
 #include "output.hpp"
 
 namespace retcon::tool {
+namespace {
+
+// One double would lose the fraction of a large tick.
+std::string decimal_of(ViewTime time) {
+  std::string digits = fmt::format("{:.17f}", time.fraction).substr(2);
+  digits.erase(std::max<std::size_t>(digits.find_last_not_of('0') + 1, 1));
+  return fmt::format("{}.{}", time.tick, digits);
+}
+
+std::string id_or_null(std::optional<std::uint64_t> id) {
+  return id ? std::to_string(*id) : "null";
+}
+
+const char* word_for(Verdict verdict) {
+  return std::array{"miss", "hit", "blocked", "refused"}.at(static_cast<std::size_t>(verdict));
+}
+
+const char* word_for(Refusal refusal) {
+  return std::array{"none",      "too_old", "in_future", "too_frequent",
+                    "bad_query", "no_view", "declined"}
+      .at(static_cast<std::size_t>(refusal));
+}
+
+}  // namespace
 
 Trace::Trace(const std::string& directory, MachineId machine, Clock clock)
     : path_(fmt::format("{}/machine-{}.jsonl", directory, id_text(machine))),
@@ -59,6 +85,49 @@ void Trace::add_row(std::uint64_t id, std::span<const double> position,
 
 void Trace::end_snapshot() {
   line_ += "]}\n";
+  write_line();
+}
+
+void Trace::begin_frame(ViewTime time) {
+  line_.clear();
+  fmt::format_to(std::back_inserter(line_),
+                 R"({{"type":"frame","at_ms":{},"view_tick":{},"entities":[)", clock_(),
+                 decimal_of(time));
+}
+
+void Trace::end_frame(const FrameNotes& notes) {
+  fmt::format_to(std::back_inserter(line_),
+                 R"(],"stale":[{}],"extrapolated":[{}],"held":[{}],"fading":[{}],"fired":[{}]}})"
+                 "\n",
+                 fmt::join(notes.stale, ","), fmt::join(notes.extrapolated, ","),
+                 fmt::join(notes.held, ","), fmt::join(notes.fading, ","),
+                 fmt::join(notes.fired, ","));
+  write_line();
+}
+
+void Trace::write_shot(const Receipt& receipt, std::optional<std::uint64_t> entity,
+                       std::optional<std::uint64_t> subject) {
+  line_.clear();
+  const auto out = std::back_inserter(line_);
+  fmt::format_to(
+      out,
+      R"({{"type":"shot","at_ms":{},"player":{},"shot":{},"verdict":"{}","entity":{},"tick":{})",
+      clock_(), receipt.player, receipt.tag, word_for(receipt.verdict), id_or_null(entity),
+      receipt.tick);
+  if (receipt.verdict == Verdict::refused) {
+    fmt::format_to(out, R"(,"reason":"{}")", word_for(receipt.refusal));
+  } else {
+    fmt::format_to(out, R"(,"rewound_ms":{})", receipt.rewound_ms);
+  }
+  if (receipt.refusal == Refusal::too_frequent) {
+    fmt::format_to(out, R"(,"retry_ms":{})", receipt.retry_ms);
+  }
+  if (subject) {
+    const auto& [place, turn] = receipt.tested;
+    fmt::format_to(out, R"(,"tested":[{},{},{},{},{},{},{},{}],"replaced":{})", *subject, place.x,
+                   place.y, place.z, turn.x, turn.y, turn.z, turn.w, receipt.replaced);
+  }
+  line_ += "}\n";
   write_line();
 }
 

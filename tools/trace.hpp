@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "file.hpp"
 #include "retcon/options.hpp"
@@ -31,6 +33,22 @@ class Trace {
   void add_row(std::uint64_t id, std::span<const double> position,
                std::span<const double> rotation);
   void end_snapshot();
+
+  // Each but the last lists entities by id.
+  struct FrameNotes {
+    std::vector<std::uint64_t> stale = {};
+    std::vector<std::uint64_t> extrapolated = {};
+    std::vector<std::uint64_t> held = {};
+    std::vector<std::uint64_t> fading = {};
+    std::span<const std::uint64_t> fired = {};
+  };
+  // A `frame` line takes rows too.
+  void begin_frame(ViewTime time);
+  void end_frame(const FrameNotes& notes);
+
+  // With the ids that the receipt's entity and subject have in the recording.
+  void write_shot(const Receipt& receipt, std::optional<std::uint64_t> entity,
+                  std::optional<std::uint64_t> subject);
 
   void flush();
 

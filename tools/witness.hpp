@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "retcon/match.hpp"
 #include "trace.hpp"
+#include "tracks_machine.hpp"
 
 namespace retcon::tool {
 
@@ -18,6 +20,7 @@ struct Witness {
   std::optional<Tick> mixer_tick;  // on a client, the snapshot that `state` is from
   std::vector<FieldStats> fields;  // valid as long as the match
   std::optional<Trace> trace;
+  std::unique_ptr<TracksMachine> tracks;
 };
 
 // A relay's stays empty, because it never steps the game.

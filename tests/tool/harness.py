@@ -69,6 +69,9 @@ class ToolTest(unittest.TestCase):
         text = (self.traces / f"machine-{machine}.jsonl").read_text()
         return [json.loads(line) for line in text.splitlines()]
 
+    def lines_of(self, machine: int | str, kind: str) -> list[dict]:
+        return [line for line in self.trace_lines(machine) if line["type"] == kind]
+
     def trace(self, machine: int | str) -> list[dict]:
         """Without what differs from machine to machine."""
         keys = ("tick", "inputs", "state")

@@ -8,6 +8,7 @@ import subprocess
 import time
 
 from harness import HANG_SECONDS, RETCON, ToolTest, departures, events, retcon, seat_changes
+from motion import assert_judged_as_drawn, darting, drawn, write_track
 from scenarios import event, scripted
 
 
@@ -120,6 +121,18 @@ class Play(ToolTest):
         self.assertTrue(snapshots)
         for line in snapshots:
             self.assertEqual(line["entities"], lines[line["tick"]]["entities"])
+
+    def test_shots_are_judged_as_they_were_drawn(self):
+        shots = [[at_ms, at_ms % 6, 0.5 + (-1) ** at_ms * 1e-6, 0] for at_ms in range(0, 30000, 25)]
+        # A busy machine may stall, and then draws and claims what is far from the truth.
+        options = {"max_entities": 6, "claim_tolerance": 1000, "compensation_window_ms": 30000}
+        scenario = drawn(40, options, tick_rate=50, player=[{"id": 0, "shots": shots}])
+        write_track(self, scenario, darting)
+        self.seat("server", 0)
+        for process in (self.start(scenario, "server"), self.start(scenario, 0, ["server"])):
+            self.finish(process)
+        lines = assert_judged_as_drawn(self, shots).values()
+        self.assertEqual({line["verdict"] for line in lines}, {"hit", "miss"})
 
     def test_bots_play_as_in_the_simulator(self):
         scenario = {"game": "duel", "tick_rate": 200, "ticks": 150, "seed": 8}

@@ -19,6 +19,10 @@ def tracks(**options) -> dict:
     return SERVED | {"game": "tracks", "options": {"file": "absent.jsonl"} | options}
 
 
+def shot(*values) -> dict:
+    return tracks() | {"player": [{"id": 0, "shots": [[0, 7, 0, 0], list(values)]}]}
+
+
 def served(*events) -> dict:
     return SERVED | {"event": list(events)}
 
@@ -43,13 +47,11 @@ UNKNOWN_KEYS = [
 ]
 
 NOT_BUILT = [
-    (tracks(trace_frames=True), "options.trace_frames", "not supported yet"),
     ({"secure": True}, "secure", "not supported yet"),
     ({"link": {"kbps": 64}}, "link.kbps", "not supported yet"),
     (overrides({"kbps": 64}), "link.override[0].kbps", "not supported yet"),
     ({"event": [event(0, "join", machine=1)]}, "event[0].do", '"join" is not supported yet'),
     ({"event": [event(0, "rejoin", machine=1)]}, "event[0].do", '"rejoin" is not supported yet'),
-    ({"player": [{"id": 0, "shots": []}]}, "player[0].shots", "not supported yet"),
     ({"version": 2, "novelty": 1}, "version", "newer"),
 ]
 
@@ -140,6 +142,24 @@ BAD_FOR_A_SERVER = [
     (tracks(compensation_window_ms=-1), "options.compensation_window_ms", "from 0"),
     (tracks(claim_tolerance=math.nan), "options.claim_tolerance", "nan"),
     (tracks(radius=-1), "options.radius", "from 0"),
+    (tracks(interpolation_delay_ms="adaptive"), "options.interpolation_delay_ms", '"auto"'),
+    (tracks(interpolation_delay_ms=0.5), "options.interpolation_delay_ms", "whole number"),
+    (
+        tracks(compensation_window_ms=5000) | {"tick_rate": 1000},
+        "options.compensation_window_ms",
+        "4096 ms",
+    ),
+    (tracks(trace_frames=1), "options.trace_frames", "true or false"),
+    ({"player": [{"id": 0, "shots": []}]}, "player[0].shots", "is for tracks, not for mixer"),
+    (tracks() | {"player": [{"id": 0, "shots": [0, 7, 0, 0]}]}, "player[0].shots[0]", "a list"),
+    (shot(0, 7, 0), "player[0].shots[1]", "[at_ms, id, dx, dz]"),
+    (shot(0, 7, 0, 0, 0, 0), "player[0].shots[1]", "has 6 values"),
+    (shot(-1, 7, 0, 0), "player[0].shots[1][0]", "from 0"),
+    (shot(0, 7.5, 0, 0), "player[0].shots[1][1]", "whole number"),
+    (shot(0, 2**53 + 1, 0, 0), "player[0].shots[1][1]", f"not {2**53 + 1}"),
+    (shot(0, 7, math.nan, 0), "player[0].shots[1][2]", "nan"),
+    (shot(0, 7, 0, "0"), "player[0].shots[1][3]", "a number"),
+    (shot(0, 7, 0, 0, math.inf), "player[0].shots[1][4]", "inf"),
     (tracks(leak_at_tick=1), "options.leak_at_tick", "mixer"),
 ]
 

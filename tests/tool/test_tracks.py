@@ -1,19 +1,13 @@
 """The game `tracks`: what a client learns is compared with the file that the server read."""
 
 import json
-import math
 import random
 
 from harness import ToolTest, retcon
+from motion import FILE, degrees_between, watched
 from scenarios import TYPICAL, event
 
-FILE = "motion.jsonl"
 GOOD = '{"tick": 0, "entities": [[7, 1.5, 0, -2.25], [8, 0, 0, 0, 0, 0, 0, 1]]}'
-
-
-def watched(ticks: int, options: dict | None = None, **keys) -> dict:
-    scenario = {"game": "tracks", "mode": "server", "players": 1, "tick_rate": 20, "ticks": ticks}
-    return scenario | {"options": {"file": FILE} | (options or {})} | keys
 
 
 def motion(count: int, ticks: int) -> list[list[list]]:
@@ -36,11 +30,6 @@ def motion(count: int, ticks: int) -> list[list[list]]:
         rng.shuffle(rows)
         lines.append(rows)
     return lines
-
-
-def degrees_between(a: list[float], b: list[float]) -> float:
-    dot = sum(x * y for x, y in zip(a, b, strict=True)) / (math.hypot(*a) * math.hypot(*b))
-    return math.degrees(2 * math.acos(min(1, abs(dot))))
 
 
 def second_line(entities: str, rest: str = "") -> str:

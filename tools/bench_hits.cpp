@@ -1,0 +1,146 @@
+// Runs and prints the benchmarks of hit tests.
+#include <fmt/format.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench.hpp"
+#include "bench_grazing.hpp"
+#include "bench_query.hpp"
+#include "errors.hpp"
+
+namespace retcon::tool {
+namespace {
+
+using range::Tally;
+
+struct NamedTally {
+  std::string_view key;
+  std::string_view title;
+  Tally& tally;
+};
+
+std::string score_json(range::Score& score) {
+  return fmt::format(R"({{"differing":{},"p99_metres":{},"largest_metres":{}}})", score.differing,
+                     score.metres_at(0.99), score.metres_at(1));
+}
+
+std::string tally_json(const NamedTally& named) {
+  Tally& tally = named.tally;
+  return fmt::format(R"("{}":{{"shots":{},"seen_to_hit":{},"inexact_poses":{},"replaced":{},)"
+                     R"("refused":{},"retcon":{},"plain":{}}})",
+                     named.key, tally.shots, tally.seen_to_hit, tally.inexact_poses, tally.replaced,
+                     tally.refused, score_json(tally.retcon), score_json(tally.plain));
+}
+
+void print_score(std::string_view name, range::Score& score) {
+  fmt::print(
+      "  {:<18}{:>8} verdicts differ; off by {:.1f} mm at the 99th percentile, {:.1f} at most\n",
+      name, score.differing, 1000 * score.metres_at(0.99), 1000 * score.metres_at(1));
+}
+
+void print_tally(const NamedTally& named) {
+  Tally& tally = named.tally;
+  fmt::print("{}: {} grazing shots, {} seen to hit\n", named.title, tally.shots, tally.seen_to_hit);
+  print_score("Retcon", tally.retcon);
+  print_score("plain rewinding", tally.plain);
+  fmt::print("  poses not as drawn: {}, of which replaced as past the tolerance: {}; refused: {}\n",
+             tally.inexact_poses, tally.replaced, tally.refused);
+}
+
+// A pose that is replaced is meant to differ.
+bool is_faithful(const Tally& tally) {
+  return tally.refused == 0 && tally.inexact_poses <= tally.replaced &&
+         tally.retcon.differing <= tally.replaced;
+}
+
+struct RoomCosts {
+  explicit RoomCosts(int count)
+      : targets(count),
+        first(run("first", range::Cast::first)),
+        second(run("second", range::Cast::second)) {}
+
+  [[nodiscard]] range::QueryCost run(std::string_view name, range::Cast cast) const {
+    return range::QueryRoom(targets, cast).measure(fmt::format("{} {}", name, targets));
+  }
+  [[nodiscard]] double per_query(double sum) const {
+    return sum / static_cast<double>(second.shots);
+  }
+  [[nodiscard]] double query_us() const { return per_query(second.us); }
+  [[nodiscard]] double shape_tests() const {
+    return per_query(static_cast<double>(second.shape_tests));
+  }
+  [[nodiscard]] double index_us_per_second() const {
+    return (first.us - second.us) / first.seconds;
+  }
+
+  int targets;
+  range::QueryCost first;
+  range::QueryCost second;
+};
+
+}  // namespace
+
+int bench_hits(bool json) {
+  range::Grazing delayed(Display::interpolate);
+  delayed.run(1'000'000);
+  range::Grazing ahead(Display::extrapolate);
+  ahead.run(100'000);
+
+  const Tally& promised = delayed.interpolated;
+  const bool ok = promised.replaced == 0 && is_faithful(promised) && is_faithful(delayed.guessed) &&
+                  is_faithful(ahead.interpolated) && is_faithful(ahead.guessed);
+  const std::vector<NamedTally> tallies{
+      {"interpolated", "Interpolated, with no offset fading", delayed.interpolated},
+      {"guessed", "Extrapolated, fading or held, in the same run", delayed.guessed},
+      {"extrapolated", "Display::extrapolate", ahead.guessed}};
+  if (json) {
+    std::string text = fmt::format(R"({{"ok":{})", ok);
+    for (const NamedTally& named : tallies) text += "," + tally_json(named);
+    fmt::print("{}}}\n", text);
+  } else {
+    for (const NamedTally& named : tallies) print_tally(named);
+    fmt::print("target: none differs if interpolated, and else only if replaced{}\n",
+               ok ? "" : "  MISSED");
+  }
+  return ok ? exit_good : exit_bad_match;
+}
+
+int bench_hits_once(bool json) {
+  range::Grazing grazing(Display::interpolate);
+  Meter::begin_count();
+  grazing.run(5000);
+  Meter::end_count("shots");
+  const std::int64_t shots = grazing.interpolated.shots + grazing.guessed.shots;
+  if (json) {
+    fmt::print("{{\"ok\":true,\"shots\":{}}}\n", shots);
+  } else {
+    fmt::print("{} shots were judged\n", shots);
+  }
+  return exit_good;
+}
+
+int bench_rewind(bool json) {
+  std::vector<std::string> rooms;
+  if (!json) {
+    fmt::print("{:<22}{:>14}{:>14}{:>22}\n", "a rewound ray among", "shape tests", "microseconds",
+               "index, us a second");
+  }
+  for (const int targets : {250, 2500}) {
+    const RoomCosts room(targets);
+    if (json) {
+      rooms.push_back(fmt::format(R"({{"entities":{},"queries":{},"seconds":{},"shape_tests":{},)"
+                                  R"("us_per_query":{},"index_us_per_second":{}}})",
+                                  targets, room.second.shots, room.second.seconds,
+                                  room.shape_tests(), room.query_us(), room.index_us_per_second()));
+    } else {
+      fmt::print("  {:<20}{:>14.2f}{:>14.2f}{:>22.0f}\n", fmt::format("{} entities", targets),
+                 room.shape_tests(), room.query_us(), room.index_us_per_second());
+    }
+  }
+  if (json) fmt::print("{{\"ok\":true,\"rooms\":[{}]}}\n", fmt::join(rooms, ","));
+  return exit_good;
+}
+
+}  // namespace retcon::tool

@@ -1,0 +1,103 @@
+// What a rewound ray costs the server, in rooms that differ in size but not in density.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <stdexcept>
+#include <string>
+
+#include "bench_meter.hpp"
+#include "bench_range.hpp"
+
+namespace retcon::tool::range {
+
+// The server casts two rays for each shot, at the same view time. The first, which points the other
+// way, also builds whatever index is missing; so the difference is what the index costs.
+enum class Cast { first, second };
+
+struct QueryCost {
+  std::int64_t shots = 0;
+  double seconds = 0;
+  double us = 0;  // of all the measured casts
+  std::int64_t shape_tests = 0;
+  std::int64_t hits = 0;
+};
+
+class QueryRoom {
+ public:
+  static constexpr double spacing = 6;
+  static constexpr double ray_metres = 20;
+
+  QueryRoom(int targets, Cast measured)
+      : targets_(targets), measured_(measured), simulator_(open(declare(), 1)) {
+    simulator_.after_update([this](MachineId machine, Match& match) {
+      if (machine != server) fire(match);
+      while (match.next_receipt()) {
+      }
+    });
+  }
+  QueryRoom(const QueryRoom&) = delete;
+  QueryRoom& operator=(const QueryRoom&) = delete;
+
+  // Callgrind's file gets that label.
+  QueryCost measure(const std::string& label) {
+    constexpr double warm_ms = 1500;
+    constexpr double measured_ms = 2000;
+    simulator_.run_until(warm_ms);
+    cost_ = {.seconds = measured_ms / 1000};
+    Meter::begin_count();
+    meter_.take_us();
+    simulator_.run_until(warm_ms + measured_ms);
+    Meter::end_count(label.c_str());
+    cost_.us = meter_.take_us();
+    if (cost_.hits == 0) throw std::runtime_error("no measured ray hit anything");
+    return cost_;
+  }
+
+ private:
+  Game<Input> declare() {
+    return game({.targets = targets_, .spacing = spacing})
+        .collider([this](const Shape& moving, Vec3 path, const Shape& target) {
+          ++shape_tests_;
+          return cast(moving, path, target);
+        })
+        .shot([this](World& world, const Shot& shot) {
+          const Moment seen = world.seen_by(shot.player);
+          Query reversed = shot.query;
+          reversed.path = -reversed.path;
+          cast_ray(seen, reversed, Cast::first);
+          cast_ray(seen, shot.query, Cast::second);
+          ++cost_.shots;
+        });
+  }
+
+  void cast_ray(const Moment& seen, const Query& query, Cast which) {
+    shape_tests_ = 0;
+    if (which == measured_) meter_.start();
+    const Receipt receipt = seen.cast(query);
+    if (which != measured_) return;
+    meter_.stop();
+    cost_.shape_tests += shape_tests_;
+    cost_.hits += receipt.hit() ? 1 : 0;
+  }
+
+  // One level ray in each frame, from far enough inside the room to end within it.
+  void fire(Match& match) {
+    if (!match.view().first<Target>()) return;
+    const double far = (std::floor(std::sqrt(targets_)) - 1) * spacing - ray_metres;
+    const Vec3 from{uniform(random_, ray_metres, far), 0.2, uniform(random_, ray_metres, far)};
+    const double angle = uniform(random_, 0, 2 * std::numbers::pi);
+    try_to_shoot(match, ray(from, Vec3{std::cos(angle), 0, std::sin(angle)} * ray_metres));
+  }
+
+  int targets_;
+  Cast measured_;
+  testkit::Simulator simulator_;
+  testkit::Random random_{1};
+  Meter meter_;
+  std::int64_t shape_tests_ = 0;
+  QueryCost cost_;
+};
+
+}  // namespace retcon::tool::range

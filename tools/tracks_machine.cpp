@@ -1,0 +1,108 @@
+#include "tracks_machine.hpp"
+
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+namespace retcon::tool {
+namespace {
+
+using tracks::Body;
+
+std::vector<tracks::PlannedShot> shots_of(const Scenario& scenario, MachineId machine) {
+  const auto found = scenario.shots.find(machine);
+  return found != scenario.shots.end() ? found->second : std::vector<tracks::PlannedShot>{};
+}
+
+void add_bodies(Trace& trace, const View& view) {
+  for (const auto body : view.each<Body>()) {
+    const std::span<const double> rotation = body->rotation;
+    trace.add_row(body->id, body->position, rotation.first(body->has_rotation ? 4 : 0));
+  }
+}
+
+}  // namespace
+
+TracksMachine::TracksMachine(const Scenario& scenario, MachineId machine,
+                             std::optional<Trace>& trace)
+    : given_(scenario.tracks.value()),
+      machine_(machine),
+      end_tick_(scenario.conditions.options.start_tick + scenario.conditions.options.ticks),
+      trace_(trace),
+      gunner_(machine, shots_of(scenario, machine), given_.settings,
+              scenario.conditions.options.tick_rate) {}
+
+Game<tracks::Input> TracksMachine::declare() {
+  if (machine_ == server) {
+    return tracks::game(given_.settings, given_.recording,
+                        [this](EntityId entity, std::uint64_t id) { ids_[entity] = id; });
+  }
+  has_snapshot_ = over_ = false;
+  gunner_.drop_waiting();
+  return tracks::game(given_.settings, nullptr).received([this](const View& brought, Tick tick) {
+    has_snapshot_ = true;
+    trace_snapshot(brought, tick);
+  });
+}
+
+void TracksMachine::after_update(Match& match, double now_ms) {
+  if (machine_ != server) draw(match, now_ms);
+  while (const auto receipt = match.next_receipt()) {
+    if (machine_ == server && trace_) trace_shot(*receipt);
+  }
+}
+
+void TracksMachine::trace_snapshot(const View& brought, Tick tick) {
+  // The closing snapshot's tick is outside the match.
+  if (!trace_ || tick == end_tick_) return;
+  trace_->begin_snapshot(tick);
+  add_bodies(*trace_, brought);
+  trace_->end_snapshot();
+}
+
+void TracksMachine::draw(Match& match, double now_ms) {
+  const Phase phase = match.phase();
+  if (over_ || (phase != Phase::connecting && phase != Phase::running)) return;
+  const bool traced = given_.trace_frames && trace_;
+  if (!traced && gunner_.idle()) return;
+  // A blank frame is worth a line only to show why a shot was not fired.
+  if (!has_snapshot_ && !gunner_.due(now_ms)) return;
+
+  if (const Result<> sent = gunner_.fire(match, now_ms); !sent) {
+    if (sent.error().status != RETCON_OUT_OF_ORDER) throw std::runtime_error(sent.error().message);
+    over_ = true;
+  } else if (traced) {
+    trace_frame(match);
+  }
+}
+
+void TracksMachine::trace_frame(const Match& match) {
+  const View view = match.view();
+  Trace::FrameNotes notes{.fired = gunner_.fired()};
+  for (const auto body : view.each<Body>()) {
+    const Appearance look = match.appearance(body.id()).value();
+    if (look.stale) notes.stale.push_back(body->id);
+    if (look.source == Source::extrapolated) notes.extrapolated.push_back(body->id);
+    if (look.source == Source::held) notes.held.push_back(body->id);
+    if (look.fading) notes.fading.push_back(body->id);
+  }
+  trace_->begin_frame(match.view_time<Body>());
+  add_bodies(*trace_, view);
+  trace_->end_frame(notes);
+}
+
+void TracksMachine::trace_shot(const Receipt& receipt) {
+  Receipt told = receipt;
+  // The game declines a shot only for being older than a window of 0.
+  if (told.refusal == Refusal::declined && given_.settings.compensation_window_ms == 0) {
+    told.refusal = Refusal::too_old;
+  }
+  trace_->write_shot(told, id_of(told.entity), id_of(told.subject));
+}
+
+std::optional<std::uint64_t> TracksMachine::id_of(EntityId entity) const {
+  const auto found = ids_.find(entity);
+  return found != ids_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace retcon::tool
