@@ -7,6 +7,8 @@ retcon_add_library(retcon
   base/message.cpp
   geometry/box_casts.cpp
   geometry/box_tree.cpp
+  geometry/curve.cpp
+  geometry/extrapolator.cpp
   geometry/portable.cpp
   geometry/round_casts.cpp
   geometry/scenery.cpp

@@ -3,3 +3,4 @@
 
 #include "retcon/game.hpp"
 #include "retcon/match.hpp"
+#include "retcon/motion.hpp"

@@ -8,8 +8,6 @@
 namespace retcon::core {
 namespace {
 
-bool is_valid_number(double value) { return std::abs(value) <= 1e12; }
-
 std::array<Vec3, 3> axes_of(Quat rotation) {
   return {rotated({1, 0, 0}, rotation), rotated({0, 1, 0}, rotation), rotated({0, 0, 1}, rotation)};
 }
@@ -40,6 +38,8 @@ std::optional<Touch> cast_at_box(const retcon_shape& moving, Vec3 offset, Vec3 p
 }
 
 }  // namespace
+
+bool is_valid_number(double value) { return std::abs(value) <= 1e12; }
 
 bool is_valid(Vec3 vector) {
   return is_valid_number(vector.x) && is_valid_number(vector.y) && is_valid_number(vector.z);

@@ -6,6 +6,7 @@
 namespace retcon::core {
 
 // Within the limits that collision.h states. A NaN never is.
+bool is_valid_number(double value);
 bool is_valid(Vec3 vector);
 bool is_valid(Quat rotation);
 bool is_valid(const retcon_shape& shape);
