@@ -1,8 +1,9 @@
-/* Two machines play through the C header alone, joined by a queue that delays each datagram. */
+/* Two machines play through the C headers alone, joined by a queue that delays each datagram. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "retcon/hits.h"
 #include "retcon/retcon.h"
 
 #define CHECK(condition) check(condition, #condition, __LINE__)
@@ -124,7 +125,7 @@ static void check_refusals(retcon_game game, const retcon_options* options) {
   CHECK(strstr(error.message, "struct_size") != NULL);
 }
 
-int main(void) {
+static void play_among_peers(void) {
   static Frame wires[2][DELAY_FRAMES + 1];
   retcon_match* matches[2];
   int64_t steps[2] = {0, 0};
@@ -148,5 +149,151 @@ int main(void) {
     check_result(matches[id], steps[id]);
     retcon_match_destroy(matches[id]);
   }
+}
+
+/* ---- A server, and a client that shoots at a duck which flies half a unit in each tick ---- */
+
+enum { FIRING_FRAME = 100, WING = 7, SHOT_TAG = 42 };
+
+typedef struct Duck {
+  double position[3];
+} Duck;
+
+static void hatch(void* context, retcon_world* world, int32_t players) {
+  (void)context;
+  (void)players;
+  CHECK(retcon_world_spawn(world, 0, RETCON_NO_PLAYER) == 0);
+}
+
+static void fly(void* context, retcon_world* world, retcon_step* inputs) {
+  (void)context;
+  (void)inputs;
+  ((Duck*)retcon_world_entities(world, 0).data)->position[0] += 0.5;
+}
+
+/* A rotation of all zeros is none. */
+static uint32_t shape_duck(void* context, uint32_t type, const void* duck, retcon_shape* shapes) {
+  const retcon_shape wing = {.kind = RETCON_BOX, .part = WING, .half_size = {0.25, 0.5, 0.25}};
+  (void)context;
+  CHECK(type == 0 && duck != NULL);
+  shapes[0] = wing;
+  return 1;
+}
+
+/* Asks in each way about what the shooter saw, and notes where the duck was. */
+static void judge(void* context, retcon_world* world, const retcon_shot* shot) {
+  const retcon_moment seen = {.kind = RETCON_SEEN, .player = shot->player};
+  const retcon_moment now = {.kind = RETCON_NOW, .player = shot->player};
+  retcon_receipt receipt = {.struct_size = sizeof receipt};
+  retcon_world_cast(world, &now, &shot->query, &receipt);
+  CHECK(receipt.verdict == RETCON_MISS);
+  retcon_world_shoot(world, &seen, &shot->query, &receipt);
+  CHECK(retcon_world_recall(world, &seen, 0, receipt.entity, context, NULL));
+
+  retcon_query blast = shot->query;
+  blast.shape.radius = 9.75;
+  CHECK(retcon_world_overlap(world, &seen, &blast, &receipt, 1) == 1);
+  CHECK(retcon_world_overlap(world, &now, &blast, &receipt, 1) == 0);
+
+  retcon_projectile stone = {.position = shot->query.shape.centre, .velocity = {0, -120, 0}};
+  retcon_vec3 arc[8];
+  CHECK(retcon_world_forecast(world, &seen, &stone, 0, arc, 8, &receipt) == 5);
+  retcon_world_fly(world, &now, &stone, 0, &receipt);
+  CHECK(receipt.verdict == RETCON_MISS && stone.position.y == arc[0].y && arc[0].y < 8.01);
+}
+
+static retcon_match* create_hunt(retcon_machine machine, Duck* recalled) {
+  const retcon_field position = {sizeof position,      "position", RETCON_F64, 0, 3,
+                                 RETCON_FIELD_POSITION};
+  retcon_rules rules;
+  retcon_rules_init(&rules, sizeof rules);
+  rules.preset = RETCON_PRESET_SHOOTER;
+  rules.hit_radius = 1;
+  rules.shaped = true;
+  const retcon_entity_type duck = {sizeof duck, "duck", sizeof(Duck), 1, &position, 1, &rules};
+  retcon_game game = describe_game(NULL);
+  game.entity_types = &duck;
+  game.context = recalled;
+  game.setup = hatch;
+  game.step = fly;
+  game.shapes = shape_duck;
+  game.shot = judge;
+
+  retcon_options options;
+  retcon_options_init(&options, sizeof options);
+  options.mode = RETCON_MODE_SERVER;
+  options.machine = machine;
+  options.players = 1;
+  options.snapshot_every_ticks = 3;
+  retcon_match* match = NULL;
+  CHECK(retcon_match_create(&game, &options, &match, NULL) == RETCON_OK);
+  return match;
+}
+
+/* Returns where the duck is drawn. */
+static double fire_at_duck(retcon_match* client) {
+  const retcon_entities ducks = retcon_world_entities(retcon_match_view(client), 0);
+  const double x = ((const Duck*)ducks.data)->position[0];
+  const retcon_view_time time = retcon_match_view_time(client, 0);
+  const double error = x - 0.5 * ((double)time.tick + time.fraction);
+  CHECK(x > 10 && error > -1e-9 && error < 1e-9);
+  retcon_appearance appearance = {.struct_size = sizeof appearance};
+  CHECK(retcon_match_appearance(client, ducks.slots[0].entity, &appearance));
+  CHECK(appearance.source == RETCON_SOURCE_INTERPOLATED && !appearance.stale);
+
+  retcon_shot shot = {.struct_size = sizeof shot,
+                      .query = {.struct_size = sizeof shot.query, .tag = SHOT_TAG}};
+  shot.query.shape.centre = (retcon_vec3){x, 10, 0};
+  CHECK(retcon_match_shoot(client, &shot, NULL) == RETCON_INVALID_ARGUMENT);
+  CHECK(retcon_match_shoot(client, NULL, NULL) == RETCON_INVALID_ARGUMENT);
+  shot.query.path.y = -20;
+  CHECK(retcon_match_shoot(NULL, &shot, NULL) == RETCON_INVALID_ARGUMENT);
+  CHECK(retcon_match_shoot(client, &shot, NULL) == RETCON_OK);
+  return x;
+}
+
+/* A caller built against a shorter receipt gets no more than it has room for. */
+static void check_short_receipt(const retcon_world* world) {
+  const retcon_moment future = {RETCON_PAST, RETCON_NO_PLAYER, {10 * TICKS, 0}};
+  const retcon_query query = {.struct_size = sizeof query, .path = {1, 0, 0}};
+  retcon_receipt receipt = {.struct_size = offsetof(retcon_receipt, player), .player = 99};
+  retcon_world_cast(world, &future, &query, &receipt);
+  CHECK(receipt.refusal == RETCON_IN_FUTURE && receipt.player == 99);
+  CHECK(strlen(retcon_refusal_text(receipt.refusal)) > 0);
+}
+
+static void shoot_a_duck(void) {
+  static Frame wires[2][DELAY_FRAMES + 1];
+  const retcon_machine machines[2] = {RETCON_SERVER, 0};
+  Duck recalled = {{0}};
+  retcon_match* matches[2] = {create_hunt(RETCON_SERVER, &recalled), create_hunt(0, NULL)};
+  int receipts[2] = {0, 0};
+  double drawn_x = 0;
+  for (int frame = 0; frame < TICKS; ++frame) {
+    for (int id = 0; id < 2; ++id) {
+      run_frame(matches[id], machines[1 - id], &wires[id][(frame + 1) % (DELAY_FRAMES + 1)],
+                &wires[1 - id][frame % (DELAY_FRAMES + 1)], frame * INT64_C(16667));
+      for (const retcon_receipt* r; (r = retcon_match_next_receipt(matches[id])) != NULL;) {
+        CHECK(r->verdict == RETCON_HIT && r->tag == SHOT_TAG && r->contact.part == WING);
+        CHECK(r->tested.position.x == drawn_x && r->present.position.x > drawn_x + 5);
+        ++receipts[id];
+      }
+    }
+    if (frame == FIRING_FRAME) drawn_x = fire_at_duck(matches[1]);
+  }
+  CHECK(receipts[0] == 1 && receipts[1] == 1 && recalled.position[0] == drawn_x);
+  check_short_receipt(retcon_match_state(matches[0]));
+
+  retcon_match_set_aids(matches[1], true, false);
+  CHECK(retcon_match_update(matches[1], TICKS * INT64_C(16667), NULL) == RETCON_OK);
+  const Duck* drawn = retcon_world_entities(retcon_match_view(matches[1]), 0).data;
+  const Duck* newest = retcon_world_entities(retcon_match_state(matches[1]), 0).data;
+  CHECK(drawn->position[0] == newest->position[0]);
+  for (int id = 0; id < 2; ++id) retcon_match_destroy(matches[id]);
+}
+
+int main(void) {
+  play_among_peers();
+  shoot_a_duck();
   return EXIT_SUCCESS;
 }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "ducks.hpp"
 #include "fixture.hpp"
 #include "retcon/testkit/random.hpp"
 
@@ -171,6 +172,48 @@ TEST(UdpServerAllocation, NoneWithJoinsMessagesAndABudget) {
   EXPECT_EQ(table.machines[2].match.phase(), Phase::left);
   EXPECT_GT(table.machines.back().match.stats().confirmed_tick, 450);
   EXPECT_GT(table.machines.back().match.stats().predicted_entities, 0);
+}
+
+// Draws a frame, and asks all that a game might about one duck in it.
+void aim_and_fire(Match& match, int frame) {
+  const View view = match.view();
+  const auto duck = view.first<Duck>();
+  ASSERT_TRUE(match.appearance(duck.id()));
+  std::array<Vec3, 20> arc{};
+  const Projectile stone{.position = duck->position - Vec3{0, 2, 0}, .velocity = {0, 30, 0}};
+  EXPECT_TRUE(view.now().forecast(stone, arc).end.hit());
+  EXPECT_EQ(view.now().overlap(sphere(duck->position, 2), [](const Receipt&) {}), 2);
+  must(match.set_input(Gun{frame % 4 == 0, duck->position}));
+  if (frame % 4 == 2) must(match.shoot(shot_at(duck->position)));
+}
+
+TEST(UdpSightAllocation, NoneWithViewsAndShots) {
+  for (const Mode mode : {Mode::server, Mode::peers}) {
+    Table table;
+    Options options{.mode = mode, .players = 2, .snapshot_every_ticks = 2};
+    for (const MachineId id : {server, 0, 1}) {
+      if (id == server && mode == Mode::peers) continue;
+      options.machine = id;
+      table.add(id, options).match = must(Match::create(duck_hunt(100), options));
+    }
+    table.introduce();
+
+    int receipts = 0;
+    const std::size_t before = allocations;
+    for (int frame = 0; frame < 300; ++frame) {
+      for (Machine& machine : table.machines) {
+        // A pause makes the others extrapolate, or roll back.
+        if (&machine == &table.machines.front() && frame % 100 > 85) continue;
+        machine.frame(frame * 16'667);
+        if (machine.id != server && machine.match.stats().confirmed_tick > 0) {
+          aim_and_fire(machine.match, mode == Mode::server ? frame : frame * 4);
+        }
+        while (machine.match.next_receipt()) ++receipts;
+      }
+    }
+    EXPECT_EQ(allocations - before, 0);
+    EXPECT_GT(receipts, 300);
+  }
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Whole matches in real time, each machine on its own thread and socket.
+// Whole matches, each machine on its own socket, and most in real time on a thread each.
+#include "ducks.hpp"
 #include "fixture.hpp"
 
 namespace retcon::udp_test {
@@ -59,6 +60,27 @@ TEST_P(UdpMatch, ABadLinkCausesRollbacksAndNoDisagreement) {
   for (const Machine& machine : table.machines) {
     EXPECT_GT(machine.match.stats().rollbacks, 0);
     EXPECT_GT(machine.match.stats().repeated_packets, 0);
+  }
+}
+
+TEST_P(UdpMatch, AShotHitsWhatItsShooterSaw) {
+  Options options{.mode = Mode::server, .players = 1, .snapshot_every_ticks = 3};
+  for (const MachineId id : {server, 0}) {
+    options.machine = id;
+    table.add(id, options, GetParam()).match = must(Match::create(duck_hunt(1), options));
+  }
+  table.introduce();
+  Match& client = table.machines.back().match;
+  table.run_until([&] { return client.stats().confirmed_tick > 30; });
+  const Vec3 drawn = client.view().first<Duck>()->position;
+  must(client.shoot(shot_at(drawn)));
+
+  for (Machine& machine : table.machines) {
+    std::optional<Receipt> receipt;
+    table.run_until([&] { return receipt || (receipt = machine.match.next_receipt()); });
+    ASSERT_TRUE(receipt && receipt->hit());
+    EXPECT_TRUE(receipt->tested.position == drawn);
+    EXPECT_GT(receipt->present.position.x, drawn.x + 2);
   }
 }
 
