@@ -245,6 +245,18 @@ TEST(Playback, DrawsTheSameFramesInAMatchThatIsAgesOld) {
   }
 }
 
+TEST(Playback, ShowsWhatSetupSpawnedUntilTheFirstSnapshot) {
+  Gallery gallery;
+  int frames = 0;
+  gallery.on_frame = [&](MachineId, Match& match) {
+    const auto target = match.view().first<Target>();
+    ASSERT_TRUE(target && target->position.x >= 0);
+    frames += match.phase() == Phase::connecting;
+  };
+  gallery.run_to(0.5);
+  EXPECT_GT(frames, 5);
+}
+
 TEST(Playback, OfALateJoinerStartsAtItsFirstSnapshot) {
   Gallery gallery(steady_link, 2);
   gallery.scenario.incidents = {{.at_ms = 3000, .kind = Kind::join, .machine = 0}};
@@ -624,6 +636,24 @@ TEST(PartialView, EntitiesThatWaitForTheBudgetAreCarriedForward) {
   EXPECT_GT(waiting, 100);
 }
 
+TEST(PartialView, AnEntityThatTheBudgetPassesOverForLongDoesNotFlicker) {
+  Gallery gallery(typical_link);
+  gallery.targets = 30;
+  gallery.options.client_bytes_per_second = 3000;
+  gallery.target_rules.compensation_window_ms = 0;
+  gallery.set_frame_rate(20);
+  // Only the first few are ever far wrong on the client.
+  gallery.course = [](Target& target, double t) {
+    round_course(target, target.index < 10 ? t : t / 1e4);
+    target.stamp = 0;
+  };
+  gallery.run_to(10);
+  for (const Frame& frame : gallery.frames_from(4)) {
+    ASSERT_EQ(frame.targets.size(), 30U) << frame.view_s;
+    ASSERT_TRUE(is_near(frame.targets[29].position, gallery.on_course(0, 29).position, 0.1));
+  }
+}
+
 TEST(PartialView, AnEntityAtRestIsNotStaleAndStartsOffOnTime) {
   for (const int budget : {0, 20'000}) {
     Gallery gallery;
@@ -758,6 +788,48 @@ TEST(Correction, FadesOnScreenAlikeAt30And240FramesASecondWhileTheStateAndHealth
         ASSERT_TRUE(frame.runner().look.motion.valid);
       }
     }
+  }
+}
+
+TEST(Correction, ThatIsFadingIsConstrainedToo) {
+  Gallery gallery(steady_link, 2);
+  gallery.adjust = [](Game<Aim>& game) {
+    game.constrain<Runner>([](const Runner& known, Runner& drawn) {
+      drawn.position.y = std::max(drawn.position.y, known.position.y - 0.5);
+    });
+  };
+  surprise(gallery, [](Runner& runner) { runner.position.y += 1.5; });
+  int at_the_wall = 0;
+  for (const Frame& frame : gallery.frames_from(settled_s)) {
+    ASSERT_GE(frame.runner().position.y, frame.simulated.at(0).position.y - 0.5);
+    at_the_wall += frame.runner().position.y == 1;
+  }
+  // It takes ln 3 time constants to fade from 1.5 to 0.5.
+  EXPECT_NEAR(at_the_wall, std::log(3) * 0.075 / frame_s, 1.5);
+}
+
+TEST(Correction, OfARotationFadesByTheShortestArc) {
+  Gallery gallery(steady_link, 2);
+  gallery.options.mode = Mode::peers;
+  gallery.script = [](int player, Tick tick) { return Aim{.wave = player == 1 && tick == 120}; };
+  gallery.course = [](Target& target, double) {
+    target.dial = target.hp > 0 ? 3 : -3;
+    target.turn = turned_about({0, 1, 0}, target.dial);
+  };
+  gallery.on_step = [](MachineId, World& world, Step<Aim>& step) {
+    if (step.input(1).wave) world.first<Target>()->hp = 0;
+  };
+  gallery.run_to(3.5);
+  const auto frames = gallery.frames_from(settled_s);
+  const Drawn<Target>& last = frames.back().target();
+  const double arc = 2 * std::numbers::pi - 6;
+  expect_fade(frames, arc, 75, [&](const Frame& frame) {
+    return std::abs(std::remainder(frame.target().dial - last.dial, 2 * std::numbers::pi));
+  });
+  for (const Frame& frame : frames) {
+    const Drawn<Target>& target = frame.target();
+    ASSERT_TRUE(std::abs(target.dial) > 2.999 && std::abs(target.dial) <= std::numbers::pi);
+    ASSERT_LT(radians_between(target.turn, turned_about({0, 1, 0}, target.dial)), 1e-3);
   }
 }
 

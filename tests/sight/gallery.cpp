@@ -83,7 +83,8 @@ Game<Aim> Gallery::declare() const {
   Game<Aim> game("gallery");
   game.input(field("throttle", &Aim::throttle), field("tap", &Aim::tap).momentary().trigger(),
              field("hold", &Aim::hold).trigger(), field("tag", &Aim::tag),
-             field("from", &Aim::from), field("path", &Aim::path));
+             field("from", &Aim::from), field("path", &Aim::path),
+             field("wave", &Aim::wave).momentary());
   game.entity<Runner>("runner", 8, runner_rules, field("position", &Runner::position).position(),
                       field("steps", &Runner::steps), field("hp", &Runner::hp).authoritative(),
                       field("jumps", &Runner::jumps).teleports(),

@@ -46,6 +46,7 @@ struct Aim {
   std::uint32_t tag;
   Vec3 from;
   Vec3 path;
+  bool wave;  // momentary, and no trigger
 };
 
 struct Runner {

@@ -247,6 +247,71 @@ TEST(Shooter, ThatRejoinsIsJudgedOnWhatItsNewMatchDraws) {
   expect_true_marksmen(gallery, marksmen);
 }
 
+TEST(Shooter, IsJudgedRightlyAfterItsPacketsAndShotsHaveOutgrownTheirNumbers) {
+  Gallery gallery({.rtt_ms = 30, .jitter_ms = 3, .loss = 0.05});
+  gallery.options.tick_rate = gallery.options.shots_per_second = 1000;
+  gallery.options.snapshot_every_ticks = 1;
+  gallery.target_rules.interpolation_delay_ms = 10;
+  gallery.set_frame_rate(250);
+  gallery.viewers = {};
+  Marksman marksman(Way::call, 0, 1);
+  gallery.on_frame = [&](MachineId id, Match& match) {
+    if (id == 0) marksman.on_frame(gallery, match);
+  };
+  gallery.run_to(17.5);
+  EXPECT_GT(gallery.match(server).stats().sent_packets, 1 << 14);
+  EXPECT_GT(gallery.receipts[0].size(), 1U << 12);
+  for (const Receipt& receipt : gallery.receipts[0]) ASSERT_TRUE(marksman.agrees_with(receipt));
+}
+
+TEST(Trigger, ATapLosesNoOtherTapAndNoLaterInputOfTheSameTick) {
+  Gallery gallery;
+  int waves = 0;
+  gallery.on_step = [&](MachineId id, World&, Step<Aim>& step) {
+    waves += id == server && step.input(0).wave;
+  };
+  gallery.run_to(2);
+  for (const Aim& aim : {Aim{.tap = true, .path = {1, 0, 0}}, {.wave = true}, {.throttle = 1}}) {
+    ASSERT_TRUE(gallery.match().set_input(aim));
+  }
+  gallery.run_to(2.5);
+  ASSERT_EQ(gallery.receipts[server].size(), 1U);
+  EXPECT_EQ(gallery.receipts[server][0].verdict, Verdict::miss);
+  EXPECT_EQ(waves, 1);
+  EXPECT_GT(gallery.match(server).state().first<Runner>()->position.x, 20 * stride);
+}
+
+TEST(Trigger, OfAClientThatNeverDrawsGetsTheVerdictThatItForesaw) {
+  Gallery gallery;
+  gallery.viewers = {};
+  gallery.script = [](int, Tick tick) { return Aim{.tap = tick == 100, .path = {99, 0, 0}}; };
+  gallery.run_to(2);
+  ASSERT_EQ(gallery.receipts[0].size(), 1U);
+  EXPECT_EQ(gallery.receipts[0][0].verdict, gallery.stepped[0].at(0).verdict);
+  EXPECT_EQ(gallery.receipts[0][0].tested.position, gallery.stepped[0].at(0).tested.position);
+}
+
+TEST(Trigger, OnAReplaySeesWhatItSawTheFirstTime) {
+  Gallery gallery(bad_link);
+  gallery.course = round_course;
+  gallery.target_rules.display = Display::extrapolate;
+  gallery.script = [](int, Tick tick) {
+    return Aim{.hold = tick > 100, .from = {0, 10, 0.45}, .path = {0, -20, 0}};
+  };
+  gallery.on_step = [](MachineId id, World& world, Step<Aim>&) {
+    if (const auto runner = world.first<Runner>(); runner && id == server)
+      runner->position.y += 0.01;
+  };
+  gallery.run_to(3);
+  std::map<Tick, Vec3> first_time;
+  for (const Receipt& receipt : gallery.stepped[0]) {
+    const Vec3& tested = receipt.tested.position;
+    ASSERT_EQ(first_time.emplace(receipt.tick, tested).first->second, tested) << receipt.tick;
+  }
+  EXPECT_GT(gallery.stepped[0].size(), 2 * first_time.size());
+  EXPECT_GT(std::ranges::count(gallery.stepped[0], Verdict::hit, &Receipt::verdict), 10);
+}
+
 TEST(Trigger, ThatIsHeldFiresInEachTickAtTheFrameBeforeItsInput) {
   Gallery gallery;
   gallery.course = round_course;
@@ -409,6 +474,28 @@ TEST(Receipts, OfATriggerInTheLastTickReachItsClient) {
   gallery.expect_same_receipts();
 }
 
+TEST(Receipts, AreNotLostWhenManyShotsWaitForAFrozenServer) {
+  Gallery gallery(steady_link, 6);
+  gallery.viewers = {};
+  gallery.run_to(1);
+  ASSERT_TRUE(gallery.sim().schedule({.kind = Kind::freeze, .machine = server, .for_ms = 900}));
+  for (int shot = 0; shot < 6 * 150; ++shot)
+    ASSERT_TRUE(gallery.match(shot % 6).shoot(ray_down({})));
+  gallery.run_for(3000);
+  EXPECT_EQ(gallery.receipts[server].size(), 6U * 150);
+  for (MachineId id = 0; id < 6; ++id) gallery.expect_same_receipts(id, id);
+}
+
+TEST(Receipts, GetPastMessagesThatTheGameDoesNotTake) {
+  Gallery gallery;
+  gallery.options.message_buffer_bytes = 1024;
+  gallery.on_frame = [](MachineId id, Match& match) {
+    static_cast<void>(match.send(id == server ? 0 : server, std::array<std::byte, 100>{}));
+  };
+  gallery.run_to(2);
+  EXPECT_TRUE(gallery.judge(ray_down(gallery.next_frame().target().position)).hit());
+}
+
 TEST(Receipts, ThatNobodyTakesAreCountedAsLost) {
   Gallery gallery;
   gallery.on_step = [](MachineId, World& world, Step<Aim>& step) {
@@ -480,6 +567,19 @@ TEST(Hook, JudgesInThePastAndChangesThePresentOrDeclines) {
 
   hook = [](World&, const Shot&) { ADD_FAILURE() << "it heard of a shot that was refused"; };
   EXPECT_EQ(gallery.judge(ray_down({}), 5000).refusal, Refusal::too_old);
+}
+
+TEST(Hook, IsNotAskedAboutAShotThatArrivesAfterTheLastTick) {
+  Gallery gallery;
+  gallery.options.ticks = 120;
+  std::function<void(World&, const Shot&)> hook = [](World&, const Shot&) { ADD_FAILURE(); };
+  on_shot(gallery, hook);
+  gallery.run_to(1.98);
+  ASSERT_TRUE(gallery.match().shoot(ray_down({})));
+  gallery.finish();
+  ASSERT_EQ(gallery.receipts[0].size(), 1U);
+  EXPECT_EQ(gallery.receipts[0][0].refusal, Refusal::declined);
+  gallery.expect_same_receipts();
 }
 
 TEST(Hook, MayFireSeveralPelletsForOneShot) {
@@ -602,6 +702,29 @@ TEST(HitShapes, AFlatEntityIsAtZeroZAndTurnsAboutZ) {
   const Receipt receipt = gallery.judge(ray(drawn + Vec3{-5, 2, 0}, {10, 0, 0}));
   EXPECT_TRUE(receipt.hit());
   EXPECT_EQ(receipt.tested.position, drawn);
+}
+
+struct Turret {
+  std::array<std::int32_t, 3> cell;
+  double heading;
+};
+
+TEST(HitShapes, AnAngleTurnsASolidEntityAboutYAndUpTo32ShapesCount) {
+  Gallery gallery;
+  gallery.targets = 0;
+  gallery.adjust = [](Game<Aim>& game) {
+    game.entity<Turret>("turret", 1, {.preset = Preset::shooter, .hit_radius = 40},
+                        field("cell", &Turret::cell).position(),
+                        field("heading", &Turret::heading).angle().precision(1e-5).orientation());
+    game.shapes<Turret>([](const Turret&, Shapes& shapes) {
+      for (std::uint32_t part = 1; part <= 33; ++part) {
+        EXPECT_EQ(shapes.add(sphere({1.0 * part, 0, 0}, 0.25, part)), part <= 32);
+      }
+    });
+    game.setup([](World& world, int) { world.spawn(Turret{{5, 0, 100}, quarter_turn}); });
+  };
+  gallery.run_to(1);
+  EXPECT_EQ(gallery.judge(ray({5, 0, 0}, {0, 0, 100})).contact.part, 32U);
 }
 
 TEST(HitShapes, TheNearestIsHitUnlessItIsIgnoredOrTheShootersOwn) {

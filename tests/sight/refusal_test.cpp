@@ -232,6 +232,43 @@ TEST(FarApartPair, CannotKeepATargetAtThePlaceThatItHasLeft) {
   EXPECT_EQ(gallery.judge(ray_down({})).verdict, Verdict::miss);
 }
 
+TEST(FarApartPair, CannotKeepATargetStandingOrFacingAwayLongAfterItHasChanged) {
+  for (const bool turns : {false, true}) {
+    Gallery gallery;
+    gallery.target_rules.hit_radius = 2.5;
+    gallery.adjust = [](Game<Aim>& game) {
+      game.shapes<Target>([](const Target& target, Shapes& shapes) {
+        shapes.add(sphere({0, target.height, 0}, 0.25));
+      });
+    };
+    gallery.course = [turns](Target& target, double t) {
+      target.height = t < 2.1 || turns ? 2 : 1;
+      target.turn = turned_about({1, 0, 0}, t < 2.1 || !turns ? 0 : 1);
+    };
+    gallery.run_to(2);
+    gallery.cut_for(1100);
+    const Query at_its_head = ray({-5, 2, 0}, {10, 0, 0});
+    gallery.run_for(900);
+    ASSERT_TRUE(gallery.match().view().now().cast(at_its_head).hit());
+    EXPECT_EQ(gallery.judge(at_its_head).verdict, Verdict::miss) << turns;
+  }
+}
+
+TEST(FarApartPair, CannotMakeCoverVanishThatWasSentAgainAndAgain) {
+  Gallery gallery;
+  gallery.course = [](Target&, double) {};
+  gallery.slab_course = [](double t) { return Vec3{0, 3 + t / 100, 0}; };
+  gallery.on_step = [&](MachineId, World& world, Step<Aim>& step) {
+    if (step.tick() == 60) world.despawn(world.first<Slab>().id());
+    if (step.tick() == 130) world.spawn(Slab{{0, 3, 0}});
+  };
+  gallery.run_to(2);
+  gallery.cut_for(1100);
+  gallery.run_for(900);
+  ASSERT_TRUE(gallery.match().view().now().cast(ray_down({})).hit());
+  EXPECT_EQ(gallery.judge(ray_down({})).verdict, Verdict::blocked);
+}
+
 TEST(HiddenTarget, IsNotGivenAwayByAReceipt) {
   Gallery gallery;
   gallery.adjust = [](Game<Aim>& game) {
