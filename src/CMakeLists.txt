@@ -24,6 +24,7 @@ retcon_add_library(retcon
   link/greeting.cpp
   link/link.cpp
   link/mail.cpp
+  pacing/playback_clock.cpp
   pacing/steering.cpp
   timeline/field_log.cpp
   timeline/history.cpp
@@ -54,24 +55,41 @@ retcon_add_library(retcon
   predict/prediction.cpp
   predict/replica.cpp
   predict/selection.cpp
+  view/blend.cpp
+  view/fades.cpp
+  view/glide.cpp
+  view/playback.cpp
+  view/sampler.cpp
+  view/screen.cpp
+  rewind/flight.cpp
+  rewind/hindsight.cpp
+  rewind/referee.cpp
+  rewind/slips.cpp
+  rewind/umpire.cpp
+  rewind/volley.cpp
   match/client.cpp
+  match/client_shots.cpp
   match/client_ticks.cpp
   match/config.cpp
   match/create.cpp
   match/match.cpp
   match/match_life.cpp
   match/match_traffic.cpp
+  match/match_view.cpp
   match/peer.cpp
   match/player.cpp
   match/relay.cpp
   match/served.cpp
+  match/served_shots.cpp
   match/server.cpp
+  match/server_shots.cpp
   match/server_ticks.cpp
   match/server_traffic.cpp
   match/spectator.cpp
   match/stepper.cpp
   match/switchboard.cpp
   abi/collision_abi.cpp
+  abi/hits_abi.cpp
   abi/match_abi.cpp
   abi/motion_abi.cpp
   abi/world_abi.cpp)

@@ -14,9 +14,10 @@ using retcon::core::read_sized;
 using retcon::core::write_sized;
 
 // The structs' sizes in their first release: no caller's can be smaller.
-constexpr std::size_t first_game_size = offsetof(retcon_game, visible) + sizeof(void (*)());
+constexpr std::size_t first_game_size = offsetof(retcon_game, shot) + sizeof(void (*)());
 constexpr std::size_t first_options_size =
-    offsetof(retcon_options, max_predicted_entities) + sizeof(int32_t);
+    offsetof(retcon_options, shots_per_second) + sizeof(int32_t);
+constexpr std::size_t first_shot_size = offsetof(retcon_shot, earlier_ms) + sizeof(double);
 
 Match& unwrap(retcon_match* match) { return *reinterpret_cast<Match*>(match); }
 const Match& unwrap(const retcon_match* match) { return *reinterpret_cast<const Match*>(match); }
@@ -104,9 +105,36 @@ int64_t retcon_match_next_update_us(const retcon_match* match) {
   return unwrap(match).next_update_us();
 }
 
-const retcon_world* retcon_match_state(const retcon_match* match) { return unwrap(match).view(); }
+const retcon_world* retcon_match_state(const retcon_match* match) { return unwrap(match).state(); }
 
 const retcon_world* retcon_match_view(retcon_match* match) { return unwrap(match).view(); }
+
+retcon_view_time retcon_match_view_time(retcon_match* match, uint32_t type) {
+  return unwrap(match).view_time(type);
+}
+
+bool retcon_match_appearance(retcon_match* match, retcon_entity entity,
+                             retcon_appearance* appearance) {
+  retcon_appearance found{};
+  if (!unwrap(match).appearance(entity, found)) return false;
+  write_sized(found, appearance);
+  return true;
+}
+
+void retcon_match_set_aids(retcon_match* match, bool prediction, bool smoothing) {
+  unwrap(match).set_aids(prediction, smoothing);
+}
+
+retcon_status retcon_match_shoot(retcon_match* match, const retcon_shot* shot,
+                                 retcon_error* error) {
+  if (match == nullptr || shot == nullptr) return invalid(error, "the match or shot is NULL");
+  if (shot->struct_size < first_shot_size) return invalid(error, "set the shot's struct_size");
+  return unwrap(match).shoot(read_sized(shot), error);
+}
+
+const retcon_receipt* retcon_match_next_receipt(retcon_match* match) {
+  return unwrap(match).next_receipt();
+}
 
 void retcon_match_leave(retcon_match* match) { unwrap(match).leave(); }
 

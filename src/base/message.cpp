@@ -26,6 +26,14 @@ Message check_range(const char* name, std::int64_t value, std::int64_t low, std:
                  high);
 }
 
+Message check_ranges(std::initializer_list<NamedRange> ranges) {
+  for (const NamedRange& range : ranges) {
+    Message fault = check_range(range.name, range.value, range.low, range.high);
+    if (!fault.empty()) return fault;
+  }
+  return {};
+}
+
 retcon_status fail(retcon_error* error, retcon_status status, const Message& message) {
   if (error != nullptr) {
     error->status = status;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <initializer_list>
 
 #include "base/types.hpp"
 
@@ -27,6 +28,13 @@ Message name_of(Machine machine);
 
 // Empty if `value` is in range.
 Message check_range(const char* name, std::int64_t value, std::int64_t low, std::int64_t high);
+
+struct NamedRange {
+  const char* name;
+  std::int64_t value, low, high;
+};
+// Of the first that is not in range.
+Message check_ranges(std::initializer_list<NamedRange> ranges);
 
 // Fills in `error`, which may be null, and returns `status`.
 retcon_status fail(retcon_error* error, retcon_status status, const Message& message);

@@ -17,9 +17,10 @@ T read_sized(const T* items, std::size_t index = 0, T value = {}) {
 }
 
 template <class T>
-void write_sized(T value, T* out) {
-  value.struct_size = out->struct_size;
-  std::memcpy(out, &value, std::min<std::size_t>(value.struct_size, sizeof(T)));
+void write_sized(T value, T* items, std::size_t index = 0) {
+  value.struct_size = items->struct_size;
+  std::memcpy(reinterpret_cast<std::byte*>(items) + index * value.struct_size, &value,
+              std::min<std::size_t>(value.struct_size, sizeof(T)));
 }
 
 }  // namespace retcon::core

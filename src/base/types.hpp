@@ -20,6 +20,15 @@ inline constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max() /
 inline constexpr Micros millisecond = 1000;
 inline constexpr Micros second = 1000 * millisecond;
 
+// A view time, in parts of a tick. As a whole number it is the same on every machine.
+using Fine = std::int64_t;
+inline constexpr Fine fine_per_tick = 4096;
+// No match gets this far, but a packet may say so.
+inline constexpr Tick last_viewed_tick = Tick{1} << 42;
+constexpr Fine fine_of(Tick tick) {
+  return (tick < last_viewed_tick ? tick : last_viewed_tick) * fine_per_tick;
+}
+
 // A set of numbers below 64: players, peers, the slots of a block, or the ages of snapshots.
 class IdSet {
  public:

@@ -48,11 +48,11 @@ bool read_cells(BitReader& reader, std::int64_t near, Keep keep) {
 
 }  // namespace
 
-Mail::Mail(std::size_t buffer_bytes, Memory& memory)
+Mail::Mail(std::size_t buffer_bytes, std::size_t loose_buffer_bytes, Memory& memory)
     : out_(buffer_bytes, memory),
       in_(buffer_bytes, memory),
-      loose_out_(std::min(buffer_bytes, max_loose_bytes), memory),
-      loose_in_(std::min(buffer_bytes, max_loose_bytes), memory) {}
+      loose_out_(std::min(loose_buffer_bytes, max_loose_bytes), memory),
+      loose_in_(std::min(loose_buffer_bytes, max_loose_bytes), memory) {}
 
 void Mail::clear() {
   marks_ = {};
@@ -67,7 +67,7 @@ bool Mail::post(std::span<const std::uint8_t> message, retcon_delivery delivery)
     marks_.loose_posted = loose_out_.cut(marks_.loose_posted, message);
     return true;
   }
-  if (marks_.posted - marks_.freed + cells > out_.size()) return false;
+  if (!has_room_for(message.size())) return false;
   marks_.posted = out_.cut(marks_.posted, message);
   marks_.due_us = 0;
   return true;

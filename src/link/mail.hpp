@@ -17,10 +17,14 @@ class Mail {
   // An unreliable message that is any larger would seldom arrive whole.
   static constexpr std::size_t max_loose_bytes = 1 << 16;
 
-  // Both ends have the same `buffer_bytes`.
-  Mail(std::size_t buffer_bytes, Memory& memory);
+  // Both ends have the same sizes.
+  Mail(std::size_t buffer_bytes, std::size_t loose_buffer_bytes, Memory& memory);
   void clear();
 
+  [[nodiscard]] std::size_t buffer_bytes() const { return in_.size() * Cell::capacity; }
+  [[nodiscard]] bool has_room_for(std::size_t reliable_bytes) const {
+    return marks_.posted - marks_.freed + CellRing::cells_for(reliable_bytes) <= out_.size();
+  }
   // False if there is no room now. The message is no larger than the buffer.
   bool post(std::span<const std::uint8_t> message, retcon_delivery delivery);
   // `out` has room for the buffer's size in whole cells. Sets all of the result but `from`.

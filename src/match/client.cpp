@@ -6,7 +6,7 @@ namespace retcon::core {
 Client::Client(const retcon_game& game, const retcon_options& options, Memory& memory)
     : Served(game, options, memory),
       input_sender_(inputs_),
-      replica_(game, entity_layout_, sheets_, seats_, config_.self, baseline_depth(),
+      replica_(game, entity_layout_, sheets_, seats_, config_.self, snapshot_depth(),
                config_.start_tick, memory),
       selection_(schema_, entity_layout_, seats_.players_at(config_.self),
                  config_.max_predicted_entities, memory),
@@ -16,14 +16,24 @@ Client::Client(const retcon_game& game, const retcon_options& options, Memory& m
                   std::min(2 * config_.snapshot_every_ticks, config_.max_prediction_ticks / 4),
                   memory),
       timeline_(game, entity_layout_, limits(), prediction_, events_, memory),
-      post_(config_, memory),
+      post_(config_, schema_, memory),
+      playback_(game, schema_, replica_, sampler_, config_.snapshot_every_ticks, memory),
+      sight_logs_(take_sight_logs(memory)),
+      shots_(schema_.has_shots() && !local_.tracks().empty(), memory),
+      recollection_(schema_, playback_, seats_.players_at(config_.self), sight_logs_,
+                    grace_ticks()),
+      receipt_bytes_(memory.take<std::uint8_t>(post_.receipts.buffer_bytes())),
       frame_us_(config_.tick_us),
-      steering_(config_.tick_rate) {}
+      steering_(config_.tick_rate) {
+  screen_.attach(playback_);
+  referee_.attach(recollection_);
+}
 
 void Client::set_up() {
   set_up_world(timeline_.history().live());
   replica_.assume(timeline_.view());
   selection_.choose(replica_);
+  screen_.glide().follow(selection_);
 }
 
 bool Client::supervise() {
@@ -43,7 +53,8 @@ bool Client::supervise() {
     }
   }
   if (bulletin_.complete) conclude();
-  if (phase() == RETCON_PHASE_FINISHED && post_.mail.drained()) declare_done();
+  if (phase() == RETCON_PHASE_FINISHED && post_.mail.drained() && shots_.all_answered())
+    declare_done();
   return true;
 }
 
@@ -61,7 +72,7 @@ void Client::hear_farewell(Channel& /*channel*/, Farewell farewell) {
 }
 
 Micros Client::send_interval_us(const Channel& /*channel*/) const {
-  if (has_news_ || post_.wants_packet(now_us())) return 0;
+  if (has_news_ || post_.wants_packet(now_us()) || wants_packet_for_shots()) return 0;
   const Micros tick_us = std::max(about_ticks(1), 10 * millisecond);
   if (phase() == RETCON_PHASE_CONNECTING) return tick_us;
   if (unreported_[0] == never && !input_sender_.has_unacked()) return never;
@@ -75,6 +86,7 @@ Cargo::Verdict Client::read(Channel& /*channel*/, const Packet& /*packet*/, BitR
   reader.require(bulletin.tick <= config_.end_tick);
   if (reader.ok()) input_sender_.read_report(reader, bulletin.tick, steering_);
   if (reader.ok()) read_mail(reader, post_);
+  if (schema_.has_shots()) take_receipts();
   const bool has_blocks = reader.read(1) != 0;
   reader.require(bulletin.started || !has_blocks);
   if (!reader.ok()) return Verdict::invalid;
@@ -84,12 +96,14 @@ Cargo::Verdict Client::read(Channel& /*channel*/, const Packet& /*packet*/, BitR
   if (has_blocks) {
     const InCallback guard(*this);
     const Tick tick = std::min(bulletin.snapshot * config_.snapshot_every_ticks, bulletin.tick);
-    const bool whole = replica_.read(reader, bulletin.snapshot, tick);
+    const bool whole = replica_.read(reader, bulletin.snapshot, tick, sequence);
     inputs_.set_final(replica_.newest());
     if (!whole) return reader.ok() ? Verdict::read : Verdict::invalid;
   }
   if (!reader.at_end()) return Verdict::invalid;
+  playback_.hear_packet(sequence);
   if (has_blocks) {
+    playback_.hear_snapshot(bulletin.snapshot, bulletin_.tick, now_us());
     receipts_.add(sequence);
     unreported_[0] = std::min(unreported_[0], sequence);
   }
@@ -116,6 +130,7 @@ void Client::write(Channel& channel, BitWriter& writer) {
   const bool is_for_mail = !std::exchange(has_news_, false) && post_.wants_packet(now_us());
   write_receipts(writer);
   const int reserve_bits = input_sender_.least_room_bits();
+  if (schema_.has_aiming()) write_volley(writer, writer.room() - reserve_bits, is_for_mail);
   const int spare_bits = writer.room() - reserve_bits;
   write_mail(writer, post_, channel,
              is_for_mail ? spare_bits : std::min(spare_bits, passenger_bits), is_for_mail);
@@ -156,6 +171,7 @@ retcon_stats Client::stats() const {
   stats.input_margin_ticks = steering_.mean_margin_ticks();
   stats.paused = paused_ && phase() == RETCON_PHASE_RUNNING;
   stats.predicted_entities = selection_.entities();
+  stats.adaptive_delay_ms = static_cast<float>(1000 * schema_.seconds(playback_.adaptive_delay()));
   stats.capped_entities = selection_.capped();
   return stats;
 }

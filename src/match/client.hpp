@@ -4,6 +4,7 @@
 #include "predict/delegation.hpp"
 #include "predict/prediction.hpp"
 #include "replicate/input_uplink.hpp"
+#include "rewind/recollection.hpp"
 #include "snapshot/bulletin.hpp"
 
 namespace retcon::core {
@@ -15,7 +16,7 @@ class Client final : public Served {
   Client(const retcon_game& game, const retcon_options& options, Memory& memory);
 
   void* edit(std::uint32_t type, retcon_entity entity) override;
-  [[nodiscard]] const World* view() const override { return &timeline_.view(); }
+  [[nodiscard]] const World* state() const override { return &timeline_.view(); }
   [[nodiscard]] retcon_stats stats() const override;
   [[nodiscard]] retcon_player_stats player_stats(int player) const override;
 
@@ -38,11 +39,31 @@ class Client final : public Served {
   void restart(Channel& /*channel*/) override {}
   [[nodiscard]] Post& post_of(std::size_t /*channel*/) override { return post_; }
 
+  [[nodiscard]] bool has_mail_to_deliver() override {
+    return !shots_.all_answered() || Served::has_mail_to_deliver();
+  }
+
+  // ---- Shooting: client_shots.cpp ----
+  [[nodiscard]] int snapshot_depth() const;
+  [[nodiscard]] std::span<SightLog> take_sight_logs(Memory& memory) const;
+  bool describe_frame(Sight& sight) override;
+  [[nodiscard]] std::span<const SightLog> sight_logs() const override { return sight_logs_; }
+  [[nodiscard]] bool takes_shots() const override { return playback_.started() && !bulletin_.over; }
+  bool queue_shot(int track, const ShotSlip& slip) override {
+    return shots_.add(track, inputs_.frontier(track), slip);
+  }
+  [[nodiscard]] bool wants_packet_for_shots() const {
+    return shots_.has_news(now_us()) && post_.packets.open(now_us());
+  }
+  void write_volley(BitWriter& writer, int spare_bits, bool is_for_mail);
+  void take_receipts();
+
   // ---- The clock: client_ticks.cpp ----
   void start_when_ready();
   bool begin_ticks() override;
   const retcon_request* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override;
+  [[nodiscard]] Head head() const override;
   [[nodiscard]] int chosen_delay() const override;
   // How far past the server's last word an input must be, to reach it in time.
   [[nodiscard]] Tick lead_ticks() const;
@@ -61,6 +82,11 @@ class Client final : public Served {
   Prediction::Line timeline_;
   ClaimSender claim_sender_;
   Post post_;
+  Playback playback_;
+  std::span<SightLog> sight_logs_;
+  ShotSender shots_;
+  Recollection recollection_;
+  std::span<std::uint8_t> receipt_bytes_;
 
   Bulletin bulletin_;  // the newest
   Micros bulletin_us_ = 0;

@@ -8,6 +8,7 @@ namespace {
 
 // A pause that comes back sooner than this is the same pause.
 constexpr Micros calm_us = 250 * millisecond;
+constexpr float notable_snapshot_loss = 0.01F;
 // The server takes no input that is much further ahead.
 constexpr Tick max_lead_ticks = InputTable::max_ahead_ticks - max_run_ticks;
 
@@ -62,10 +63,12 @@ void Client::note_frame() {
 bool Client::begin_ticks() {
   const InCallback guard(*this);
   note_frame();
+  playback_.advance(now_us(), server().link.loss() > notable_snapshot_loss);
   timeline_.begin_update();
   if (!timeline_.replaying()) {
     prediction_.reconcile(timeline_);
     if (std::exchange(edited_, false)) prediction_.show_edits(timeline_);
+    screen_.glide().follow(selection_);
     note_cap();
   }
   head_before_ = timeline_.head();
@@ -107,7 +110,7 @@ void Client::sample_due_ticks() {
   const Tick limit = bulletin_.tick + std::min(reach, max_lead_ticks);
   const Tick first = inputs_.complete();
   // A delay that has shrunk leaves samples with no tick to fill, and they must take no time.
-  while (clock_tick_ + least_delay_ticks() < first) local_.sample(clock_tick_++);
+  while (clock_tick_ + least_delay_ticks() < first) sample(clock_tick_++);
   tick_clock_.begin_update(now_us(), steering_.stretch(frame_us_, input_sender_.loss()));
   while (tick_clock_.due() && clock_tick_ < config_.end_tick) {
     if (inputs_.complete() >= limit) {
@@ -115,7 +118,7 @@ void Client::sample_due_ticks() {
       break;
     }
     tick_clock_.take();
-    local_.sample(clock_tick_++);
+    sample(clock_tick_++);
     has_news_ = true;
   }
   steering_.sent(first, inputs_.complete(), now_us());
@@ -136,6 +139,11 @@ const retcon_request* Client::run_ticks() {
   note_pause(is_held_back || (tick_clock_.stalled() && !bulletin_.over));
   if (!timeline_.failure().empty()) depart(RETCON_PHASE_FAILED, timeline_.failure());
   return nullptr;
+}
+
+Match::Head Client::head() const {
+  const bool is_on_time = timeline_.head() == clock_tick_ && !bulletin_.over;
+  return {timeline_.head(), is_on_time ? tick_clock_.share() : 1, timeline_.replaying()};
 }
 
 Micros Client::next_tick_us() const {

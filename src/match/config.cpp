@@ -68,38 +68,28 @@ int prediction_window_of(const retcon_options& options) {
 }
 
 Message check_numbers(const retcon_options& options) {
-  struct Range {
-    const char* name;
-    std::int64_t value, low, high;
-  };
   const bool served = options.mode == RETCON_MODE_SERVER;
   const auto or_zero = [](int value) { return value == RETCON_AUTO ? 0 : value; };
-  for (const Range& range : std::initializer_list<Range>{
-           {"mode", options.mode, RETCON_MODE_PEERS, RETCON_MODE_SERVER},
-           {"players", options.players, 1, served ? RETCON_MAX_CLIENTS : RETCON_MAX_PLAYERS},
-           {"spectators", options.spectators, 0,
-            served ? RETCON_MAX_CLIENTS : RETCON_MAX_SPECTATORS},
-           {"spectator_backlog_ticks", options.spectator_backlog_ticks, 0,
-            RETCON_MAX_SPECTATOR_BACKLOG_TICKS},
-           {"tick_rate", options.tick_rate, 1, RETCON_MAX_TICK_RATE},
-           {"start_tick", options.start_tick, 0, RETCON_MAX_TICK},
-           {"ticks", options.ticks, 0, RETCON_MAX_TICK},
-           {"input_delay_ticks", or_zero(options.input_delay_ticks), 0,
-            RETCON_MAX_INPUT_DELAY_TICKS},
-           {"max_prediction_ticks", or_zero(options.max_prediction_ticks), 0,
-            RETCON_MAX_PREDICTION_TICKS},
-           {"max_steps_per_update", options.max_steps_per_update, 0, 1 << 20},
-           {"snapshot_every_ticks", options.snapshot_every_ticks, 1, RETCON_MAX_PREDICTION_TICKS},
-           {"message_buffer_bytes", options.message_buffer_bytes, 0,
-            RETCON_MAX_MESSAGE_BUFFER_BYTES},
-           {"awaited_machine_count", options.awaited_machine_count, 0, RETCON_MAX_CLIENTS},
-           {"max_predicted_entities", options.max_predicted_entities, 0, 1 << 26},
-           {"timeout_ms", options.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS},
-           {"connect_timeout_ms", options.connect_timeout_ms, 0, RETCON_MAX_TIMEOUT_MS}}) {
-    Message fault = check_range(range.name, range.value, range.low, range.high);
-    if (!fault.empty()) return fault;
-  }
-  return {};
+  return check_ranges(
+      {{"mode", options.mode, RETCON_MODE_PEERS, RETCON_MODE_SERVER},
+       {"players", options.players, 1, served ? RETCON_MAX_CLIENTS : RETCON_MAX_PLAYERS},
+       {"spectators", options.spectators, 0, served ? RETCON_MAX_CLIENTS : RETCON_MAX_SPECTATORS},
+       {"spectator_backlog_ticks", options.spectator_backlog_ticks, 0,
+        RETCON_MAX_SPECTATOR_BACKLOG_TICKS},
+       {"tick_rate", options.tick_rate, 1, RETCON_MAX_TICK_RATE},
+       {"start_tick", options.start_tick, 0, RETCON_MAX_TICK},
+       {"ticks", options.ticks, 0, RETCON_MAX_TICK},
+       {"input_delay_ticks", or_zero(options.input_delay_ticks), 0, RETCON_MAX_INPUT_DELAY_TICKS},
+       {"max_prediction_ticks", or_zero(options.max_prediction_ticks), 0,
+        RETCON_MAX_PREDICTION_TICKS},
+       {"max_steps_per_update", options.max_steps_per_update, 0, 1 << 20},
+       {"snapshot_every_ticks", options.snapshot_every_ticks, 1, RETCON_MAX_PREDICTION_TICKS},
+       {"message_buffer_bytes", options.message_buffer_bytes, 0, RETCON_MAX_MESSAGE_BUFFER_BYTES},
+       {"awaited_machine_count", options.awaited_machine_count, 0, RETCON_MAX_CLIENTS},
+       {"max_predicted_entities", options.max_predicted_entities, 0, 1 << 26},
+       {"shots_per_second", options.shots_per_second, 1, RETCON_MAX_SHOTS_PER_SECOND},
+       {"timeout_ms", options.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS},
+       {"connect_timeout_ms", options.connect_timeout_ms, 0, RETCON_MAX_TIMEOUT_MS}});
 }
 
 Message check_seating(const retcon_options& options) {
@@ -159,6 +149,7 @@ retcon_options default_options() {
   options.snapshot_every_ticks = 1;
   options.message_buffer_bytes = 16384;
   options.max_predicted_entities = 256;
+  options.shots_per_second = 100;
   return options;
 }
 
@@ -207,7 +198,8 @@ Config::Config(const retcon_options& options)
       snapshot_every_ticks(options.snapshot_every_ticks),
       message_buffer_bytes(options.message_buffer_bytes),
       client_bytes_per_second(options.client_bytes_per_second),
-      max_predicted_entities(options.max_predicted_entities) {}
+      max_predicted_entities(options.max_predicted_entities),
+      shots_per_second(options.shots_per_second) {}
 
 Terms Config::terms(const retcon_game& game) const {
   const Fingerprint fingerprint = fingerprint_of(game, setting());

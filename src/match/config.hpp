@@ -29,6 +29,10 @@ struct Config {
   [[nodiscard]] Setting setting() const {
     return {players, tick_rate, prediction_window_ticks, served, most_players_on_a_client};
   }
+  // A server can judge a whole window of shots from each client in one update.
+  [[nodiscard]] std::size_t most_receipts() const {
+    return std::max(512, served && self == RETCON_SERVER ? 128 * (machines + 1) : 0);
+  }
   [[nodiscard]] Terms terms(const retcon_game& game) const;
 
   Machine self;
@@ -58,6 +62,7 @@ struct Config {
   int message_buffer_bytes;
   int client_bytes_per_second;
   int max_predicted_entities;
+  int shots_per_second;
 };
 
 }  // namespace retcon::core

@@ -4,21 +4,14 @@
 #include "base/hash.hpp"
 
 namespace retcon::core {
-namespace {
-
-retcon_status refuse_remote(int player, Machine self, retcon_error* error) {
-  return fail(error, RETCON_INVALID_ARGUMENT,
-              Message("player %d is not on %s", player, name_of(self).c_str()));
-}
-
-}  // namespace
 
 Match::Match(const retcon_game& game, const retcon_options& options, Memory& memory)
     : config_(options),
       game_(game),
       layout_(game),
       schema_(game, config_.setting(), memory),
-      entity_layout_(game, config_.players, memory),
+      referee_(game, schema_, config_.start_tick, config_.most_receipts(), memory),
+      entity_layout_(game, config_.players, referee_, memory),
       seats_(options, memory),
       events_(config_.start_tick, config_.players, memory),
       fields_(schema_, config_.tick_rate, events_, memory),
@@ -26,8 +19,11 @@ Match::Match(const retcon_game& game, const retcon_options& options, Memory& mem
       local_(game, schema_, fields_, inputs_, config_.local_players(),
              seats_.players_at(config_.self), config_.start_tick, config_.end_tick),
       board_(config_, config_.terms(game), inputs_, memory),
+      screen_(game, schema_, entity_layout_, config_.served,
+              config_.served && config_.self != RETCON_SERVER, memory),
       memory_(memory),
       clock_(config_.tick_us),
+      is_observed_(schema_.has_shots() || schema_.rewinds()),
       send_cursor_(board_.channels().size()) {
   if (config_.input_delay_ticks == RETCON_AUTO) automatic_ = local_.tracks();
   for (const int track : local_.tracks() - automatic_)
@@ -77,7 +73,11 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
   ticks_pending_ = phase_ == RETCON_PHASE_RUNNING && begin_ticks();
   if (ticks_pending_ && game_.step != nullptr) {
     busy_ = true;
-    while (const retcon_request* request = run_ticks()) carry_out(*request);
+    if (is_observed_) {
+      carry_out_observed();
+    } else {
+      while (const retcon_request* request = run_ticks()) carry_out(*request);
+    }
     busy_ = ticks_pending_ = false;
   }
   return RETCON_OK;
@@ -87,9 +87,18 @@ const retcon_request* Match::next_request() {
   if (!ticks_pending_ || busy_) return nullptr;
   busy_ = true;
   const retcon_request* request = run_ticks();
+  if (is_observed_) observe(request);
   busy_ = false;
   ticks_pending_ = request != nullptr;
   return request;
+}
+
+void Match::carry_out_observed() {
+  while (const retcon_request* request = run_ticks()) {
+    observe(request);
+    carry_out(*request);
+  }
+  observe(nullptr);
 }
 
 void Match::carry_out(const retcon_request& request) const {
@@ -124,10 +133,15 @@ void Match::set_up_world(World& world) {
   fields_.settle(world, 0);
 }
 
+retcon_status Match::refuse_remote(int player, retcon_error* error) const {
+  return fail(error, RETCON_INVALID_ARGUMENT,
+              Message("player %d is not on %s", player, name_of(config_.self).c_str()));
+}
+
 retcon_status Match::set_input(int player, const void* input, std::size_t size,
                                retcon_error* error) {
   const int track = local_.track_of(player);
-  if (track < 0) return refuse_remote(player, config_.self, error);
+  if (track < 0) return refuse_remote(player, error);
   if (size != layout_.size_bytes()) {
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("an input has %u bytes, not %zu", layout_.size_bytes(), size));
@@ -136,12 +150,13 @@ retcon_status Match::set_input(int player, const void* input, std::size_t size,
     return fail(error, RETCON_OUT_OF_ORDER, Message("this game's inputs come from `sample`"));
   }
   local_.hold(track, input);
+  if (schema_.has_sights()) note_input(track, input);
   return RETCON_OK;
 }
 
 retcon_status Match::set_input_delay(int player, int ticks, retcon_error* error) {
   const int track = local_.track_of(player);
-  if (track < 0) return refuse_remote(player, config_.self, error);
+  if (track < 0) return refuse_remote(player, error);
   if (ticks == RETCON_AUTO) {
     if (!automatic_.has(track) && chosen_delay() != RETCON_AUTO)
       change_delay(track, chosen_delay());
@@ -180,6 +195,11 @@ retcon_status Match::send(Machine /*to*/, std::span<const std::uint8_t> /*messag
   return fail(error, RETCON_NOT_ALLOWED, Message("messages need server mode"));
 }
 
+retcon_status Match::shoot(const retcon_shot& /*shot*/, retcon_error* error) {
+  return fail(error, RETCON_NOT_ALLOWED,
+              Message("among peers a shot is part of an input, and the step judges it"));
+}
+
 retcon_stats Match::stats() const {
   const Switchboard::Counts& counts = board_.counts();
   const Tick final = std::min(inputs_.final(), config_.end_tick);
@@ -194,6 +214,7 @@ retcon_stats Match::stats() const {
   stats.invalid_packets = counts.invalid_packets;
   stats.repeated_packets = counts.repeated_packets;
   stats.ignored_inputs = counts.ignored_inputs;
+  stats.lost_receipts = referee_.receipts().lost();
   stats.lost_events = events_.lost();
   stats.memory_bytes = static_cast<std::int64_t>(memory_.requested_bytes());
   return stats;

@@ -9,7 +9,9 @@
 #include "match/switchboard.hpp"
 #include "pacing/awake_clock.hpp"
 #include "pacing/countdown.hpp"
+#include "rewind/referee.hpp"
 #include "timeline/local_inputs.hpp"
+#include "view/screen.hpp"
 
 namespace retcon::core {
 
@@ -41,6 +43,13 @@ class Match {
   retcon_status set_input(int player, const void* input, std::size_t size, retcon_error* error);
   retcon_status set_input_delay(int player, int ticks, retcon_error* error);
 
+  // ---- Drawing and shooting: match_view.cpp ----
+  const World* view();
+  retcon_view_time view_time(std::uint32_t type);
+  bool appearance(retcon_entity entity, retcon_appearance& appearance);
+  void set_aids(bool prediction, bool smoothing) { screen_.set_aids(prediction, smoothing); }
+  const retcon_receipt* next_receipt();
+
   // These are refused, but for the roles that they are meant for.
   virtual void* edit(std::uint32_t /*type*/, retcon_entity /*entity*/) { return nullptr; }
   virtual retcon_status kick(Machine machine, retcon_error* error);
@@ -48,6 +57,7 @@ class Match {
   virtual retcon_status send(Machine to, std::span<const std::uint8_t> message,
                              retcon_delivery delivery, retcon_error* error);
   virtual const retcon_message* next_message() { return nullptr; }
+  virtual retcon_status shoot(const retcon_shot& shot, retcon_error* error);
 
   [[nodiscard]] retcon_phase phase() const { return phase_; }
   [[nodiscard]] bool active() const { return !closed_; }
@@ -57,7 +67,7 @@ class Match {
   [[nodiscard]] const Channel* channel_to(Machine machine) const {
     return board_.channel_to(machine);
   }
-  [[nodiscard]] virtual const World* view() const { return nullptr; }
+  [[nodiscard]] virtual const World* state() const { return nullptr; }
   [[nodiscard]] virtual retcon_stats stats() const;
   [[nodiscard]] virtual retcon_player_stats player_stats(int player) const;
 
@@ -88,6 +98,14 @@ class Match {
   virtual bool begin_ticks() { return false; }
   virtual const retcon_request* run_ticks() { return nullptr; }
   [[nodiscard]] virtual Micros next_tick_us() const { return never; }
+  struct Head {
+    Tick tick = 0;
+    double share = 1;  // of the time to the next tick that has passed
+    bool is_replaying = false;
+  };
+  [[nodiscard]] virtual Head head() const { return {}; }
+  // An input has been set, in a game whose inputs carry sights.
+  virtual void note_input(int /*track*/, const void* /*input*/) {}
   // For a player whose input delay is left to Retcon; RETCON_AUTO if it is too early to say.
   [[nodiscard]] virtual int chosen_delay() const { return 0; }
 
@@ -122,7 +140,12 @@ class Match {
   [[nodiscard]] bool departed() const { return departed_us_ != never; }
   void supervise_soon() { supervise_us_ = 0; }
 
+  // Makes sure that there is a frame for a shot to name, even if the game draws none.
+  void prepare_to_aim();
+  [[nodiscard]] Fine stepped_time() const;
+
   void set_up_world(World& world);
+  [[nodiscard]] retcon_status refuse_remote(int player, retcon_error* error) const;
   void change_delay(int track, int ticks);
 
   // Decides the start if `leads` and everyone is ready. Returns true when it is time.
@@ -139,6 +162,7 @@ class Match {
   const retcon_game game_;  // for its callbacks: the arrays that it points to are gone
   const InputLayout layout_;
   const Schema schema_;
+  Referee referee_;
   const EntityLayout entity_layout_;
   const Seats seats_;
   EventQueue events_;
@@ -150,10 +174,15 @@ class Match {
   bool has_news_ = false;  // until this update's packets are out
   Micros report_interval_us_ = 0;
   Switchboard board_;
+  Screen screen_;
 
  private:
   void advance_clock(Micros host_us);
   void carry_out(const retcon_request& request) const;
+  [[gnu::noinline]] void carry_out_observed();
+  // Shows the screen and the referee each request, and then null.
+  void observe(const retcon_request* request);
+  void compose_frame();
   [[gnu::noinline]] void watch();
   void watch_spectators();
   [[gnu::noinline]] void drop_spectator(Channel& channel, const char* cause);
@@ -179,6 +208,11 @@ class Match {
   bool clock_started_ = false;
   bool busy_ = false;  // the game is in one of its callbacks
   bool ticks_pending_ = false;
+  // A game that neither draws views nor shoots pays one test for each update.
+  bool is_observed_;
+  bool is_drawn_ = false;
+  bool has_frame_ = false;  // of the last update
+  Micros drawn_us_ = -never;
   bool leads_countdown_ = false;
   bool done_ = false;
   bool closed_ = false;

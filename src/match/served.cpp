@@ -3,15 +3,24 @@
 #include <bit>
 
 namespace retcon::core {
+namespace {
 
-Served::Post::Post(const Config& config, Memory& memory)
-    : mail(config.message_buffer_bytes, memory),
+// For a whole window of shots that hit, at three cells each.
+constexpr std::size_t receipt_buffer_bytes = ShotIntake::window * 3 * Cell::capacity;
+
+}  // namespace
+
+Served::Post::Post(const Config& config, const Schema& schema, Memory& memory)
+    : mail(config.message_buffer_bytes, config.message_buffer_bytes, memory),
+      receipts(schema.has_shots() ? receipt_buffer_bytes : 0, 0, memory),
       packets(std::min(config.tick_us / 4, 4 * millisecond), 16) {}
 
 Served::Served(const retcon_game& game, const retcon_options& options, Memory& memory)
     : Match(game, options, memory),
       sheets_(schema_, entity_layout_, layout_, memory),
       tick_clock_(config_.tick_rate),
+      sampler_(game, schema_, sheets_, memory),
+      triggers_(schema_, inputs_, local_),
       message_bytes_(memory.take<std::uint8_t>(CellRing::cells_for(config_.message_buffer_bytes) *
                                                Cell::capacity)) {
   board_.carry(*this);
@@ -20,6 +29,13 @@ Served::Served(const retcon_game& game, const retcon_options& options, Memory& m
 int Served::baseline_depth() const {
   const auto per_second = static_cast<unsigned>(config_.tick_rate / config_.snapshot_every_ticks);
   return static_cast<int>(std::clamp(std::bit_ceil(per_second + 1), 32U, 64U));
+}
+
+int Served::depth_for(Fine span) const {
+  // An entity is drawn from a few snapshots before its time, and some of those may be lost.
+  const Fine snapshots = span / fine_of(config_.snapshot_every_ticks) + 12;
+  return std::max(baseline_depth(),
+                  static_cast<int>(std::bit_ceil(static_cast<std::uint32_t>(snapshots))));
 }
 
 retcon_status Served::send(Machine to, std::span<const std::uint8_t> message,
@@ -75,12 +91,21 @@ bool Served::has_mail_to_deliver() {
   return false;
 }
 
-void Served::write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
-                        bool is_for_mail) const {
+Micros Served::patience_us(const Channel& channel) const {
   const Link& link = channel.link;
   const Micros trip_us = link.measured() ? link.rtt_us() + 4 * link.jitter_us() : 250 * millisecond;
+  return trip_us + 2 * config_.tick_us;
+}
+
+void Served::write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
+                        bool is_for_mail) const {
   if (is_for_mail) post.packets.take(now_us());
-  post.mail.write(writer, room_bits, now_us(), trip_us + 2 * config_.tick_us);
+  const int reserve_bits = writer.room() - room_bits;
+  if (schema_.has_shots()) {
+    post.receipts.write(writer, post.mail.has_news(now_us()) ? room_bits / 2 : room_bits, now_us(),
+                        patience_us(channel));
+  }
+  post.mail.write(writer, writer.room() - reserve_bits, now_us(), patience_us(channel));
 }
 
 }  // namespace retcon::core

@@ -4,6 +4,7 @@
 #include "link/mail.hpp"
 #include "match/match.hpp"
 #include "pacing/tick_clock.hpp"
+#include "rewind/triggers.hpp"
 #include "snapshot/sheets.hpp"
 #include "timeline/timeline.hpp"
 
@@ -15,6 +16,7 @@ class Served : public Match, protected Cargo {
   retcon_status send(Machine to, std::span<const std::uint8_t> message, retcon_delivery delivery,
                      retcon_error* error) override;
   const retcon_message* next_message() override;
+  retcon_status shoot(const retcon_shot& shot, retcon_error* error) override;
 
  protected:
   // A packet's number in a client's acknowledgement.
@@ -24,12 +26,13 @@ class Served : public Match, protected Cargo {
 
   // One link's messages, and the pace of the packets that go out for their sake alone.
   struct Post {
-    Post(const Config& config, Memory& memory);
+    Post(const Config& config, const Schema& schema, Memory& memory);
     [[nodiscard]] bool wants_packet(Micros now_us) const {
-      return mail.has_news(now_us) && packets.open(now_us);
+      return (mail.has_news(now_us) || receipts.has_news(now_us)) && packets.open(now_us);
     }
 
     Mail mail;
+    Mail receipts;  // of shots, from the server
     Allowance packets;
   };
 
@@ -43,7 +46,22 @@ class Served : public Match, protected Cargo {
 
   void write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
                   bool is_for_mail) const;
-  void read_mail(BitReader& reader, Post& post) { has_mail_ = post.mail.read(reader) || has_mail_; }
+  void read_mail(BitReader& reader, Post& post) {
+    if (schema_.has_shots()) post.receipts.read(reader);
+    has_mail_ = post.mail.read(reader) || has_mail_;
+  }
+  // After which something that has not been acknowledged is sent again.
+  [[nodiscard]] Micros patience_us(const Channel& channel) const;
+
+  // ---- Shooting: served_shots.cpp ----
+  // What the last frame showed. Returns false if there has been none.
+  virtual bool describe_frame(Sight& sight) = 0;
+  [[nodiscard]] virtual std::span<const SightLog> sight_logs() const = 0;
+  [[nodiscard]] virtual bool takes_shots() const = 0;
+  // Returns false if there is no room.
+  virtual bool queue_shot(int track, const ShotSlip& slip) = 0;
+  void note_input(int track, const void* input) override;
+  void sample(Tick tick);
 
   [[nodiscard]] TimelineLimits limits() const {
     return {config_.start_tick, config_.end_tick,
@@ -51,13 +69,22 @@ class Served : public Match, protected Cargo {
   }
   // How many snapshots both ends keep as baselines: enough for a round trip of about half a second.
   [[nodiscard]] int baseline_depth() const;
+  // Those, and enough to reach back by `span` for a view or a shot.
+  [[nodiscard]] int depth_for(Fine span) const;
   // How late an input may be and still be worth sending.
   [[nodiscard]] Tick grace_ticks() const { return std::max(2, config_.tick_rate / 4); }
 
   Sheets sheets_;
   TickClock tick_clock_;
+  Sampler sampler_;
+  SlipCodec codec_;
 
  private:
+  SightSlip sight_slip();
+  bool testify();
+
+  Triggers triggers_;
+  Testimony testimony_;
   std::span<std::uint8_t> message_bytes_;
   retcon_message message_{};
   std::size_t next_sender_ = 0;

@@ -14,13 +14,15 @@ constexpr Micros arrival_burst = 256;
 
 Server::Guest::Guest(Server& server, Machine machine, Memory& memory)
     : arrivals(std::min(server.config_.tick_us / arrivals_per_tick, millisecond), arrival_burst),
-      feed(server.captures_, server.interest_.hides() || server.config_.client_bytes_per_second > 0,
-           memory),
+      feed(server.captures_, server.baseline_depth(),
+           server.interest_.hides() || server.config_.client_bytes_per_second > 0,
+           server.schema_.rewinds() && server.schema_.has_aiming(), memory),
       budget(server.sheets_, server.config_.client_bytes_per_second, memory),
       claims(server.delegation_, memory),
-      post(server.config_, memory),
+      post(server.config_, server.schema_, memory),
       inputs(server.layout_, static_cast<int>(server.seats_.players_at(machine).size()),
-             server.grace_ticks(), memory) {}
+             server.grace_ticks(), memory),
+      stand(server.umpire_, machine, &feed, &post.receipts, memory) {}
 
 Server::Server(const retcon_game& game, const retcon_options& options, Memory& memory)
     : Served(game, options, memory),
@@ -28,12 +30,15 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
       guesser_(game, layout_, config_.start_tick),
       step_inputs_(layout_, config_.players, config_.start_tick, memory),
       delegation_(schema_, entity_layout_, seats_, memory),
-      captures_(sheets_, seats_, baseline_depth(), config_.clients(), memory),
+      captures_(sheets_, seats_, snapshot_depth(), config_.clients(), memory),
       interest_(game, schema_, captures_, seats_, memory),
       triage_(schema_, entity_layout_, captures_,
               static_cast<double>(config_.tick_rate) / config_.snapshot_every_ticks,
               config_.client_bytes_per_second > 0, memory),
       packer_(captures_, config_.clients(), memory),
+      umpire_(game, schema_, seats_, captures_, sampler_, referee_,
+              {config_.shots_per_second, grace_ticks(), config_.snapshot_every_ticks}, memory),
+      own_stand_(umpire_, RETCON_SERVER, nullptr, nullptr, memory),
       players_(memory.take<Seat>(config_.players)) {
   auto* guests = static_cast<Guest*>(memory.take_bytes(sizeof(Guest) * config_.clients()));
   if (memory.failed()) return;
@@ -79,6 +84,7 @@ bool Server::supervise() {
 // again after each round trip.
 void Server::supervise_ending() {
   finish();
+  if (schema_.has_shots()) judge_shots(timeline_.head());
   bool all_done = true;
   for (Channel& channel : board_.channels()) {
     if (!channel.open() || channel.done) continue;
@@ -125,7 +131,9 @@ void Server::restart(Channel& channel) {
   guest.budget.clear();
   guest.claims.clear();
   guest.post.mail.clear();
+  guest.post.receipts.clear();
   guest.inputs.clear();
+  guest.stand.clear();
 }
 
 retcon_status Server::check_guest(Machine machine, retcon_error* error) const {
@@ -179,6 +187,8 @@ retcon_stats Server::stats() const {
   stats.late_inputs = late_inputs_;
   stats.rejected_inputs = rejected_inputs_;
   stats.limited_packets = limited_packets_;
+  stats.refused_shots = umpire_.refused_shots();
+  stats.lost_receipts += umpire_.unsent_receipts();
   stats.sent_blocks = packer_.sent_blocks();
   stats.encoded_blocks = packer_.encoded_blocks();
   return stats;

@@ -3,6 +3,7 @@
 #include "match/served.hpp"
 #include "predict/delegation.hpp"
 #include "replicate/input_uplink.hpp"
+#include "rewind/umpire.hpp"
 #include "snapshot/interest.hpp"
 #include "snapshot/triage.hpp"
 #include "timeline/step_inputs.hpp"
@@ -18,7 +19,7 @@ class Server final : public Served {
   void* edit(std::uint32_t type, retcon_entity entity) override;
   retcon_status kick(Machine machine, retcon_error* error) override;
   retcon_status set_budget(Machine machine, int bytes_per_second, retcon_error* error) override;
-  [[nodiscard]] const World* view() const override { return &timeline_.view(); }
+  [[nodiscard]] const World* state() const override { return &timeline_.view(); }
   [[nodiscard]] retcon_stats stats() const override;
   [[nodiscard]] retcon_player_stats player_stats(int player) const override;
 
@@ -48,6 +49,7 @@ class Server final : public Served {
     Delegation::Queue claims;
     Post post;
     InputIntake inputs;
+    Umpire::Stand stand;
   };
 
   struct Seat {
@@ -73,6 +75,7 @@ class Server final : public Served {
   bool begin_ticks() override;
   const retcon_request* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override { return tick_clock_.next_due_us(); }
+  [[nodiscard]] Head head() const override { return {timeline_.head(), tick_clock_.share()}; }
   static Tick complete() { return never; }
   static Tick first_wrong() { return never; }
   void prepare(Tick tick, retcon_step& step);
@@ -84,6 +87,16 @@ class Server final : public Served {
   void capture();
   void capture_players();
   void offer_snapshot(Machine machine);
+
+  // ---- Shooting: server_shots.cpp ----
+  [[nodiscard]] int snapshot_depth() const;
+  bool describe_frame(Sight& sight) override;
+  [[nodiscard]] std::span<const SightLog> sight_logs() const override { return own_stand_.logs(); }
+  [[nodiscard]] bool takes_shots() const override { return !timeline_.over(); }
+  bool queue_shot(int track, const ShotSlip& slip) override {
+    return own_stand_.shots().add(track, timeline_.head(), slip);
+  }
+  void judge_shots(Tick tick);
 
   // ---- Traffic: server_traffic.cpp ----
   [[nodiscard]] Micros send_interval_us(const Channel& channel) const override;
@@ -106,6 +119,8 @@ class Server final : public Served {
   Interest interest_;
   Triage triage_;
   Packer packer_;
+  Umpire umpire_;
+  Umpire::Stand own_stand_;
   std::span<Seat> players_;
   std::span<Guest> guests_;  // by machine, as the channels are
 

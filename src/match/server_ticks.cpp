@@ -6,6 +6,7 @@ namespace retcon::core {
 bool Server::begin_ticks() {
   tick_clock_.begin_update(now_us(), 0);
   timeline_.begin_update();
+  umpire_.set_time(now_us());
   return true;
 }
 
@@ -13,7 +14,7 @@ const retcon_request* Server::run_ticks() {
   if (const retcon_request* request = timeline_.next_request()) return request;
   if (tick_clock_.due() && timeline_.has_room()) {
     tick_clock_.take();
-    local_.sample(timeline_.head());
+    sample(timeline_.head());
     return timeline_.add_tick();
   }
   if (timeline_.over()) supervise_soon();
@@ -27,6 +28,7 @@ void Server::prepare(Tick tick, retcon_step& step) {
     if (step_inputs_.present[player]) take_input(player, tick);
   }
   step_inputs_.describe(tick, step);
+  if (schema_.has_shots()) judge_shots(tick);
 }
 
 void Server::call_roll(int player, Tick tick) {
@@ -100,6 +102,7 @@ void Server::capture() {
   captures_.capture(timeline_.view());
   capture_players();
   captures_.finish();
+  umpire_.hindsight().note_capture(timeline_.final());
   packer_.give_up();
   packer_.encoder().clear();
   interest_.survey(timeline_.view());

@@ -58,6 +58,10 @@ void Server::compose(Channel& channel, Packet& packet, bool /*report_due*/) {
     Receipts::read_runs(reader, newest,
                         [&](std::int64_t number) { guest.feed.acknowledge(number); });
   }
+  if (schema_.has_aiming()) {
+    guest.stand.shots().read(reader, guest.stand.logs(), timeline_.head(), grace_ticks());
+    if (timeline_.over()) supervise_soon();
+  }
   if (reader.ok()) read_mail(reader, guest.post);
   if (reader.ok())
     rejected_inputs_ += delegation_.read(reader, channel.machine, guest.claims, timeline_.head());
@@ -148,7 +152,7 @@ void Server::begin_snapshot(Machine machine, Guest& guest) {
 bool Server::has_everything(Guest& guest) {
   const auto is_acked = [&](std::uint32_t block) { return (guest.feed.acked(block) & 1) != 0; };
   return is_closing(guest) && std::ranges::all_of(captures_.used_blocks(), is_acked) &&
-         guest.post.mail.drained();
+         guest.post.mail.drained() && guest.post.receipts.drained();
 }
 
 }  // namespace retcon::core

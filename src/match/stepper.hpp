@@ -12,7 +12,7 @@ namespace retcon::core {
 // A machine that steps the game, and compares its states with its partners: others that step it.
 class Stepper : public Match {
  public:
-  [[nodiscard]] const World* view() const override { return &timeline_.view(); }
+  [[nodiscard]] const World* state() const override { return &timeline_.view(); }
   [[nodiscard]] retcon_stats stats() const override;
   [[nodiscard]] retcon_player_stats player_stats(int player) const override;
 
@@ -29,6 +29,9 @@ class Stepper : public Match {
   void tear_down() override { timeline_.history().release_saves(); }
   const retcon_request* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override;
+  [[nodiscard]] Head head() const override {
+    return {timeline_.head(), tick_clock_.share(), timeline_.replaying()};
+  }
   void hear(Channel& channel, const Packet& packet) override;
   void compose(Channel& channel, Packet& packet, bool report_due) override;
 

@@ -50,6 +50,10 @@ class TickClock {
     stalled_time_ -= std::min(waited_, taken_ * one_tick);
   }
 
+  // How much of the time from the last tick to the next has passed.
+  [[nodiscard]] double share() const {
+    return std::clamp(1 + static_cast<double>(credit_) / one_tick, 0.0, 1.0);
+  }
   [[nodiscard]] bool stalled() const { return stalled_; }
   [[nodiscard]] std::int64_t stalled_ticks() const {
     return (stalled_time_ + one_tick / 2) / one_tick;

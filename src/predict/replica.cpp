@@ -34,8 +34,8 @@ bool Replica::is_delegated_here(std::uint32_t type, std::uint32_t slot) const {
          (secrets.slots == 0 || has_secrets_[secrets.first_row + slot]);
 }
 
-bool Replica::read(BitReader& reader, std::int64_t snapshot, Tick tick) {
-  const bool whole = unpacker_.read(reader, snapshot);
+bool Replica::read(BitReader& reader, std::int64_t snapshot, Tick tick, std::int64_t packet) {
+  const bool whole = unpacker_.read(reader, snapshot, packet);
   if (unpacker_.fresh().empty()) return whole;
   for (const std::uint32_t block : unpacker_.fresh()) apply_block(block, snapshot, tick);
   newest_ = std::max(newest_, tick);

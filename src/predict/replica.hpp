@@ -16,8 +16,9 @@ class Replica {
   // Until the server says otherwise.
   void assume(const World& world) const;
   // Takes one packet's blocks of `snapshot`, which is of state `tick`. As Unpacker::read.
-  bool read(BitReader& reader, std::int64_t snapshot, Tick tick);
+  bool read(BitReader& reader, std::int64_t snapshot, Tick tick, std::int64_t packet);
 
+  [[nodiscard]] const Unpacker& unpacker() const { return unpacker_; }
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] const Sheets& sheets() const { return sheets_; }
   // The newest state of which anything has come, or 0.

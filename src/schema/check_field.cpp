@@ -15,13 +15,34 @@ bool holds_floats(const retcon_field& field) { return field.scalar >= RETCON_F32
 
 Message check_flags(const retcon_field& field, bool is_input) {
   constexpr std::uint32_t authority = RETCON_FIELD_PREDICTED | RETCON_FIELD_AUTHORITATIVE;
-  constexpr std::uint32_t of_entities =
-      authority | RETCON_FIELD_CONTROLLER_ONLY | RETCON_FIELD_POSITION;
-  if (is_input && (field.flags & ~std::uint32_t{RETCON_FIELD_MOMENTARY}) != 0) {
-    return Message("has a flag that it cannot have: an input can only be momentary");
+  constexpr std::uint32_t of_inputs = RETCON_FIELD_MOMENTARY | RETCON_FIELD_TRIGGER;
+  constexpr std::uint32_t blended =
+      RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION | RETCON_FIELD_SMOOTH;
+  constexpr std::uint32_t breaks = RETCON_FIELD_TELEPORTS | RETCON_FIELD_LIFE;
+  constexpr std::uint32_t of_the_present =
+      RETCON_FIELD_LIFE | RETCON_FIELD_SHIELD | RETCON_FIELD_EVASION;
+  const auto has = [&](std::uint32_t any_of) { return (field.flags & any_of) != 0; };
+  if (field.flags >= 2 * RETCON_FIELD_TRIGGER) return Message("has an unknown flag");
+  if (is_input && (has(~of_inputs) || field.rate_of != nullptr)) {
+    return Message("has a flag that it cannot have: an input can only be momentary or a trigger");
   }
-  if (!is_input && (field.flags & ~of_entities) != 0) {
-    return Message("has a flag that it cannot have: only inputs can be momentary");
+  if (!is_input && has(of_inputs)) {
+    return Message("has a flag that it cannot have: only inputs can be momentary or triggers");
+  }
+  if (has(RETCON_FIELD_ORIENTATION) && field.kind != RETCON_KIND_QUATERNION &&
+      (field.kind != RETCON_KIND_ANGLE || field.count != 1)) {
+    return Message("is an orientation, so it must be a quaternion or one angle");
+  }
+  if (has(blended) &&
+      (field.kind > RETCON_KIND_QUATERNION || field.scalar == RETCON_BOOL || has(breaks))) {
+    return Message("is smooth, but holds nothing that can be blended");
+  }
+  if (has(of_the_present) &&
+      has(RETCON_FIELD_REWINDABLE | RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION)) {
+    return Message("is decided by the present, so it cannot be rewindable");
+  }
+  if (has(RETCON_FIELD_CONTROLLER_ONLY) && has(RETCON_FIELD_REWINDABLE | breaks)) {
+    return Message("decides what others see, so it cannot be for its controller only");
   }
   if ((field.flags & authority) == authority) return Message("is both predicted and authoritative");
   if ((field.flags & RETCON_FIELD_POSITION) != 0 &&

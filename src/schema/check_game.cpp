@@ -47,7 +47,7 @@ Message check_fields(const char* owner, const retcon_field* fields, std::uint32_
                      std::uint32_t struct_size, bool is_input) {
   const Message what("fields of %s", owner);
   if (Message fault = check_list(what.c_str(), fields, count, RETCON_MAX_FIELDS,
-                                 offsetof(retcon_field, snap_threshold) + sizeof(double));
+                                 offsetof(retcon_field, rate_of) + sizeof(void*));
       !fault.empty()) {
     return fault;
   }

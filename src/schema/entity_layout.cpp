@@ -47,8 +47,8 @@ void unify_nans(std::byte* data, std::size_t size, Bits infinity) {
 
 }  // namespace
 
-EntityLayout::EntityLayout(const retcon_game& game, int players, Memory& memory)
-    : types_(memory.take<Type>(game.entity_type_count)), players_(players) {
+EntityLayout::EntityLayout(const retcon_game& game, int players, Referee& referee, Memory& memory)
+    : types_(memory.take<Type>(game.entity_type_count)), players_(players), referee_(referee) {
   std::uint64_t end = types_.size() * sizeof(std::uint32_t);
   std::uint32_t largest = 0;
   for (std::size_t i = 0; i < types_.size(); ++i) {

@@ -8,6 +8,8 @@
 
 namespace retcon::core {
 
+class Referee;
+
 // Where each entity type lies in one flat block, which is all that a save copies.
 // The block starts with one 32-bit count per type: its slots that have ever been used.
 class EntityLayout {
@@ -33,9 +35,11 @@ class EntityLayout {
     bool delegable;
   };
 
-  EntityLayout(const retcon_game& game, int players, Memory& memory);
+  EntityLayout(const retcon_game& game, int players, Referee& referee, Memory& memory);
 
   [[nodiscard]] std::span<const Type> types() const { return types_; }
+  // Kept here so that every world leads to its match's, and carries no more than two pointers.
+  [[nodiscard]] Referee& referee() const { return referee_; }
   [[nodiscard]] int players() const { return players_; }
   [[nodiscard]] std::size_t largest_entity_bytes() const { return scratch_.size(); }
   [[nodiscard]] std::size_t block_bytes() const { return block_bytes_; }
@@ -47,6 +51,7 @@ class EntityLayout {
  private:
   std::span<Type> types_;
   int players_;
+  Referee& referee_;
   std::size_t block_bytes_ = 0;
   std::span<std::byte> scratch_;
 };

@@ -290,6 +290,27 @@ double FieldCodec::number(const std::byte* owner, std::uint32_t index) const {
   return value;
 }
 
+void FieldCodec::show(std::byte* owner, std::uint32_t index, double value) const {
+  if (std::isnan(value)) return;
+  with_scalar(scalar_, [&]<class T>(T /*type*/) {
+    const auto lowest = static_cast<double>(lowest_);
+    const double highest = lowest + static_cast<double>(max_code_);
+    if constexpr (std::is_integral_v<T>) {
+      // A 64-bit integer's own limits are not doubles.
+      constexpr double largest = 9e18;
+      value = std::clamp(value, std::max(lowest, -largest), std::min(highest, largest));
+      store(owner + offset_, index, static_cast<T>(nearest(value)));
+    } else {
+      if (form_ == Form::grid) {
+        value = std::clamp(value, lowest / steps_per_unit_, highest / steps_per_unit_);
+      } else if (form_ == Form::exact_float) {
+        value = std::clamp(value, low_, high_);
+      }
+      store(owner + offset_, index, static_cast<T>(value));
+    }
+  });
+}
+
 double FieldCodec::distance(const std::byte* owner, const std::byte* other) const {
   if (std::memcmp(owner + offset_, other + offset_, size_bytes_) == 0) return 0;
   if (!has_distance_) return 1;

@@ -25,6 +25,8 @@ class FieldCodec {
   [[nodiscard]] std::uint32_t size_bytes() const { return size_bytes_; }
   [[nodiscard]] std::uint32_t count() const { return count_; }
   [[nodiscard]] bool is_float() const { return scalar_ == RETCON_F32 || scalar_ == RETCON_F64; }
+  [[nodiscard]] bool is_angle() const { return form_ == Form::angle; }
+  [[nodiscard]] bool is_quaternion() const { return form_ == Form::quaternion; }
 
   [[nodiscard]] std::uint32_t lanes() const;
   [[nodiscard]] int lane_bits(std::uint32_t lane) const;
@@ -43,6 +45,9 @@ class FieldCodec {
   // In the field's own unit. It is 1 between two values that have no distance, such as names.
   [[nodiscard]] double distance(const std::byte* owner, const std::byte* other) const;
   [[nodiscard]] double number(const std::byte* owner, std::uint32_t index) const;
+  // For a value that is only shown: it is kept in range, but not on the grid. A NaN changes
+  // nothing.
+  void show(std::byte* owner, std::uint32_t index, double value) const;
 
  private:
   enum class Form : std::uint8_t { integer, exact_float, grid, angle, quaternion, text, bytes };

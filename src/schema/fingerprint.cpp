@@ -22,6 +22,7 @@ class Digest {
       add(field.count);
       add(field.flags);
       add(field.kind);
+      if (field.rate_of != nullptr) add_name(field.rate_of);
       for (const double number : {field.low, field.high, field.precision}) {
         add(std::bit_cast<std::uint64_t>(number + 0.0));  // -0 is 0
       }
@@ -54,12 +55,20 @@ Fingerprint fingerprint_of(const retcon_game& game, const Setting& setting) {
     state.add(rules.prediction);
     state.add((rules.predicted_spawns ? 1 : 0) + (rules.delegable ? 2 : 0));
     state.add_fields(type.fields, type.field_count);
+    if (!setting.served) continue;
+    // A server rebuilds its clients' views, so both must make them alike.
+    state.add(rules.hit_radius > 0 ? 1 : 0);
+    if (!is_compensated(rules)) continue;
+    for (const int rule : {rules.display, rules.interpolation_delay_ms,
+                           rules.extrapolation_window_ms, rules.extrapolation_order, rules.fade_ms})
+      state.add(rule);
   }
   for (std::uint32_t i = 0; i < game.region_count; ++i) {
     const retcon_region region = read_sized(game.regions, i);
     state.add_name(region.name);
     state.add(region.flags == RETCON_REGION_LOCAL ? 0 : region.size);
   }
+  if (setting.served) state.add(game.collider.map != nullptr ? 1 : 0);
   state.add(game.opaque ? 1 : 0);
   state.add(game.hash != nullptr ? 1 : 0);
   return {name.result(), settings.result(), input.result(), state.result()};

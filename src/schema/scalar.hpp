@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 
 #include "base/sized_struct.hpp"
@@ -71,6 +72,14 @@ inline retcon_field read_field(const retcon_field* fields, std::uint32_t index) 
   retcon_field field = read_sized(fields, index);
   field.count = std::max(field.count, 1U);
   return field;
+}
+
+// The count of its fields, if none has that name.
+inline std::uint32_t find_field(const retcon_entity_type& type, const char* name) {
+  std::uint32_t index = 0;
+  while (index < type.field_count && std::strcmp(read_field(type.fields, index).name, name) != 0)
+    ++index;
+  return index;
 }
 
 }  // namespace retcon::core

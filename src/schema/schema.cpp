@@ -1,6 +1,7 @@
 #include "schema/schema.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "schema/scalar.hpp"
 
@@ -13,21 +14,52 @@ const char* keep_name(const char* name, Memory& memory) {
   return copy.data();
 }
 
+std::uint32_t flags_of(const retcon_field& field, const retcon_rules& rules) {
+  const bool places = (field.flags & (RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION)) != 0;
+  const std::uint32_t flags =
+      field.flags | (places ? RETCON_FIELD_SMOOTH | RETCON_FIELD_REWINDABLE : 0);
+  return rules.display == RETCON_DISPLAY_AS_SENT ? flags & ~std::uint32_t{RETCON_FIELD_SMOOTH}
+                                                 : flags;
+}
+
+void link_rates(const retcon_entity_type& declared, std::span<Schema::Field> fields) {
+  for (std::uint32_t i = 0; i < fields.size(); ++i) {
+    const char* name = read_field(declared.fields, i).rate_of;
+    if (name != nullptr) fields[find_field(declared, name)].rate = &fields[i];
+  }
+}
+
+void set_times(Schema::Type& type, const Setting& setting) {
+  const retcon_rules& rules = type.rules;
+  const auto fine = [&](std::int64_t ms) { return ms * setting.tick_rate * fine_per_tick / 1000; };
+  const bool is_delayed = rules.display != RETCON_DISPLAY_EXTRAPOLATE;
+  type.adapts_delay = is_delayed && rules.interpolation_delay_ms == RETCON_ADAPTIVE;
+  type.delay = is_delayed && !type.adapts_delay ? fine(rules.interpolation_delay_ms) : 0;
+  type.extrapolation_window = fine(rules.extrapolation_window_ms);
+  type.compensation_window = fine(rules.compensation_window_ms);
+  type.max_rewind = fine(rules.max_rewind_ms);
+  type.is_rewound = setting.served && is_compensated(rules) && type.has(RETCON_FIELD_REWINDABLE);
+}
+
 }  // namespace
 
 Schema::Schema(const retcon_game& game, const Setting& setting, Memory& memory)
-    : types_(memory.take<Type>(game.entity_type_count)) {
+    : types_(memory.take<Type>(game.entity_type_count)), tick_rate_(setting.tick_rate) {
   using Floats = FieldCodec::Floats;
   for (std::size_t i = 0; i < types_.size(); ++i) {
     types_[i] = describe(read_sized(game.entity_types, i), setting,
                          setting.served ? Floats::no_nan : Floats::any, memory);
     settles_ = settles_ || types_[i].settles;
+    largest_entity_bytes_ = std::max<std::size_t>(largest_entity_bytes_, types_[i].size);
+    types_[i].first_slot = std::exchange(slots_, slots_ + types_[i].slots);
     widest_prediction_ = std::max(widest_prediction_, types_[i].rules.prediction);
   }
+  has_shots_ = game.collider.map != nullptr || any(&Type::is_hittable);
   const retcon_entity_type input{
       .name = "input", .fields = game.input_fields, .field_count = game.input_field_count};
   // A server's step must be safe from whatever a client puts in a float.
   input_ = describe(input, setting, setting.served ? Floats::finite : Floats::any, memory);
+  has_sights_ = input_.has(RETCON_FIELD_TRIGGER) && rewinds();
 }
 
 Schema::Type Schema::describe(const retcon_entity_type& type, const Setting& setting,
@@ -39,20 +71,28 @@ Schema::Type Schema::describe(const retcon_entity_type& type, const Setting& set
   for (std::uint32_t i = 0; i < described.fields.size(); ++i) {
     const retcon_field field = read_field(type.fields, i);
     const FieldCodec codec(field, floats);
-    const auto choose = [&](double own, double of_type) {
-      return own > 0 || !codec.is_float() ? own : of_type;
-    };
+    const std::uint32_t flags = flags_of(field, rules);
+    const bool is_smooth = (flags & RETCON_FIELD_SMOOTH) != 0;
     described.fields[i] = {
         keep_name(field.name, memory),
         codec,
+        flags,
         rules.prediction != RETCON_PREDICT_NONE && (field.flags & RETCON_FIELD_AUTHORITATIVE) == 0,
         (field.flags & RETCON_FIELD_CONTROLLER_ONLY) != 0,
-        choose(field.tolerance, rules.tolerance),
-        choose(field.snap_threshold, rules.snap_threshold),
+        field.tolerance == 0 && codec.is_float() ? rules.tolerance : field.tolerance,
+        field.snap_threshold == 0 && (codec.is_float() || is_smooth) ? rules.snap_threshold
+                                                                     : field.snap_threshold,
         numbers_++};
     if ((field.flags & RETCON_FIELD_POSITION) != 0) described.position = &described.fields[i];
+    if ((field.flags & RETCON_FIELD_ORIENTATION) != 0) described.orientation = &described.fields[i];
     described.settles = described.settles || codec.settles();
+    described.field_flags |= flags;
+    described.smooth_numbers += is_smooth ? field.count : 0;
   }
+  described.size = type.size;
+  described.slots = static_cast<std::uint32_t>(slots_of(type, setting.players));
+  link_rates(type, described.fields);
+  set_times(described, setting);
   return described;
 }
 

@@ -4,19 +4,23 @@
 
 namespace retcon::core {
 
-Feed::Feed(const Captures& captures, bool selective, Memory& memory)
+Feed::Feed(const Captures& captures, int baseline_depth, bool selective, bool traced,
+           Memory& memory)
     : captures_(captures),
-      usable_(low_bits(captures.frames().depth() - spare_frames) & ~Ages{1}),
+      usable_(low_bits(baseline_depth - spare_frames) & ~Ages{1}),
       acked_(memory.take<Ages>(captures.sheets().blocks())),
       covers_(memory.take<Cover>(selective ? captures.frames().entries() : 0)),
+      carriers_(memory.take<Carrier>(traced ? captures.frames().entries() : 0)),
       // At most one packet for each block of each frame, among those that hold only messages.
-      packets_(memory.take<Sent>(std::clamp<std::uint64_t>(
-          std::bit_ceil(captures.frames().entries()), Receipts::window / 2, 4 * Receipts::window))),
-      runs_(memory.take<Run>(std::bit_ceil(captures.frames().entries()))) {}
+      packets_(
+          memory.take<Sent>(std::clamp<std::uint64_t>(std::bit_ceil(acked_.size() * baseline_depth),
+                                                      Receipts::window / 2, 4 * Receipts::window))),
+      runs_(memory.take<Run>(std::bit_ceil(acked_.size() * baseline_depth))) {}
 
 void Feed::clear() {
   std::ranges::fill(acked_, 0);
   std::ranges::fill(covers_, Cover{});
+  std::ranges::fill(carriers_, Carrier{});
   std::ranges::fill(packets_, Sent{});
   current_ = newest_acked_ = -1;
 }
@@ -30,11 +34,16 @@ void Feed::advance(std::int64_t snapshot) {
 }
 
 void Feed::begin_packet(std::int64_t sequence) {
+  last_sequence_ = sequence;
   open_ = &packets_[sequence & (packets_.size() - 1)];
   *open_ = {sequence, current_, run_count_, run_count_};
 }
 
 void Feed::add_block(std::uint32_t block) {
+  if (!carriers_.empty()) {
+    carriers_[captures_.frames().entry(current_, block)] = {
+        static_cast<std::uint32_t>(current_ + 1), static_cast<std::uint32_t>(last_sequence_)};
+  }
   Run& last = runs_[(run_count_ - 1) & (runs_.size() - 1)];
   if (run_count_ > open_->first_run && last.first + last.count == block) {
     ++last.count;

@@ -15,7 +15,8 @@ class Feed {
   static constexpr int max_backlog = 3;
 
   // `selective`: this client is shown other things than the next, so its covers are kept.
-  Feed(const Captures& captures, bool selective, Memory& memory);
+  // `traced`: shots will name its packets, so the carrier of each block is kept.
+  Feed(const Captures& captures, int baseline_depth, bool selective, bool traced, Memory& memory);
   void clear();
 
   [[nodiscard]] bool selective() const { return !covers_.empty(); }
@@ -24,6 +25,13 @@ class Feed {
   }
   [[nodiscard]] Cover& own_cover(std::int64_t snapshot, std::uint32_t block) const {
     return covers_[captures_.frames().entry(snapshot, block)];
+  }
+
+  // The packet that it went out in, or -1.
+  [[nodiscard]] std::int64_t carrier(std::int64_t snapshot, std::uint32_t block) const {
+    const Carrier& found = carriers_[captures_.frames().entry(snapshot, block)];
+    if (found.snapshot != static_cast<std::uint32_t>(snapshot + 1)) return -1;
+    return widen_around(found.packet, 32, last_sequence_);
   }
 
   // The snapshot that is being sent, or was last. Ages count back from it.
@@ -59,15 +67,23 @@ class Feed {
     std::uint64_t end_run = 0;
   };
 
+  // The low bits of each, the snapshot's plus one.
+  struct Carrier {
+    std::uint32_t snapshot;
+    std::uint32_t packet;
+  };
+
   const Captures& captures_;
   Ages usable_;
   std::span<Ages> acked_;
   std::span<Cover> covers_;
+  std::span<Carrier> carriers_;
   // Two rings. A packet that has dropped out of either is taken as lost.
   std::span<Sent> packets_;
   std::span<Run> runs_;
   std::uint64_t run_count_ = 0;
   Sent* open_ = nullptr;
+  std::int64_t last_sequence_ = 0;
   std::int64_t current_ = -1;
   std::int64_t newest_acked_ = -1;
 };

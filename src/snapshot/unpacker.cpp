@@ -4,8 +4,9 @@
 
 namespace retcon::core {
 
-bool Unpacker::read(BitReader& reader, std::int64_t snapshot) {
+bool Unpacker::read(BitReader& reader, std::int64_t snapshot, std::int64_t packet) {
   fresh_count_ = 0;
+  packet_ = packet;
   Ages ages = 0;
   std::int64_t block = 0;
   std::int64_t blocks_left = sheets_.blocks();
@@ -54,6 +55,7 @@ bool Unpacker::read_one(BitReader& reader, Op op, Ages ages, std::int64_t snapsh
   }
   if (!reader.ok()) return false;
   held.snapshot = snapshot;
+  held.packet = packet_;
   if (is_fresh) fresh_[fresh_count_++] = block;
   return true;
 }

@@ -7,7 +7,7 @@
 namespace retcon::core {
 
 // Decodes the blocks of a client's packets, in whatever order they come, and keeps them as
-// baselines.
+// baselines and for the view.
 class Unpacker {
  public:
   Unpacker(const Sheets& sheets, int depth, Memory& memory)
@@ -18,7 +18,7 @@ class Unpacker {
 
   // Returns false if the packet must not be acknowledged: it is malformed, which fails the reader,
   // or so late that a baseline is gone.
-  bool read(BitReader& reader, std::int64_t snapshot);
+  bool read(BitReader& reader, std::int64_t snapshot, std::int64_t packet);
   // The blocks that the last packet brought for the first time, even if it then failed.
   [[nodiscard]] std::span<const std::uint32_t> fresh() const { return fresh_.first(fresh_count_); }
 
@@ -27,11 +27,17 @@ class Unpacker {
     const Held& held = held_[frames_.entry(snapshot, block)];
     return held.snapshot == snapshot ? held.cover : Cover{~SlotMask{0}, 0};
   }
+  // The packet that brought it, or -1.
+  [[nodiscard]] std::int64_t carrier(std::int64_t snapshot, std::uint32_t block) const {
+    const Held& held = held_[frames_.entry(snapshot, block)];
+    return held.snapshot == snapshot ? held.packet : -1;
+  }
   [[nodiscard]] const Frames& frames() const { return frames_; }
 
  private:
   struct Held {
     std::int64_t snapshot = -1;
+    std::int64_t packet = -1;
     Cover cover;
   };
 
@@ -42,6 +48,7 @@ class Unpacker {
   std::span<Held> held_;
   std::span<std::uint32_t> fresh_;
   std::size_t fresh_count_ = 0;
+  std::int64_t packet_ = -1;  // that is being read
 };
 
 }  // namespace retcon::core

@@ -1,0 +1,80 @@
+// What a match shows its game: frames, and the receipts of shots.
+#include "match/match.hpp"
+
+namespace retcon::core {
+namespace {
+
+// A game that has drawn nothing for this long is not looking at an old frame: it has no screen.
+constexpr Micros blind_us = 250 * millisecond;
+
+}  // namespace
+
+void Match::observe(const retcon_request* request) {
+  if (request == nullptr) {
+    const Head at = head();
+    referee_.set_tick(at.tick, false);
+    if (is_drawn_ && !at.is_replaying)
+      screen_.glide().see_head(*state(), at.tick, at.share, now_us());
+    has_frame_ = false;
+    return;
+  }
+  const Tick tick = request->tick - config_.start_tick;
+  const bool is_step = request->kind == RETCON_REQUEST_STEP;
+  referee_.set_tick(tick, is_step);
+  if (!is_step) return;
+  if (!config_.served) referee_.receipts().withdraw(request->tick);
+  if (is_drawn_) screen_.glide().see(*request->world, tick);
+}
+
+void Match::compose_frame() {
+  const bool is_running = phase_ == RETCON_PHASE_RUNNING;
+  if (is_running && has_frame_) return;
+  has_frame_ = is_running;
+  const Head at = head();
+  if (!is_running || !std::exchange(is_drawn_, true))
+    screen_.glide().see_head(*state(), at.tick, at.share, now_us());
+  is_observed_ = true;
+  screen_.compose(*state(), !is_running);
+}
+
+const World* Match::view() {
+  // In the middle of an update there is no whole picture.
+  if (state() == nullptr || !screen_.in_use() || busy_ || ticks_pending_) return state();
+  const InCallback guard(*this);
+  drawn_us_ = now_us();
+  compose_frame();
+  return &screen_.world();
+}
+
+void Match::prepare_to_aim() {
+  const InCallback guard(*this);
+  if (screen_.in_use() && now_us() - drawn_us_ > blind_us) compose_frame();
+}
+
+Fine Match::stepped_time() const {
+  return screen_.in_use() ? screen_.stepped_time() : fine_of(head().tick);
+}
+
+retcon_view_time Match::view_time(std::uint32_t type) {
+  const bool is_composed = view() == &screen_.world() && type < schema_.types().size();
+  const Fine time = is_composed ? screen_.time_of(schema_.types()[type]) : fine_of(head().tick);
+  return {config_.start_tick + time / fine_per_tick,
+          static_cast<double>(time % fine_per_tick) / fine_per_tick};
+}
+
+bool Match::appearance(retcon_entity entity, retcon_appearance& appearance) {
+  const World* world = view();
+  const std::int32_t slot = world != nullptr ? world->find(type_of(entity), entity) : -1;
+  if (slot < 0) return false;
+  const retcon_motion unknown{{}, no_rotation, false, RETCON_BREAK_SPAWN};
+  appearance = world == &screen_.world() ? screen_.appearance(type_of(entity), slot)
+                                         : retcon_appearance{.motion = unknown};
+  return true;
+}
+
+const retcon_receipt* Match::next_receipt() {
+  return referee_.receipts().take_before(config_.served ? never
+                                                        : config_.start_tick + inputs_.final());
+}
+
+}  // namespace retcon::core

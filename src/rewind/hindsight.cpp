@@ -1,0 +1,183 @@
+#include "rewind/hindsight.hpp"
+
+#include <limits>
+
+#include "view/blend.hpp"
+
+namespace retcon::core {
+namespace {
+
+constexpr int eras_per_second = 8;
+// A client that was sent an entity this many times cannot honestly say that it had yet to see it.
+constexpr int sendings_to_be_sure = 6;
+
+bool is_same_life(const Schema::Type& type, const Sampler::Sample& sample, const std::byte* value,
+                  const Table& present, std::uint32_t slot) {
+  return sample.slot.entity == present.slots[slot].entity &&
+         !differs_in(type, RETCON_FIELD_LIFE, value, present.at(slot));
+}
+
+}  // namespace
+
+Hindsight::Hindsight(const Schema& schema, const Captures& captures, const Sampler& sampler,
+                     int every_ticks, Memory& memory)
+    : schema_(schema),
+      captures_(captures),
+      sampler_(sampler),
+      extent_{-1, 0, every_ticks},
+      era_snapshots_(std::max(1, schema.tick_rate() / eras_per_second / every_ticks)),
+      eras_(memory.take<std::span<Era>>(schema.types().size())),
+      scratch_(memory.take<std::byte>(schema.largest_entity_bytes()).data()),
+      other_scratch_(memory.take<std::byte>(schema.largest_entity_bytes()).data()) {
+  for (std::size_t type = 0; type < eras_.size(); ++type) {
+    const Schema::Type& described = schema.types()[type];
+    if (!described.is_rewound || !described.is_hittable()) continue;
+    eras_[type] =
+        memory.take<Era>(described.compensation_window / fine_of(era_snapshots_ * every_ticks) + 2);
+    for (Era& era : eras_[type]) era.tree = BoxTree(described.slots, memory);
+  }
+}
+
+const BoxTree* Hindsight::index(std::uint32_t type, Fine time) {
+  // Past the newest snapshot, the truth leads to the live state.
+  if (extent_.newest < 0 || time > fine_of(extent_.last_tick)) return nullptr;
+  const std::int64_t before = time / fine_of(extent_.every_ticks);
+  const std::int64_t number = before / era_snapshots_;
+  Era& era = eras_[type][number % std::ssize(eras_[type])];
+  const std::int64_t first = number * era_snapshots_;
+  if (era.first != first || era.last < std::min(before + 1, extent_.newest)) {
+    era.first = first;
+    era.last = std::min(first + era_snapshots_, extent_.newest);
+    survey(type, era);
+  }
+  return &era.tree;
+}
+
+void Hindsight::survey(std::uint32_t type, Era& era) const {
+  const Schema::Type& described = schema_.types()[type];
+  const Sheet& sheet = sampler_.sheet(type);
+  const std::uint32_t lane =
+      std::ranges::find(sheet.groups, described.position, &Sheet::Group::field)->first;
+  // Whatever a client claims, the pose that is tested is this near to the truth.
+  const double reach = described.rules.hit_radius + described.rules.claim_tolerance;
+  const std::int64_t first = std::max(era.first, extent_.newest - captures_.frames().depth() + 1);
+  era.tree.clear();
+  for (const std::uint32_t block : captures_.used_blocks()) {
+    const Block& where = captures_.sheets().block(block);
+    if (where.sheet != &sheet) continue;
+    SlotMask occupied = 0;
+    for (std::int64_t snapshot = first; snapshot <= era.last; ++snapshot)
+      occupied |= captures_.cover(snapshot, block).shown;
+    for (const int bit : IdSet(occupied)) {
+      constexpr double far = std::numeric_limits<double>::infinity();
+      Vec3 low{far, far, far};
+      Vec3 high = -low;
+      for (std::int64_t snapshot = first; snapshot <= era.last; ++snapshot) {
+        if (!IdSet(captures_.cover(snapshot, block).shown).has(bit)) continue;
+        described.position->codec.decode(
+            captures_.frames().row(snapshot, sheet, where.first_slot + bit) + lane, scratch_);
+        const Vec3 at = position_of(described, scratch_);
+        low = {std::min(low.x, at.x), std::min(low.y, at.y), std::min(low.z, at.z)};
+        high = {std::max(high.x, at.x), std::max(high.y, at.y), std::max(high.z, at.z)};
+      }
+      era.tree.add(where.first_slot + bit, low - Vec3{reach, reach, reach},
+                   high + Vec3{reach, reach, reach});
+    }
+  }
+  era.tree.build();
+}
+
+bool Hindsight::recall_truth(const Vantage& vantage, const Table& present, std::uint32_t type,
+                             std::uint32_t slot, std::byte* out) const {
+  const Schema::Type& described = schema_.types()[type];
+  const Fine time = vantage.time_of(described);
+  const Fine newest = fine_of(extent_.last_tick);
+  const Keys keys =
+      find_keys(captures_, captures_.frames(), extent_, sampler_.sheet(type), slot, time);
+  const Sampler::Sample sample =
+      sampler_.sample(type, slot, keys, std::min(time, newest), out, Sampler::Path::straight);
+  if (!is_same_life(described, sample, out, present, slot)) return false;
+  if (time > newest && !is_break(described, out, present.at(slot))) {
+    std::memcpy(other_scratch_, out, present.size);
+    interpolate(described, other_scratch_, present.at(slot),
+                static_cast<double>(time - newest) / static_cast<double>(vantage.now - newest), 0,
+                out);
+  }
+  return true;
+}
+
+bool Hindsight::recall(const Vantage& vantage, const Feed* feed, const Table& present,
+                       std::uint32_t type, std::uint32_t slot, std::byte* out,
+                       std::uint32_t& notes) const {
+  const Schema::Type& described = schema_.types()[type];
+  if (!recall_truth(vantage, present, type, slot, out)) return false;
+  if (vantage.sight == nullptr || feed == nullptr || vantage.caps(described)) return true;
+
+  const Fine time = vantage.time_of(described);
+  Keys keys;
+  const Sampler::Sample claimed = sampler_.redraw(*feed, captures_.frames(), extent_,
+                                                  *vantage.sight, type, slot, scratch_, keys);
+  const bool was_drawn = is_same_life(described, claimed, scratch_, present, slot);
+  if (!was_drawn && may_have_missed(*feed, type, slot, time)) return false;
+  if (!was_drawn || !is_credible(type, scratch_, out, time - fine_of(keys.past[0].tick))) {
+    notes |= RETCON_NOTE_REPLACED;
+    return true;
+  }
+  std::memcpy(out, scratch_, present.size);
+  notes |= claimed.source == RETCON_SOURCE_EXTRAPOLATED ? RETCON_NOTE_EXTRAPOLATED : 0;
+  notes |= claimed.fading ? RETCON_NOTE_FADING : 0;
+  return true;
+}
+
+// Otherwise a client could make a shield vanish by denying its snapshots. And one that is hidden
+// from a client can still be hit by its blind fire.
+bool Hindsight::may_have_missed(const Feed& feed, std::uint32_t type, std::uint32_t slot,
+                                Fine time) const {
+  const Schema::Type& described = schema_.types()[type];
+  const Sheet& sheet = sampler_.sheet(type);
+  const std::uint32_t block = sheet.block_of(slot);
+  const std::int64_t start = std::min(time / fine_of(extent_.every_ticks), extent_.newest);
+  const std::int64_t oldest =
+      std::max<std::int64_t>(0, extent_.newest - captures_.frames().depth() + 1);
+  const auto recall_row = [&](std::int64_t snapshot, std::byte* value) {
+    const Keys keys{{Key{captures_.frames().row(snapshot, sheet, slot), 0}}};
+    return sampler_.sample(type, slot, keys, 0, value).slot.entity;
+  };
+  const retcon_entity entity = recall_row(start, scratch_);
+  int sendings = 0;
+  for (std::int64_t snapshot = start; snapshot >= oldest && sendings < sendings_to_be_sure;
+       --snapshot) {
+    const Cover cover = feed.cover(snapshot, block);
+    if ((cover.shown & sheet.bit_of(slot)) == 0) return snapshot < start;
+    if (recall_row(snapshot, other_scratch_) != entity ||
+        differs_in(described, RETCON_FIELD_LIFE, scratch_, other_scratch_))
+      break;
+    sendings +=
+        (cover.known & sheet.bit_of(slot)) != 0 && feed.carrier(snapshot, block) >= 0 ? 1 : 0;
+  }
+  return sendings < sendings_to_be_sure;
+}
+
+bool Hindsight::is_credible(std::uint32_t type, const std::byte* claimed, const std::byte* truth,
+                            Fine key_age) const {
+  const Schema::Type& described = schema_.types()[type];
+  double moved = length(position_of(described, claimed) - position_of(described, truth));
+  if (described.rules.shaped && described.orientation != nullptr) {
+    // The furthest that a turn can take any point of its shapes.
+    const Quat turn =
+        pose_of(described, claimed).rotation * inverse(pose_of(described, truth).rotation);
+    moved += 2 * described.rules.hit_radius * length({turn.x, turn.y, turn.z});
+  }
+  if (!(moved <= described.rules.claim_tolerance)) return false;
+  // A stance has no distance, so an old one is believed only for as long as a loss might explain
+  // it.
+  if (key_age <= std::max(described.extrapolation_window, fine_of(3 * Tick{extent_.every_ticks})))
+    return true;
+  return std::ranges::all_of(described.fields, [&](const Schema::Field& field) {
+    return !field.is(RETCON_FIELD_REWINDABLE) ||
+           field.is(RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION) ||
+           field.codec.distance(claimed, truth) == 0;
+  });
+}
+
+}  // namespace retcon::core

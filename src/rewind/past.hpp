@@ -1,0 +1,53 @@
+#pragma once
+
+#include "geometry/box_tree.hpp"
+#include "retcon/hits.h"
+#include "timeline/world.hpp"
+#include "view/sight.hpp"
+
+namespace retcon::core {
+
+// A moment, once it is known what it stands for.
+struct Vantage {
+  [[nodiscard]] bool rewinds(const Schema::Type& type) const { return is_past && type.is_rewound; }
+  [[nodiscard]] bool caps(const Schema::Type& type) const {
+    return is_claimed && now - glance.time_of(type) > type.max_rewind;
+  }
+  [[nodiscard]] Fine time_of(const Schema::Type& type) const {
+    return caps(type) ? now - type.max_rewind : std::min(glance.time_of(type), now);
+  }
+
+  int player = RETCON_NO_PLAYER;
+  bool is_past = false;
+  bool is_claimed = false;       // by that player, and not chosen by the game
+  const Sight* sight = nullptr;  // null for the truth, as near as this machine knows it
+  Glance glance;
+  Fine now = 0;
+};
+
+struct Ruling {
+  retcon_refusal refusal = RETCON_NOT_REFUSED;
+  int retry_ms = 0;
+};
+
+// What a server or a client knows of earlier states. Peers have none.
+class Past {
+ public:
+  // Whether it can answer for any time in the window, and not only for its players' views.
+  [[nodiscard]] virtual bool has_history() const = 0;
+  // Points `vantage` at what its player saw, or leaves it in the present.
+  virtual Ruling look(Vantage& vantage, Tick tick) = 0;
+  // Holds every entity that may be tested near a place at that time. Null if all must be tried.
+  virtual const BoxTree* index(std::uint32_t /*type*/, Fine /*time*/) { return nullptr; }
+  // Writes the entity that is in that slot of `present` as it then was. Returns false if it was not
+  // there.
+  virtual bool recall(const Vantage& vantage, const Table& present, std::uint32_t type,
+                      std::uint32_t slot, std::byte* out, std::uint32_t& notes) = 0;
+  // A step has shot. Returns whether this machine's game is to hear of that.
+  virtual bool file(const retcon_receipt& receipt) = 0;
+
+ protected:
+  ~Past() = default;
+};
+
+}  // namespace retcon::core

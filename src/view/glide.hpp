@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+
+#include "predict/selection.hpp"
+#include "view/fades.hpp"
+
+namespace retcon::core {
+
+// Draws the entities that this machine steps, between their last two states. Whatever then changes
+// those two, be it a rollback or a correction, becomes an offset.
+class Glide {
+ public:
+  // `served`: a delegated entity is changed from outside the step, and that is no correction.
+  Glide(const retcon_game& game, const Schema& schema, const EntityLayout& layout, bool needed,
+        bool served, Memory& memory);
+
+  // A client steps only these. Without this call, all are stepped.
+  void follow(const Selection& selection);
+  [[nodiscard]] bool follows(std::uint32_t type, std::uint32_t slot) const {
+    return selection_round_ == 0 ||
+           followed_in_[schema_.types()[type].first_slot + slot] == selection_round_;
+  }
+
+  // Shows it the live world, which is state `tick`: before each step, and last with `share`.
+  void see(const World& live, Tick tick);
+  // `share` of the time from the last tick to the next has passed.
+  void see_head(const World& live, Tick tick, double share, Micros now_us);
+
+  struct Drawn {
+    bool fading = false;
+    bool snapped = false;
+  };
+  // `out` holds the newest state of that entity.
+  Drawn draw(std::uint32_t type, std::uint32_t slot, retcon_entity entity, std::byte* out) const;
+  [[nodiscard]] const Fades& fades() const { return fades_; }
+  [[nodiscard]] Micros now_us() const { return now_us_; }
+  [[nodiscard]] bool in_use() const { return later_.block != nullptr; }
+  [[nodiscard]] Fine head_time() const { return fine_of(std::max<Tick>(tick_, 0)); }
+  [[nodiscard]] Fine time() const {
+    return std::max<Fine>(0, head_time() - static_cast<Fine>((1 - share_) * fine_per_tick));
+  }
+
+ private:
+  template <class Call>
+  void for_each_followed(const World& live, Call call) const;
+  void keep(const World& live, const World& copy) const;
+  // Replaces one or both of the two states.
+  void revise(const World& live, bool earlier, bool later) const;
+  // Returns the entity, or 0 if there is none.
+  retcon_entity blend(std::uint32_t type, std::uint32_t slot, std::byte* out) const;
+
+  const Schema& schema_;
+  bool served_;
+  World earlier_;
+  World later_;
+  Fades fades_;
+  std::byte* before_;
+  std::byte* after_;
+  std::span<std::uint32_t> followed_in_;
+  std::uint32_t selection_round_ = 0;
+  Tick tick_ = -never;  // of `later_`
+  double share_ = 1;
+  Micros now_us_ = 0;
+};
+
+}  // namespace retcon::core

@@ -1,0 +1,138 @@
+#include "view/playback.hpp"
+
+#include <utility>
+
+namespace retcon::core {
+
+Playback::Playback(const retcon_game& game, const Schema& schema, const Replica& replica,
+                   const Sampler& sampler, int every_ticks, Memory& memory)
+    : schema_(schema),
+      replica_(replica),
+      sampler_(sampler),
+      clock_(schema.tick_rate(), every_ticks),
+      fades_(game, schema, Fades::For::every_entity, schema.seconds(1), memory),
+      extent_{-1, 0, every_ticks} {
+  const Fine longest_adaptive =
+      fine_of(PlaybackClock::longest_delay_ticks(schema.tick_rate(), every_ticks));
+  for (const Schema::Type& type : schema.types()) {
+    longest_delay_ = std::max(longest_delay_, type.adapts_delay ? longest_adaptive : type.delay);
+    const Fine fade =
+        fine_of(Tick{Fade::horizon} * type.rules.fade_ms * schema.tick_rate()) / 1000 + 1;
+    if (type.is_rewound) longest_fade_ = std::max(longest_fade_, fade);
+  }
+}
+
+void Playback::hear_snapshot(std::int64_t snapshot, Tick server_tick, Micros now_us) {
+  extent_.newest = std::max(extent_.newest, snapshot);
+  extent_.last_tick = server_tick;
+  clock_.hear(extent_.tick_of(snapshot), now_us);
+}
+
+bool Playback::begin(bool smoothing) {
+  const bool has_jumped =
+      std::exchange(jumps_, clock_.jumps()) != clock_.jumps() || smoothing != smoothing_;
+  smoothing_ = smoothing;
+  if (has_jumped) {
+    fades_.clear();
+    sight_.revision_count = 0;
+  }
+  revision_ = {sight_.glance, sight_.packets.now(), arrived_.now()};
+  revises_ = smoothing && !has_jumped && revision_.before != revision_.after;
+  has_revised_ = false;
+
+  const Fine built_up = clock_.clock() - fine_of(clock_.first_tick());
+  sight_.glance = smoothing ? Glance{clock_.clock(), clock_.adaptive_delay(),
+                                     built_up < longest_delay_ ? built_up : Glance::no_cap}
+                            : Glance{fine_of(clock_.newest_tick())};
+  sight_.packets = arrived_;
+  sight_.oldest_packet = never;
+  return has_jumped;
+}
+
+Keys Playback::find(std::uint32_t type, std::uint32_t slot, const PacketSet::Earlier* then,
+                    const Glance& glance, std::int64_t& oldest_packet) const {
+  const Schema::Type& described = schema_.types()[type];
+  std::int64_t of_no_use = never;
+  const Holdings<Unpacker> held{replica_.unpacker(), sight_.packets, then,
+                                described.is_rewound ? oldest_packet : of_no_use};
+  return find_keys(held, replica_.unpacker().frames(), extent_, sampler_.sheet(type), slot,
+                   glance.time_of(described));
+}
+
+Playback::Drawn Playback::draw(std::uint32_t type, std::uint32_t slot, const Table* last,
+                               std::byte* out) {
+  const Schema::Type& described = schema_.types()[type];
+  const Fade fade = fades_.of(type, slot);
+  Drawn drawn;
+  if (revises_ && described.blends()) {
+    const auto find_then = [&](const PacketSet::Earlier& then) {
+      return find(type, slot, &then, revision_.glance, revision_.oldest_packet);
+    };
+    const Sampler::Revised revised =
+        sampler_.revise(type, slot, find_then(revision_.before), find_then(revision_.after),
+                        revision_.glance, fade);
+    has_revised_ =
+        has_revised_ || (described.is_rewound && revised != Sampler::Revised::not_at_all);
+    drawn.snapped = revised == Sampler::Revised::snapped;
+  }
+
+  const Keys keys = find(type, slot, nullptr, sight_.glance, sight_.oldest_packet);
+  drawn.sample = sampler_.draw(type, slot, keys, sight_.glance, fade, out);
+  const Table received = replica_.world().table(type);
+  const Tick learnt = replica_.learnt(sampler_.sheet(type), slot);
+  const bool was_drawn = last != nullptr && last->slots[slot].entity != 0;
+  const bool has_come = learnt >= 0 && fine_of(learnt) <= sight_.glance.time_of(described);
+  if (keys.past[0].tick < 0 && (was_drawn || has_come)) {
+    // Its last snapshot is too old to be held: a budget has passed it over for long.
+    const Table& kept =
+        was_drawn && (!has_come || last->slots[slot].entity == received.slots[slot].entity)
+            ? *last
+            : received;
+    std::memcpy(out, kept.at(slot), kept.size);
+    drawn.sample = {kept.slots[slot], RETCON_SOURCE_HELD, true};
+  }
+  retcon_slot& occupant = drawn.sample.slot;
+  if (occupant.controller >= replica_.world().layout->players())
+    occupant.controller = RETCON_NO_PLAYER;
+  if (described.has(RETCON_FIELD_CONTROLLER_ONLY)) add_secrets(type, slot, occupant.entity, out);
+  return drawn;
+}
+
+void Playback::add_secrets(std::uint32_t type, std::uint32_t slot, retcon_entity entity,
+                           std::byte* out) const {
+  const Table received = replica_.world().table(type);
+  if (entity == 0 || received.slots[slot].entity != entity) return;
+  for (const Schema::Field& field : schema_.types()[type].fields) {
+    if (field.controller_only) field.copy(received.at(slot), out);
+  }
+}
+
+void Playback::end() {
+  // An older one has long faded, and would only make each shot larger.
+  const std::span all = sight_.revisions();
+  const Fine now = sight_.glance.clock;
+  const bool all_have_faded =
+      !has_revised_ && !all.empty() && now - all.back().glance.clock > longest_fade_;
+  const auto spent =
+      all_have_faded
+          ? std::ssize(all)
+          : std::max<std::ptrdiff_t>(std::ranges::count_if(all,
+                                                           [&](const Revision& old) {
+                                                             return now - old.glance.clock >
+                                                                    3 * longest_fade_;
+                                                           }),
+                                     has_revised_ && all.size() == Sight::max_revisions ? 1 : 0);
+  std::shift_left(sight_.revision_list.begin(), sight_.revision_list.begin() + std::ssize(all),
+                  spent);
+  sight_.revision_count -= spent;
+  if (has_revised_) sight_.revision_list[sight_.revision_count++] = revision_;
+}
+
+Sampler::Sample Playback::redraw(const Sight& sight, std::uint32_t type, std::uint32_t slot,
+                                 std::byte* out) const {
+  Keys keys;
+  return sampler_.redraw(replica_.unpacker(), replica_.unpacker().frames(), extent_, sight, type,
+                         slot, out, keys);
+}
+
+}  // namespace retcon::core

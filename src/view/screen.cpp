@@ -1,0 +1,129 @@
+#include "view/screen.hpp"
+
+#include <utility>
+
+#include "view/blend.hpp"
+
+namespace retcon::core {
+namespace {
+
+// A type that is shown as sent still says how it has moved.
+bool needs_screen(const Schema& schema) {
+  return std::ranges::any_of(schema.types(), [](const Schema::Type& type) {
+    return type.has(RETCON_FIELD_SMOOTH | RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION);
+  });
+}
+
+}  // namespace
+
+Screen::Screen(const retcon_game& game, const Schema& schema, const EntityLayout& layout,
+               bool served, bool is_client, Memory& memory)
+    : schema_(schema),
+      glide_(game, schema, layout, schema.blends() && (!is_client || schema.predicts()), served,
+             memory) {
+  if (!is_client && !needs_screen(schema)) return;
+  drawn_ = take_world(layout, memory);
+  last_ = take_world(layout, memory);
+  marks_ = memory.take<Mark>(schema.slots());
+}
+
+void Screen::compose(const World& state, bool as_it_is) {
+  std::swap(drawn_.block, last_.block);
+  const bool was_playing_back =
+      std::exchange(is_playing_back_, !as_it_is && playback_ != nullptr && playback_->started());
+  has_jumped_ = is_playing_back_ ? playback_->begin(smoothing_) : was_playing_back;
+  stepped_time_ = smoothing_ && !as_it_is ? glide_.time() : glide_.head_time();
+  for (std::uint32_t type = 0; type < schema_.types().size(); ++type) {
+    const Table table = drawn_.table(type);
+    *table.used = std::max(*state.table(type).used, *last_.table(type).used);
+    for (std::uint32_t slot = 0; slot < *table.used; ++slot) {
+      if (as_it_is) {
+        table.copy(state.table(type), slot);
+        mark_of(type, slot) = {.snapped = has_jumped_};
+      } else {
+        draw_slot(state, type, slot);
+      }
+    }
+  }
+  if (is_playing_back_) playback_->end();
+}
+
+void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slot) {
+  Mark& mark = mark_of(type, slot);
+  const bool was_remote = mark.source != RETCON_SOURCE_SIMULATED;
+  const bool is_remote = is_playing_back_ && !(prediction_ && glide_.follows(type, slot));
+  const bool changes_hands =
+      is_remote != was_remote && smoothing_ && glide_.in_use() && schema_.types()[type].blends();
+  const auto fade = [&] {
+    return (is_remote ? playback_->fades() : glide_.fades()).of(type, slot);
+  };
+  if (changes_hands) fade().clear();
+
+  if (is_remote) {
+    draw_remote(state.table(type), type, slot, was_remote);
+  } else {
+    draw_stepped(state.table(type), type, slot);
+  }
+
+  // It leaps between the past and the predicted future, and that fades like any other correction.
+  const retcon_entity entity = drawn_.table(type).slots[slot].entity;
+  if (!changes_hands || entity == 0 || last_.table(type).slots[slot].entity != entity) return;
+  std::byte* value = drawn_.table(type).at(slot);
+  const std::int64_t time = is_remote ? playback_->sight().glance.clock : glide_.now_us();
+  fade().absorb(entity, last_.table(type).at(slot), value, time);
+  mark.snapped = fade().snap();
+  mark.fading = fade().apply(entity, value, time);
+}
+
+void Screen::draw_stepped(const Table& state, std::uint32_t type, std::uint32_t slot) {
+  const Table table = drawn_.table(type);
+  table.copy(state, slot);
+  const retcon_entity entity = table.slots[slot].entity;
+  const Glide::Drawn drawn =
+      entity != 0 && smoothing_ ? glide_.draw(type, slot, entity, table.at(slot)) : Glide::Drawn{};
+  Mark& mark = mark_of(type, slot);
+  mark = {entity != 0 && is_playing_back_ ? entity : mark.retired, RETCON_SOURCE_SIMULATED, false,
+          drawn.fading, drawn.snapped};
+}
+
+void Screen::draw_remote(const Table& state, std::uint32_t type, std::uint32_t slot,
+                         bool was_remote) {
+  const Table table = drawn_.table(type);
+  const Table last = last_.table(type);
+  const auto [sample, snapped] =
+      playback_->draw(type, slot, was_remote ? &last : nullptr, table.at(slot));
+  Mark& mark = mark_of(type, slot);
+  table.slots[slot] = sample.slot;
+  if (sample.slot.entity == mark.retired) {
+    // One that has merely been handed over lives on, and will end in the view's own time.
+    if (state.slots[slot].entity == mark.retired) {
+      mark.retired = 0;
+    } else {
+      table.slots[slot].entity = 0;
+    }
+  }
+  mark = {mark.retired, sample.source, sample.stale, sample.fading, snapped || has_jumped_};
+}
+
+Fine Screen::time_of(const Schema::Type& type) const {
+  return is_playing_back_ ? playback_->sight().glance.time_of(type) : stepped_time_;
+}
+
+retcon_appearance Screen::appearance(std::uint32_t type, std::uint32_t slot) const {
+  const Schema::Type& described = schema_.types()[type];
+  const Mark& mark = mark_of(type, slot);
+  const Table now = drawn_.table(type);
+  const Table last = last_.table(type);
+  retcon_break cause = mark.snapped ? RETCON_BREAK_SNAP : RETCON_BREAK_NONE;
+  if (last.slots[slot].entity != now.slots[slot].entity ||
+      differs_in(described, RETCON_FIELD_LIFE, last.at(slot), now.at(slot))) {
+    cause = RETCON_BREAK_SPAWN;
+  } else if (is_break(described, last.at(slot), now.at(slot))) {
+    cause = RETCON_BREAK_TELEPORT;
+  }
+  const Pose before = pose_of(described, last.at(slot));
+  const Pose after = pose_of(described, now.at(slot));
+  return {0, mark.source, mark.stale, mark.fading, retcon_motion_between(&before, &after, cause)};
+}
+
+}  // namespace retcon::core

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+
+#include "view/glide.hpp"
+#include "view/playback.hpp"
+
+namespace retcon::core {
+
+// The world that a game draws, and how it differs from the frame before.
+class Screen {
+ public:
+  // `is_client`: a Playback will be attached.
+  Screen(const retcon_game& game, const Schema& schema, const EntityLayout& layout, bool served,
+         bool is_client, Memory& memory);
+  void attach(Playback& playback) { playback_ = &playback; }
+
+  // If not, a state is its own picture.
+  [[nodiscard]] bool in_use() const { return drawn_.block != nullptr; }
+  [[nodiscard]] Glide& glide() { return glide_; }
+  void set_aids(bool prediction, bool smoothing) {
+    prediction_ = prediction;
+    smoothing_ = smoothing;
+  }
+
+  // Makes the next frame. With `as_it_is`, that is just the state.
+  void compose(const World& state, bool as_it_is);
+
+  [[nodiscard]] const World& world() const { return drawn_; }
+  // The last frame had remote entities.
+  [[nodiscard]] bool is_playing_back() const { return is_playing_back_; }
+  [[nodiscard]] Fine stepped_time() const { return stepped_time_; }
+  [[nodiscard]] Fine time_of(const Schema::Type& type) const;
+  [[nodiscard]] retcon_appearance appearance(std::uint32_t type, std::uint32_t slot) const;
+
+ private:
+  // How one slot was last drawn.
+  struct Mark {
+    // The last one that was drawn ahead. Once that is gone, the delayed view must not bring it
+    // back.
+    retcon_entity retired;
+    retcon_source source;
+    bool stale;
+    bool fading;
+    bool snapped;
+  };
+
+  [[nodiscard]] Mark& mark_of(std::uint32_t type, std::uint32_t slot) const {
+    return marks_[schema_.types()[type].first_slot + slot];
+  }
+  void draw_slot(const World& state, std::uint32_t type, std::uint32_t slot);
+  void draw_stepped(const Table& state, std::uint32_t type, std::uint32_t slot);
+  void draw_remote(const Table& state, std::uint32_t type, std::uint32_t slot, bool was_remote);
+
+  const Schema& schema_;
+  Glide glide_;
+  Playback* playback_ = nullptr;
+  World drawn_;
+  World last_;
+  std::span<Mark> marks_;
+  bool prediction_ = true;
+  bool smoothing_ = true;
+  bool is_playing_back_ = false;  // in this frame
+  bool has_jumped_ = false;
+  Fine stepped_time_ = 0;
+};
+
+}  // namespace retcon::core
