@@ -1,2 +1,3 @@
+add_subdirectory(bullet)
 add_subdirectory(libretro)
 add_subdirectory(quickstart)
