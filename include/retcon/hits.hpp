@@ -165,6 +165,7 @@ class Moment {
   // Calls `call` with a Receipt for each entity that the shape overlaps, up to `Most`, or with one
   // refusal. Returns how many there were in all.
   template <std::size_t Most = 64, class Call>
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
   std::size_t overlap(const Shape& shape, Call call, Skip skip = {}) const {
     const retcon_query raw = detail::describe(Query{.shape = shape, .skip = skip});
     std::array<retcon_receipt, Most> found;

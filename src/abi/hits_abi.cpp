@@ -43,7 +43,7 @@ void retcon_world_shoot(const retcon_world* world, const retcon_moment* moment,
                         const retcon_query* query, retcon_receipt* receipt) {
   if (lacks_world(world, receipt)) return;
   const retcon_receipt result = referee_of(world).cast(*world, *moment, read_sized(query));
-  referee_of(world).file(result);
+  referee_of(world).file(*world, result);
   write_sized(result, receipt);
 }
 
@@ -76,7 +76,7 @@ void retcon_world_catch_up(const retcon_world* world, const retcon_moment* momen
   if (lacks_world(world, receipt)) return;
   const retcon_receipt result =
       Flight{referee_of(world), *world, *moment, skips}.catch_up(*projectile, tag);
-  referee_of(world).file(result);
+  referee_of(world).file(*world, result);
   write_sized(result, receipt);
 }
 

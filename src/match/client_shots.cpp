@@ -49,7 +49,9 @@ void Client::write_volley(BitWriter& writer, int spare_bits, bool is_for_mail) {
 void Client::take_receipts() {
   while (const std::optional message = post_.receipts.take(receipt_bytes_.data())) {
     SentReceipt sent;
-    if (!codec_.read({message->data, message->size}, sent)) continue;
+    if (!codec_.read({message->data, message->size}, sent) ||
+        local_.track_of(sent.receipt.player) < 0)
+      continue;
     if (sent.answers_shot) shots_.note_answer();
     referee_.receipts().add(sent.receipt);
     if (phase() == RETCON_PHASE_FINISHED) supervise_soon();

@@ -36,7 +36,7 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
               static_cast<double>(config_.tick_rate) / config_.snapshot_every_ticks,
               config_.client_bytes_per_second > 0, memory),
       packer_(captures_, config_.clients(), memory),
-      umpire_(game, schema_, seats_, captures_, sampler_, referee_,
+      umpire_(game, schema_, seats_, captures_, sampler_, screen_.glide(), referee_,
               {config_.shots_per_second, grace_ticks(), config_.snapshot_every_ticks}, memory),
       own_stand_(umpire_, RETCON_SERVER, nullptr, nullptr, memory),
       players_(memory.take<Seat>(config_.players)) {

@@ -10,6 +10,8 @@ namespace {
 constexpr double far_seconds = 0.3;
 // One that is late may be a single straggler.
 constexpr int far_samples_to_believe = 3;
+constexpr double drift_seconds = 4;
+constexpr double most_drift = 0.02;
 // The rarest shortfalls are left to extrapolation.
 constexpr std::ptrdiff_t ignored_shortfalls = 2;
 
@@ -41,6 +43,8 @@ void PlaybackClock::advance(Micros now_us, bool is_lossy) {
   const double elapsed_ticks = ticks_in(now_us - now_us_);
   now_us_ = now_us;
   if (started()) {
+    mean_lag_ticks_ += elapsed_ticks * drift_;
+    lag_ticks_ += elapsed_ticks * drift_;
     const double wanted_lag_ticks = mean_lag_ticks_ + 2 * deviation_ticks_;
     lag_ticks_ += elapsed_ticks * haste((wanted_lag_ticks - lag_ticks_) / tick_rate_, 0.025);
     const double least_ticks = every_ticks_ * (is_lossy ? 2 : 1);
@@ -62,9 +66,13 @@ void PlaybackClock::learn(double lag_ticks, Tick gap_ticks) {
   if (far_samples_ > 0) return;
 
   // The mean of all at first, and then of about the last second.
-  const double weight =
-      std::max(1.0 / static_cast<double>(++samples_), std::min(every_ticks_ / tick_rate_, 0.1));
+  const double least_weight = std::min(every_ticks_ / tick_rate_, 0.1);
+  const double weight = std::max(1.0 / static_cast<double>(++samples_), least_weight);
   mean_lag_ticks_ += error_ticks * weight;
+  // A large error is a change of route, and says nothing of the clocks.
+  const double error_seconds = std::clamp(error_ticks / tick_rate_, -0.01, 0.01);
+  drift_ =
+      std::clamp(drift_ + error_seconds * least_weight / drift_seconds, -most_drift, most_drift);
   deviation_ticks_ += (std::abs(error_ticks) - deviation_ticks_) * weight;
 
   needed_ticks_[samples_ % needed_ticks_.size()] =

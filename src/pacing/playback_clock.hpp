@@ -51,6 +51,7 @@ class PlaybackClock {
   double lag_ticks_ = 0;
   double mean_lag_ticks_ = 0;
   double deviation_ticks_ = 0;
+  double drift_ = 0;  // the share by which this clock is faster than the server's
   std::int64_t samples_ = 0;
   int far_samples_ = 0;
   int jumps_ = 0;

@@ -11,12 +11,6 @@ constexpr int eras_per_second = 8;
 // A client that was sent an entity this many times cannot honestly say that it had yet to see it.
 constexpr int sendings_to_be_sure = 6;
 
-bool is_same_life(const Schema::Type& type, const Sampler::Sample& sample, const std::byte* value,
-                  const Table& present, std::uint32_t slot) {
-  return sample.slot.entity == present.slots[slot].entity &&
-         !differs_in(type, RETCON_FIELD_LIFE, value, present.at(slot));
-}
-
 }  // namespace
 
 Hindsight::Hindsight(const Schema& schema, const Captures& captures, const Sampler& sampler,
@@ -96,7 +90,7 @@ bool Hindsight::recall_truth(const Vantage& vantage, const Table& present, std::
       find_keys(captures_, captures_.frames(), extent_, sampler_.sheet(type), slot, time);
   const Sampler::Sample sample =
       sampler_.sample(type, slot, keys, std::min(time, newest), out, Sampler::Path::straight);
-  if (!is_same_life(described, sample, out, present, slot)) return false;
+  if (!is_same_life(described, sample.slot.entity, out, present, slot)) return false;
   if (time > newest && !is_break(described, out, present.at(slot))) {
     std::memcpy(other_scratch_, out, present.size);
     interpolate(described, other_scratch_, present.at(slot),
@@ -117,15 +111,14 @@ bool Hindsight::recall(const Vantage& vantage, const Feed* feed, const Table& pr
   Keys keys;
   const Sampler::Sample claimed = sampler_.redraw(*feed, captures_.frames(), extent_,
                                                   *vantage.sight, type, slot, scratch_, keys);
-  const bool was_drawn = is_same_life(described, claimed, scratch_, present, slot);
+  const bool was_drawn = is_same_life(described, claimed.slot.entity, scratch_, present, slot);
   if (!was_drawn && may_have_missed(*feed, type, slot, time)) return false;
   if (!was_drawn || !is_credible(type, scratch_, out, time - fine_of(keys.past[0].tick))) {
     notes |= RETCON_NOTE_REPLACED;
     return true;
   }
   std::memcpy(out, scratch_, present.size);
-  notes |= claimed.source == RETCON_SOURCE_EXTRAPOLATED ? RETCON_NOTE_EXTRAPOLATED : 0;
-  notes |= claimed.fading ? RETCON_NOTE_FADING : 0;
+  notes |= claimed.notes();
   return true;
 }
 
@@ -156,6 +149,14 @@ bool Hindsight::may_have_missed(const Feed& feed, std::uint32_t type, std::uint3
         (cover.known & sheet.bit_of(slot)) != 0 && feed.carrier(snapshot, block) >= 0 ? 1 : 0;
   }
   return sendings < sendings_to_be_sure;
+}
+
+bool Hindsight::was_shown(const Feed& feed, std::uint32_t type, std::uint32_t slot,
+                          Fine time) const {
+  const Sheet& sheet = sampler_.sheet(type);
+  const std::int64_t snapshot = std::min(time / fine_of(extent_.every_ticks), extent_.newest);
+  return !feed.selective() ||
+         (feed.cover(snapshot, sheet.block_of(slot)).shown & sheet.bit_of(slot)) != 0;
 }
 
 bool Hindsight::is_credible(std::uint32_t type, const std::byte* claimed, const std::byte* truth,

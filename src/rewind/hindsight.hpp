@@ -22,6 +22,9 @@ class Hindsight {
   const BoxTree* index(std::uint32_t type, Fine time);
   bool recall(const Vantage& vantage, const Feed* feed, const Table& present, std::uint32_t type,
               std::uint32_t slot, std::byte* out, std::uint32_t& notes) const;
+  // Whether interest let that client know of the slot.
+  [[nodiscard]] bool was_shown(const Feed& feed, std::uint32_t type, std::uint32_t slot,
+                               Fine time) const;
 
  private:
   // Boxes around where each entity went in a few snapshots. It is built when a shot first needs it.

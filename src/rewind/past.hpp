@@ -3,6 +3,7 @@
 #include "geometry/box_tree.hpp"
 #include "retcon/hits.h"
 #include "timeline/world.hpp"
+#include "view/blend.hpp"
 #include "view/sight.hpp"
 
 namespace retcon::core {
@@ -25,6 +26,13 @@ struct Vantage {
   Fine now = 0;
 };
 
+// Whether `entity`, as it once was, is what that slot holds now.
+inline bool is_same_life(const Schema::Type& type, retcon_entity entity, const std::byte* value,
+                         const Table& present, std::uint32_t slot) {
+  return entity == present.slots[slot].entity &&
+         !differs_in(type, RETCON_FIELD_LIFE, value, present.at(slot));
+}
+
 struct Ruling {
   retcon_refusal refusal = RETCON_NOT_REFUSED;
   int retry_ms = 0;
@@ -38,13 +46,15 @@ class Past {
   // Points `vantage` at what its player saw, or leaves it in the present.
   virtual Ruling look(Vantage& vantage, Tick tick) = 0;
   // Holds every entity that may be tested near a place at that time. Null if all must be tried.
-  virtual const BoxTree* index(std::uint32_t /*type*/, Fine /*time*/) { return nullptr; }
+  virtual const BoxTree* index(const Vantage& /*vantage*/, std::uint32_t /*type*/) {
+    return nullptr;
+  }
   // Writes the entity that is in that slot of `present` as it then was. Returns false if it was not
   // there.
   virtual bool recall(const Vantage& vantage, const Table& present, std::uint32_t type,
                       std::uint32_t slot, std::byte* out, std::uint32_t& notes) = 0;
-  // A step has shot. Returns whether this machine's game is to hear of that.
-  virtual bool file(const retcon_receipt& receipt) = 0;
+  // A step has shot. Returns whether this machine's game is to hear of that, as `receipt` then is.
+  virtual bool file(const World& world, retcon_receipt& receipt) = 0;
 
  protected:
   ~Past() = default;

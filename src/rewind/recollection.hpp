@@ -4,7 +4,6 @@
 
 #include "rewind/past.hpp"
 #include "rewind/volley.hpp"
-#include "view/blend.hpp"
 #include "view/playback.hpp"
 
 namespace retcon::core {
@@ -35,7 +34,7 @@ class Recollection final : public Past {
   }
 
   bool recall(const Vantage& vantage, const Table& present, std::uint32_t type, std::uint32_t slot,
-              std::byte* out, std::uint32_t& /*notes*/) override {
+              std::byte* out, std::uint32_t& notes) override {
     const Schema::Type& described = schema_.types()[type];
     const Sight* sight = vantage.sight;
     if (sight == nullptr || vantage.caps(described)) {
@@ -43,12 +42,13 @@ class Recollection final : public Past {
       best_guess_.packets = playback_.arrived();
       sight = &best_guess_;
     }
-    return playback_.redraw(*sight, type, slot, out).slot.entity == present.slots[slot].entity &&
-           !differs_in(described, RETCON_FIELD_LIFE, out, present.at(slot));
+    const Sampler::Sample drawn = playback_.redraw(*sight, type, slot, out);
+    notes |= drawn.notes();
+    return is_same_life(described, drawn.slot.entity, out, present, slot);
   }
 
   // The server's receipt is the one that counts.
-  bool file(const retcon_receipt& /*receipt*/) override { return false; }
+  bool file(const World& /*world*/, retcon_receipt& /*receipt*/) override { return false; }
 
  private:
   const Schema& schema_;

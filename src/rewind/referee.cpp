@@ -84,8 +84,8 @@ retcon_receipt Referee::open(const retcon_moment& moment, std::uint64_t tag, Van
   return receipt;
 }
 
-void Referee::file(const retcon_receipt& receipt) {
-  if (stepping_ && (past_ == nullptr || past_->file(receipt))) receipts_.add(receipt);
+void Referee::file(const World& world, retcon_receipt receipt) {
+  if (stepping_ && (past_ == nullptr || past_->file(world, receipt))) receipts_.add(receipt);
 }
 
 const std::byte* Referee::value_at(const World& world, const Vantage& vantage, std::uint32_t type,
@@ -131,8 +131,7 @@ void Referee::for_each_candidate(const World& world, const Vantage& vantage,
       candidate.distance = distance_of(candidate, query);
       return share = visit(candidate);
     };
-    const BoxTree* tree =
-        vantage.rewinds(described) ? past_->index(type, vantage.time_of(described)) : nullptr;
+    const BoxTree* tree = vantage.rewinds(described) ? past_->index(vantage, type) : nullptr;
     if (tree != nullptr) {
       tree->sweep(query.shape.centre, query.path, half_extent_of(query.shape), consider);
     } else {

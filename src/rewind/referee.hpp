@@ -23,13 +23,14 @@ class Referee {
     tick_ = tick;
     stepping_ = stepping;
   }
+  [[nodiscard]] Tick tick() const { return tick_; }
   [[nodiscard]] ReceiptQueue& receipts() { return receipts_; }
   [[nodiscard]] const ReceiptQueue& receipts() const { return receipts_; }
   // Says only who shot and when, and why that is refused if it is.
   [[nodiscard]] retcon_receipt blank(int player, std::uint64_t tag, Ruling ruling = {}) const;
   // Checks the moment, and gives the receipt of a miss or a refusal.
   retcon_receipt open(const retcon_moment& moment, std::uint64_t tag, Vantage& vantage);
-  void file(const retcon_receipt& receipt);
+  void file(const World& world, retcon_receipt receipt);
 
   retcon_receipt cast(const World& world, const retcon_moment& moment, const retcon_query& query);
   std::uint32_t overlap(const World& world, const retcon_moment& moment, retcon_query query,

@@ -33,10 +33,11 @@ void Umpire::Stand::clear() {
 }
 
 Umpire::Umpire(const retcon_game& game, const Schema& schema, const Seats& seats,
-               const Captures& captures, const Sampler& sampler, Referee& referee, Limits limits,
-               Memory& memory)
+               const Captures& captures, const Sampler& sampler, const Glide& glide,
+               Referee& referee, Limits limits, Memory& memory)
     : schema_(schema),
       seats_(seats),
+      glide_(glide),
       referee_(referee),
       limits_(limits),
       context_(game.context),
@@ -66,17 +67,50 @@ Ruling Umpire::look(Vantage& vantage, Tick tick) {
   return {};
 }
 
+bool Umpire::is_on_own_screen(const Vantage& vantage, std::uint32_t type) const {
+  const Schema::Type& described = schema_.types()[type];
+  return vantage.sight != nullptr && shooter(vantage.player)->stand->feed_ == nullptr &&
+         glide_.holds(described, vantage.time_of(described));
+}
+
+const BoxTree* Umpire::index(const Vantage& vantage, std::uint32_t type) {
+  return is_on_own_screen(vantage, type)
+             ? nullptr
+             : hindsight_.index(type, vantage.time_of(schema_.types()[type]));
+}
+
 bool Umpire::recall(const Vantage& vantage, const Table& present, std::uint32_t type,
                     std::uint32_t slot, std::byte* out, std::uint32_t& notes) {
+  if (is_on_own_screen(vantage, type)) {
+    const Schema::Type& described = schema_.types()[type];
+    return is_same_life(described, glide_.blend_at(type, slot, vantage.time_of(described), out),
+                        out, present, slot);
+  }
   const Feed* feed = vantage.sight != nullptr ? shooter(vantage.player)->stand->feed_ : nullptr;
   return hindsight_.recall(vantage, feed, present, type, slot, out, notes);
 }
 
-bool Umpire::file(const retcon_receipt& receipt) {
+// A receipt must not tell a client where something is that interest hides from it.
+void Umpire::withhold_hidden(const Feed& feed, const World& world, retcon_receipt& receipt) const {
+  const std::uint32_t type = type_of(receipt.subject);
+  const std::int32_t slot = world.find(type, receipt.subject);
+  if (slot < 0) return;
+  const Fine now = fine_of(referee_.tick());
+  if (hindsight_.was_shown(feed, type, slot, now)) return;
+  receipt.present = receipt.tested;
+  const auto rewound = static_cast<Fine>(receipt.rewound_ms / 1000 / schema_.seconds(1) + 0.5);
+  if (receipt.entity == receipt.subject || hindsight_.was_shown(feed, type, slot, now - rewound))
+    return;
+  receipt.subject = receipt.notes = 0;
+  receipt.tested = receipt.present = {{}, no_rotation};
+}
+
+bool Umpire::file(const World& world, retcon_receipt& receipt) {
   refused_shots_ += receipt.verdict == RETCON_REFUSED ? 1 : 0;
   const Shooter* found = shooter(receipt.player);
   if (found == nullptr) return true;
   const bool answers_shot = receipt.player == judged_player_ && !std::exchange(is_answered_, true);
+  if (found->stand->feed_ != nullptr) withhold_hidden(*found->stand->feed_, world, receipt);
   Mail* mail = found->stand->receipts_;
   if (mail != nullptr &&
       !mail->post(codec_.write(SentReceipt{answers_shot, receipt}).data(), RETCON_RELIABLE))
@@ -101,7 +135,7 @@ void Umpire::judge(Stand& stand, World& world, Tick tick, bool is_over) {
 void Umpire::judge_one(Stand& stand, const NumberedShot& sent, World& world, bool is_over) {
   retcon_shot shot{sizeof shot, judged_player_};
   const auto refuse = [&](Ruling why) {
-    referee_.file(referee_.blank(shot.player, shot.query.tag, why));
+    referee_.file(world, referee_.blank(shot.player, shot.query.tag, why));
   };
   if (!codec_.read(sent.slip, shot_testimony_, shot.query) || !is_valid(shot.query, true))
     return refuse({RETCON_BAD_QUERY});
@@ -109,7 +143,7 @@ void Umpire::judge_one(Stand& stand, const NumberedShot& sent, World& world, boo
     return refuse({RETCON_TOO_FREQUENT, retry_ms});
 
   const retcon_moment seen{RETCON_SEEN, shot.player};
-  if (hook_ == nullptr) return referee_.file(referee_.cast(world, seen, shot.query));
+  if (hook_ == nullptr) return referee_.file(world, referee_.cast(world, seen, shot.query));
   Vantage vantage;
   if (const retcon_refusal why = referee_.open(seen, 0, vantage).refusal; why != RETCON_NOT_REFUSED)
     return refuse({why});

@@ -8,6 +8,7 @@
 #include "rewind/hindsight.hpp"
 #include "rewind/referee.hpp"
 #include "rewind/volley.hpp"
+#include "view/glide.hpp"
 
 namespace retcon::core {
 
@@ -44,8 +45,8 @@ class Umpire final : public Past {
   };
 
   Umpire(const retcon_game& game, const Schema& schema, const Seats& seats,
-         const Captures& captures, const Sampler& sampler, Referee& referee, Limits limits,
-         Memory& memory);
+         const Captures& captures, const Sampler& sampler, const Glide& glide, Referee& referee,
+         Limits limits, Memory& memory);
 
   [[nodiscard]] Hindsight& hindsight() { return hindsight_; }
   void set_time(Micros now_us) { now_us_ = now_us; }
@@ -57,12 +58,10 @@ class Umpire final : public Past {
 
   [[nodiscard]] bool has_history() const override { return true; }
   Ruling look(Vantage& vantage, Tick tick) override;
-  const BoxTree* index(std::uint32_t type, Fine time) override {
-    return hindsight_.index(type, time);
-  }
+  const BoxTree* index(const Vantage& vantage, std::uint32_t type) override;
   bool recall(const Vantage& vantage, const Table& present, std::uint32_t type, std::uint32_t slot,
               std::byte* out, std::uint32_t& notes) override;
-  bool file(const retcon_receipt& receipt) override;
+  bool file(const World& world, retcon_receipt& receipt) override;
 
  private:
   struct Shooter {
@@ -74,10 +73,14 @@ class Umpire final : public Past {
   [[nodiscard]] const Shooter* shooter(int player) const {
     return player >= 0 && player < std::ssize(shooters_) ? &shooters_[player] : nullptr;
   }
+  // A player on this machine saw that type between the last two states, which are still here.
+  [[nodiscard]] bool is_on_own_screen(const Vantage& vantage, std::uint32_t type) const;
+  void withhold_hidden(const Feed& feed, const World& world, retcon_receipt& receipt) const;
   void judge_one(Stand& stand, const NumberedShot& sent, World& world, bool is_over);
 
   const Schema& schema_;
   const Seats& seats_;
+  const Glide& glide_;
   Referee& referee_;
   Limits limits_;
   void* context_;

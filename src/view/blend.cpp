@@ -45,6 +45,27 @@ auto drift(const Schema::Type& type, const Schema::Field& field, std::span<const
   return (velocity + acceleration * (seconds / 2)) * seconds;
 }
 
+void interpolate_rotation(const Schema::Field& field, const std::byte* from, const std::byte* to,
+                          double share, double span_seconds, std::byte* out) {
+  const Quat start = quaternion_of(field.codec, from);
+  const Quat end = quaternion_of(field.codec, to);
+  if (start == end) return;
+  if (field.rate == nullptr || span_seconds == 0)
+    return show_quaternion(field.codec, out, slerp(start, end, share));
+  const Vec3 first = vector_of(field.rate->codec, from) * span_seconds;
+  const Vec3 last = vector_of(field.rate->codec, to) * span_seconds;
+  Vec3 turn = turn_of(end * inverse(start));
+  // The rates tell how many whole turns there were, and which way round.
+  if (const double radians = length(turn); radians > 0) {
+    const double expected = dot(first + last, turn) / (2 * radians);
+    turn = turn * ((expected + wrapped(radians - expected)) / radians);
+  }
+  const Vec3 turned{hermite(0, first.x, turn.x, last.x, share),
+                    hermite(0, first.y, turn.y, last.y, share),
+                    hermite(0, first.z, turn.z, last.z, share)};
+  show_quaternion(field.codec, out, normalised(rotation_by(turned) * start));
+}
+
 }  // namespace
 
 Quat quaternion_of(const FieldCodec& codec, const std::byte* entity) {
@@ -111,9 +132,7 @@ void interpolate(const Schema::Type& type, const std::byte* from, const std::byt
     field.copy(share < 1 ? from : to, out);
     if (share <= 0 || share >= 1) continue;
     if (codec.is_quaternion()) {
-      const Quat start = quaternion_of(codec, from);
-      const Quat end = quaternion_of(codec, to);
-      if (start != end) show_quaternion(codec, out, slerp(start, end, share));
+      interpolate_rotation(field, from, to, share, span_seconds, out);
       continue;
     }
     for (std::uint32_t i = 0; i < codec.count(); ++i) {

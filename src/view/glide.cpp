@@ -66,7 +66,7 @@ void Glide::see_head(const World& live, Tick tick, double share, Micros now_us) 
   // A replay has ended the match sooner.
   if (tick < tick_) tick_ = -never;
   see(live, tick);
-  share_ = share;
+  behind_ = static_cast<Fine>((1 - share) * fine_per_tick + 0.5);
   now_us_ = now_us;
 }
 
@@ -87,7 +87,8 @@ void Glide::revise(const World& live, bool earlier, bool later) const {
   });
 }
 
-retcon_entity Glide::blend(std::uint32_t type, std::uint32_t slot, std::byte* out) const {
+retcon_entity Glide::blend_at(std::uint32_t type, std::uint32_t slot, Fine time,
+                              std::byte* out) const {
   const Schema::Type& described = schema_.types()[type];
   const Table earlier = earlier_.table(type);
   const Table later = later_.table(type);
@@ -95,7 +96,8 @@ retcon_entity Glide::blend(std::uint32_t type, std::uint32_t slot, std::byte* ou
   std::memcpy(out, later.at(slot), later.size);
   if (entity != 0 && earlier.slots[slot].entity == entity &&
       !is_break(described, earlier.at(slot), out)) {
-    interpolate(described, earlier.at(slot), later.at(slot), share_, 0, out);
+    interpolate(described, earlier.at(slot), later.at(slot),
+                1 - static_cast<double>(head_time() - time) / fine_per_tick, 0, out);
   }
   return entity;
 }

@@ -37,9 +37,13 @@ class Glide {
   [[nodiscard]] Micros now_us() const { return now_us_; }
   [[nodiscard]] bool in_use() const { return later_.block != nullptr; }
   [[nodiscard]] Fine head_time() const { return fine_of(std::max<Tick>(tick_, 0)); }
-  [[nodiscard]] Fine time() const {
-    return std::max<Fine>(0, head_time() - static_cast<Fine>((1 - share_) * fine_per_tick));
+  [[nodiscard]] Fine time() const { return std::max<Fine>(0, head_time() - behind_); }
+  [[nodiscard]] bool holds(const Schema::Type& type, Fine time) const {
+    return in_use() && type.blends() && tick_ > 0 && time >= fine_of(tick_ - 1) &&
+           time <= fine_of(tick_);
   }
+  // With no offset. Returns the entity, or 0 if there is none.
+  retcon_entity blend_at(std::uint32_t type, std::uint32_t slot, Fine time, std::byte* out) const;
 
  private:
   template <class Call>
@@ -47,8 +51,9 @@ class Glide {
   void keep(const World& live, const World& copy) const;
   // Replaces one or both of the two states.
   void revise(const World& live, bool earlier, bool later) const;
-  // Returns the entity, or 0 if there is none.
-  retcon_entity blend(std::uint32_t type, std::uint32_t slot, std::byte* out) const;
+  retcon_entity blend(std::uint32_t type, std::uint32_t slot, std::byte* out) const {
+    return blend_at(type, slot, head_time() - behind_, out);
+  }
 
   const Schema& schema_;
   bool served_;
@@ -60,7 +65,7 @@ class Glide {
   std::span<std::uint32_t> followed_in_;
   std::uint32_t selection_round_ = 0;
   Tick tick_ = -never;  // of `later_`
-  double share_ = 1;
+  Fine behind_ = 0;     // how far before that the view is
   Micros now_us_ = 0;
 };
 

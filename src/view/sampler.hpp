@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "retcon/hits.h"
 #include "view/fades.hpp"
 #include "view/keys.hpp"
 
@@ -12,6 +13,11 @@ namespace retcon::core {
 class Sampler {
  public:
   struct Sample {
+    [[nodiscard]] std::uint32_t notes() const {
+      return (source == RETCON_SOURCE_EXTRAPOLATED ? RETCON_NOTE_EXTRAPOLATED : 0) |
+             (fading ? RETCON_NOTE_FADING : 0);
+    }
+
     retcon_slot slot{};  // its entity is 0 if there is none
     retcon_source source = RETCON_SOURCE_HELD;
     bool stale = false;

@@ -52,8 +52,8 @@ void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slo
   Mark& mark = mark_of(type, slot);
   const bool was_remote = mark.source != RETCON_SOURCE_SIMULATED;
   const bool is_remote = is_playing_back_ && !(prediction_ && glide_.follows(type, slot));
-  const bool changes_hands =
-      is_remote != was_remote && smoothing_ && glide_.in_use() && schema_.types()[type].blends();
+  const bool changes_hands = is_remote != was_remote && !has_jumped_ && smoothing_ &&
+                             glide_.in_use() && schema_.types()[type].blends();
   const auto fade = [&] {
     return (is_remote ? playback_->fades() : glide_.fades()).of(type, slot);
   };
@@ -106,7 +106,9 @@ void Screen::draw_remote(const Table& state, std::uint32_t type, std::uint32_t s
 }
 
 Fine Screen::time_of(const Schema::Type& type) const {
-  return is_playing_back_ ? playback_->sight().glance.time_of(type) : stepped_time_;
+  if (is_playing_back_) return playback_->sight().glance.time_of(type);
+  // Before its first snapshot, a client has only what `setup` made.
+  return playback_ != nullptr && !playback_->started() ? 0 : stepped_time_;
 }
 
 retcon_appearance Screen::appearance(std::uint32_t type, std::uint32_t slot) const {
