@@ -22,7 +22,8 @@ struct Score {
   // From the drawn position to the tested one; `share` 1 is the largest.
   [[nodiscard]] double metres_at(double share) {
     if (distances.empty()) return 0;
-    const auto at = distances.begin() + std::llround(share * (std::ssize(distances) - 1));
+    const auto last = static_cast<double>(distances.size() - 1);
+    const auto at = distances.begin() + std::llround(share * last);
     std::ranges::nth_element(distances, at);
     return *at;
   }

@@ -97,7 +97,7 @@ int bench_hits(bool json) {
       {"extrapolated", "Display::extrapolate", ahead.guessed}};
   if (json) {
     std::string text = fmt::format(R"({{"ok":{})", ok);
-    for (const NamedTally& named : tallies) text += "," + tally_json(named);
+    for (const NamedTally& named : tallies) text.append(",").append(tally_json(named));
     fmt::print("{}}}\n", text);
   } else {
     for (const NamedTally& named : tallies) print_tally(named);
