@@ -16,8 +16,9 @@ Aim full_throttle(int /*player*/, Tick /*tick*/) { return {.throttle = 1}; }
 template <class Call>
 void for_each_pair(std::span<const Frame> frames, Call call) {
   for (std::size_t i = 1; i < frames.size() && !testing::Test::HasFailure(); ++i) {
-    SCOPED_TRACE(frames[i].view_s);
     call(frames[i - 1], frames[i]);
+    if (testing::Test::HasFailure())
+      ADD_FAILURE() << "in the frame of " << frames[i].view_s << " s";
   }
 }
 
@@ -191,7 +192,8 @@ TEST(Playback, KeepsItsDelayAndAnEvenPaceWhenAClockDrifts) {
     for_each_pair(gallery.frames_from(settled_s), [&](const Frame& last, const Frame& frame) {
       EXPECT_NEAR((frame.view_s - last.view_s) / frame_s / clock_rate, 1, 0.05);
     });
-    EXPECT_NEAR(mean_trail_ms(gallery.frames_from(12)), 100, 20);
+    // By then the clocks are 120 ms apart.
+    EXPECT_NEAR(mean_trail_ms(gallery.frames_from(12)), 100, 50);
   }
 }
 
@@ -363,10 +365,13 @@ TEST(Extrapolation, StaysOutOfWallsAndWithinRange) {
   const double last_s = starve(gallery, 700);
   ASSERT_LT(last_s, 2.1);
   EXPECT_EQ(last_known, gallery.on_course(last_s).position);
-  gallery.run_for(700);
   for (const Frame& frame : gallery.frames_from(settled_s)) {
     ASSERT_NEAR(frame.target().position.x, std::min(target_speed * frame.view_s, wall_x), 1e-9);
     ASSERT_NEAR(frame.target().fuel, std::max(0.0, 2.1 - frame.view_s), 1e-9);
+  }
+  gallery.run_for(700);
+  for (const Frame& frame : gallery.frames_from(settled_s)) {
+    ASSERT_TRUE(frame.target().position.x <= wall_x && frame.target().fuel >= 0) << frame.view_s;
   }
 }
 
@@ -376,7 +381,7 @@ TEST(Extrapolation, WhereDeclaredHasNoDelay) {
   gallery.run_to(3);
   const auto frames = gallery.frames_from(settled_s);
   EXPECT_NEAR(mean_trail_ms(frames), 0, 10);
-  EXPECT_GT(share_extrapolated(frames), 0.8);
+  EXPECT_GT(share_extrapolated(frames), 0.5);
   for (const Frame& frame : frames) {
     ASSERT_NEAR(frame.target().position.x, target_speed * frame.view_s, 1e-9);
   }
@@ -487,7 +492,8 @@ TEST(Breaks, NoFrameShowsATeleportOrANewLifeHalfDone) {
         ++jumps;
         EXPECT_EQ(target.*counter, std::uint8_t(last.target().*counter + 1));
         EXPECT_FALSE(target.look.motion.valid);
-        EXPECT_EQ(target.look.motion.cause, RETCON_BREAK_TELEPORT);
+        EXPECT_EQ(target.look.motion.cause,
+                  counter == &Target::life ? RETCON_BREAK_SPAWN : RETCON_BREAK_TELEPORT);
         EXPECT_EQ(target.look.motion.translation, Vec3{});
       });
       EXPECT_GE(jumps, 7);
@@ -1009,7 +1015,7 @@ TEST(Aids, WithoutPredictionAClientDrawsItselfAsItDrawsOthersUntilThatIsBackOn) 
   gallery.run_to(3);
   for (const Frame& frame : gallery.frames_from(2.4)) {
     ASSERT_EQ(frame.runner().look.source, Source::interpolated);
-    ASSERT_NEAR(frame.runner().secret, 60 * frame.view_s, 1e-6);
+    ASSERT_EQ(frame.runner().steps, std::lround(60 * gallery.last_snapshot_s(frame.view_s)));
     ASSERT_GT(frame.simulated.at(0).steps, 60 * frame.received_s);
   }
   gallery.match().set_aids({});

@@ -3,9 +3,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
+#include <utility>
 
 #include "gallery.hpp"
 
@@ -14,21 +17,57 @@ namespace {
 
 using Octets = std::vector<std::uint8_t>;
 
+class Bits {
+ public:
+  Bits& put(std::uint64_t value, int count) {
+    for (int i = 0; i < count; ++i, ++size_) {
+      if (size_ % 8 == 0) bytes.push_back(0);
+      bytes.back() |= static_cast<std::uint8_t>((value >> i & 1) << size_ % 8);
+    }
+    return *this;
+  }
+  Bits& number(std::uint64_t value) {
+    const auto width = static_cast<int>(std::bit_width(value));
+    return put(width, 6).put(value, width - 1);
+  }
+  Bits& signed_number(std::int64_t value) { return number(value < 0 ? -2 * value - 1 : 2 * value); }
+  Bits& gamma(std::uint64_t value) {
+    const auto rest = static_cast<int>(std::bit_width(value + 1)) - 1;
+    return put(0, rest).put(1, 1).put(value + 1, rest);
+  }
+  Bits& real(double value) {
+    return value == 0 ? put(0b01, 2) : put(0, 1).put(std::bit_cast<std::uint64_t>(value), 64);
+  }
+  Bits& ages(const std::set<int>& listed) {
+    int next = 0;
+    for (const int age : listed) put(1, 1).gamma(age - std::exchange(next, age + 1));
+    return put(0, 1);
+  }
+
+  Octets bytes;
+
+ private:
+  int size_ = 0;
+};
+
 // Lets a test change each packet of one direction, after its number, and tags it anew.
 class Forger {
  public:
   std::function<void(Octets&)> change;
+  std::uint64_t newest_reply = 0;  // the number of the last packet in the other direction
 
   Forger(Gallery& gallery, MachineId from, MachineId to) {
     gallery.loses = [this, &gallery, from, to](MachineId sender, MachineId receiver, auto bytes) {
       if (bytes[0] == 'R') std::memcpy(&nonces_[{sender, receiver}], &bytes[9], 8);
-      if (bytes[0] == 'R' || sender != from || receiver != to) return false;
+      if (bytes[0] == 'R') return false;
+      const std::uint64_t number = (bytes[0] | bytes[1] << 8) >> 2;
+      if (sender == to && receiver == from) newest_reply = number;
+      if (sender != from || receiver != to) return false;
       Octets body(bytes.begin() + 2, bytes.end() - 3);
       if (change) change(body);
       Octets packet(bytes.begin(), bytes.begin() + 2);
       packet.insert(packet.end(), body.begin(), body.end());
       const std::uint64_t key = XXH3_64bits_withSeed(&nonces_[{from, to}], 8, nonces_[{to, from}]);
-      const std::uint64_t number = (bytes[0] | bytes[1] << 8) >> 2;
       const std::uint64_t tag = XXH3_64bits_withSeed(packet.data(), packet.size(), key + number);
       for (const int shift : {0, 8, 16}) packet.push_back(static_cast<std::uint8_t>(tag >> shift));
       EXPECT_TRUE(gallery.sim().inject(from, to, packet));
@@ -39,6 +78,164 @@ class Forger {
  private:
   std::map<std::pair<MachineId, MachineId>, std::uint64_t> nonces_;
 };
+
+struct Lie {
+  struct Revision {
+    std::int64_t earlier;  // than the one after it, in 4,096ths of a tick
+    int packets_behind_before;
+    int packets_behind_after;
+  };
+
+  double view_s = 0;
+  std::uint64_t newest_packet = 0;
+  std::set<int> missing_ages = {};
+  std::vector<Revision> revisions = {};
+  std::uint64_t fired_ms = 0;
+  // It touches the target wherever on its course that is put.
+  Query query = sweep(sphere({-999, 0, 0}, 100), {9999, 0, 0});
+};
+
+Octets testimony_and_query(const Lie& lie) {
+  constexpr double delay_s = 0.1;
+  Bits bits;
+  bits.number(lie.fired_ms).signed_number(-std::llround((lie.view_s + delay_s) * 60 * 4096));
+  bits.put(0, 2).number(lie.newest_packet + 1).ages(lie.missing_ages).gamma(lie.revisions.size());
+  for (const auto& [earlier, before, after] : lie.revisions) {
+    bits.signed_number(earlier).put(0, 2).gamma(before).ages({}).gamma(after).ages({});
+  }
+  const auto& [from, radius, path] =
+      std::tie(lie.query.shape.centre, lie.query.shape.radius, lie.query.path);
+  bits.put(0, 3 + 2 + 3 * 7).real(from.x).real(from.y).real(from.z);
+  for (int zero = 0; zero < 4 + 3; ++zero) bits.real(0);
+  return bits.real(radius).real(path.x).real(path.y).real(path.z).bytes;
+}
+
+// Fires shots of its own making in the name of machine 0, which fires none.
+class Liar {
+ public:
+  explicit Liar(Gallery& gallery) : gallery_(gallery), forger_(gallery, 0, server) {}
+
+  // A claim that is true enough, as a start.
+  [[nodiscard]] Lie plausible() const {
+    return {.view_s = gallery_.frames[0].back().view_s,
+            .newest_packet = forger_.newest_reply,
+            .fired_ms = static_cast<std::uint64_t>(gallery_.sim().now_ms())};
+  }
+
+  Receipt tell(const Lie& lie) { return send(testimony_and_query(lie)); }
+
+  Receipt send(const Octets& shot) {
+    Bits body;
+    // No parts or acknowledgements, and a volley of one shot.
+    body.put(0, 2).put(0b11, 2).put(0, 4).number(0).put(shots_, 12).put(shot.size(), 8);
+    for (const std::uint8_t byte : shot) body.put(byte, 8);
+    body.put(0, 1 + 4);  // its end; no messages of either kind, claims or inputs
+    bool is_sent = false;
+    forger_.change = [&](Octets& packet) {
+      if (!std::exchange(is_sent, true)) packet = body.bytes;
+    };
+    gallery_.run_for(60);
+    forger_.change = {};
+    return gallery_.receipts[server].at(shots_++);
+  }
+
+ private:
+  Gallery& gallery_;
+  Forger forger_;
+  std::size_t shots_ = 0;
+};
+
+void weave(Target& target, double t) { target.position = {12 * t, 0, 3 * std::sin(6 * t)}; }
+
+TEST(ForgedSight, ThatNamesPacketsNeverSentGetsTheTruePose) {
+  Gallery gallery;
+  gallery.course = weave;
+  Liar liar(gallery);
+  gallery.run_to(2);
+  for (const std::uint64_t ahead : {0ULL, 5ULL, 511ULL, 1ULL << 14, 1ULL << 50}) {
+    Lie lie = liar.plausible();
+    lie.newest_packet += ahead;
+    const Receipt receipt = liar.tell(lie);
+    ASSERT_TRUE(receipt.hit()) << ahead;
+    EXPECT_TRUE(is_near(receipt.tested.position, gallery.on_chord(lie.view_s), 1e-3)) << ahead;
+  }
+}
+
+TEST(ForgedSight, ThatDeniesPacketsOrInventsCorrectionsGainsNoMoreThanTheDeclaredDistance) {
+  Gallery gallery;
+  gallery.course = weave;
+  gallery.target_rules.claim_tolerance = 0.75;
+  gallery.target_rules.extrapolation_order = 2;
+  gallery.set_frame_rate(60);
+  Liar liar(gallery);
+  gallery.run_to(2);
+  Random random(1);
+  int replaced = 0;
+  int bent = 0;
+  for (int shot = 0; shot < 150; ++shot) {
+    Lie lie = liar.plausible();
+    lie.view_s -= random.unit();
+    lie.newest_packet -= random.chance(0.3) ? random.between(0, 100) : 0;
+    const double denied = random.unit();
+    for (int age = 1; age < 100; ++age) {
+      if (random.chance(denied)) lie.missing_ages.insert(age);
+    }
+    for (auto count = random.chance(0.5) ? random.between(1, 12) : 0; count > 0; --count) {
+      lie.revisions.push_back({random.between(-9000, 9000), static_cast<int>(random.between(0, 99)),
+                               static_cast<int>(random.between(0, 30))});
+    }
+    const Receipt receipt = liar.tell(lie);
+    ASSERT_TRUE(receipt.hit()) << shot;
+    const double gain = length(receipt.tested.position - gallery.on_chord(lie.view_s));
+    ASSERT_LE(gain, (receipt.replaced ? 0 : 0.75) + 1e-3) << shot;
+    replaced += receipt.replaced;
+    bent += gain > 0.1;
+  }
+  EXPECT_GT(replaced, 10);
+  EXPECT_GT(bent, 10);
+}
+
+TEST(ForgedSight, CannotLiftTheRateLimitWithItsFiringTimes) {
+  for (const bool runs_backwards : {false, true}) {
+    Gallery gallery;
+    gallery.options.shots_per_second = 2;
+    Liar liar(gallery);
+    gallery.run_to(2);
+    int taken = 0;
+    for (std::uint64_t shot = 0; shot < 100; ++shot) {
+      Lie lie = liar.plausible();
+      lie.fired_ms = (runs_backwards ? shot % 2 : shot) << 40;
+      taken += liar.tell(lie).hit();
+    }
+    // In six seconds, with a second of leeway each way.
+    EXPECT_LE(taken, 2 * (6 + 3)) << runs_backwards;
+    EXPECT_GE(taken, 2);
+  }
+}
+
+TEST(ForgedShot, ThatIsMalformedOrAbsurdIsRefusedWithItsReason) {
+  Gallery gallery;
+  Liar liar(gallery);
+  gallery.run_to(2);
+  const auto refusal_of = [&](const std::function<void(Lie&)>& change) {
+    Lie lie = liar.plausible();
+    change(lie);
+    return liar.tell(lie).refusal;
+  };
+  EXPECT_EQ(refusal_of([](Lie& lie) { lie.query.path = {}; }), Refusal::bad_query);
+  EXPECT_EQ(refusal_of([](Lie& lie) { lie.query.path.y = std::nan(""); }), Refusal::bad_query);
+  EXPECT_EQ(refusal_of([](Lie& lie) { lie.query.shape.radius = -1; }), Refusal::bad_query);
+  EXPECT_EQ(refusal_of([](Lie& lie) { lie.revisions.resize(13); }), Refusal::bad_query);
+  EXPECT_EQ(refusal_of([](Lie& lie) { lie.missing_ages = {512}; }), Refusal::bad_query);
+  EXPECT_EQ(refusal_of([](Lie& lie) { lie.view_s = 1e11; }), Refusal::in_future);
+  EXPECT_EQ(refusal_of([](Lie& lie) { lie.view_s = -1e11; }), Refusal::too_old);
+  EXPECT_EQ(liar.send({}).refusal, Refusal::bad_query);
+  EXPECT_EQ(liar.send(Octets(100, 0xFF)).refusal, Refusal::bad_query);
+  EXPECT_EQ(refusal_of([](Lie& lie) {
+              lie.revisions.assign(12, {std::int64_t{1} << 54, 1 << 30, 0});
+            }),
+            Refusal::none);
+}
 
 // Keeps the first byte, as a farewell there would end the test early.
 void flip_bits(Octets& body, Random& random) {

@@ -237,9 +237,10 @@ TEST(Shooter, WithoutSmoothingHitsTheNewestSnapshot) {
 
 TEST(Shooter, ThatRejoinsIsJudgedOnWhatItsNewMatchDraws) {
   Gallery gallery;
-  gallery.scenario.incidents = {{700, Kind::leave, 0}, {950, Kind::rejoin, 0}};
-  gallery.run_to(0.3);
-  ASSERT_TRUE(gallery.match().shoot(ray_down({})));
+  gallery.scenario.incidents = {{800, Kind::leave, 0}, {1000, Kind::rejoin, 0}};
+  gallery.run_for(600);
+  const Result<> fired = gallery.match().shoot(ray_down({}));
+  ASSERT_TRUE(fired) << fired.error().message;
   gallery.run_to(1);
   EXPECT_EQ(gallery.receipts[server].size(), 1U);
   gallery.receipts.clear();

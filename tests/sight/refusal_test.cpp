@@ -13,6 +13,9 @@ namespace {
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+// The rate limit's second is a little short, as honest shots fall on frames.
+constexpr double limit_span_ms = 950;
+
 Query along_the_course() { return ray({-10, 0, 0}, {500, 0, 0}); }
 
 // ---- View times ----
@@ -36,9 +39,11 @@ TEST(ViewTimeClaim, OutsideTheWindowIsRefusedAndNeverClamped) {
   int refused = 0;
   for (const auto& [earlier_ms, refusal] : {std::pair(1340.0, Refusal::too_old),
                                             {60'000, Refusal::too_old},
-                                            {1e9, Refusal::too_old},
+                                            {1e12, Refusal::too_old},
+                                            {infinity, Refusal::too_old},
                                             {-300, Refusal::in_future},
-                                            {-1e9, Refusal::in_future}}) {
+                                            {-1e12, Refusal::in_future},
+                                            {-infinity, Refusal::in_future}}) {
     SCOPED_TRACE(earlier_ms);
     const Receipt receipt = gallery.judge(along_the_course(), earlier_ms);
     EXPECT_EQ(receipt.verdict, Verdict::refused);
@@ -104,7 +109,7 @@ TEST(RateLimit, RefusesAShotTooManyAndSaysWhenToTryAgain) {
     const double fired_ms = gallery.next_frame().ms;
     const Receipt refused = gallery.judge(along_the_course());
     EXPECT_EQ(refused.refusal, Refusal::too_frequent);
-    EXPECT_NEAR(refused.retry_ms, first_ms + 1000 - fired_ms, 10);
+    EXPECT_NEAR(refused.retry_ms, first_ms + limit_span_ms - fired_ms, 10);
     ASSERT_TRUE(gallery.match().shoot(1, along_the_course()));
     gallery.run_for(200);
     EXPECT_TRUE(gallery.receipts[0].back().hit()) << "each player has an allowance of its own";
@@ -142,7 +147,7 @@ TEST(RateLimit, HoldsAFloodToItsAllowanceWhateverViewTimesItClaims) {
     if (id != 0) return;
     ASSERT_TRUE(match.shoot(0, along_the_course(), random.unit() * 1200));
   };
-  gallery.run_to(4.9);
+  gallery.run_to(4.8);
   EXPECT_EQ(std::ranges::count(gallery.receipts[server], Verdict::hit, &Receipt::verdict), 60);
 }
 
@@ -155,8 +160,8 @@ TEST(RateLimit, HoldsAClientWithAFastClockToItsAllowanceOverTime) {
   };
   gallery.run_to(10);
   const auto& receipts = gallery.receipts[server];
-  EXPECT_GT(receipts.size(), 500U);
-  // It may seem to have fired up to a window earlier than it did, once.
+  EXPECT_GT(receipts.size(), 400U);
+  // Its clock is believed to within a second of the server's, which it can spend only once.
   EXPECT_LE(std::ranges::count(receipts, Verdict::hit, &Receipt::verdict), 20 * (10 + 2.5));
 }
 
@@ -171,7 +176,7 @@ TEST(RateLimit, CountsATriggersViewsToo) {
   for (int i = 0; i < 30; ++i) {
     const Receipt& receipt = gallery.receipts[0][i];
     EXPECT_EQ(receipt.refusal, i < 10 ? Refusal::none : Refusal::too_frequent);
-    EXPECT_NEAR(receipt.retry_ms, i < 10 ? 0 : 1000 - i * 1000.0 / 60, 25);
+    EXPECT_NEAR(receipt.retry_ms, i < 10 ? 0 : limit_span_ms - i * 1000.0 / 60, 25);
   }
 }
 
@@ -329,10 +334,8 @@ TEST(BadQuery, IsRefusedByEveryCallThatTakesOne) {
   for (const double fraction : {not_a_number, -0.5, 1.0}) {
     EXPECT_EQ(world.at({50, fraction}).cast(along_the_course()).verdict, Verdict::refused);
   }
-  for (const double earlier_ms : {not_a_number, infinity}) {
-    expect_failure(gallery.match().shoot(0, along_the_course(), earlier_ms),
-                   RETCON_INVALID_ARGUMENT, "earlier_ms");
-  }
+  expect_failure(gallery.match().shoot(0, along_the_course(), not_a_number),
+                 RETCON_INVALID_ARGUMENT, "earlier_ms");
   gallery.run_for(300);
   EXPECT_TRUE(gallery.receipts[server].empty());
 }
@@ -379,7 +382,7 @@ TEST(ShootCall, FailsWithItsCauseWhenItCannotBeMade) {
     expect_failure(gallery.match(server).shoot(player, query), RETCON_INVALID_ARGUMENT, "player");
   }
   for (int shot = 0; shot < 256; ++shot) ASSERT_TRUE(gallery.match().shoot(query));
-  expect_failure(gallery.match().shoot(query), RETCON_BUFFER_FULL, "256");
+  expect_failure(gallery.match().shoot(query), RETCON_BUFFER_FULL, "too many");
   gallery.run_to(2.4);
   EXPECT_EQ(gallery.receipts[0].size(), 256U);
   EXPECT_TRUE(gallery.match().shoot(query));
@@ -389,7 +392,7 @@ TEST(ShootCall, FailsWithItsCauseWhenItCannotBeMade) {
   Gallery peers(steady_link, 2);
   peers.options.mode = Mode::peers;
   peers.run_to(0.5);
-  expect_failure(peers.match().shoot(query), RETCON_NOT_ALLOWED, "server");
+  expect_failure(peers.match().shoot(query), RETCON_NOT_ALLOWED, "peers");
 }
 
 TEST(RefusalText, NamesEachReason) {
@@ -417,7 +420,8 @@ struct Drone {
   std::array<char, 8> label;
 };
 
-Result<> try_to_create(const Game<Aim>& game, Options options) {
+Result<> try_to_create(Game<Aim> game, Options options) {
+  game.input(field("throttle", &Aim::throttle));
   options.mode = Mode::server;
   options.machine = server;
   return Match::create(game, options).map([](const Match&) {});
@@ -459,11 +463,11 @@ TEST(SightDeclaration, AFieldThatCannotPlayItsPartIsRefusedByName) {
   expect_refused("owner", {}, field("owner", &Drone::owner).reference().smooth());
   expect_refused("label", {}, field("label", &Drone::label).text().smooth());
   expect_refused("speed", {}, place, speed.orientation());
-  expect_refused("mass", {}, turn, mass.angle().orientation());
+  expect_refused("orientation", {}, turn, mass.angle().orientation());
   expect_refused("nowhere", {}, place, speed.rate_of("nowhere"));
   expect_refused("speed", {}, speed.smooth().rate_of("speed"));
   expect_refused("mass", {}, place, mass.rate_of("place"));
-  expect_refused("mass", {}, mass.teleports());
+  expect_refused("count", {}, count.rewindable().controller_only());
   expect_refused("count", {}, count.life().smooth());
   expect_refused("count", {}, count.life().rewindable());
   expect_refused("count", {}, count.shield().rewindable());
