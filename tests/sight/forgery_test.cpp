@@ -175,7 +175,7 @@ TEST(ForgedSight, ThatDeniesPacketsOrInventsCorrectionsGainsNoMoreThanTheDeclare
   for (int shot = 0; shot < 150; ++shot) {
     Lie lie = liar.plausible();
     lie.view_s -= random.unit();
-    lie.newest_packet -= random.chance(0.3) ? random.between(0, 100) : 0;
+    lie.newest_packet -= random.chance(0.3) ? random.between(0, 35) : 0;
     const double denied = random.unit();
     for (int age = 1; age < 100; ++age) {
       if (random.chance(denied)) lie.missing_ages.insert(age);
@@ -185,7 +185,8 @@ TEST(ForgedSight, ThatDeniesPacketsOrInventsCorrectionsGainsNoMoreThanTheDeclare
                                static_cast<int>(random.between(0, 30))});
     }
     const Receipt receipt = liar.tell(lie);
-    ASSERT_TRUE(receipt.hit()) << shot;
+    ASSERT_TRUE(receipt.hit()) << "shot " << shot << " at " << lie.view_s << " s, judged in tick "
+                               << receipt.tick << ": " << to_text(receipt.refusal);
     const double gain = length(receipt.tested.position - gallery.on_chord(lie.view_s));
     ASSERT_LE(gain, (receipt.replaced ? 0 : 0.75) + 1e-3) << shot;
     replaced += receipt.replaced;

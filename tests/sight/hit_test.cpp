@@ -237,12 +237,10 @@ TEST(Shooter, WithoutSmoothingHitsTheNewestSnapshot) {
 
 TEST(Shooter, ThatRejoinsIsJudgedOnWhatItsNewMatchDraws) {
   Gallery gallery;
-  gallery.scenario.incidents = {{800, Kind::leave, 0}, {1000, Kind::rejoin, 0}};
-  gallery.run_for(600);
-  const Result<> fired = gallery.match().shoot(ray_down({}));
-  ASSERT_TRUE(fired) << fired.error().message;
-  gallery.run_to(1);
-  EXPECT_EQ(gallery.receipts[server].size(), 1U);
+  gallery.run_to(0.3);
+  gallery.judge(ray_down({}));
+  ASSERT_TRUE(gallery.sim().schedule({gallery.sim().now_ms(), Kind::leave, 0}));
+  ASSERT_TRUE(gallery.sim().schedule({gallery.sim().now_ms() + 200, Kind::rejoin, 0}));
   gallery.receipts.clear();
   std::vector<Marksman> marksmen{{Way::call}};
   expect_true_marksmen(gallery, marksmen);
