@@ -1,5 +1,6 @@
 #include "arena/arena.hpp"
 
+#include "arena/hit_shapes.hpp"
 #include "arena/map.hpp"
 #include "arena/rules.hpp"
 #include "arena/state.hpp"
@@ -10,36 +11,95 @@ namespace {
 using retcon::field;
 using retcon::Preset;
 
-constexpr std::uint32_t rules_version = 1;
+constexpr std::uint32_t rules_version = 2;
 constexpr std::uint32_t shells_per_player = 8;  // more than one gun can keep in the air
 
-template <class T>
-retcon::Field<T> position(Vec2 T::*member) {
-  return field("position", member).position().range(-half_floor.x, half_floor.x).precision(0.001);
+template <class T, class Vector>
+retcon::Field<T> place(const char* name, Vector T::*member) {
+  return field(name, member).range(-32, 32).precision(position_precision);
+}
+
+template <class T, class Vector>
+retcon::Field<T> position(Vector T::*member) {
+  return place("position", member).position();
+}
+
+// With it, a view follows a curve through the snapshots.
+template <class T, class Vector>
+retcon::Field<T> velocity(Vector T::*member, int most) {
+  return field("velocity", member)
+      .rate_of("position")
+      .range(-most, most)
+      .precision(velocity_precision);
+}
+
+void declare_tank(retcon::Game<Input>& game) {
+  const auto secret = [](const char* name, std::uint8_t Tank::*member, int most) {
+    return field(name, member).controller_only().range(0, most);
+  };
+  game.entity<Tank>(
+      "tank", max_players,
+      {.preset = Preset::shooter, .snap_threshold = 2, .hit_radius = tank_hit_radius},
+      position(&Tank::position), velocity(&Tank::velocity, 10),
+      field("hull", &Tank::hull).orientation().angle().precision(0.001),
+      field("turret", &Tank::turret).smooth().rewindable().angle().precision(0.001),
+      field("health", &Tank::health).authoritative().range(0, full_health),
+      field("wreck_ticks", &Tank::wreck_ticks).authoritative().range(0, respawn_ticks),
+      field("shield_ticks", &Tank::shield_ticks).shield().range(0, spawn_shield_ticks),
+      secret("ammo", &Tank::ammo, full_ammo),
+      secret("reload_ticks", &Tank::reload_ticks, ticks_between_shots),
+      secret("refill_ticks", &Tank::refill_ticks, ticks_per_new_shell),
+      secret("beam_wait", &Tank::beam_wait_ticks, ticks_between_beams),
+      secret("grenade_wait", &Tank::grenade_wait_ticks, ticks_between_grenades),
+      secret("shield_wait", &Tank::shield_wait_ticks, ticks_between_shields));
+  game.shapes<Tank>(shape_tank);
+  game.constrain<Tank>([](const Tank& known, Tank& drawn) {
+    drawn.position = slide(known.position, drawn.position, tank_radius);
+  });
+}
+
+void declare_shots(retcon::Game<Input>& game) {
+  game.entity<Shell>("shell", shells_per_player, {.predicted_spawns = true},
+                     position(&Shell::position), velocity(&Shell::velocity, 32));
+  game.constrain<Shell>([](const Shell& known, Shell& drawn) {
+    const Vec2 path = drawn.position - known.position;
+    if (const auto share = first_wall(known.position, path)) {
+      drawn.position = known.position + path * *share;
+    }
+  });
+  game.entity<Beam>("beam", 1, {.predicted_spawns = true}, place("from", &Beam::from),
+                    place("to", &Beam::to),
+                    field("age_ticks", &Beam::age_ticks).range(0, beam_ticks));
+  game.entity<Grenade>("grenade", 2, {.predicted_spawns = true}, position(&Grenade::position),
+                       velocity(&Grenade::velocity, 32),
+                       field("bounces", &Grenade::bounces).range(0, grenade_bounces),
+                       field("landed_ticks", &Grenade::landed_ticks).range(0, fuse_ticks));
 }
 
 }  // namespace
 
 retcon::Game<Input> game() {
   retcon::Game<Input> game("arena", rules_version);
-  game.input(field("throttle", &Input::throttle), field("turn", &Input::turn),
-             field("aim", &Input::aim), field("fire", &Input::fire).momentary());
-  game.entity<Tank>(
-      "tank", max_players, {.preset = Preset::shooter, .snap_threshold = 2},
-      position(&Tank::position).predicted(),
-      field("velocity", &Tank::velocity).predicted().range(-10, 10).precision(0.01),
-      field("hull", &Tank::hull).predicted().angle().precision(0.001),
-      field("turret", &Tank::turret).predicted().angle().precision(0.001),
-      field("health", &Tank::health).authoritative().range(0, full_health),
-      field("wreck_ticks", &Tank::wreck_ticks).authoritative().range(0, respawn_ticks),
-      field("ammo", &Tank::ammo).controller_only().range(0, full_ammo),
-      field("reload_ticks", &Tank::reload_ticks).controller_only().range(0, ticks_between_shots),
-      field("refill_ticks", &Tank::refill_ticks).controller_only().range(0, ticks_per_new_shell));
-  game.entity<Shell>("shell", shells_per_player, {.predicted_spawns = true},
-                     position(&Shell::position),
-                     field("velocity", &Shell::velocity).range(-32, 32).precision(0.01));
+  game.input(
+      field("throttle", &Input::throttle), field("turn", &Input::turn), field("aim", &Input::aim),
+      field("uncompensated", &Input::uncompensated), field("fire", &Input::fire).momentary(),
+      field("beam", &Input::beam).momentary().trigger(),
+      field("grenade", &Input::grenade).momentary(), field("shield", &Input::shield).momentary(),
+      field("sight", &Input::sight).momentary());
+  declare_tank(game);
+  declare_shots(game);
+  game.entity<Rotor>("rotor", 1,
+                     {.preset = Preset::shooter,
+                      .prediction = retcon::Predict::none,
+                      .hit_radius = half_rotor.x + 0.1,
+                      .obstacle = true},
+                     position(&Rotor::position),
+                     field("angle", &Rotor::angle).orientation().angle().precision(0.0002));
+  game.shapes<Rotor>(shape_rotor);
   game.entity<Score>("score", max_players, {.preset = Preset::none}, field("kills", &Score::kills),
                      field("deaths", &Score::deaths));
+  game.map(scenery());
+  game.setup([](retcon::World& world, int /*players*/) { world.spawn(Rotor{}); });
   game.step(step_battle);
   return game;
 }

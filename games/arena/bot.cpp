@@ -1,9 +1,11 @@
 #include "arena/bot.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
 
 #include "arena/map.hpp"
+#include "arena/weapons.hpp"
 #include "retcon/testkit/bot.hpp"
 
 namespace arena {
@@ -16,6 +18,22 @@ constexpr float firing_distance = 28;
 float angle_of(Vec2 direction) { return std::atan2(direction.y, direction.x); }
 
 bool in_sight(Vec2 from, Vec2 to) { return !first_wall(from, to - from); }
+
+bool under_fire(const retcon::View& view, retcon::Entity<const Tank> self) {
+  for (const auto tank : view.each<Tank>()) {
+    if (tank->health == 0 || tank.id() == self.id()) continue;
+    if (view.now(tank.controller()).cast(beam_along(sight_of(*tank))).entity == self.id()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool lands_near(const retcon::View& view, const retcon::Projectile& grenade, Vec2 mark) {
+  std::array<retcon::Vec3, longest_throw_ticks> points;
+  const auto arc = view.now().forecast(grenade, points, grenade_skips).points;
+  return !arc.empty() && length(flat(arc.back()) - mark) < blast_radius;
+}
 
 // The course nearest to `wanted` that has room ahead. Favouring the present one stops dithering.
 float open_course(const retcon::View& view, const Tank& self, float wanted) {
@@ -56,6 +74,11 @@ Input blind_bot(std::uint64_t seed, int player, retcon::Tick tick) {
   input.turn = static_cast<std::int8_t>(whim.between(-1, 1));
   input.aim = static_cast<std::uint16_t>(whim.between(0, aim_steps - 1));
   input.fire = tick % ticks_between_shots == whim.between(0, ticks_between_shots - 1);
+  if (tick % 30 == 0) {
+    input.beam = whim.chance(0.3) ? 1 : 0;
+    input.grenade = static_cast<std::uint8_t>(whim.chance(0.2) ? whim.between(1, 30) : 0);
+    input.shield = whim.chance(0.1);
+  }
   return input;
 }
 
@@ -68,6 +91,7 @@ Input Bot::play(const retcon::View& view, retcon::Tick tick) {
   if (tick >= next_thought_) {
     next_thought_ = tick + thought_ticks;
     think(view, *self);
+    wary_ = wary_ && under_fire(view, self);
   }
 
   const float off_course = wrapped(course_ - self->hull);
@@ -75,16 +99,37 @@ Input Bot::play(const retcon::View& view, retcon::Tick tick) {
                  .aim = aim_along(heading(course_))};
   if (std::abs(off_course) > 0.12F) input.turn = off_course > 0 ? 1 : -1;
 
+  input.shield = wary_ && self->shield_wait_ticks == 0;
   if (const auto target = view.find<Tank>(target_); target && target->health > 0) {
-    const float distance = length(target->position - self->position);
-    const Vec2 mark = target->position + target->velocity * (distance / shell_speed) + aim_error_;
-    input.aim = aim_along(mark - self->position);
-    input.fire = eager_ && self->reload_ticks == 0 && self->ammo > 0 &&
-                 distance < firing_distance &&
-                 std::abs(wrapped(angle_of(mark - self->position) - self->turret)) < 0.1F &&
-                 in_sight(self->position, mark);
+    attack(view, *self, *target, input);
   }
   return input;
+}
+
+void Bot::attack(const retcon::View& view, const Tank& self, const Tank& target,
+                 Input& input) const {
+  const float distance = length(target.position - self.position);
+  // A beam needs no lead, at any ping.
+  const bool beaming = self.beam_wait_ticks == 0;
+  const Vec2 mark =
+      target.position +
+      (beaming ? aim_error_ * 0.6F : target.velocity * (distance / shell_speed) + aim_error_);
+  const Vec2 way = mark - self.position;
+  input.aim = aim_along(way);
+  // Firing would drop its own shield, and waste a shot on the target's.
+  if (self.shield_ticks > 0 || input.shield || target.shield_ticks > 0) return;
+  if (distance > firing_distance || std::abs(wrapped(angle_of(way) - self.turret)) > 0.06F) return;
+
+  const Sight sight = sight_of(self);
+  if (eager_ && in_sight(self.position, mark)) {
+    input.beam = beaming ? 1 : 0;
+    input.fire = !beaming && self.reload_ticks == 0 && self.ammo > 0;
+  } else if (const auto metres = static_cast<std::uint8_t>(length(way) + 1);
+             lobbing_ && self.grenade_wait_ticks == 0 &&
+             lands_near(view, grenade_along(sight, metres), mark)) {
+    input.grenade = metres;
+  }
+  if (input.beam != 0 || input.grenade != 0) input.sight = sight;
 }
 
 void Bot::think(const retcon::View& view, const Tank& self) {
@@ -93,6 +138,9 @@ void Bot::think(const retcon::View& view, const Tank& self) {
   };
   aim_error_ = {spread(), spread()};
   eager_ = random_.chance(1.0 * skill_ * skill_ / (top_skill * top_skill));
+  lobbing_ = random_.chance(0.05 * skill_);
+  wary_ =
+      self.health < full_health / 2 && self.shield_wait_ticks == 0 && random_.chance(0.2 * skill_);
   if (random_.chance(0.04)) circling_ = -circling_;
   if (patrol_point_ == Vec2{} || length(patrol_point_ - self.position) < 4) {
     patrol_point_ = starts[random_.between(0, std::ssize(starts) - 1)];

@@ -19,10 +19,11 @@ class Bot {
   // At skill 0 it stands still.
   Bot(std::uint64_t seed, int player, int skill);
 
-  // Call it before each update, with Stats::tick.
+  // Call it before each update, with Match::view and Stats::tick.
   Input play(const retcon::View& view, retcon::Tick tick);
 
  private:
+  void attack(const retcon::View& view, const Tank& self, const Tank& target, Input& input) const;
   void think(const retcon::View& view, const Tank& self);
   [[nodiscard]] retcon::Entity<const Tank> choose_target(const retcon::View& view,
                                                          const Tank& self) const;
@@ -36,7 +37,9 @@ class Bot {
   float circling_ = 1;  // which way it goes round its target
   Vec2 patrol_point_;
   Vec2 aim_error_;
-  bool eager_ = false;  // it will take a shot that offers itself before its next thought
+  bool eager_ = false;    // it will take a shot that offers itself before its next thought
+  bool lobbing_ = false;  // likewise a throw
+  bool wary_ = false;     // it has noticed a gun on it, and wants its shield
 };
 
 }  // namespace arena

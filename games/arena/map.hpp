@@ -1,17 +1,20 @@
 // The walls and starting points. They never change, so they are no part of the state.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <optional>
-#include <utility>
+#include <vector>
 
 #include "arena/vec2.hpp"
+#include "retcon/collision.hpp"
 
 namespace arena {
 
 // The floor runs this far from its centre at (0, 0).
 inline constexpr Vec2 half_floor = {31, 12};
+// Heights. A tank's sphere, which has the guns at its centre, just clears the floor.
+inline constexpr double floor_level = -1.05;
+inline constexpr double wall_top = 0.5;
 
 struct Wall {
   Vec2 low;
@@ -52,47 +55,51 @@ inline constexpr std::array<Vec2, 16> starts = {{{-28, -9.5},
                                                  {-21, 9.5},
                                                  {21, -9.5}}};
 
-// The nearest place to `centre` where a circle is clear of the walls and on the floor.
-inline Vec2 clear_of_walls(Vec2 centre, float radius) {
-  const auto within = [](Vec2 point, Vec2 low, Vec2 high) {
-    return Vec2{std::clamp(point.x, low.x, high.x), std::clamp(point.y, low.y, high.y)};
-  };
-  for (const Wall& wall : walls) {
-    const Vec2 nearest = within(centre, wall.low, wall.high);
-    const float distance = length(centre - nearest);
-    if (distance > 0 && distance < radius) {
-      centre = nearest + (centre - nearest) * (radius / distance);
-    }
-  }
-  const Vec2 reach = half_floor - Vec2{radius, radius};
-  return within(centre, reach * -1, reach);
+// The walls, the floor, and a fence round it that no grenade clears.
+inline const retcon::Scenery& scenery() {
+  static const retcon::Scenery all = [] {
+    std::vector<retcon::Shape> boxes;
+    const auto add = [&](retcon::Vec3 low, retcon::Vec3 high) {
+      boxes.push_back(retcon::box((low + high) * 0.5, (high - low) * 0.5));
+    };
+    for (const Wall& wall : walls)
+      add(spatial(wall.low, floor_level), spatial(wall.high, wall_top));
+    const retcon::Vec3 outer = spatial(half_floor + Vec2{4, 4}, 10);
+    add(-outer, {outer.x, outer.y, floor_level});
+    add(-outer, {-half_floor.x, outer.y, outer.z});
+    add(-outer, {outer.x, -half_floor.y, outer.z});
+    add({half_floor.x, -outer.y, -outer.z}, outer);
+    add({-outer.x, half_floor.y, -outer.z}, outer);
+    return retcon::Scenery::create(boxes).value();
+  }();
+  return all;
 }
 
-// The share of `path` that can be covered from `from` before coming within `margin` of a wall or
-// of the floor's edge. Empty if all of it can.
-inline std::optional<float> first_wall(Vec2 from, Vec2 path, float margin = 0) {
-  // The shares of the path between which it is inside a box.
-  const auto inside = [&](Vec2 low, Vec2 high) {
-    std::pair<float, float> span = {0, 2};
-    for (const auto axis : {&Vec2::x, &Vec2::y}) {
-      if (path.*axis != 0) {
-        const float to_low = (low.*axis - from.*axis) / path.*axis;
-        const float to_high = (high.*axis - from.*axis) / path.*axis;
-        span = {std::max(span.first, std::min(to_low, to_high)),
-                std::min(span.second, std::max(to_low, to_high))};
-      } else if (from.*axis < low.*axis || from.*axis > high.*axis) {
-        span.second = -1;
-      }
-    }
-    return span;
-  };
-  const Vec2 pad = {margin, margin};
-  float first = std::max(inside(pad - half_floor, half_floor - pad).second, 0.0F);
-  for (const Wall& wall : walls) {
-    const auto [enters, exits] = inside(wall.low - pad, wall.high + pad);
-    if (enters <= exits) first = std::min(first, enters);
+// The share of `path` that a circle covers before it touches a wall. Empty if it covers all.
+inline std::optional<float> first_wall(Vec2 from, Vec2 path, float radius = 0) {
+  const auto contact = scenery()(retcon::sphere(spatial(from), radius), spatial(path));
+  return contact ? std::optional(static_cast<float>(contact->share)) : std::nullopt;
+}
+
+// The nearest place where a circle is clear of the walls, if its centre is in none.
+inline Vec2 clear_of_walls(Vec2 centre, float radius) {
+  constexpr int walls_in_a_corner = 2;
+  constexpr double gap = 0.001;  // or the same wall would be found again
+  for (int i = 0; i < walls_in_a_corner; ++i) {
+    const auto contact = scenery()(retcon::sphere(spatial(centre), radius), {});
+    if (!contact) break;
+    centre = flat(contact->point + contact->normal * (radius + gap));
   }
-  return first <= 1 ? std::optional(first) : std::nullopt;
+  return centre;
+}
+
+// Where a circle gets to on a way of a few metres, sliding along the walls that it meets.
+inline Vec2 slide(Vec2 from, Vec2 to, float radius) {
+  if (!first_wall(from, to - from, radius)) return to;
+  constexpr int strides = 8;
+  const Vec2 stride = (to - from) * (1.0F / strides);
+  for (int i = 0; i < strides; ++i) from = clear_of_walls(from + stride, radius);
+  return from;
 }
 
 }  // namespace arena

@@ -30,7 +30,9 @@ void deploy(World& world, int player) {
   };
   const Vec2 start = std::ranges::max(starts, {}, room_at);
   const float inward = start.x < 0 ? 0 : pi;
-  world.spawn(Tank{.position = start, .hull = inward, .turret = inward}, player);
+  world.spawn(
+      Tank{.position = start, .hull = inward, .turret = inward, .shield_ticks = spawn_shield_ticks},
+      player);
 }
 
 template <class... Types>
@@ -45,7 +47,7 @@ void despawn_all_of(World& world, int player) {
 
 void seat_players(World& world, const retcon::Step<Input>& step) {
   for (int player = 0; player < std::min(step.players(), max_players); ++player) {
-    if (step.left(player)) despawn_all_of<Tank, Shell, Score>(world, player);
+    if (step.left(player)) despawn_all_of<Tank, Shell, Beam, Grenade, Score>(world, player);
     if (step.joined(player)) {
       world.spawn(Score{}, player);
       deploy(world, player);
@@ -60,6 +62,22 @@ void replace_wrecks(World& world) {
     world.despawn(tank.id());
     deploy(world, player);
   }
+}
+
+// From the tick alone, so that a client's shells meet it where the server's will.
+void turn_rotor(World& world, retcon::Tick tick) {
+  const auto phase = static_cast<float>((tick + 1) % rotor_turn_ticks);
+  for (const auto rotor : world.each<Rotor>()) {
+    rotor->angle = wrapped(phase * (2 * pi / rotor_turn_ticks));
+  }
+}
+
+void work_shield(Tank& tank, bool raising) {
+  count_down(tank.shield_ticks);
+  count_down(tank.shield_wait_ticks);
+  if (!raising || tank.health == 0 || tank.shield_ticks > 0 || tank.shield_wait_ticks > 0) return;
+  tank.shield_ticks = raised_shield_ticks;
+  tank.shield_wait_ticks = ticks_between_shields;
 }
 
 void steer(Tank& tank, const Input& input) {
@@ -112,11 +130,19 @@ void drive(Tank& tank, const Input& input, const World& world) {
 void step_battle(World& world, const retcon::Step<Input>& step) {
   seat_players(world, step);
   replace_wrecks(world);
+  fade_beams(world);
+  for (const auto tank : world.each<Tank>()) {
+    work_shield(*tank, step.input(tank.controller()).shield);
+  }
+  // Before anything moves, as this state is the nearest to what the players have seen.
+  for (const auto tank : world.each<Tank>()) {
+    work_weapons(world, tank, step.input(tank.controller()));
+  }
+  turn_rotor(world, step.tick());
   for (const auto tank : world.each<Tank>()) drive(*tank, step.input(tank.controller()), world);
   fly_shells(world);
-  for (const auto tank : world.each<Tank>()) {
-    work_gun(world, tank, step.input(tank.controller()).fire);
-  }
+  // In the tick of the throw too, so that a flight starts from the same numbers as its forecast.
+  fly_grenades(world);
 }
 
 }  // namespace arena

@@ -9,6 +9,10 @@ namespace arena {
 
 inline constexpr int ticks_per_second = 60;
 inline constexpr float tick_seconds = 1.0F / ticks_per_second;
+inline constexpr int ticks_between_snapshots = 2;
+
+inline constexpr double position_precision = 0.001;
+inline constexpr double velocity_precision = 0.01;
 
 inline constexpr float tank_radius = 1;
 inline constexpr float forward_speed = 7;
@@ -22,6 +26,34 @@ inline constexpr int ticks_per_new_shell = 50;
 inline constexpr float shell_speed = 30;
 inline constexpr int shell_damage = 20;
 
+inline constexpr int ticks_between_beams = 60;
+inline constexpr int beam_ticks = 18;  // for which it shows
+inline constexpr float beam_range = 40;
+inline constexpr int beam_damage = 20;
+inline constexpr int engine_beam_damage = 35;
+// How far a Sight may be from the true gun: about eight ticks of driving, and four of swinging.
+inline constexpr float sight_slack_metres = 1;
+inline constexpr float sight_slack_radians = 0.5F;
+
+inline constexpr int ticks_between_grenades = 4 * ticks_per_second;
+inline constexpr int shortest_throw = 4;
+inline constexpr int longest_throw = 22;
+inline constexpr float grenade_radius = 0.25F;
+inline constexpr int grenade_bounces = 2;
+inline constexpr int fuse_ticks = 15;  // from landing
+inline constexpr float blast_radius = 3;
+inline constexpr int blast_damage = 70;  // at its centre
+
+inline constexpr int spawn_shield_ticks = 90;
+inline constexpr int raised_shield_ticks = 45;
+inline constexpr int ticks_between_shields = 4 * ticks_per_second;
+
+inline constexpr int rotor_turn_ticks = 12 * ticks_per_second;
+
+constexpr void count_down(std::uint8_t& ticks) {
+  if (ticks > 0) --ticks;
+}
+
 // One life of a player. The next is a new entity, so nothing glides from a wreck to a respawn.
 struct Tank {
   Vec2 position;
@@ -33,12 +65,37 @@ struct Tank {
   std::uint8_t ammo = full_ammo;
   std::uint8_t reload_ticks = 0;  // until it can fire again
   std::uint8_t refill_ticks = 0;  // spent on making the next shell
+  std::uint8_t shield_ticks = 0;  // for which nothing harms it, unless it fires
+  std::uint8_t beam_wait_ticks = 0;
+  std::uint8_t grenade_wait_ticks = 0;
+  std::uint8_t shield_wait_ticks = 0;
 };
 
 // Its controller fired it.
 struct Shell {
   Vec2 position;
   Vec2 velocity;
+};
+
+// The afterglow of a shot that has been judged already.
+struct Beam {
+  Vec2 from;
+  Vec2 to;
+  std::uint8_t age_ticks = 0;
+};
+
+// Its controller threw it.
+struct Grenade {
+  retcon::Vec3 position = {};
+  retcon::Vec3 velocity = {};
+  std::uint8_t bounces = grenade_bounces;  // left
+  std::uint8_t landed_ticks = 0;
+};
+
+// A curtain of light that turns round the middle. It stops beams and shells, and nothing else.
+struct Rotor {
+  Vec2 position;
+  float angle = 0;
 };
 
 // Each player has one, from joining to leaving.

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "retcon/field.hpp"
+#include "retcon/vector.hpp"
 
 namespace arena {
 
@@ -43,6 +44,15 @@ constexpr float sine(float radians) {
 }
 
 constexpr Vec2 heading(float radians) { return {sine(radians + pi / 2), sine(radians)}; }
+
+// Hit tests have three dimensions, with the guns at a height of 0.
+constexpr retcon::Vec3 spatial(Vec2 a, double height = 0) { return {a.x, a.y, height}; }
+constexpr Vec2 flat(retcon::Vec3 a) { return {static_cast<float>(a.x), static_cast<float>(a.y)}; }
+
+inline retcon::Quat rotation(float radians) {
+  const Vec2 half = heading(radians / 2);
+  return retcon::normalised({0, 0, half.y, half.x});
+}
 
 }  // namespace arena
 

@@ -1,48 +1,54 @@
 #include "arena/weapons.hpp"
 
 #include <algorithm>
-#include <optional>
 
+#include "arena/hit_shapes.hpp"
 #include "arena/map.hpp"
 
 namespace arena {
 namespace {
 
 using retcon::Entity;
+using retcon::Receipt;
+using retcon::Verdict;
 using retcon::World;
 
 // Inside the tank, so that no shell starts beyond a wall that the barrel touches.
 constexpr float breech_distance = 0.9F * tank_radius;
 
-struct Hit {
-  float share = 0;    // of the path
-  Entity<Tank> tank;  // none for a wall
-};
+constexpr double throw_rise = 11;
+// A throw covers as much floor as it would in this long without a bounce.
+constexpr float throw_seconds = 1.2F;
 
-std::optional<float> first_touch(Vec2 from, Vec2 path, const Tank& tank) {
-  const Vec2 ahead = tank.position - from;
-  const float outside = dot(ahead, ahead) - tank_radius * tank_radius;
-  if (outside <= 0) return 0.0F;
-  const float along = dot(ahead, path);
-  const float discriminant = along * along - dot(path, path) * outside;
-  if (along <= 0 || discriminant < 0) return {};
-  const float share = (along - std::sqrt(discriminant)) / dot(path, path);
-  return share <= 1 ? std::optional(share) : std::nullopt;
+retcon::Projectile projectile_of(const Grenade& grenade) {
+  return {.position = grenade.position,
+          .velocity = grenade.velocity,
+          .gravity = {0, 0, -30},
+          .radius = grenade_radius,
+          .bounces = grenade.bounces,
+          .restitution = 0.5,
+          .friction = 0.3,
+          .position_precision = position_precision,
+          .velocity_precision = velocity_precision};
 }
 
-// The first wall or working tank on a path of any length, apart from the shooter's own.
-std::optional<Hit> trace(const World& world, Vec2 from, Vec2 path, int shooter) {
-  std::optional<Hit> first;
-  if (const auto share = first_wall(from, path)) first = Hit{*share, {}};
-  for (const auto tank : world.each<Tank>()) {
-    if (tank->health == 0 || tank.controller() == shooter) continue;
-    const auto share = first_touch(from, path, *tank);
-    if (share && (!first || *share < first->share)) first = Hit{*share, tank};
-  }
-  return first;
+Grenade grenade_of(const retcon::Projectile& flight) {
+  return {flight.position, flight.velocity, static_cast<std::uint8_t>(flight.bounces)};
 }
 
-void damage(World& world, Entity<Tank> victim, int amount, int attacker) {
+// A sight is a claim, so it counts only near the true gun and on the same side of every wall.
+Sight believed(const Sight& claim, const Tank& tank) {
+  const Vec2 shift = claim.from - tank.position;
+  // In this order, so that no NaN or huge angle gets any further.
+  const bool plausible = length(shift) <= sight_slack_metres && std::abs(claim.angle) <= 2 * pi &&
+                         std::abs(wrapped(claim.angle - tank.turret)) <= sight_slack_radians &&
+                         !first_wall(tank.position, shift, grenade_radius);
+  return plausible ? claim : sight_of(tank);
+}
+
+void damage(World& world, const Receipt& receipt, int amount, int attacker) {
+  const auto victim = world.find<Tank>(receipt.entity);
+  if (!receipt.hit() || !victim || victim->health == 0) return;
   victim->health = static_cast<std::uint8_t>(std::max(victim->health - amount, 0));
   if (victim->health > 0) return;
   // A client may not have received the scores yet.
@@ -50,31 +56,112 @@ void damage(World& world, Entity<Tank> victim, int amount, int attacker) {
   if (const auto score = world.controlled_by<Score>(victim.controller())) ++score->deaths;
 }
 
-}  // namespace
-
-void work_gun(World& world, Entity<Tank> tank, bool trigger) {
-  if (tank->reload_ticks > 0) --tank->reload_ticks;
-  if (tank->ammo < full_ammo && ++tank->refill_ticks >= ticks_per_new_shell) {
-    tank->refill_ticks = 0;
-    ++tank->ammo;
-  }
-  if (!trigger || tank->health == 0 || tank->reload_ticks > 0 || tank->ammo == 0) return;
+void fire_shell(World& world, Entity<Tank> tank) {
   const Vec2 along = heading(tank->turret);
   const Shell shell = {tank->position + along * breech_distance, along * shell_speed};
   if (!world.spawn(shell, tank.controller())) return;
   --tank->ammo;
   tank->reload_ticks = ticks_between_shots;
+  tank->shield_ticks = 0;
 }
 
+void fire_beam(World& world, Entity<Tank> tank, const Input& input) {
+  const int player = tank.controller();
+  const Sight sight = believed(input.sight, *tank);
+  retcon::Query query = beam_along(sight);
+  query.tag = input.beam;
+  const retcon::Moment moment = input.uncompensated ? world.now(player) : world.seen_by(player);
+  const Receipt receipt = moment.shoot(query);
+  tank->beam_wait_ticks = ticks_between_beams;
+  tank->shield_ticks = 0;
+  if (receipt.verdict == Verdict::refused) return;
+  damage(world, receipt, receipt.contact.part == engine_part ? engine_beam_damage : beam_damage,
+         player);
+  const double share = receipt.verdict == Verdict::miss ? 1 : receipt.contact.share;
+  world.spawn(Beam{sight.from, sight.from + flat(query.path * share)}, player);
+}
+
+void throw_grenade(World& world, Entity<Tank> tank, const Input& input) {
+  const Grenade grenade = grenade_of(grenade_along(believed(input.sight, *tank), input.grenade));
+  if (!world.spawn(grenade, tank.controller())) return;
+  tank->grenade_wait_ticks = ticks_between_grenades;
+  tank->shield_ticks = 0;
+}
+
+void explode(World& world, Entity<Grenade> grenade) {
+  const retcon::Vec3 centre = grenade->position;
+  const int thrower = grenade.controller();
+  const auto scorch = [&](const Receipt& receipt) {
+    const retcon::Vec3 way = receipt.tested.position - centre;
+    if (scenery()(retcon::sphere(centre, 0), way)) return;
+    const double nearness = std::clamp(1 - length(flat(way)) / (blast_radius + 2.0), 0.0, 1.0);
+    damage(world, receipt, static_cast<int>(blast_damage * nearness), thrower);
+  };
+  world.now(thrower).overlap<max_players>(retcon::sphere(centre, blast_radius), scorch,
+                                          {.obstacles = true});
+  world.despawn(grenade.id());
+}
+
+}  // namespace
+
+retcon::Query beam_along(const Sight& sight) {
+  return retcon::ray(spatial(sight.from), spatial(heading(sight.angle) * beam_range));
+}
+
+retcon::Projectile grenade_along(const Sight& sight, int metres) {
+  const auto range = static_cast<float>(std::clamp(metres, shortest_throw, longest_throw));
+  return projectile_of(
+      {spatial(sight.from), spatial(heading(sight.angle) * (range / throw_seconds), throw_rise)});
+}
+
+void work_weapons(World& world, Entity<Tank> tank, const Input& input) {
+  for (const auto timer :
+       {&Tank::reload_ticks, &Tank::beam_wait_ticks, &Tank::grenade_wait_ticks}) {
+    count_down((*tank).*timer);
+  }
+  if (tank->ammo < full_ammo && ++tank->refill_ticks >= ticks_per_new_shell) {
+    tank->refill_ticks = 0;
+    ++tank->ammo;
+  }
+  if (tank->health == 0) return;
+  if (input.fire && tank->reload_ticks == 0 && tank->ammo > 0) fire_shell(world, tank);
+  if (input.beam != 0 && tank->beam_wait_ticks == 0) fire_beam(world, tank, input);
+  if (input.grenade != 0 && tank->grenade_wait_ticks == 0) throw_grenade(world, tank, input);
+}
+
+void fade_beams(World& world) {
+  for (const auto beam : world.each<Beam>()) {
+    if (++beam->age_ticks >= beam_ticks) world.despawn(beam.id());
+  }
+}
+
+// In the present, with no catching up: a shell is the weapon that can be seen coming and dodged.
 void fly_shells(World& world) {
   for (const auto shell : world.each<Shell>()) {
     const Vec2 path = shell->velocity * tick_seconds;
-    if (const auto hit = trace(world, shell->position, path, shell.controller())) {
-      if (hit->tank) damage(world, hit->tank, shell_damage, shell.controller());
-      world.despawn(shell.id());
-    } else {
+    const Receipt receipt =
+        world.now(shell.controller()).cast(retcon::ray(spatial(shell->position), spatial(path)));
+    if (receipt.verdict == Verdict::miss) {
       shell->position = shell->position + path;
+    } else {
+      damage(world, receipt, shell_damage, shell.controller());
+      world.despawn(shell.id());
     }
+  }
+}
+
+void fly_grenades(World& world) {
+  for (const auto grenade : world.each<Grenade>()) {
+    if (grenade->landed_ticks > 0) {
+      if (++grenade->landed_ticks >= fuse_ticks) explode(world, grenade);
+      continue;
+    }
+    retcon::Projectile flight = projectile_of(*grenade);
+    const Receipt receipt = world.now(grenade.controller()).fly(flight, grenade_skips);
+    *grenade = grenade_of(flight);
+    if (receipt.verdict == Verdict::miss) continue;
+    grenade->velocity = {};
+    grenade->landed_ticks = 1;
   }
 }
 

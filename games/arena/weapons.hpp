@@ -1,12 +1,27 @@
+// The three weapons. The step fires them, and the picture and the bots ask where they would go.
 #pragma once
 
+#include "arena/arena.hpp"
 #include "arena/state.hpp"
 #include "retcon/world.hpp"
 
 namespace arena {
 
-// Reloads, and fires if the trigger is pulled and the gun is ready.
-void work_gun(retcon::World& world, retcon::Entity<Tank> tank, bool trigger);
+// More than the longest flight.
+inline constexpr int longest_throw_ticks = 150;
+// A grenade passes all that moves, so nothing can spoil its forecast.
+inline constexpr retcon::Skip grenade_skips = {.obstacles = true, .targets = true};
+
+inline Sight sight_of(const Tank& tank) { return {tank.position, tank.turret}; }
+
+retcon::Query beam_along(const Sight& sight);
+// On open floor it lands about `metres` away.
+retcon::Projectile grenade_along(const Sight& sight, int metres);
+
+// Reloads, and fires each weapon whose trigger is pulled and that is ready.
+void work_weapons(retcon::World& world, retcon::Entity<Tank> tank, const Input& input);
+void fade_beams(retcon::World& world);
 void fly_shells(retcon::World& world);
+void fly_grenades(retcon::World& world);
 
 }  // namespace arena

@@ -6,8 +6,16 @@
 namespace duel {
 namespace {
 
-constexpr std::uint32_t rules_version = 1;
+constexpr std::uint32_t rules_version = 2;
 constexpr std::uint32_t max_sparks = 8;  // an impact past this leaves no mark
+// More than a rollback can change a walk or a jump by.
+constexpr Fixed longest_glide = fixed(240);
+
+// Drawn between ticks, and eased across a rollback.
+template <class T>
+retcon::Field<T> gliding(const char* name, Fixed T::*member) {
+  return retcon::field(name, member).smooth().snap_threshold(longest_glide);
+}
 
 }  // namespace
 
@@ -24,7 +32,7 @@ retcon::Game<Input> make_game(const Settings& settings) {
                      field("ticks_left", &Round::ticks_left), field("winner", &Round::winner),
                      field("decisive", &Round::decisive), field("wins", &Round::wins));
   game.entity<Fighter>(
-      "fighter", players, field("x", &Fighter::x), field("y", &Fighter::y),
+      "fighter", players, gliding("x", &Fighter::x), gliding("y", &Fighter::y),
       field("velocity_x", &Fighter::velocity_x), field("velocity_y", &Fighter::velocity_y),
       field("facing", &Fighter::facing), field("action", &Fighter::action),
       field("action_ticks", &Fighter::action_ticks), field("stun_ticks", &Fighter::stun_ticks),
@@ -33,8 +41,8 @@ retcon::Game<Input> make_game(const Settings& settings) {
       field("health", &Fighter::health),
       field("health_before_combo", &Fighter::health_before_combo),
       field("combo_hits", &Fighter::combo_hits), field("power", &Fighter::power),
-      field("absent", &Fighter::absent));
-  game.entity<Fireball>("fireball", players, field("x", &Fireball::x),
+      field("absent", &Fighter::absent), field("resets", &Fighter::resets).teleports());
+  game.entity<Fireball>("fireball", players, gliding("x", &Fireball::x),
                         field("direction", &Fireball::direction), field("great", &Fireball::great),
                         field("age_ticks", &Fireball::age_ticks));
   game.entity<Spark>("spark", max_sparks, field("x", &Spark::x), field("y", &Spark::y),

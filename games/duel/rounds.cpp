@@ -29,6 +29,7 @@ void start_next_round(retcon::World& world, Round& round) {
     *fighter = fresh_fighter(fighter.controller());
     fighter->power = last.power;
     fighter->absent = last.absent;
+    fighter->resets = static_cast<std::uint8_t>(last.resets + 1);
   }
   for (const auto ball : world.each<Fireball>()) world.despawn(ball.id());
 }

@@ -68,6 +68,7 @@ struct Fighter {
   std::int16_t combo_hits = 0;  // taken without a chance to act
   std::int16_t power = 0;       // when full, the next fireball is a great one
   bool absent = false;
+  std::uint8_t resets = 0;  // to its corner, so that no frame shows it on the way
 };
 
 // Its controller is the player who threw it.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <vector>
 
 namespace window {
 
@@ -128,6 +129,11 @@ std::string Chronicle::summary(const Tuning& tuning) const {
   }
   row("added to the link", fmt::format("{} ms delay, {} ms jitter, {}% loss", tuning.delay_ms,
                                        tuning.jitter_ms, tuning.loss_percent));
+  std::vector<const char*> off;
+  if (!tuning.smoothing) off.push_back("smoothing");
+  if (!tuning.prediction) off.push_back("prediction");
+  if (!tuning.compensation) off.push_back("compensation");
+  if (!off.empty()) row("switched off", fmt::to_string(fmt::join(off, ", ")));
   row("ping", fmt::format("{:.0f} ms", link_.rtt_us / 1000.0));
   row("recent loss", fmt::format("{:.1f}%", 100 * link_.loss));
   row("sent", fmt::format("{:.0f} bytes a second", bytes_per_second_));

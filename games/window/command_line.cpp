@@ -24,6 +24,9 @@ void add_match_options(CLI::App& app, const Usage& usage, Launch& launch) {
       ->capture_default_str();
   app.add_option("--seed", launch.seed, "For the bots and the link's faults")
       ->capture_default_str();
+  app.add_option("--fps", launch.frames_per_second, "Frames a second")
+      ->check(CLI::Range(60, 240))
+      ->capture_default_str();
   CLI::Option* headless = app.add_flag("--headless", launch.headless, "No window; a bot plays");
   app.add_option("--screenshot", launch.screenshot, "Write the last frame to this PNG file")
       ->excludes(headless);
@@ -42,6 +45,17 @@ void add_link_options(CLI::App& app, Tuning& tuning) {
           ->capture_default_str();
   app.add_flag("--auto-input-delay", tuning.auto_input_delay, "Let the ping decide that")
       ->excludes(fixed_delay);
+}
+
+void add_aid_options(CLI::App& app, const Usage& usage, Tuning& tuning) {
+  const auto add = [&](const char* name, bool& aid, const char* help) {
+    app.add_flag_callback(
+        name, [&aid] { aid = false; }, help);
+  };
+  add("--no-smoothing", tuning.smoothing, "Draw each state as it comes");
+  if (!usage.has_server) return;
+  add("--no-prediction", tuning.prediction, "Draw yourself as the server last told");
+  add("--no-compensation", tuning.compensation, "Have your shots judged in the server's present");
 }
 
 // Of the host's family, and open to the network only if the host is out there.
@@ -98,6 +112,7 @@ std::optional<int> parse_command_line(int argc, const char* const* argv, const U
   app.fallthrough()->require_subcommand(0, 1);
   add_match_options(app, usage, launch);
   add_link_options(app, launch.tuning);
+  add_aid_options(app, usage, launch.tuning);
   add_commands(app, usage, launch);
   try {
     app.parse(argc, argv);

@@ -21,7 +21,7 @@ bool held_on(SDL_GameController* pad, const Binding& binding) {
 void Controls::begin_frame() {
   keys_pressed_.reset();
   buttons_pressed_.reset();
-  clicked_ = false;
+  clicks_pressed_ = 0;
   pointed_at_.reset();
 }
 
@@ -39,10 +39,14 @@ void Controls::handle(const SDL_Event& event) {
       break;
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
-      if (event.button.button != SDL_BUTTON_LEFT) break;
+      if (event.button.button > SDL_BUTTON_X2) break;
       pointed_at_ = Point{1.0 * event.button.x, 1.0 * event.button.y};
-      click_held_ = event.button.state == SDL_PRESSED;
-      clicked_ = clicked_ || click_held_;
+      if (event.button.state == SDL_PRESSED) {
+        clicks_held_ |= SDL_BUTTON(event.button.button);
+        clicks_pressed_ |= SDL_BUTTON(event.button.button);
+      } else {
+        clicks_held_ &= ~SDL_BUTTON(event.button.button);
+      }
       break;
     case SDL_CONTROLLERBUTTONDOWN:
       buttons_pressed_.set(event.cbutton.button);
@@ -61,13 +65,13 @@ void Controls::handle(const SDL_Event& event) {
 }
 
 bool Controls::pressed(const Binding& binding) const {
-  return (binding.click && clicked_) ||
+  return (binding.clicks & clicks_pressed_) != 0 ||
          std::ranges::any_of(binding.keys, [&](auto key) { return keys_pressed_[key]; }) ||
          std::ranges::any_of(binding.buttons, [&](auto each) { return buttons_pressed_[each]; });
 }
 
 bool Controls::held(const Binding& binding) const {
-  return pressed(binding) || (binding.click && click_held_) ||
+  return pressed(binding) || (binding.clicks & clicks_held_) != 0 ||
          std::ranges::any_of(binding.keys, [&](auto key) { return keys_held_[key]; }) ||
          std::ranges::any_of(pads_, [&](auto& pad) { return held_on(pad.second.get(), binding); });
 }

@@ -5,6 +5,7 @@
 #include <SDL.h>
 
 #include <bitset>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <vector>
@@ -20,7 +21,7 @@ struct Binding {
   std::vector<SDL_GameControllerButton> buttons = {};
   SDL_GameControllerAxis axis = SDL_CONTROLLER_AXIS_INVALID;
   int axis_sign = 1;
-  bool click = false;  // the left mouse button
+  std::uint32_t clicks = 0;  // mouse buttons, such as SDL_BUTTON_LMASK
 };
 
 // SDL's game controller subsystem must outlive it.
@@ -44,8 +45,8 @@ class Controls {
   std::bitset<SDL_NUM_SCANCODES> keys_held_;
   std::bitset<SDL_NUM_SCANCODES> keys_pressed_;
   std::bitset<256> buttons_pressed_;
-  bool click_held_ = false;
-  bool clicked_ = false;
+  std::uint32_t clicks_held_ = 0;
+  std::uint32_t clicks_pressed_ = 0;
   std::optional<Point> pointed_at_;
   std::map<SDL_JoystickID, Owned<SDL_GameController, SDL_GameControllerClose>> pads_;
 };

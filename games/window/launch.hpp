@@ -13,7 +13,6 @@ namespace window {
 
 inline constexpr int exit_failed = 1;
 inline constexpr int exit_bad_usage = 2;
-inline constexpr int frames_per_second = 60;
 
 struct Launch {
   enum class Role { local, host, join, serve };
@@ -26,6 +25,7 @@ struct Launch {
   std::uint64_t seed = 1;
   bool bot = false;
   int skill = 2;
+  int frames_per_second = 60;
   bool headless = false;
   std::string screenshot;
 

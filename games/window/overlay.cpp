@@ -31,6 +31,11 @@ constexpr ImU32 bright = IM_COL32(238, 234, 255, 255);
 constexpr ImU32 teal = IM_COL32(70, 225, 215, 255);
 constexpr ImU32 amber = IM_COL32(255, 176, 66, 255);
 
+constexpr auto aid_switches =
+    std::to_array<AidSwitch>({{"F2 smoothing", SDL_SCANCODE_F2, &Tuning::smoothing},
+                              {"F3 prediction", SDL_SCANCODE_F3, &Tuning::prediction},
+                              {"F4 compensation", SDL_SCANCODE_F4, &Tuning::compensation}});
+
 void apply_theme() {
   ImGuiStyle& style = ImGui::GetStyle();
   style.WindowPadding = {18, 10};
@@ -153,6 +158,10 @@ Overlay::Overlay(const retcon::Options& options)
             : options.machine == retcon::server  ? Role::server
                                                  : Role::client) {}
 
+std::span<const AidSwitch> Overlay::switches() const {
+  return std::span(aid_switches).first(role_ == Role::client ? aid_switches.size() : 1);
+}
+
 float Overlay::per_second(const History& history) {
   // The newest sample is still filling.
   return std::accumulate(history.end() - 1 - samples_per_second, history.end() - 1, 0.0F);
@@ -266,13 +275,15 @@ void Overlay::draw_server_figures(const retcon::Match& match) const {
 }
 
 void Overlay::draw_sliders(const retcon::Match& match, Tuning& tuning) const {
-  constexpr float column_x = 920;
+  constexpr float column_x = 912;
   const auto slider = [](const char* label, int& value, int most, const char* format) {
     return ImGui::SliderInt(label, &value, 0, most, format, ImGuiSliderFlags_NoInput);
   };
   ImGui::SameLine(column_x);
   ImGui::BeginGroup();
   ImGui::PushItemWidth(slider_width);
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {4, 1});
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {8, 4});
   slider("network delay, one way", tuning.delay_ms, Tuning::max_delay_ms, "%d ms");
   slider("jitter", tuning.jitter_ms, Tuning::max_jitter_ms, "%d ms");
   slider("packet loss", tuning.loss_percent, Tuning::max_loss_percent, "%d%%");
@@ -284,6 +295,11 @@ void Overlay::draw_sliders(const retcon::Match& match, Tuning& tuning) const {
   }
   ImGui::SameLine(0, column_gap);
   ImGui::Checkbox("auto", &tuning.auto_input_delay);
+  for (const AidSwitch& each : switches()) {
+    ImGui::Checkbox(each.label, &(tuning.*each.aid));
+    ImGui::SameLine();
+  }
+  ImGui::PopStyleVar(2);
   ImGui::PopItemWidth();
   ImGui::EndGroup();
 }

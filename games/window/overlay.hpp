@@ -1,18 +1,30 @@
 // A strip along the bottom of the window that shows what the netcode does, and tunes the link.
 #pragma once
 
+#include <SDL.h>
+
 #include <array>
+#include <span>
 
 #include "retcon/match.hpp"
 #include "window/tuning.hpp"
 
 namespace window {
 
+struct AidSwitch {
+  const char* label;
+  SDL_Scancode key;
+  bool Tuning::*aid;
+};
+
 class Overlay {
  public:
   static constexpr int height = 132;
 
   explicit Overlay(const retcon::Options& options);
+
+  // Those that mean something on this machine.
+  [[nodiscard]] std::span<const AidSwitch> switches() const;
 
   // Call it after each update, whether or not the overlay is shown.
   void record(const retcon::Match& match, double now_ms);

@@ -24,14 +24,16 @@ class Loop {
         connection_(connection),
         match_(connection.match()),
         chronicle_(connection, program),
-        tuning_(launch.tuning) {}
+        tuning_(launch.tuning) {
+    follow();
+  }
 
   retcon::Result<> play_in(Screen& screen) {
     // Without a set length, the window stays to show how the match ended.
     while (interrupted == 0 && (match_.active() || launch_.ticks == 0)) {
       const Tuning before = tuning_;
       screen.draw(connection_, chronicle_, tuning_);
-      if (!screen.poll()) break;
+      if (!screen.poll(tuning_)) break;
       auto status =
           retune(before)
               .and_then([&] { return program_.press(match_, screen.window().controls()); })
@@ -58,7 +60,16 @@ class Loop {
 
  private:
   retcon::Result<> advance() {
-    return connection_.advance().map([&] { chronicle_.update(); });
+    return connection_.advance().map([&] {
+      chronicle_.update();
+      follow();
+    });
+  }
+
+  // Between an update and its frame, so that a trigger is pulled on the picture that was drawn.
+  void follow() {
+    match_.set_aids({.prediction = tuning_.prediction, .smoothing = tuning_.smoothing});
+    program_.follow(match_, tuning_, connection_.now_ms() / 1000);
   }
 
   retcon::Result<> retune(const Tuning& before) {

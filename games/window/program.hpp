@@ -28,6 +28,13 @@ struct About {
 // Names and values, for the summary that is printed on exit.
 using Rows = std::vector<std::pair<std::string, std::string>>;
 
+struct Frame {
+  retcon::View view;
+  double seconds;
+  double bottom;  // the window is covered from here down
+  bool overlay_shown;
+};
+
 class Program {
  public:
   virtual ~Program() = default;
@@ -41,10 +48,12 @@ class Program {
 
   // Called before each update of each machine in this process.
   virtual retcon::Result<> let_bot_play(retcon::MachineId machine, retcon::Match& match) = 0;
+  // Called at the start, and after this machine's updates.
+  virtual void follow(retcon::Match& /*match*/, const Tuning& /*tuning*/, double /*seconds*/) {}
 
-  // These two are called in each frame, if there is a window. It is covered from `bottom` down.
+  // These two are called in each frame, if there is a window.
   virtual retcon::Result<> press(retcon::Match& match, const Controls& controls) = 0;
-  virtual void draw(Canvas& canvas, const retcon::View& view, double seconds, double bottom) = 0;
+  virtual void draw(Canvas& canvas, const Frame& frame) = 0;
 };
 
 // Plays one match, from the first packet to the last. Returns the status to exit with.

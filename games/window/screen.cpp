@@ -16,7 +16,7 @@ void draw_key_hints(Canvas& canvas, std::span<const KeyHint> game_hints, double 
   hints.insert(hints.end(), {{"F1", "overlay"}, {"ESC", "leave"}});
   const double spacing = width / static_cast<double>(hints.size());
   canvas.rectangle({0, bottom - hints_height}, {width, hints_height}, rgb(0x150B22).faded(0.6));
-  double x = 0.4 * spacing;
+  double x = 0.5 * spacing;
   for (const KeyHint& hint : hints) {
     canvas.text(hint.keys, {x, bottom - 8}, {.size = 15, .anchor = 1}, rgb(0xFFD25E));
     canvas.text(hint.action, {x + 7, bottom - 8}, {.size = 15, .anchor = 0}, rgb(0xD9CCF0));
@@ -29,16 +29,20 @@ void draw_key_hints(Canvas& canvas, std::span<const KeyHint> game_hints, double 
 Screen::Screen(std::unique_ptr<Window> opened, Program& program)
     : window_(std::move(opened)), program_(program), overlay_(program.options()) {}
 
-bool Screen::poll() {
+bool Screen::poll(Tuning& tuning) {
   const bool open = window_->poll(overlay_top());
   if (window_->controls().pressed(toggle_overlay)) overlay_shown_ = !overlay_shown_;
+  for (const AidSwitch& each : overlay_.switches()) {
+    if (window_->controls().pressed({{each.key}})) tuning.*each.aid = !(tuning.*each.aid);
+  }
   return open && !window_->controls().pressed(leave);
 }
 
 void Screen::draw(Connection& connection, const Chronicle& chronicle, Tuning& tuning) {
   const retcon::Match& match = connection.match();
   Canvas& canvas = window_->begin_frame();
-  program_.draw(canvas, match.view(), connection.now_ms() / 1000, overlay_top() - hints_height);
+  program_.draw(canvas, {match.view(), connection.now_ms() / 1000, overlay_top() - hints_height,
+                         overlay_shown_});
   draw_key_hints(canvas, program_.about().key_hints, overlay_top());
   if (const auto notice = chronicle.notice()) draw_notice(canvas, *notice);
 

@@ -14,9 +14,9 @@ class Screen {
   Screen(std::unique_ptr<Window> opened, Program& program);
 
   Window& window() { return *window_; }
-  // Takes the window's events. Returns false once the player wants to leave.
-  bool poll();
-  // The overlay's sliders write to `tuning`.
+  // Takes the window's events. Returns false once the player wants to leave. The keys here and the
+  // overlay's controls below write to `tuning`.
+  bool poll(Tuning& tuning);
   void draw(Connection& connection, const Chronicle& chronicle, Tuning& tuning);
 
  private:

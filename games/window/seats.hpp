@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "retcon/match.hpp"
 #include "window/launch.hpp"
@@ -31,11 +32,10 @@ class Seats {
     return match.set_input(input);
   }
 
-  // Call it before each update.
-  retcon::Result<> let_bot_play(retcon::MachineId machine, retcon::Match& match) {
+  // Call it before each update, with what that machine's bot may see. Empty if it has none.
+  auto bot_input(retcon::MachineId machine, const retcon::View& view, retcon::Tick tick) {
     const auto bot = bots_.find(machine);
-    if (bot == bots_.end()) return {};
-    return match.set_input(bot->second.play(match.view(), match.stats().tick));
+    return bot != bots_.end() ? std::optional(bot->second.play(view, tick)) : std::nullopt;
   }
 
  private:

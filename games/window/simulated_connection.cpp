@@ -13,17 +13,16 @@ namespace {
 using retcon::testkit::Simulator;
 using Clock = std::chrono::steady_clock;
 
-constexpr double frame_ms = 1000.0 / frames_per_second;
-constexpr auto frame_time = std::chrono::nanoseconds(std::chrono::seconds(1)) / frames_per_second;
 // After a longer pause the game carries on from where it was, instead of racing to catch up.
-constexpr auto longest_catch_up = 8 * frame_time;
+constexpr std::chrono::milliseconds longest_catch_up(133);
 
 class SimulatedConnection final : public Connection {
  public:
   SimulatedConnection(Simulator simulator, const Launch& launch, Program& program)
       : simulator_(std::move(simulator)),
         machine_(program.options().machine),
-        real_time_(!launch.headless) {
+        real_time_(!launch.headless),
+        frame_ms_(1000.0 / launch.frames_per_second) {
     simulator_.before_update([this, &program](retcon::MachineId machine, retcon::Match& match) {
       if (status_) status_ = program.let_bot_play(machine, match);
     });
@@ -32,12 +31,12 @@ class SimulatedConnection final : public Connection {
   retcon::Match& match() override { return *simulator_.match(machine_); }
   const retcon::Match* server() override { return simulator_.match(retcon::server); }
   [[nodiscard]] std::string description() const override { return "across a simulated link"; }
-  [[nodiscard]] double now_ms() const override { return frames_ * frame_ms; }
+  [[nodiscard]] double now_ms() const override { return frames_ * frame_ms_; }
 
   retcon::Result<> advance() override {
     frames_ += real_time_ ? wait_for_frames() : 1;
     // Half a frame on, so that rounding never moves an update into the next call.
-    simulator_.run_until(now_ms() + frame_ms / 2);
+    simulator_.run_until(now_ms() + frame_ms_ / 2);
     return status_;
   }
 
@@ -56,6 +55,8 @@ class SimulatedConnection final : public Connection {
     std::this_thread::sleep_until(next_frame_);
     const Clock::time_point now = Clock::now();
     next_frame_ = std::max(next_frame_, now - longest_catch_up);
+    const auto frame_time =
+        std::chrono::round<Clock::duration>(std::chrono::duration<double, std::milli>(frame_ms_));
     int due = 0;
     for (; next_frame_ <= now; next_frame_ += frame_time) ++due;
     return due;
@@ -64,6 +65,7 @@ class SimulatedConnection final : public Connection {
   Simulator simulator_;
   retcon::MachineId machine_;
   bool real_time_;
+  double frame_ms_;
   Clock::time_point next_frame_ = Clock::now();
   double frames_ = 0;
   std::ptrdiff_t events_taken_ = 0;
@@ -73,9 +75,12 @@ class SimulatedConnection final : public Connection {
 }  // namespace
 
 OpenedConnection connect_in_simulator(const Launch& launch, Program& program) {
+  retcon::testkit::Scenario scenario = {
+      .options = program.options(), .seed = launch.seed, .link = launch.tuning.impairment()};
+  scenario.machines.push_back(
+      {.id = scenario.options.machine, .frame_rate = 1.0 * launch.frames_per_second});
   auto simulator = Simulator::create(
-      {.options = program.options(), .seed = launch.seed, .link = launch.tuning.impairment()},
-      [&](const retcon::Options& options) { return program.create_match(options); });
+      scenario, [&](const retcon::Options& options) { return program.create_match(options); });
   if (!simulator) return tl::make_unexpected(simulator.error());
   return std::make_unique<SimulatedConnection>(std::move(*simulator), launch, program);
 }

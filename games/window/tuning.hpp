@@ -5,7 +5,7 @@
 
 namespace window {
 
-// What the overlay's sliders set.
+// What the overlay's sliders and check boxes set.
 struct Tuning {
   static constexpr int max_delay_ms = 250;
   static constexpr int max_jitter_ms = 50;
@@ -17,6 +17,9 @@ struct Tuning {
   int loss_percent = 0;
   int input_delay_ticks = 2;
   bool auto_input_delay = false;
+  bool prediction = true;
+  bool smoothing = true;
+  bool compensation = true;
 
   bool operator==(const Tuning&) const = default;
 

@@ -13,8 +13,10 @@ namespace {
 
 using retcon::Udp;
 
-// A little over a tick, so that in play it is the ticks that pace the frames.
-constexpr std::int64_t longest_sleep_us = 20'000;
+// At a frame a tick it is a little over that, so that in play it is the ticks that pace the frames.
+std::int64_t longest_sleep_us(int frames_per_second, int tick_rate) {
+  return (frames_per_second == tick_rate ? 1'200'000 : 1'000'000) / frames_per_second;
+}
 
 std::string describe(const Launch& launch, const Udp& udp) {
   if (launch.role == Launch::Role::join) return fmt::format("joining {}", launch.host_address);
@@ -29,6 +31,7 @@ class UdpConnection final : public Connection {
         udp_(std::move(udp)),
         program_(program),
         machine_(program.options().machine),
+        frame_us_(longest_sleep_us(launch.frames_per_second, program.options().tick_rate)),
         description_(describe(launch, udp_)),
         // Else all links would lose the same packets.
         seed_(retcon::testkit::Random(launch.seed, static_cast<std::uint32_t>(machine_)).next()) {}
@@ -41,8 +44,9 @@ class UdpConnection final : public Connection {
   }
 
   retcon::Result<> advance() override {
-    const std::int64_t latest_us = Udp::now_us() + longest_sleep_us;
+    const std::int64_t latest_us = updated_us_ + frame_us_;
     udp_.wait_until(match_.active() ? std::min(match_.next_update_us(), latest_us) : latest_us);
+    updated_us_ = Udp::now_us();
     return program_.let_bot_play(machine_, match_).and_then([&] { return udp_.update(match_); });
   }
 
@@ -64,9 +68,11 @@ class UdpConnection final : public Connection {
   Udp udp_;
   Program& program_;
   retcon::MachineId machine_;
+  std::int64_t frame_us_;
   std::string description_;
   std::uint64_t seed_;
   std::int64_t opened_us_ = Udp::now_us();
+  std::int64_t updated_us_ = opened_us_;
 };
 
 }  // namespace

@@ -19,6 +19,19 @@ class CommandLine(ProgramTest):
         self.assertNotEqual(first["final state"], other["final state"])
         self.assertEqual((first["outcome"], len(players(first))), ("finished", 8))
 
+    def test_beams_are_tested_as_seen_unless_compensation_is_off(self):
+        flags = ("--headless", "--ticks", "900", "--players", "4", "--skill", "3", "--delay", "100")
+        for switch, exact in (
+            ("--fps=144", True),
+            ("--no-smoothing", True),
+            ("--no-prediction", True),
+            ("--no-compensation", False),
+        ):
+            with self.subTest(switch):
+                summary = self.start(ARENA, *flags, switch).finish()
+                self.assertGreater(number(summary["beams"]), 2)
+                self.assertEqual(summary["seen to tested"] == "at most 0.000 m", exact)
+
     def test_bad_usage_is_refused_with_its_cause(self):
         for flags, cause in (
             ("--headless", "--headless needs --ticks"),
@@ -32,6 +45,9 @@ class CommandLine(ProgramTest):
             ("host --seat 1", "--seat is for"),
             ("host --dedicated", "--dedicated is for"),
             ("join --wait-for 1", "--wait-for is for"),
+            ("--peers --no-prediction", "for a server's client"),
+            ("host --no-compensation", "for a server's client"),
+            ("--fps 0", "--fps"),
             ("join --seat 7", "below 7"),
             ("", "--headless"),
         ):

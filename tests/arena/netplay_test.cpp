@@ -31,6 +31,7 @@ Scenario battle(Mode mode, int players, Tick ticks) {
   scenario.options.mode = mode;
   scenario.options.players = players;
   scenario.options.ticks = ticks;
+  if (mode == Mode::server) scenario.options.snapshot_every_ticks = ticks_between_snapshots;
   return scenario;
 }
 
@@ -43,7 +44,7 @@ Simulator with_bots(const Scenario& scenario) {
   }
   simulator.before_update([bots](MachineId machine, Match& match) mutable {
     if (const auto bot = bots.find(machine); bot != bots.end()) {
-      EXPECT_TRUE(match.set_input(bot->second.play(match.state(), match.stats().tick)));
+      EXPECT_TRUE(match.set_input(bot->second.play(match.view(), match.stats().tick)));
     }
   });
   return simulator;
@@ -63,6 +64,10 @@ std::map<EntityId, std::vector<float>> picture(const View& view) {
   }
   for (const auto shell : view.each<Shell>())
     all[shell.id()] = {shell->position.x, shell->position.y};
+  for (const auto beam : view.each<Beam>()) all[beam.id()] = {beam->to.x, beam->to.y};
+  for (const auto grenade : view.each<Grenade>()) {
+    all[grenade.id()] = {flat(grenade->position).x, flat(grenade->position).y};
+  }
   for (const auto score : view.each<Score>()) {
     all[score.id()] = {static_cast<float>(score->kills), static_cast<float>(score->deaths)};
   }

@@ -3,18 +3,24 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
+#include <limits>
+#include <tuple>
 #include <utility>
 
 #include "arena/bot.hpp"
+#include "arena/hit_shapes.hpp"
 #include "arena/map.hpp"
+#include "arena/weapons.hpp"
 #include "retcon/match.hpp"
 
 namespace arena {
 namespace {
 
 constexpr Input fire = {.fire = true};
+constexpr Input beam = {.beam = 1};
 
 // A battle with all its players on one machine, run a tick at a time.
 class Offline {
@@ -55,6 +61,12 @@ class Offline {
   // Only player 0 does anything.
   void run(int ticks, Input input = {}) {
     play(ticks, [&](int player) { return player == 0 ? input : Input{}; });
+  }
+
+  // Of a shot by player 0, which takes a tick.
+  retcon::Receipt shoot(const Input& input = beam) {
+    run(1, input);
+    return match_.next_receipt().value();
   }
 
   [[nodiscard]] retcon::Tick tick() const { return match_.stats().tick; }
@@ -125,7 +137,7 @@ TEST(ArenaRules, AWallStopsATankAndShieldsWhatIsBehindIt) {
   battle.place(0, {.position = {-28, 0}});
   battle.place(1, {.position = {-21, 0}});
   battle.run(90, {.throttle = 1, .fire = true});
-  EXPECT_NEAR(battle.tank(0).position.x, -24 - tank_radius, 0.002);
+  EXPECT_NEAR(battle.tank(0).position.x, -24 - tank_radius, 0.003);
   EXPECT_LT(battle.tank(0).ammo, full_ammo);
   EXPECT_EQ(battle.tank(1).health, full_health);
 }
@@ -159,7 +171,7 @@ TEST(ArenaRules, AShellHitsOnlyTheFirstTankInItsWay) {
   Offline battle(3);
   battle.place(0, {.position = {0, lane_y}});
   battle.place(1, {.position = {9, lane_y}});
-  battle.place(2, {.position = {5, lane_y + 0.9F}});
+  battle.place(2, {.position = {5, lane_y + 0.8F}});
   battle.run(1, fire);
   battle.run(30);
   EXPECT_EQ(battle.tank(0).health, full_health);
@@ -172,20 +184,138 @@ TEST(ArenaRules, AKillIsScoredOnceAndTheWreckIsReplacedFarAway) {
   Offline battle(2);
   battle.place(0, {.position = {0, lane_y}});
   battle.place(1, {.position = {5, lane_y}});
-  const retcon::EntityId first_life = battle.state().controlled_by<Tank>(1).id();
+  const retcon::EntityId first_life = battle.view().controlled_by<Tank>(1).id();
   battle.run(full_health / shell_damage * ticks_between_shots, fire);
   ASSERT_EQ(battle.tank(1).health, 0);
 
-  battle.play(40, [](int player) { return player == 0 ? fire : Input{1, 1, 300, true}; });
+  battle.play(40, [](int player) {
+    return player == 0 ? fire : Input{1, 1, 300, false, true, 1, 10, true};
+  });
   EXPECT_NEAR(battle.tank(1).position.x, 5, 0.002);
   EXPECT_EQ(battle.tank(1).ammo, full_ammo);
 
   battle.run(respawn_ticks);
-  EXPECT_FALSE(battle.state().find<Tank>(first_life));
+  EXPECT_FALSE(battle.view().find<Tank>(first_life));
   EXPECT_EQ(battle.tank(1).health, full_health);
   EXPECT_GT(length(battle.tank(1).position - battle.tank(0).position), 25);
   EXPECT_EQ(std::pair(+battle.score(0).kills, +battle.score(0).deaths), std::pair(1, 0));
   EXPECT_EQ(std::pair(+battle.score(1).kills, +battle.score(1).deaths), std::pair(0, 1));
+}
+
+TEST(ArenaRules, ABeamTellsWhichPartItHitAndTheEngineIsWeak) {
+  constexpr float beside = lane_y + 1.4F;
+  for (const auto& [target, part, harm] :
+       {std::tuple(Tank{.position = {9, lane_y}, .hull = pi}, hull_part, beam_damage),
+        {Tank{.position = {9, lane_y}}, engine_part, engine_beam_damage},
+        {Tank{.position = {9, beside}, .hull = pi, .turret = -pi / 2}, turret_part, beam_damage}}) {
+    Offline battle(2);
+    battle.place(0, {.position = {0, lane_y}});
+    battle.place(1, target);
+    const retcon::Receipt receipt = battle.shoot();
+    EXPECT_EQ(receipt.contact.part, part);
+    EXPECT_EQ(battle.tank(1).health, full_health - harm);
+    EXPECT_NEAR(battle.view().first<Beam>()->to.x, receipt.contact.point.x, 0.001);
+    battle.run(ticks_between_beams - 1, beam);
+    EXPECT_EQ(battle.tank(1).health, full_health - harm) << "it should still be charging";
+    EXPECT_FALSE(battle.view().first<Beam>());
+  }
+}
+
+TEST(ArenaRules, ASightCountsOnlyNearTheTrueGun) {
+  constexpr Vec2 at = {0, lane_y};
+  const auto beam_with = [&](const Sight& sight) {
+    Offline battle(1);
+    battle.place(0, {.position = at});
+    battle.run(1, {.beam = 1, .sight = sight});
+    return *battle.view().first<Beam>();
+  };
+  const Beam believed = beam_with({at + Vec2{0.5, 0}, -0.3F});
+  EXPECT_NEAR(believed.from.x, 0.5, 0.001);
+  EXPECT_NEAR(believed.to.y, -half_floor.y, 0.002);
+
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  for (const Sight& wild :
+       {Sight{at + Vec2{1.1F, 0}, 0}, {at, 0.6F}, {at, 1e30F}, {{nan, 0}, 0}, {}}) {
+    const Beam ignored = beam_with(wild);
+    EXPECT_NEAR(length(ignored.from - at), 0, 0.001);
+    EXPECT_NEAR(length(ignored.to - Vec2{half_floor.x, lane_y}), 0, 0.003);
+  }
+}
+
+TEST(ArenaRules, TheRotorStopsShotsWhileItIsInTheWayButNoTank) {
+  Offline battle(2);
+  battle.place(0, {.position = {-7, 3}});
+  battle.place(1, {.position = {7, 3}, .hull = pi});
+  EXPECT_TRUE(battle.shoot().hit());
+  battle.run(rotor_turn_ticks / 4 - 20);
+  battle.run(1, fire);
+  battle.run(30);
+  const retcon::Receipt blocked = battle.shoot();
+  EXPECT_EQ(blocked.verdict, retcon::Verdict::blocked);
+  EXPECT_EQ(blocked.entity, battle.view().first<Rotor>().id());
+  EXPECT_EQ(battle.tank(1).health, full_health - beam_damage);
+  battle.run(90, {.throttle = 1});
+  EXPECT_GT(battle.tank(0).position.x, 2);
+}
+
+TEST(ArenaRules, AShieldStopsEveryWeaponUntilItRunsOutOrItsTankFires) {
+  Offline battle(2);
+  EXPECT_GT(battle.tank(1).shield_ticks, raised_shield_ticks) << "a new tank has one";
+  battle.place(0, {.position = {0, lane_y}});
+  battle.place(1, {.position = {4, lane_y}, .hull = pi});
+  battle.run(1, {.grenade = 4});
+  battle.run(70);
+  const auto raise = [](int player) { return Input{.shield = player == 1}; };
+  battle.play(1, raise);
+  EXPECT_TRUE(battle.shoot({.fire = true, .beam = 1}).shielded);
+  battle.play(raised_shield_ticks, raise);
+  EXPECT_FALSE(battle.view().first<Grenade>());
+  EXPECT_EQ(battle.tank(1).health, full_health);
+  EXPECT_EQ(battle.tank(1).shield_ticks, 0) << "the next has to wait";
+
+  battle.run(1, {.shield = true});
+  EXPECT_GT(battle.tank(0).shield_ticks, 0);
+  battle.run(1, fire);
+  EXPECT_EQ(battle.tank(0).shield_ticks, 0);
+}
+
+TEST(ArenaRules, AGrenadeFollowsItsForecastOverAndOffTheWalls) {
+  int turned_back = 0;
+  for (int throws = 0; throws < 24; ++throws) {
+    Offline battle(1);
+    const Sight sight = {{-13.5, 1}, wrapped(0.26F * static_cast<float>(throws))};
+    const auto metres = static_cast<std::uint8_t>(1 + throws * 7 % 30);
+    battle.place(0, {.position = sight.from, .turret = sight.angle});
+    std::array<retcon::Vec3, longest_throw_ticks> points;
+    const retcon::Forecast arc =
+        battle.view().now(0).forecast(grenade_along(sight, metres), points, grenade_skips);
+    ASSERT_EQ(arc.end.verdict, retcon::Verdict::blocked);
+    for (const retcon::Vec3& point : arc.points) {
+      battle.run(1, {.grenade = metres, .sight = sight});
+      ASSERT_EQ(retcon::length(battle.view().first<Grenade>()->position - point), 0) << throws;
+    }
+    EXPECT_EQ(battle.view().first<Grenade>()->landed_ticks, 1);
+    const retcon::Vec3 last_hop = arc.points.back() - arc.points[arc.points.size() - 3];
+    turned_back += dot(flat(last_hop), heading(sight.angle)) < 0 ? 1 : 0;
+  }
+  EXPECT_GT(turned_back, 0);
+}
+
+TEST(ArenaRules, AGrenadeLandsAtItsRangeAndHarmsLessFurtherOffAndNotBehindAWall) {
+  Offline battle(5);
+  battle.place(0, {.position = {-9, -9.5}});
+  battle.place(1, {.position = {3, -10.5}});
+  battle.place(2, {.position = {6, -10.5}});
+  battle.place(3, {.position = {9, -10.5}});
+  battle.place(4, {.position = {3, -5.9F}});
+  battle.run(1, {.grenade = 12});
+  while (battle.view().first<Grenade>()->landed_ticks == 0) battle.run(1);
+  EXPECT_NEAR(battle.view().first<Grenade>()->position.x, 3, 0.5);
+  battle.run(fuse_ticks);
+  EXPECT_LT(battle.tank(1).health, battle.tank(2).health);
+  EXPECT_LT(battle.tank(2).health, full_health);
+  EXPECT_EQ(battle.tank(3).health, full_health);
+  EXPECT_EQ(battle.tank(4).health, full_health);
 }
 
 // A change to the rules changes the hash, and must raise their version too.
@@ -193,12 +323,12 @@ TEST(ArenaRules, ACrowdStaysOutOfTheWallsAndEndsTheSameWithEveryCompiler) {
   Offline battle(max_players);
   for (int tick = 0; tick < 1200; ++tick) {
     battle.play(1, [&](int player) { return blind_bot(1, player, tick); });
-    for (const auto tank : battle.state().each<Tank>()) {
+    for (const auto tank : battle.view().each<Tank>()) {
       ASSERT_LT(length(clear_of_walls(tank->position, tank_radius) - tank->position), 0.01);
       ASSERT_FALSE(first_wall(tank->position, {}));
     }
   }
-  EXPECT_EQ(battle.hash(), 0xE6ADE9CA838B0D8DU);
+  EXPECT_EQ(battle.hash(), 0x4987B6CDEBFDA1EDU);
 }
 
 TEST(ArenaRules, ABotFindsItsWayRoundTheWallsToATankThatHides) {
@@ -208,7 +338,7 @@ TEST(ArenaRules, ABotFindsItsWayRoundTheWallsToATankThatHides) {
     Bot bot(1, 0, 2);
     while (battle.score(0).kills == 0) {
       ASSERT_LT(battle.tick(), 60 * ticks_per_second) << hideout.x << ", " << hideout.y;
-      battle.run(1, bot.play(battle.state(), battle.tick()));
+      battle.run(1, bot.play(battle.view(), battle.tick()));
     }
   }
 }

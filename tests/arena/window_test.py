@@ -2,7 +2,7 @@
 
 import re
 
-from programs import ARENA, ProgramTest, focus_window, xdotool
+from programs import ARENA, ProgramTest, focus_window, number, xdotool
 
 START_X = -28
 
@@ -25,6 +25,20 @@ class Window(ProgramTest):
         x, degrees = re.search(r"at (\S+), \S+, aiming at (\S+)", truth["player 0"]).groups()
         self.assertGreater(float(x), START_X + 1)
         self.assertAlmostEqual(float(degrees), 90, delta=20)
+
+    def test_a_click_fires_the_beam_and_a_key_switches_compensation_off(self):
+        flags = ("--ticks", "90", "--players", "2", "--skill", "0")
+        server, address = self.host("--wait-for", "2", *flags, command="serve")
+        person = self.start(ARENA, "join", address, "--dedicated", *flags)
+        window = focus_window("arena")
+        xdotool("key", "F4", "mousemove", "--window", window, "1200", "490", "mousedown", "1")
+        self.addCleanup(xdotool, "mouseup", "1")
+        self.join(address, "--dedicated", "--seat", "1", *flags)
+
+        summary = person.finish()
+        self.assertEqual(summary["final state"], server.finish()["final state"])
+        self.assertGreater(number(summary["beams"]), 0)
+        self.assertEqual(summary["switched off"], "compensation")
 
     def test_the_screenshot_shows_a_scene_and_the_overlay(self):
         self.check_screenshot("--bot", "--ticks", "30")

@@ -10,11 +10,12 @@ from programs import DEMO, DUEL, NO_DISPLAY, ProgramTest, number
 
 class CommandLine(ProgramTest):
     def test_a_seed_decides_a_local_match(self):
-        first, again, other = (
-            self.start(DUEL, "--headless", "--ticks", "600", "--seed", seed).finish()
-            for seed in ("1", "1", "2")
+        first, again, other, unsmoothed = (
+            self.start(DUEL, "--headless", "--ticks", "600", "--seed", *more).finish()
+            for more in (["1"], ["1"], ["2"], ["1", "--no-smoothing"])
         )
         self.assertEqual(first, again)
+        self.assertEqual(first["final state"], unsmoothed["final state"])
         self.assertNotEqual(first["final state"], other["final state"])
         self.assertEqual((first["outcome"], first["ticks"]), ("finished", "600"))
         self.assertGreater(number(first["rollbacks"]), 0)

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 #include "duel/attacks.hpp"
@@ -33,7 +34,7 @@ std::uint64_t offline_hash_of_blind_bots(std::uint64_t seed, int ticks) {
 
 // A change to the rules changes this, and must raise their version too.
 TEST(DuelNetplay, TheStateHashIsTheSameWithEveryCompiler) {
-  EXPECT_EQ(offline_hash_of_blind_bots(1, 3600), 0xA9D014F454242314U);
+  EXPECT_EQ(offline_hash_of_blind_bots(1, 3600), 0xC24EF92F348F1CA0U);
 }
 
 TEST(DuelNetplay, BlindBotsOnABadLinkAgreeWithTheOfflineRun) {
@@ -100,6 +101,51 @@ TEST(DuelNetplay, AFireballShownAsAHitBecomesABlockAndHealthComesBack) {
   const auto spark = simulator.match(0)->state().first<Spark>();
   ASSERT_TRUE(spark);
   EXPECT_EQ(spark->kind, Spark::Kind::block);
+}
+
+struct Drawing {
+  std::uint64_t hash = 0;
+  int jolts = 0;            // frames in which a fighter moved further than any tick moves it
+  int between_corners = 0;  // frames that show a new round's fighter short of its corner
+};
+
+Drawing draw_blind_bots(bool smoothing) {
+  auto game = make_game();
+  game.sample([](int player, Tick tick) { return blind_bot(1, player, tick); });
+  Scenario scenario = {.link = {.rtt_ms = 200, .jitter_ms = 10, .loss = 0.05}};
+  scenario.options.ticks = 3600;
+  scenario.options.max_prediction_ticks = 12;
+  scenario.machines.push_back({.id = 0, .frame_rate = 144});
+  auto simulator = Simulator::create(scenario, game).value();
+  simulator.match(0)->set_aids({.smoothing = smoothing});
+  Drawing drawing;
+  Fighter last = fighter_of(simulator.match(0)->state(), 1);
+  const Fixed corner = last.x;
+  simulator.after_update([&](MachineId machine, Match& match) {
+    if (machine != 0) return;
+    const Fighter drawn = fighter_of(match.view(), 1);
+    if (drawn.resets != last.resets) {
+      drawing.between_corners += drawn.x != corner ? 1 : 0;
+    } else if (std::abs(drawn.x - last.x) > fixed(20) || std::abs(drawn.y - last.y) > fixed(30)) {
+      ++drawing.jolts;
+    }
+    last = drawn;
+  });
+  const Report report = simulator.run();
+  EXPECT_TRUE(report.ok) << report.problem;
+  EXPECT_GT(last.resets, 0);
+  drawing.hash = report.machines[0].stats.confirmed_hash;
+  return drawing;
+}
+
+TEST(DuelNetplay, SmoothingHidesRollbacksAndChangesNoHash) {
+  const Drawing smooth = draw_blind_bots(true);
+  const Drawing raw = draw_blind_bots(false);
+  EXPECT_EQ(smooth.hash, offline_hash_of_blind_bots(1, 3600));
+  EXPECT_EQ(raw.hash, smooth.hash);
+  EXPECT_GT(raw.jolts, 20);
+  EXPECT_EQ(smooth.jolts, 0);
+  EXPECT_EQ(smooth.between_corners, 0);
 }
 
 Simulator play_until_one_vanishes(const Settings& settings) {

@@ -9,10 +9,15 @@
 
 namespace arena {
 
-inline constexpr auto key_hints = std::to_array<window::KeyHint>(
-    {{"W S", "drive"}, {"A D", "turn"}, {"MOUSE, ARROWS", "aim"}, {"CLICK, SPACE", "fire"}});
+inline constexpr auto key_hints = std::to_array<window::KeyHint>({{"W S", "drive"},
+                                                                  {"A D", "turn"},
+                                                                  {"MOUSE", "aim"},
+                                                                  {"CLICK", "beam"},
+                                                                  {"SPACE", "shell"},
+                                                                  {"HOLD Q", "grenade"},
+                                                                  {"SHIFT", "shield"}});
 
-// All but the aim.
+// All but the aim and the grenade.
 inline Input read_input(const window::Controls& controls) {
   const auto either_way = [&](const window::Binding& less, const window::Binding& more) {
     return static_cast<std::int8_t>(int{controls.held(more)} - int{controls.held(less)});
@@ -25,9 +30,19 @@ inline Input read_input(const window::Controls& controls) {
                              {{SDL_SCANCODE_D}, {SDL_CONTROLLER_BUTTON_DPAD_RIGHT}, x}),
           .fire = controls.held(
               {.keys = {SDL_SCANCODE_SPACE},
-               .buttons = {SDL_CONTROLLER_BUTTON_A, SDL_CONTROLLER_BUTTON_RIGHTSHOULDER},
-               .axis = SDL_CONTROLLER_AXIS_TRIGGERRIGHT,
-               .click = true})};
+               .buttons = {SDL_CONTROLLER_BUTTON_A, SDL_CONTROLLER_BUTTON_RIGHTSHOULDER}}),
+          .beam = controls.held({.keys = {SDL_SCANCODE_E},
+                                 .axis = SDL_CONTROLLER_AXIS_TRIGGERRIGHT,
+                                 .clicks = SDL_BUTTON_LMASK}),
+          .shield = controls.held(
+              {{SDL_SCANCODE_LSHIFT, SDL_SCANCODE_RSHIFT}, {SDL_CONTROLLER_BUTTON_LEFTSHOULDER}})};
+}
+
+// Letting go throws it.
+inline bool aims_grenade(const window::Controls& controls) {
+  return controls.held({.keys = {SDL_SCANCODE_Q},
+                        .axis = SDL_CONTROLLER_AXIS_TRIGGERLEFT,
+                        .clicks = SDL_BUTTON_RMASK});
 }
 
 // The direction of the arrow keys or the right stick, while either is in use.

@@ -1,12 +1,16 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "arena/app/keymap.hpp"
 #include "arena/app/seating.hpp"
 #include "arena/art/hud.hpp"
 #include "arena/art/scene.hpp"
 #include "arena/bot.hpp"
+#include "arena/shot_log.hpp"
+#include "arena/weapons.hpp"
 #include "window/command_line.hpp"
 #include "window/program.hpp"
 #include "window/seats.hpp"
@@ -19,7 +23,8 @@ class Program final : public window::Program {
   Program(const window::Launch& launch, retcon::Options options)
       : options_(std::move(options)),
         player_(window::local_player(options_)),
-        seats_(launch, options_) {}
+        seats_(launch, options_),
+        shots_(player_) {}
 
   [[nodiscard]] window::About about() const override {
     return {"arena", "Match --ticks, --players and --peers; `serve` needs `join --dedicated`.",
@@ -45,27 +50,66 @@ class Program final : public window::Program {
                       score->kills, score->deaths, tank->health, tank->position.x, tank->position.y,
                       tank->turret * 180 / pi));
     }
+    if (const ShotTally& beams = shots_.tally(); player_ != retcon::no_player) {
+      rows.emplace_back("beams", fmt::format("{} fired, {} refused", beams.fired, beams.refused));
+      rows.emplace_back("seen on target",
+                        fmt::format("{}: {} hit, {} shielded, {} destroyed already",
+                                    beams.on_target, beams.hit, beams.shielded, beams.too_late));
+      rows.emplace_back("seen to tested", fmt::format("at most {:.3f} m", beams.widest_gap_metres));
+    }
     return rows;
   }
 
   retcon::Result<> let_bot_play(retcon::MachineId machine, retcon::Match& match) override {
-    return seats_.let_bot_play(machine, match);
+    if (!seats_.has_bot(machine)) return {};
+    const retcon::View view = match.view();
+    const Input input = seats_.bot_input(machine, view, match.stats().tick).value();
+    return match.set_input(machine == options_.machine ? noted(input, view) : input);
+  }
+
+  void follow(retcon::Match& match, const window::Tuning& tuning, double seconds) override {
+    compensated_ = tuning.compensation;
+    shots_.take_receipts(match, seconds);
   }
 
   retcon::Result<> press(retcon::Match& match, const window::Controls& controls) override {
+    const retcon::View view = match.view();
     Input input = read_input(controls);
-    const bool pressing = input != Input{};
-    input.aim = aim(match.view(), controls);
-    return seats_.press(match, input, pressing);
+    const bool pressing = input != Input{} || aims_grenade(controls);
+    input.aim = aim(view, controls);
+    // A throw is the one whose arc the last frame drew.
+    const int drawn_metres = std::exchange(throw_metres_, aims_grenade(controls) ? reach(view) : 0);
+    if (throw_metres_ == 0) input.grenade = static_cast<std::uint8_t>(drawn_metres);
+
+    const auto tank = view.controlled_by<Tank>(player_);
+    // A held trigger would otherwise send a view with every tick.
+    if (!tank || tank->beam_wait_ticks > 0) input.beam = 0;
+    if (tank && (input.beam != 0 || input.grenade != 0)) input.sight = sight_of(*tank);
+    return seats_.press(match, noted(input, view), pressing);
   }
 
-  void draw(Canvas& canvas, const retcon::View& view, double seconds, double bottom) override {
+  void draw(Canvas& canvas, const window::Frame& frame) override {
     if (!scene_) scene_.emplace();
-    scene_->draw(canvas, view, player_, seconds, bottom);
-    draw_hud(canvas, view, player_, seats_.has_bot(options_.machine), bottom);
+    scene_->draw(canvas, frame, {player_, shots_, throw_metres_});
+    draw_hud(canvas, frame.view, player_, seats_.has_bot(options_.machine), frame.bottom);
   }
 
  private:
+  Input noted(Input input, const retcon::View& view) {
+    input.uncompensated = !compensated_;
+    shots_.note(input, view);
+    return input;
+  }
+
+  // As far as the mouse, or a middling way without one.
+  [[nodiscard]] int reach(const retcon::View& view) const {
+    const auto tank = view.controlled_by<Tank>(player_);
+    if (!tank || !pointer_ || !scene_) return (shortest_throw + longest_throw) / 2;
+    const auto metres =
+        static_cast<int>(std::lround(length(scene_->on_floor(*pointer_) - tank->position)));
+    return std::clamp(metres, shortest_throw, longest_throw);
+  }
+
   // The turret follows whichever of the mouse, the arrows and the stick was used last.
   std::uint16_t aim(const retcon::View& view, const window::Controls& controls) {
     if (const auto pixel = controls.pointed_at()) pointer_ = pixel;
@@ -82,6 +126,9 @@ class Program final : public window::Program {
   retcon::Options options_;
   int player_;
   window::Seats<Bot> seats_;
+  ShotLog shots_;
+  bool compensated_ = true;
+  int throw_metres_ = 0;        // of the arc on the screen, if there is one
   std::optional<Scene> scene_;  // made at the first frame, which a headless run never draws
   std::optional<Point> pointer_;
   std::uint16_t aim_ = 0;

@@ -48,6 +48,10 @@ struct Seating {
     if (awaited > 0 && (peers || role == Role::local || role == Role::join)) {
       return "--wait-for is for a server";
     }
+    const bool client = !peers && (role == Role::local || role == Role::join);
+    if (!client && !(launch.tuning.prediction && launch.tuning.compensation)) {
+      return "--no-prediction and --no-compensation are for a server's client";
+    }
     if (seat >= client_seats) return fmt::format("--seat must be below {}", client_seats);
     if (awaited > client_seats) return fmt::format("--wait-for can be at most {}", client_seats);
     return {};
@@ -68,6 +72,7 @@ struct Seating {
       return options;
     }
     options.mode = retcon::Mode::server;
+    options.snapshot_every_ticks = ticks_between_snapshots;
     options.machine =
         launch.role == Role::host || launch.role == Role::serve ? retcon::server : seat;
     options.awaited_machines = first_machines(awaited);

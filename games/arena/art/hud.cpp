@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "arena/state.hpp"
@@ -32,6 +33,21 @@ void draw_card(Canvas& canvas, ScoreEntity score, double left, double width, boo
               white.faded(0.5));
 }
 
+void draw_readiness(Canvas& canvas, const Tank& tank, Color color, double baseline) {
+  constexpr double width = 96;
+  double left = 22;
+  for (const auto& [name, wait, full] :
+       {std::tuple("BEAM", tank.beam_wait_ticks, ticks_between_beams),
+        {"GRENADE", tank.grenade_wait_ticks, ticks_between_grenades},
+        {"SHIELD", tank.shield_wait_ticks, ticks_between_shields}}) {
+    canvas.rectangle({left, baseline - 12}, {width, 15}, ink);
+    canvas.rectangle({left, baseline - 12}, {width * (1 - 1.0 * wait / full), 15},
+                     color.faded(wait == 0 ? 0.6 : 0.25));
+    canvas.text(name, {left + width / 2, baseline}, {.size = 13}, white.faded(wait == 0 ? 1 : 0.5));
+    left += width + card_gap;
+  }
+}
+
 }  // namespace
 
 void draw_hud(Canvas& canvas, const retcon::View& view, int player, bool bot_plays, double bottom) {
@@ -48,12 +64,14 @@ void draw_hud(Canvas& canvas, const retcon::View& view, int player, bool bot_pla
     left += pitch;
   }
 
+  const auto own = view.controlled_by<Tank>(player);
+  if (own && own->health > 0) draw_readiness(canvas, *own, livery_of(player).color, bottom - 4);
   const Point line = {screen_width / 2, bottom - 32};
   const window::TextStyle style = {.size = 18, .italic = true, .outline_width = 3, .outline = ink};
   if (bot_plays) {
     canvas.text("A BOT HAS YOUR TANK: PRESS A KEY TO PLAY", line, style,
                 mix(livery_of(player).color, white, 0.5));
-  } else if (const auto own = view.controlled_by<Tank>(player); own && own->health == 0) {
+  } else if (own && own->health == 0) {
     const double seconds = 1.0 * (respawn_ticks - own->wreck_ticks) / ticks_per_second;
     canvas.text(fmt::format("DESTROYED: A NEW TANK IN {:.1f}", seconds), line, style, flame);
   }

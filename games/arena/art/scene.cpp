@@ -1,8 +1,11 @@
 #include "arena/art/scene.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "arena/art/verdicts.hpp"
 #include "arena/map.hpp"
+#include "arena/weapons.hpp"
 
 namespace arena {
 namespace {
@@ -35,49 +38,83 @@ void draw_gauges(Canvas& canvas, const Tank& tank, Color color, bool own) {
     canvas.circle(at, 0.18, ink.faded(0.8));
     canvas.circle(at, 0.12, shell < tank.ammo ? white : white.faded(0.15));
   }
+  // The ring closes as the beam charges.
+  const double charge = 1 - 1.0 * tank.beam_wait_ticks / ticks_between_beams;
+  canvas.arc(point(tank.position), 1.55, -pi / 2, 2 * pi * charge - pi / 2, 0.07, color.faded(0.8));
 }
 
-void draw_sight(Canvas& canvas, const Tank& tank, Color color) {
-  constexpr float reach = 12;
-  const Vec2 path = heading(tank.turret) * reach;
-  const Point from = point(tank.position);
-  const Point to = from + point(path) * first_wall(tank.position, path).value_or(1);
-  canvas.line({from, to}, 0.06,
-              Paint(from, from + point(path), {color.faded(0.7), color.faded(0)}));
+// The very query that a pull of the trigger in this frame would have judged.
+void draw_sight(Canvas& canvas, const retcon::View& view, retcon::Entity<const Tank> tank) {
+  const Color color = livery_of(tank.controller()).color;
+  const retcon::Query query = beam_along(sight_of(*tank));
+  const retcon::Receipt first = view.now(tank.controller()).cast(query);
+  const double share = first.verdict == retcon::Verdict::miss ? 1 : first.contact.share;
+  const Point from = point(tank->position);
+  const Point to = from + point(flat(query.path * share));
+  canvas.line({from, to}, 0.06, color.faded(tank->beam_wait_ticks == 0 ? 0.6 : 0.2));
+  canvas.glow(to, first.hit() ? 1.2 : 0.5, color);
   canvas.glow(from, 2.8, color.faded(0.4));
-  canvas.arc(from, 1.55, 0, 2 * pi, 0.07, color.faded(0.7));
+}
+
+void draw_throw(Canvas& canvas, const retcon::View& view, const Tank& tank, const Crew& crew) {
+  std::array<retcon::Vec3, longest_throw_ticks> points;
+  const retcon::Forecast forecast =
+      view.now(crew.player)
+          .forecast(grenade_along(sight_of(tank), crew.throw_metres), points, grenade_skips);
+  draw_arc(canvas, forecast.points,
+           tank.grenade_wait_ticks == 0 ? livery_of(crew.player).color : rgb(0x555A6E));
 }
 
 }  // namespace
 
-void Scene::draw(Canvas& canvas, const retcon::View& view, int player, double seconds,
-                 double bottom) {
-  const double elapsed_seconds = seconds - seconds_;
-  seconds_ = seconds;
-  centre_ = {screen_width / 2, std::round((scoreboard_height + bottom) / 2)};
-  watch_tanks(view, elapsed_seconds);
-  watch_shells(view);
+void Scene::draw(Canvas& canvas, const window::Frame& frame, const Crew& crew) {
+  const double elapsed_seconds = frame.seconds - seconds_;
+  seconds_ = frame.seconds;
+  centre_ = {screen_width / 2, std::round((scoreboard_height + frame.bottom) / 2)};
+  watch_tanks(frame.view, elapsed_seconds);
+  watch_shells(frame.view);
+  watch_beams(frame.view);
+  watch_grenades(frame.view);
 
   canvas.stamp(backdrop_, centre_ - backdrop_size * 0.5);
-  const Canvas::Transform in_metres(canvas, centre_, {pixels_per_metre, pixels_per_metre});
-  for (const auto& [id, seen] : tanks_) draw_trail(canvas, seen.trail);
-  if (const auto own = view.controlled_by<Tank>(player); own && own->health > 0) {
-    draw_sight(canvas, *own, livery_of(player).color);
+  // Under the battle, which it must not hide.
+  if (frame.overlay_shown) {
+    draw_receipts(canvas, crew.shots, centre_ - point(half_floor) * pixels_per_metre + Point{4, 4});
   }
+  const Canvas::Transform in_metres(canvas, centre_, {pixels_per_metre, pixels_per_metre});
+  draw_battle(canvas, frame.view, crew);
+  if (frame.overlay_shown) draw_poses(canvas, crew.shots, seconds_);
+  draw_hit_markers(canvas, crew.shots, frame.view, seconds_);
+}
+
+void Scene::draw_battle(Canvas& canvas, const retcon::View& view, const Crew& crew) {
+  for (const auto& [id, seen] : tanks_) draw_trail(canvas, seen.trail);
+  const auto own = view.controlled_by<Tank>(crew.player);
+  const bool playing = own && own->health > 0;
+  if (playing) draw_sight(canvas, view, own);
   for (const bool working : {false, true}) {
     for (const auto tank : view.each<Tank>()) {
       if ((tank->health > 0) != working) continue;
       draw_tank(canvas, *tank, livery_of(tank.controller()).color, tanks_.at(tank.id()).motion);
-      if (!working) draw_fire(canvas, point(tank->position), seconds);
+      if (!working) draw_fire(canvas, point(tank->position), seconds_);
+      if (tank->shield_ticks > 0) draw_shield(canvas, *tank, seconds_);
     }
   }
+  for (const auto rotor : view.each<Rotor>()) draw_rotor(canvas, *rotor, seconds_);
   for (const auto& [id, seen] : shells_) {
     draw_shell(canvas, seen.shell, seen.color, length(seen.shell.position - seen.origin));
   }
-  std::erase_if(bursts_, [&](const Burst& burst) { return !draw_burst(canvas, burst, seconds); });
+  for (const auto beam : view.each<Beam>()) {
+    draw_beam(canvas, *beam, livery_of(beam.controller()).color, seconds_ - beams_.at(beam.id()));
+  }
+  if (playing && crew.throw_metres > 0) draw_throw(canvas, view, *own, crew);
+  for (const auto grenade : view.each<Grenade>()) {
+    draw_grenade(canvas, *grenade, livery_of(grenade.controller()).color);
+  }
+  std::erase_if(bursts_, [&](const Burst& burst) { return !draw_burst(canvas, burst, seconds_); });
   for (const auto tank : view.each<Tank>()) {
     if (tank->health == 0) continue;
-    draw_gauges(canvas, *tank, livery_of(tank.controller()).color, tank.controller() == player);
+    draw_gauges(canvas, *tank, livery_of(tank.controller()).color, tank.id() == own.id());
   }
 }
 
@@ -126,6 +163,28 @@ void Scene::watch_shells(const retcon::View& view) {
     tanks_.at(gun.id()).motion.recoil = 1;
     add_burst(Burst::Kind::muzzle, gun->position + heading(gun->turret) * 1.8F, color);
   }
+}
+
+void Scene::watch_beams(const retcon::View& view) {
+  std::erase_if(beams_, [&](const auto& seen) { return !view.find<Beam>(seen.first); });
+  for (const auto beam : view.each<Beam>()) {
+    if (!beams_.try_emplace(beam.id(), seconds_).second) continue;
+    add_burst(Burst::Kind::impact, beam->to, livery_of(beam.controller()).color);
+    if (const auto gun = view.controlled_by<Tank>(beam.controller())) {
+      tanks_.at(gun.id()).motion.recoil = 1;
+    }
+  }
+}
+
+void Scene::watch_grenades(const retcon::View& view) {
+  for (const auto& [id, last] : grenades_) {
+    // One that vanishes in the air was mispredicted, or its thrower has left.
+    if (last.landed_ticks > 0 && !view.find<Grenade>(id)) {
+      add_burst(Burst::Kind::blast, flat(last.position), flame);
+    }
+  }
+  grenades_.clear();
+  for (const auto grenade : view.each<Grenade>()) grenades_[grenade.id()] = *grenade;
 }
 
 void Scene::add_burst(Burst::Kind kind, Vec2 at, Color color) {

@@ -1,7 +1,9 @@
 #include "arena/art/sprites.hpp"
 
 #include <algorithm>
+#include <vector>
 
+#include "arena/hit_shapes.hpp"
 #include "retcon/testkit/random.hpp"
 
 namespace arena {
@@ -12,6 +14,9 @@ using retcon::testkit::Random;
 constexpr Color gunmetal = rgb(0x4B5468);
 constexpr Color smoke = rgb(0x14151C);
 constexpr Color hot = rgb(0xFFF1C2);
+
+// Height shows as a shift up the screen, away from a shadow on the floor.
+Point raised(retcon::Vec3 at) { return {at.x, at.y - 0.6 * (at.z - floor_level - grenade_radius)}; }
 
 void draw_hull(Canvas& canvas, const Tank& tank, Color color, double travelled) {
   {
@@ -108,8 +113,82 @@ void draw_shell(Canvas& canvas, const Shell& shell, Color color, double metres_f
   canvas.capsule(at + back * 0.4, 0.07, at, 0.13, hot);
 }
 
+void draw_shield(Canvas& canvas, const Tank& tank, double seconds) {
+  const Point at = point(tank.position);
+  const double strength = std::min(0.3 + tank.shield_ticks / 12.0, 1.0);
+  canvas.circle(at, 1.75, shield_color.faded(0.16 * strength));
+  canvas.arc(at, 1.75, 0, 2 * pi, 0.07, shield_color.faded(0.7 * strength));
+  for (int part = 0; part < 3; ++part) {
+    const double from = 5 * seconds + part * 2.0 * pi / 3;
+    canvas.arc(at, 1.75, from, from + 1, 0.16, mix(shield_color, white, 0.5).faded(strength));
+  }
+}
+
+void draw_rotor(Canvas& canvas, const Rotor& rotor, double seconds) {
+  constexpr Color light = rgb(0xB98CFF);
+  const auto [reach, half_width] = point(half_rotor);
+  for (const double turn : {0.0F, pi}) {
+    const Canvas::Transform placed(canvas, point(rotor.position), {1, 1}, rotor.angle + turn);
+    for (const double lag : {0.1, 0.2, 0.32}) {
+      canvas.polygon({{}, {reach, 0}, polar(-lag, reach)}, light.faded(0.06));
+    }
+    canvas.line({{}, {reach, 0}}, 5 * half_width, light.faded(0.16));
+    canvas.line({{}, {reach, 0}}, 2 * half_width, light.faded(0.7));
+    canvas.line({{}, {reach, 0}}, 0.09, mix(light, white, 0.8));
+    canvas.glow({reach * std::fmod(0.8 * seconds, 1), 0}, 0.8, light);
+    canvas.glow({reach, 0}, 1.1, light);
+    canvas.rounded({-0.1, -0.3}, {1.3, 0.6}, 0.15, ink);
+    canvas.rounded({-0.1, -0.22}, {1.22, 0.44}, 0.1, mix(gunmetal, light, 0.35));
+  }
+  canvas.circle(point(rotor.position), 0.42, ink);
+  canvas.circle(point(rotor.position), 0.28, mix(light, white, 0.55));
+}
+
+void draw_beam(Canvas& canvas, const Beam& beam, Color color, double age_seconds) {
+  const double left = std::max(1 - age_seconds * ticks_per_second / beam_ticks, 0.0);
+  const Point to = point(beam.to);
+  const Point way = to - point(beam.from);
+  const Point muzzle =
+      point(beam.from) + polar(angle_of(way), std::min<double>(barrel_length, length(way)));
+  canvas.line({muzzle, to}, 0.3 + 0.5 * left, color.faded(0.3 * left));
+  canvas.line({muzzle, to}, 0.1 + 0.22 * left, color.faded(0.9 * left));
+  canvas.line({muzzle, to}, 0.04 + 0.1 * left, white.faded(left));
+  canvas.glow(muzzle, 1.6, color.faded(left));
+}
+
+void draw_grenade(Canvas& canvas, const Grenade& grenade, Color color) {
+  const Point below = point(flat(grenade.position));
+  const Point at = raised(grenade.position);
+  if (grenade.landed_ticks > 0) {
+    const double burnt = 1.0 * grenade.landed_ticks / fuse_ticks;
+    canvas.circle(below, blast_radius * burnt, flame.faded(0.14));
+    canvas.arc(below, blast_radius, 0, 2 * pi, 0.08, flame.faded(0.7));
+  }
+  canvas.circle(below, 1.2 * grenade_radius, ink.faded(0.55));
+  canvas.glow(at, 1.2, color.faded(0.8));
+  canvas.circle(at, grenade_radius + 0.11, ink);
+  canvas.circle(at, grenade_radius + 0.03, color);
+  canvas.circle(at, 0.13, hot);
+}
+
+void draw_arc(Canvas& canvas, std::span<const retcon::Vec3> points, Color color) {
+  if (points.empty()) return;
+  std::vector<Point> shadow;
+  for (const retcon::Vec3& each : points) shadow.push_back(point(flat(each)));
+  canvas.line(shadow, 0.12, ink.faded(0.45));
+  const Point end = shadow.back();
+  canvas.circle(end, blast_radius, color.faded(0.1));
+  for (int dash = 0; dash < 16; ++dash) {
+    canvas.arc(end, blast_radius, (dash - 0.3) * pi / 8, (dash + 0.3) * pi / 8, 0.08,
+               color.faded(0.8));
+  }
+  const Color dot = mix(color, white, 0.6);
+  for (std::size_t i = 4; i < points.size(); i += 2) canvas.circle(raised(points[i]), 0.1, dot);
+  canvas.arc(raised(points.back()), 0.36, 0, 2 * pi, 0.1, dot);
+}
+
 bool draw_burst(Canvas& canvas, const Burst& burst, double seconds) {
-  constexpr std::array lasts_seconds = {0.12, 0.35, 0.9, 0.6};  // by kind
+  constexpr std::array lasts_seconds = {0.12, 0.35, 0.9, 0.6, 0.55};  // by kind
   const double share =
       (seconds - burst.began_seconds) / lasts_seconds[static_cast<int>(burst.kind)];
   if (share >= 1) return false;
@@ -122,6 +201,9 @@ bool draw_burst(Canvas& canvas, const Burst& burst, double seconds) {
       canvas.glow(burst.at, 1.8, mix(flame, burst.color, 0.4).faded(1 - share));
       draw_sparks(canvas, burst, share, 9, 1.7);
       break;
+    case Burst::Kind::blast:
+      canvas.glow(burst.at, 1.6 * blast_radius, hot.faded(std::pow(1 - share, 3)));
+      [[fallthrough]];
     case Burst::Kind::explosion:
       draw_explosion(canvas, burst, share);
       break;

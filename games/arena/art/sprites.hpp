@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "arena/art/look.hpp"
 #include "arena/state.hpp"
@@ -16,7 +17,7 @@ struct TankMotion {
 };
 
 struct Burst {
-  enum class Kind { muzzle, impact, explosion, arrival };
+  enum class Kind { muzzle, impact, explosion, arrival, blast };
 
   Kind kind;
   Point at;
@@ -28,6 +29,12 @@ struct Burst {
 void draw_tank(Canvas& canvas, const Tank& tank, Color color, const TankMotion& motion);
 void draw_fire(Canvas& canvas, Point at, double seconds);
 void draw_shell(Canvas& canvas, const Shell& shell, Color color, double metres_flown);
+void draw_shield(Canvas& canvas, const Tank& tank, double seconds);
+void draw_rotor(Canvas& canvas, const Rotor& rotor, double seconds);
+void draw_beam(Canvas& canvas, const Beam& beam, Color color, double age_seconds);
+void draw_grenade(Canvas& canvas, const Grenade& grenade, Color color);
+// A grenade's place after each tick, and the reach of its blast.
+void draw_arc(Canvas& canvas, std::span<const retcon::Vec3> points, Color color);
 // Returns false once it is over.
 bool draw_burst(Canvas& canvas, const Burst& burst, double seconds);
 

@@ -46,7 +46,9 @@ window::Rows Program::standings(const retcon::View& view) const {
 }
 
 retcon::Result<> Program::let_bot_play(retcon::MachineId machine, retcon::Match& match) {
-  return seats_.let_bot_play(machine, match);
+  // From the state, so that a seed gives the same fight however it is drawn.
+  const auto input = seats_.bot_input(machine, match.state(), match.stats().tick);
+  return input ? match.set_input(*input) : retcon::Result<>{};
 }
 
 retcon::Result<> Program::press(retcon::Match& match, const window::Controls& controls) {
@@ -54,14 +56,14 @@ retcon::Result<> Program::press(retcon::Match& match, const window::Controls& co
   return seats_.press(match, input, input != Input{});
 }
 
-void Program::draw(Canvas& canvas, const retcon::View& view, double seconds, double /*bottom*/) {
+void Program::draw(Canvas& canvas, const window::Frame& frame) {
   const int player = options_.machine;
   Captions captions;
   captions[player] = seats_.has_bot(player) ? "BOT: PRESS A KEY TO PLAY" : "YOU";
   captions[opponent_of(player)] = seats_.has_bot(opponent_of(player)) ? "BOT" : "REMOTE";
   if (!scene_) scene_.emplace();
-  scene_->draw(canvas, view, seconds);
-  draw_hud(canvas, view, captions);
+  scene_->draw(canvas, frame.view, frame.seconds);
+  draw_hud(canvas, frame.view, captions);
 }
 
 }  // namespace duel

@@ -20,7 +20,7 @@ class Program final : public window::Program {
   [[nodiscard]] window::Rows standings(const retcon::View& view) const override;
   retcon::Result<> let_bot_play(retcon::MachineId machine, retcon::Match& match) override;
   retcon::Result<> press(retcon::Match& match, const window::Controls& controls) override;
-  void draw(Canvas& canvas, const retcon::View& view, double seconds, double bottom) override;
+  void draw(Canvas& canvas, const window::Frame& frame) override;
 
  private:
   retcon::Options options_;
