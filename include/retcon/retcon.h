@@ -118,10 +118,12 @@ enum {
 
 /* A field that is neither predicted nor authoritative is predicted if its type is. */
 enum {
-  RETCON_FIELD_MOMENTARY = 1,       /* an input that means "just now": no guess repeats it */
-  RETCON_FIELD_PREDICTED = 2,       /* a client steps it ahead of the server */
-  RETCON_FIELD_AUTHORITATIVE = 4,   /* a client sees it as last received */
-  RETCON_FIELD_CONTROLLER_ONLY = 8, /* never sent to another client, where it reads as zero */
+  RETCON_FIELD_MOMENTARY = 1,     /* an input that means "just now": no guess repeats it */
+  RETCON_FIELD_PREDICTED = 2,     /* a client steps it ahead of the server */
+  RETCON_FIELD_AUTHORITATIVE = 4, /* a client sees it as last received */
+  /* Never sent to another client, where it reads as zero. A view has it as last received, unless it
+     is predicted. */
+  RETCON_FIELD_CONTROLLER_ONLY = 8,
   RETCON_FIELD_POSITION = 16, /* 1 to 3 numbers that place the entity; smooth and rewindable */
   /* A quaternion or an angle that turns it; likewise. An angle is about z if the position has two
      numbers, and about y if not. */

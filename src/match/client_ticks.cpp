@@ -8,7 +8,6 @@ namespace {
 
 // A pause that comes back sooner than this is the same pause.
 constexpr Micros calm_us = 250 * millisecond;
-constexpr float notable_snapshot_loss = 0.01F;
 // The server takes no input that is much further ahead.
 constexpr Tick max_lead_ticks = InputTable::max_ahead_ticks - max_run_ticks;
 
@@ -63,7 +62,7 @@ void Client::note_frame() {
 bool Client::begin_ticks() {
   const InCallback guard(*this);
   note_frame();
-  playback_.advance(now_us(), server().link.loss() > notable_snapshot_loss);
+  playback_.advance(now_us());
   timeline_.begin_update();
   if (!timeline_.replaying()) {
     prediction_.reconcile(timeline_);

@@ -73,7 +73,7 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
   ticks_pending_ = phase_ == RETCON_PHASE_RUNNING && begin_ticks();
   if (ticks_pending_ && game_.step != nullptr) {
     busy_ = true;
-    if (is_observed_) {
+    if (is_observed_) [[unlikely]] {
       carry_out_observed();
     } else {
       while (const retcon_request* request = run_ticks()) carry_out(*request);

@@ -13,6 +13,7 @@ void Match::observe(const retcon_request* request) {
   if (request == nullptr) {
     const Head at = head();
     referee_.set_tick(at.tick, false);
+    if (at.is_replaying) screen_.glide().wait(now_us());
     if (is_drawn_ && !at.is_replaying)
       screen_.glide().see_head(*state(), at.tick, at.share, now_us());
     has_frame_ = false;

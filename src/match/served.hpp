@@ -46,6 +46,7 @@ class Served : public Match, protected Cargo {
 
   void write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
                   bool is_for_mail) const;
+  void write_no_mail(BitWriter& writer) const { writer.write(0, schema_.has_shots() ? 2 : 1); }
   void read_mail(BitReader& reader, Post& post) {
     if (schema_.has_shots()) post.receipts.read(reader);
     has_mail_ = post.mail.read(reader) || has_mail_;

@@ -32,7 +32,9 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
     return fail(error, RETCON_NOT_ALLOWED,
                 Message("there is nothing to shoot at: give some type a hit_radius"));
   }
-  if (!is_valid(shot.query, true) || std::isnan(shot.earlier_ms)) {
+  if (std::isnan(shot.earlier_ms))
+    return fail(error, RETCON_INVALID_ARGUMENT, Message("earlier_ms is a NaN"));
+  if (!is_valid(shot.query, true)) {
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("%s", retcon_refusal_text(RETCON_BAD_QUERY)));
   }

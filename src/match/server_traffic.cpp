@@ -93,7 +93,7 @@ void Server::write(Channel& channel, BitWriter& writer) {
   const bool is_for_mail =
       !has_blocks && guest.post.wants_packet(now_us()) && guest.budget.has_bytes();
   if (goes_on) {
-    writer.flag(false);
+    write_no_mail(writer);
   } else {
     write_mail(writer, guest.post, channel, is_for_mail ? writer.room() - 16 : passenger_bits,
                is_for_mail);

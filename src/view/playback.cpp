@@ -28,6 +28,13 @@ void Playback::hear_snapshot(std::int64_t snapshot, Tick server_tick, Micros now
   clock_.hear(extent_.tick_of(snapshot), now_us);
 }
 
+void Playback::advance(Micros now_us) {
+  constexpr std::size_t recent_packets = 128;
+  constexpr std::size_t rare_losses = 2;
+  clock_.advance(now_us,
+                 (arrived_.missing << (PacketSet::reach - recent_packets)).count() > rare_losses);
+}
+
 bool Playback::begin(bool smoothing) {
   const bool has_jumped =
       std::exchange(jumps_, clock_.jumps()) != clock_.jumps() || smoothing != smoothing_;

@@ -16,7 +16,7 @@ class Playback {
   void hear_packet(std::int64_t packet) { arrived_.add(packet); }
   // `server_tick` is the newest that the server has spoken of.
   void hear_snapshot(std::int64_t snapshot, Tick server_tick, Micros now_us);
-  void advance(Micros now_us, bool is_lossy) { clock_.advance(now_us, is_lossy); }
+  void advance(Micros now_us);
 
   [[nodiscard]] bool started() const { return clock_.started(); }
   [[nodiscard]] Fine adaptive_delay() const { return clock_.adaptive_delay(); }
