@@ -61,6 +61,7 @@ retcon_add_library(retcon
   view/playback.cpp
   view/sampler.cpp
   view/screen.cpp
+  rewind/eras.cpp
   rewind/flight.cpp
   rewind/hindsight.cpp
   rewind/referee.cpp

@@ -1,13 +1,10 @@
 #include "rewind/hindsight.hpp"
 
-#include <limits>
-
 #include "view/blend.hpp"
 
 namespace retcon::core {
 namespace {
 
-constexpr int eras_per_second = 8;
 // A client that was sent an entity this many times cannot honestly say that it had yet to see it.
 constexpr int sendings_to_be_sure = 6;
 
@@ -19,67 +16,9 @@ Hindsight::Hindsight(const Schema& schema, const Captures& captures, const Sampl
       captures_(captures),
       sampler_(sampler),
       extent_{-1, 0, every_ticks},
-      era_snapshots_(std::max(1, schema.tick_rate() / eras_per_second / every_ticks)),
-      eras_(memory.take<std::span<Era>>(schema.types().size())),
+      eras_(schema, captures, every_ticks, memory),
       scratch_(memory.take<std::byte>(schema.largest_entity_bytes()).data()),
-      other_scratch_(memory.take<std::byte>(schema.largest_entity_bytes()).data()) {
-  for (std::size_t type = 0; type < eras_.size(); ++type) {
-    const Schema::Type& described = schema.types()[type];
-    if (!described.is_rewound || !described.is_hittable()) continue;
-    eras_[type] =
-        memory.take<Era>(described.compensation_window / fine_of(era_snapshots_ * every_ticks) + 2);
-    for (Era& era : eras_[type]) era.tree = BoxTree(described.slots, memory);
-  }
-}
-
-const BoxTree* Hindsight::index(std::uint32_t type, Fine time) {
-  // Past the newest snapshot, the truth leads to the live state.
-  if (extent_.newest < 0 || time > fine_of(extent_.last_tick)) return nullptr;
-  const std::int64_t before = time / fine_of(extent_.every_ticks);
-  const std::int64_t number = before / era_snapshots_;
-  Era& era = eras_[type][number % std::ssize(eras_[type])];
-  const std::int64_t first = number * era_snapshots_;
-  if (era.first != first || era.last < std::min(before + 1, extent_.newest)) {
-    era.first = first;
-    era.last = std::min(first + era_snapshots_, extent_.newest);
-    survey(type, era);
-  }
-  return &era.tree;
-}
-
-void Hindsight::survey(std::uint32_t type, Era& era) const {
-  const Schema::Type& described = schema_.types()[type];
-  const Sheet& sheet = sampler_.sheet(type);
-  const std::uint32_t lane =
-      std::ranges::find(sheet.groups, described.position, &Sheet::Group::field)->first;
-  // Whatever a client claims, the pose that is tested is this near to the truth.
-  const double reach = described.rules.hit_radius + described.rules.claim_tolerance;
-  const std::int64_t first = std::max(era.first, extent_.newest - captures_.frames().depth() + 1);
-  era.tree.clear();
-  for (const std::uint32_t block : captures_.used_blocks()) {
-    const Block& where = captures_.sheets().block(block);
-    if (where.sheet != &sheet) continue;
-    SlotMask occupied = 0;
-    for (std::int64_t snapshot = first; snapshot <= era.last; ++snapshot)
-      occupied |= captures_.cover(snapshot, block).shown;
-    for (const int bit : IdSet(occupied)) {
-      constexpr double far = std::numeric_limits<double>::infinity();
-      Vec3 low{far, far, far};
-      Vec3 high = -low;
-      for (std::int64_t snapshot = first; snapshot <= era.last; ++snapshot) {
-        if (!IdSet(captures_.cover(snapshot, block).shown).has(bit)) continue;
-        described.position->codec.decode(
-            captures_.frames().row(snapshot, sheet, where.first_slot + bit) + lane, scratch_);
-        const Vec3 at = position_of(described, scratch_);
-        low = {std::min(low.x, at.x), std::min(low.y, at.y), std::min(low.z, at.z)};
-        high = {std::max(high.x, at.x), std::max(high.y, at.y), std::max(high.z, at.z)};
-      }
-      era.tree.add(where.first_slot + bit, low - Vec3{reach, reach, reach},
-                   high + Vec3{reach, reach, reach});
-    }
-  }
-  era.tree.build();
-}
+      other_scratch_(memory.take<std::byte>(schema.largest_entity_bytes()).data()) {}
 
 bool Hindsight::recall_truth(const Vantage& vantage, const Table& present, std::uint32_t type,
                              std::uint32_t slot, std::byte* out) const {
@@ -102,7 +41,7 @@ bool Hindsight::recall_truth(const Vantage& vantage, const Table& present, std::
 
 bool Hindsight::recall(const Vantage& vantage, const Feed* feed, const Table& present,
                        std::uint32_t type, std::uint32_t slot, std::byte* out,
-                       std::uint32_t& notes) const {
+                       Remarks& remarks) const {
   const Schema::Type& described = schema_.types()[type];
   if (!recall_truth(vantage, present, type, slot, out)) return false;
   if (vantage.sight == nullptr || feed == nullptr || vantage.caps(described)) return true;
@@ -114,11 +53,12 @@ bool Hindsight::recall(const Vantage& vantage, const Feed* feed, const Table& pr
   const bool was_drawn = is_same_life(described, claimed.slot.entity, scratch_, present, slot);
   if (!was_drawn && may_have_missed(*feed, type, slot, time)) return false;
   if (!was_drawn || !is_credible(type, scratch_, out, time - fine_of(keys.past[0].tick))) {
-    notes |= RETCON_NOTE_REPLACED;
+    remarks.notes |= RETCON_NOTE_REPLACED;
+    if (was_drawn) remarks.disbelieved = position_of(described, scratch_);
     return true;
   }
   std::memcpy(out, scratch_, present.size);
-  notes |= claimed.notes();
+  remarks.notes |= claimed.notes();
   return true;
 }
 

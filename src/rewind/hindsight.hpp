@@ -1,7 +1,6 @@
 #pragma once
 
-#include <span>
-
+#include "rewind/eras.hpp"
 #include "rewind/past.hpp"
 #include "snapshot/feed.hpp"
 #include "view/sampler.hpp"
@@ -19,22 +18,18 @@ class Hindsight {
   void note_capture(Tick tick) { extent_ = {captures_.newest(), tick, extent_.every_ticks}; }
 
   // As in Past. `feed` is the shooter's, or null for a player on this machine.
-  const BoxTree* index(std::uint32_t type, Fine time);
+  const BoxTree* index(std::uint32_t type, Fine time) {
+    // Past the newest snapshot, the truth leads to the live state.
+    return extent_.newest >= 0 && time <= fine_of(extent_.last_tick) ? &eras_.tree(type, time)
+                                                                     : nullptr;
+  }
   bool recall(const Vantage& vantage, const Feed* feed, const Table& present, std::uint32_t type,
-              std::uint32_t slot, std::byte* out, std::uint32_t& notes) const;
+              std::uint32_t slot, std::byte* out, Remarks& remarks) const;
   // Whether interest let that client know of the slot.
   [[nodiscard]] bool was_shown(const Feed& feed, std::uint32_t type, std::uint32_t slot,
                                Fine time) const;
 
  private:
-  // Boxes around where each entity went in a few snapshots. It is built when a shot first needs it.
-  struct Era {
-    std::int64_t first = -1;
-    std::int64_t last = -1;
-    BoxTree tree;
-  };
-
-  void survey(std::uint32_t type, Era& era) const;
   bool recall_truth(const Vantage& vantage, const Table& present, std::uint32_t type,
                     std::uint32_t slot, std::byte* out) const;
   [[nodiscard]] bool may_have_missed(const Feed& feed, std::uint32_t type, std::uint32_t slot,
@@ -46,8 +41,7 @@ class Hindsight {
   const Captures& captures_;
   const Sampler& sampler_;
   Extent extent_;
-  std::int64_t era_snapshots_;
-  std::span<std::span<Era>> eras_;  // a ring for each type
+  Eras eras_;
   std::byte* scratch_;
   std::byte* other_scratch_;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "geometry/box_tree.hpp"
 #include "retcon/hits.h"
 #include "timeline/world.hpp"
@@ -33,6 +35,12 @@ inline bool is_same_life(const Schema::Type& type, retcon_entity entity, const s
          !differs_in(type, RETCON_FIELD_LIFE, value, present.at(slot));
 }
 
+// How an entity was recalled.
+struct Remarks {
+  std::uint32_t notes = 0;
+  std::optional<Vec3> disbelieved;  // where the shooter said that it was
+};
+
 struct Ruling {
   retcon_refusal refusal = RETCON_NOT_REFUSED;
   int retry_ms = 0;
@@ -52,7 +60,7 @@ class Past {
   // Writes the entity that is in that slot of `present` as it then was. Returns false if it was not
   // there.
   virtual bool recall(const Vantage& vantage, const Table& present, std::uint32_t type,
-                      std::uint32_t slot, std::byte* out, std::uint32_t& notes) = 0;
+                      std::uint32_t slot, std::byte* out, Remarks& remarks) = 0;
   // A step has shot. Returns whether this machine's game is to hear of that, as `receipt` then is.
   virtual bool file(const World& world, retcon_receipt& receipt) = 0;
 

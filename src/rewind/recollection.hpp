@@ -34,7 +34,7 @@ class Recollection final : public Past {
   }
 
   bool recall(const Vantage& vantage, const Table& present, std::uint32_t type, std::uint32_t slot,
-              std::byte* out, std::uint32_t& notes) override {
+              std::byte* out, Remarks& remarks) override {
     const Schema::Type& described = schema_.types()[type];
     const Sight* sight = vantage.sight;
     if (sight == nullptr || vantage.caps(described)) {
@@ -43,7 +43,7 @@ class Recollection final : public Past {
       sight = &best_guess_;
     }
     const Sampler::Sample drawn = playback_.redraw(*sight, type, slot, out);
-    notes |= drawn.notes();
+    remarks.notes |= drawn.notes();
     return is_same_life(described, drawn.slot.entity, out, present, slot);
   }
 

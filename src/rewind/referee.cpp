@@ -22,6 +22,14 @@ bool is_along_path(const retcon_contact& contact) {
   return contact.share >= 0 && contact.share <= 1;
 }
 
+double distance_from_path(Vec3 point, const retcon_query& query) {
+  const Vec3 ahead = point - query.shape.centre;
+  const double squared_length = dot(query.path, query.path);
+  const double share =
+      squared_length > 0 ? std::clamp(dot(ahead, query.path) / squared_length, 0.0, 1.0) : 0;
+  return length(ahead - query.path * share);
+}
+
 }  // namespace
 
 bool is_valid(const retcon_query& query, bool needs_path) {
@@ -89,26 +97,17 @@ void Referee::file(const World& world, retcon_receipt receipt) {
 }
 
 const std::byte* Referee::value_at(const World& world, const Vantage& vantage, std::uint32_t type,
-                                   std::uint32_t slot, std::uint32_t& notes) {
+                                   std::uint32_t slot, Remarks& remarks) {
   const Schema::Type& described = schema_.types()[type];
   const Table present = world.table(type);
   if (!vantage.rewinds(described)) return present.at(slot);
-  if (!past_->recall(vantage, present, type, slot, recalled_, notes)) return nullptr;
-  if (vantage.caps(described)) notes |= RETCON_NOTE_CAPPED;
+  if (!past_->recall(vantage, present, type, slot, recalled_, remarks)) return nullptr;
+  if (vantage.caps(described)) remarks.notes |= RETCON_NOTE_CAPPED;
   std::memcpy(rewound_, present.at(slot), present.size);
   for (const Schema::Field& field : described.fields) {
     if (field.is(RETCON_FIELD_REWINDABLE)) field.copy(recalled_, rewound_);
   }
   return rewound_;
-}
-
-double Referee::distance_of(const Candidate& candidate, const retcon_query& query) const {
-  const Vec3 ahead =
-      position_of(schema_.types()[candidate.type], candidate.value) - query.shape.centre;
-  const double squared_length = dot(query.path, query.path);
-  const double share =
-      squared_length > 0 ? std::clamp(dot(ahead, query.path) / squared_length, 0.0, 1.0) : 0;
-  return length(ahead - query.path * share);
 }
 
 template <class Visit>
@@ -126,9 +125,9 @@ void Referee::for_each_candidate(const World& world, const Vantage& vantage,
       const bool is_own = vantage.player >= 0 && held.controller == vantage.player;
       if (held.entity == 0 || held.entity == query.ignored || is_own) return share;
       Candidate candidate{type, slot};
-      candidate.value = value_at(world, vantage, type, slot, candidate.notes);
+      candidate.value = value_at(world, vantage, type, slot, candidate.remarks);
       if (candidate.value == nullptr) return share;
-      candidate.distance = distance_of(candidate, query);
+      candidate.distance = distance_from_path(position_of(described, candidate.value), query);
       return share = visit(candidate);
     };
     const BoxTree* tree = vantage.rewinds(described) ? past_->index(vantage, type) : nullptr;
@@ -182,7 +181,7 @@ void Referee::name_subject(const World& world, const Vantage& vantage, const Can
   receipt.subject = present.slots[candidate.slot].entity;
   receipt.tested = pose_of(type, candidate.value);
   receipt.present = pose_of(type, present.at(candidate.slot));
-  receipt.notes = candidate.notes;
+  receipt.notes = candidate.remarks.notes;
   receipt.rewound_ms =
       vantage.rewinds(type) ? 1000 * schema_.seconds(vantage.now - vantage.time_of(type)) : 0;
 }
@@ -220,8 +219,11 @@ void Referee::trace(const World& world, const Vantage& vantage, const retcon_que
       return share();
     }
     if (is_first) {
-      candidate.notes |= RETCON_NOTE_EVADED;
+      candidate.remarks.notes |= RETCON_NOTE_EVADED;
       candidate.distance = -1;
+    } else if (const std::optional<Vec3>& claimed = candidate.remarks.disbelieved) {
+      // The shooter most wants to hear of what it was aiming at.
+      candidate.distance = std::min(candidate.distance, distance_from_path(*claimed, query));
     }
     if (receipt.entity == 0 && candidate.distance < nearest &&
         !schema_.types()[candidate.type].rules.obstacle) {
@@ -277,8 +279,8 @@ bool Referee::recall(const World& world, const retcon_moment& moment, std::uint3
   // A player sees its own entities about where they are.
   if (vantage.is_claimed && world.table(type).slots[slot].controller == vantage.player)
     vantage.is_past = false;
-  std::uint32_t notes = 0;
-  const std::byte* found = value_at(world, vantage, type, slot, notes);
+  Remarks remarks;
+  const std::byte* found = value_at(world, vantage, type, slot, remarks);
   if (found != nullptr) std::memmove(value, found, schema_.types()[type].size);
   return found != nullptr;
 }

@@ -49,7 +49,7 @@ class Referee {
     std::uint32_t type;
     std::uint32_t slot;
     const std::byte* value;
-    std::uint32_t notes;
+    Remarks remarks;
     double distance;  // from its position to the path
   };
 
@@ -59,8 +59,7 @@ class Referee {
                           Visit visit);
   // Null if it was not there. The result lasts until the next call.
   const std::byte* value_at(const World& world, const Vantage& vantage, std::uint32_t type,
-                            std::uint32_t slot, std::uint32_t& notes);
-  [[nodiscard]] double distance_of(const Candidate& candidate, const retcon_query& query) const;
+                            std::uint32_t slot, Remarks& remarks);
   bool touches(const Candidate& candidate, const retcon_query& query, retcon_contact& contact);
   void name_subject(const World& world, const Vantage& vantage, const Candidate& candidate,
                     retcon_receipt& receipt) const;

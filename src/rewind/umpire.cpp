@@ -80,14 +80,14 @@ const BoxTree* Umpire::index(const Vantage& vantage, std::uint32_t type) {
 }
 
 bool Umpire::recall(const Vantage& vantage, const Table& present, std::uint32_t type,
-                    std::uint32_t slot, std::byte* out, std::uint32_t& notes) {
+                    std::uint32_t slot, std::byte* out, Remarks& remarks) {
   if (is_on_own_screen(vantage, type)) {
     const Schema::Type& described = schema_.types()[type];
     return is_same_life(described, glide_.blend_at(type, slot, vantage.time_of(described), out),
                         out, present, slot);
   }
   const Feed* feed = vantage.sight != nullptr ? shooter(vantage.player)->stand->feed_ : nullptr;
-  return hindsight_.recall(vantage, feed, present, type, slot, out, notes);
+  return hindsight_.recall(vantage, feed, present, type, slot, out, remarks);
 }
 
 // A receipt must not tell a client where something is that interest hides from it.

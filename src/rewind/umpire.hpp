@@ -60,7 +60,7 @@ class Umpire final : public Past {
   Ruling look(Vantage& vantage, Tick tick) override;
   const BoxTree* index(const Vantage& vantage, std::uint32_t type) override;
   bool recall(const Vantage& vantage, const Table& present, std::uint32_t type, std::uint32_t slot,
-              std::byte* out, std::uint32_t& notes) override;
+              std::byte* out, Remarks& remarks) override;
   bool file(const World& world, retcon_receipt& receipt) override;
 
  private:
