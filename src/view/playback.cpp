@@ -16,6 +16,7 @@ Playback::Playback(const retcon_game& game, const Schema& schema, const Replica&
       fine_of(PlaybackClock::longest_delay_ticks(schema.tick_rate(), every_ticks));
   for (const Schema::Type& type : schema.types()) {
     longest_delay_ = std::max(longest_delay_, type.adapts_delay ? longest_adaptive : type.delay);
+    adapts_ = adapts_ || type.adapts_delay;
     const Fine fade =
         fine_of(Tick{Fade::horizon} * type.rules.fade_ms * schema.tick_rate()) / 1000 + 1;
     if (type.is_rewound) longest_fade_ = std::max(longest_fade_, fade);
@@ -48,7 +49,7 @@ bool Playback::begin(bool smoothing) {
   has_revised_ = false;
 
   const Fine built_up = clock_.clock() - fine_of(clock_.first_tick());
-  sight_.glance = smoothing ? Glance{clock_.clock(), clock_.adaptive_delay(),
+  sight_.glance = smoothing ? Glance{clock_.clock(), adapts_ ? clock_.adaptive_delay() : 0,
                                      built_up < longest_delay_ ? built_up : Glance::no_cap}
                             : Glance{fine_of(clock_.newest_tick())};
   sight_.packets = arrived_;

@@ -51,6 +51,7 @@ class Playback {
   PlaybackClock clock_;
   Fades fades_;
   Extent extent_;
+  bool adapts_ = false;  // some type's delay does
   Fine longest_delay_ = 0;
   Fine longest_fade_ = 0;  // of a type that shots rewind
 
