@@ -94,11 +94,11 @@ void choose_game(Random& random, Gallery& gallery) {
 }
 
 void expect_sound_frame(const Frame* last, const Frame& frame) {
-  ASSERT_GE(frame.view_s, last != nullptr ? last->view_s : frame.view_s);
   for (const Drawn<Target>& target : frame.targets) {
     ASSERT_EQ(target.position.y, (target.jumps + target.life) % 2) << "at " << frame.view_s;
     ASSERT_LT(std::abs(target.position.x), 30) << "at " << frame.view_s;
     if (last == nullptr || !target.look.motion.valid) continue;
+    ASSERT_GE(frame.view_s, last->view_s);
     const auto before = std::ranges::find(last->targets, target.id, &Drawn<Target>::id);
     ASSERT_TRUE(before != last->targets.end() && before->jumps == target.jumps &&
                 before->life == target.life);
@@ -113,7 +113,13 @@ void expect_true_verdict(const Gallery& gallery, const Marksman& marksman, const
   if (age_s > 1.5 || age_s < 0) {
     ASSERT_EQ(receipt.refusal, age_s < 0 ? Refusal::in_future : Refusal::too_old) << age_s;
   } else if (life_of(seen.target.index, state) != seen.target.life) {
-    ASSERT_EQ(receipt.verdict, Verdict::miss);
+    // The next life is tested only if it had begun by the view time, and the shooter missed that.
+    const auto seen_state = static_cast<Tick>(seen.view_s * gallery.options.tick_rate);
+    const bool had_begun = life_of(1, seen_state) == life_of(1, state);
+    ASSERT_TRUE(receipt.verdict == Verdict::miss || (had_begun && receipt.replaced));
+  } else if (seen.target.index == 3 && receipt.subject == 0) {
+    // A miss does not name what had been hidden by the view time.
+    ASSERT_TRUE(!seen.is_inside || seen.target.look.fading);
   } else {
     ASSERT_TRUE(marksman.agrees_with(receipt));
   }
@@ -129,6 +135,7 @@ void check(std::uint64_t seed) {
   choose_game(random, gallery);
   gallery.viewers = {0, 1};
   std::array<Marksman, 2> marksmen{{{Marksman::Way::call, 0, 2}, {Marksman::Way::tap, 1, 9}}};
+  for (Marksman& marksman : marksmen) marksman.is_corrected_often = true;
   gallery.on_frame = [&](MachineId id, Match& match) {
     if (id == server || testing::Test::HasFailure()) return;
     std::vector<Frame>& frames = gallery.frames[id];

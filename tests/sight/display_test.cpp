@@ -33,11 +33,11 @@ double share_extrapolated(std::span<const Frame> frames) {
 double mean_trail_ms(std::span<const Frame> frames) {
   double sum = 0;
   int count = 0;
-  for_each_pair(frames, [&](const Frame& last, const Frame& frame) {
-    if (frame.received_s == last.received_s) return;
-    sum += frame.received_s - frame.view_s;
+  for (std::size_t i = 1; i < frames.size(); ++i) {
+    if (frames[i].received_s == frames[i - 1].received_s) continue;
+    sum += frames[i].received_s - frames[i].view_s;
     ++count;
-  });
+  }
   return 1000 * sum / count;
 }
 
@@ -203,14 +203,14 @@ TEST(Playback, NeverRunsBackwardsWhenTheLatencyChanges) {
     Gallery gallery({.rtt_ms = before_ms});
     gallery.run_to(3);
     ASSERT_TRUE(gallery.sim().set_link({.rtt_ms = after_ms}));
-    gallery.run_to(12);
+    gallery.run_to(16);
     for_each_pair(gallery.frames[0], [](const Frame& last, const Frame& frame) {
       EXPECT_GE(frame.view_s, last.view_s);
     });
     for_each_pair(gallery.frames_from(settled_s), [](const Frame& last, const Frame& frame) {
       EXPECT_NEAR((frame.view_s - last.view_s) / frame_s, 1, 0.5);
     });
-    EXPECT_NEAR(mean_trail_ms(gallery.frames_from(10.5)), 100, 15);
+    EXPECT_NEAR(mean_trail_ms(gallery.frames_from(14.5)), 100, 15);
   }
 }
 
@@ -221,9 +221,14 @@ TEST(Playback, IsBackAtItsDelaySoonAfterEitherMachineFreezes) {
     gallery.scenario.incidents = {
         {.at_ms = 2000, .kind = Kind::freeze, .machine = frozen, .for_ms = 2000}};
     gallery.run_for(8000);
-    for_each_pair(gallery.frames[0], [](const Frame& last, const Frame& frame) {
-      EXPECT_GE(frame.view_s, last.view_s);
+    // A server's ticks stand still while it is frozen, so the clock has to be set back, once.
+    int setbacks = 0;
+    for_each_pair(gallery.frames[0], [&](const Frame& last, const Frame& frame) {
+      if (frame.view_s >= last.view_s) return;
+      ++setbacks;
+      EXPECT_EQ(frame.target().look.motion.cause, RETCON_BREAK_SNAP);
     });
+    EXPECT_EQ(setbacks, frozen == server ? 1 : 0);
     const auto last_second = std::span(gallery.frames[0]).last(144);
     EXPECT_NEAR(mean_trail_ms(last_second), 100, 15);
     EXPECT_EQ(share_extrapolated(last_second), 0);
@@ -328,6 +333,33 @@ TEST(Extrapolation, FreezesWhereItHasGotToAfterItsWindowAndIsStale) {
     gallery.run_for(400);
     EXPECT_FALSE(gallery.frames[0].back().target().look.stale);
   }
+}
+
+struct Rocket {
+  double height;
+  double climb;
+  double thrust;
+};
+
+TEST(Extrapolation, FollowsADeclaredAccelerationFromTheSnapshotInWhichItBegins) {
+  Gallery gallery;
+  gallery.adjust = [](Game<Aim>& game) {
+    game.entity<Rocket>("rocket", 1, {.extrapolation_order = 2},
+                        field("height", &Rocket::height).smooth(),
+                        field("climb", &Rocket::climb).rate_of("height"),
+                        field("thrust", &Rocket::thrust).rate_of("climb"));
+  };
+  gallery.on_step = [](MachineId, World& world, Step<Aim>& step) {
+    if (step.tick() == 60) world.spawn(Rocket{});
+    if (step.tick() == 119) *world.first<Rocket>() = {0, 0, 8};
+  };
+  gallery.run_to(2.02);
+  gallery.cut_for(400);
+  gallery.run_for(330);
+  ASSERT_EQ(gallery.frames[0].back().received_s, 2);
+  const double age_s = gallery.frames[0].back().view_s - 2;
+  EXPECT_GT(age_s, 0.15);
+  EXPECT_NEAR(gallery.match().view().first<Rocket>()->height, 4 * age_s * age_s, 1e-9);
 }
 
 TEST(Extrapolation, KeepsTurning) {
@@ -676,13 +708,15 @@ TEST(PartialView, AnEntityAtRestIsNotStaleAndStartsOffOnTime) {
   }
 }
 
-TEST(PartialView, APrivateFieldIsBlendedForItsControllerAndZeroForOthers) {
+TEST(PartialView, APrivateFieldIsBlendedWhilePredictedAndIsZeroForOthers) {
   for (const Preset preset : {Preset::arcade, Preset::observer}) {
     Gallery gallery(steady_link, 2);
     gallery.runner_rules.preset = preset;
     gallery.run_to(2.5);
-    for_each_pair(gallery.frames_from(settled_s), [](const Frame& last, const Frame& frame) {
-      EXPECT_NEAR(frame.runner(0).secret - last.runner(0).secret, 60 * frame_s, 0.05);
+    for_each_pair(gallery.frames_from(settled_s), [&](const Frame& last, const Frame& frame) {
+      const double blended = last.runner().secret + 60 * frame_s;
+      EXPECT_NEAR(frame.runner().secret, preset == Preset::arcade ? blended : 60 * frame.received_s,
+                  0.05);
       EXPECT_EQ(frame.runner(1).secret, 0);
     });
   }
@@ -935,6 +969,33 @@ TEST(Stepped, AnEntityThatStartsOrStopsBeingPredictedDoesNotJump) {
   const Frame& last = gallery.frames[0].back();
   EXPECT_EQ(last.target().look.source, Source::interpolated);
   EXPECT_NEAR(last.target().position.x, 4 * last.view_s, 1e-9);
+}
+
+TEST(Stepped, AnEditOfADelegatedEntityShowsAtOnce) {
+  Gallery gallery;
+  gallery.runner_rules.delegable = true;
+  gallery.on_step = [](MachineId, World& world, Step<Aim>& step) {
+    if (step.tick() == 30) world.delegate(world.first<Runner>().id(), 0);
+  };
+  gallery.run_to(settled_s);
+  for (int edit = 1; edit <= 20; ++edit) {
+    gallery.match().edit<Runner>(gallery.frames[0].back().runner().id)->position.y = edit / 8.0;
+    ASSERT_EQ(gallery.next_frame().runner().position.y, edit / 8.0);
+  }
+}
+
+TEST(Stepped, AViewInsideACallbackIsTheState) {
+  Gallery gallery(steady_link, 2);
+  seat(gallery, {"", Mode::peers, 0});
+  gallery.run_to(1);
+  int calls = 0;
+  gallery.on_step = [&](MachineId id, World&, Step<Aim>&) {
+    const Match& match = gallery.match(id);
+    EXPECT_EQ(match.view().first<Runner>()->position, match.state().first<Runner>()->position);
+    ++calls;
+  };
+  gallery.run_to(1.2);
+  EXPECT_GT(calls, 20);
 }
 
 TEST(Stepped, AnOwnEntityThatIsDespawnedDoesNotComeBackFromTheSnapshots) {

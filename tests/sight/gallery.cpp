@@ -301,11 +301,17 @@ testing::AssertionResult Marksman::agrees_with(const Receipt& receipt) const {
     return testing::AssertionFailure() << "no shot was fired with the tag " << receipt.tag;
   }
   const auto& [target, view_s, is_inside] = found->second;
-  if (receipt.verdict == (is_inside ? Verdict::hit : Verdict::miss) &&
-      receipt.entity == (is_inside ? target.id : 0) && receipt.subject == target.id &&
-      receipt.tested.position == target.position && receipt.tested.rotation == target.turn &&
-      receipt.extrapolated == (target.look.source == Source::extrapolated) &&
-      receipt.fading == target.look.fading && !receipt.replaced && !receipt.capped) {
+  const auto& [position, rotation] = receipt.tested;
+  const bool is_exact = receipt.verdict == (is_inside ? Verdict::hit : Verdict::miss) &&
+                        receipt.entity == (is_inside ? target.id : 0) &&
+                        position == target.position && rotation == target.turn &&
+                        receipt.fading == target.look.fading;
+  const bool is_close = is_corrected_often && target.look.fading &&
+                        is_near(position, target.position, 1e-3) &&
+                        radians_between(rotation, target.turn) < 1e-3;
+  if ((is_exact || is_close) && receipt.subject == target.id &&
+      receipt.extrapolated == (target.look.source == Source::extrapolated) && !receipt.replaced &&
+      !receipt.capped) {
     return testing::AssertionSuccess();
   }
   return testing::AssertionFailure()

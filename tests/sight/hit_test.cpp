@@ -53,6 +53,10 @@ void fill_several_packets(Gallery& gallery) { gallery.targets = 40; }
 void limit_the_budget(Gallery& gallery) {
   gallery.targets = 24;
   gallery.options.client_bytes_per_second = 9000;
+  gallery.course = [](Target& target, double t) {
+    round_course(target, t);
+    target.position.z += 10 * target.index;  // so that no guess strays into another's lane
+  };
 }
 
 void limit_interest(Gallery& gallery) {
@@ -115,6 +119,8 @@ class SeenPose : public testing::TestWithParam<Conditions> {
     gallery.viewers = {};
     gallery.target_rules.claim_tolerance = 100;
     GetParam().arrange(gallery);
+    marksman.is_corrected_often = gallery.target_rules.display == Display::extrapolate ||
+                                  gallery.options.client_bytes_per_second > 0;
     gallery.on_frame = [&](MachineId id, Match& match) {
       if (id == 0 && match.stats().confirmed_tick >= gallery.options.start_tick) {
         marksman.on_frame(gallery, match);
@@ -125,6 +131,8 @@ class SeenPose : public testing::TestWithParam<Conditions> {
       if (id == 0) static_cast<void>(match.set_input(Aim{}));
     };
     gallery.run_to(5.5);
+    if (gallery.options.client_bytes_per_second > 0)
+      gallery.run_to(7);  // receipts share the budget
     gallery.expect_same_receipts();
 
     const std::vector<Receipt>& receipts = gallery.receipts[server];
@@ -153,7 +161,8 @@ TEST_P(SeenPose, IsTestedBitForBitForATapInTheStep) {
   Marksman marksman(Way::tap, 0, 11);
   const std::vector<Receipt> receipts = play(gallery, marksman);
   EXPECT_GT(receipts.size(), 25U);
-  // The client's own step foresaw each verdict, on a replay too.
+  // The client's own step foresaw each verdict, unless it had since lost sight of the target.
+  if (gallery.target_rules.visible_within > 0) return;
   EXPECT_GE(gallery.stepped[0].size(), receipts.size());
   for (const Receipt& predicted : gallery.stepped[0]) ASSERT_TRUE(marksman.agrees_with(predicted));
 }
@@ -224,6 +233,23 @@ TEST(Shooter, OnAListenServerHitsWhatItDrawsBetweenTicks) {
     std::vector<Marksman> marksmen{{way, 0, 7}, {way, 1, 5}};
     expect_true_marksmen(gallery, marksmen);
   }
+}
+
+TEST(Shooter, OnAListenServerWithAnInputDelayIsJudgedOnTheTruthAtItsViewTime) {
+  Gallery gallery(steady_link, 2);
+  gallery.options.player_machines = {server, 0};
+  gallery.options.input_delay_ticks = 10;
+  gallery.viewers = {server};
+  gallery.run_to(1);
+  const Vec3 drawn = gallery.match(server).view().first<Target>()->position;
+  const Query query = ray_down(drawn);
+  ASSERT_TRUE(
+      gallery.match(server).set_input(Aim{0, true, false, 0, query.shape.centre, query.path}));
+  gallery.run_to(1.5);
+  const Receipt& receipt = gallery.receipts[server].at(0);
+  EXPECT_TRUE(receipt.hit());
+  EXPECT_TRUE(is_near(receipt.tested.position, drawn, 0.001));
+  EXPECT_GT(receipt.rewound_ms, 160);
 }
 
 TEST(Shooter, WithoutSmoothingHitsTheNewestSnapshot) {

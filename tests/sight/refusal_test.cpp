@@ -55,7 +55,7 @@ TEST(ViewTimeClaim, OutsideTheWindowIsRefusedAndNeverClamped) {
 
 TEST(ViewTimeClaim, IsRefusedExactlyAtTheEdgesOfTheDeclaredWindow) {
   Gallery gallery;
-  gallery.target_rules.compensation_window_ms = gallery.slab_rules.compensation_window_ms = 600;
+  gallery.target_rules.compensation_window_ms = 600;  // the shortest of any type counts
   gallery.run_to(2);
   std::vector<double> claimed_s;
   for (double earlier_ms = -300; earlier_ms < 450; earlier_ms += 9) {
@@ -180,6 +180,19 @@ TEST(RateLimit, CountsATriggersViewsToo) {
   }
 }
 
+TEST(RateLimit, CountsAllCallsOnOneViewAsOne) {
+  Gallery gallery;
+  gallery.options.shots_per_second = 2;
+  gallery.script = [](int, Tick tick) {
+    return Aim{.tap = tick == 100 || tick == 130, .path = {500, 0, 0}};
+  };
+  gallery.on_step = [](MachineId, World& world, Step<Aim>& step) {
+    if (step.tick() >= 100 && step.tick() < 110) world.seen_by(0).shoot(along_the_course());
+  };
+  gallery.run_to(2.5);
+  EXPECT_EQ(std::ranges::count(gallery.receipts[0], Verdict::hit, &Receipt::verdict), 12);
+}
+
 // ---- Bent paths ----
 
 // The target swerves aside and back while its shooter, who views far behind, takes no snapshots. So
@@ -290,6 +303,15 @@ TEST(HiddenTarget, IsNotGivenAwayByAReceipt) {
   EXPECT_EQ(receipt.subject, 0U);
   EXPECT_EQ(receipt.tested.position, Vec3{});
   EXPECT_EQ(receipt.present.position, Vec3{});
+
+  // Blind fire can still hit it, but does not learn where it has gone since.
+  const double view_s = gallery.next_frame().view_s;
+  ASSERT_TRUE(gallery.match().shoot(along_the_course()));
+  gallery.run_for(300);
+  const Receipt& blind = gallery.receipts[0].at(1);
+  EXPECT_TRUE(blind.hit() && blind.replaced);
+  EXPECT_NEAR(blind.tested.position.x, target_speed * view_s, 1e-9);
+  EXPECT_EQ(blind.present.position, blind.tested.position);
 }
 
 // ---- Queries and calls ----
