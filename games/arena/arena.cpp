@@ -13,6 +13,10 @@ using retcon::Preset;
 
 constexpr std::uint32_t rules_version = 2;
 constexpr std::uint32_t shells_per_player = 8;  // more than one gun can keep in the air
+// One for all that moves, so that a picture is of one moment.
+constexpr int view_delay = retcon::adaptive;
+constexpr retcon::Rules shot_rules = {.interpolation_delay_ms = view_delay,
+                                      .predicted_spawns = true};
 
 template <class T, class Vector>
 retcon::Field<T> place(const char* name, Vector T::*member) {
@@ -39,7 +43,10 @@ void declare_tank(retcon::Game<Input>& game) {
   };
   game.entity<Tank>(
       "tank", max_players,
-      {.preset = Preset::shooter, .snap_threshold = 2, .hit_radius = tank_hit_radius},
+      {.preset = Preset::shooter,
+       .snap_threshold = 2,
+       .interpolation_delay_ms = view_delay,
+       .hit_radius = tank_hit_radius},
       position(&Tank::position), velocity(&Tank::velocity, 10),
       field("hull", &Tank::hull).orientation().angle().precision(0.001),
       field("turret", &Tank::turret).smooth().rewindable().angle().precision(0.001),
@@ -59,18 +66,17 @@ void declare_tank(retcon::Game<Input>& game) {
 }
 
 void declare_shots(retcon::Game<Input>& game) {
-  game.entity<Shell>("shell", shells_per_player, {.predicted_spawns = true},
-                     position(&Shell::position), velocity(&Shell::velocity, 32));
+  game.entity<Shell>("shell", shells_per_player, shot_rules, position(&Shell::position),
+                     velocity(&Shell::velocity, 32));
   game.constrain<Shell>([](const Shell& known, Shell& drawn) {
     const Vec2 path = drawn.position - known.position;
     if (const auto share = first_wall(known.position, path)) {
       drawn.position = known.position + path * *share;
     }
   });
-  game.entity<Beam>("beam", 1, {.predicted_spawns = true}, place("from", &Beam::from),
-                    place("to", &Beam::to),
+  game.entity<Beam>("beam", 1, shot_rules, place("from", &Beam::from), place("to", &Beam::to),
                     field("age_ticks", &Beam::age_ticks).range(0, beam_ticks));
-  game.entity<Grenade>("grenade", 2, {.predicted_spawns = true}, position(&Grenade::position),
+  game.entity<Grenade>("grenade", 2, shot_rules, position(&Grenade::position),
                        velocity(&Grenade::velocity, 32),
                        field("bounces", &Grenade::bounces).range(0, grenade_bounces),
                        field("landed_ticks", &Grenade::landed_ticks).range(0, fuse_ticks));
@@ -91,6 +97,7 @@ retcon::Game<Input> game() {
   game.entity<Rotor>("rotor", 1,
                      {.preset = Preset::shooter,
                       .prediction = retcon::Predict::none,
+                      .interpolation_delay_ms = view_delay,
                       .hit_radius = half_rotor.x + 0.1,
                       .obstacle = true},
                      position(&Rotor::position),

@@ -136,11 +136,15 @@ void step_battle(World& world, const retcon::Step<Input>& step) {
   }
   // Before anything moves, as this state is the nearest to what the players have seen.
   for (const auto tank : world.each<Tank>()) {
-    work_weapons(world, tank, step.input(tank.controller()));
+    work_sighted_weapons(world, tank, step.input(tank.controller()));
   }
   turn_rotor(world, step.tick());
   for (const auto tank : world.each<Tank>()) drive(*tank, step.input(tank.controller()), world);
   fly_shells(world);
+  // After that, so that every shell is in at least one state.
+  for (const auto tank : world.each<Tank>()) {
+    work_gun(world, tank, step.input(tank.controller()).fire);
+  }
   // In the tick of the throw too, so that a flight starts from the same numbers as its forecast.
   fly_grenades(world);
 }

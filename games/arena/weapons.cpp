@@ -56,15 +56,6 @@ void damage(World& world, const Receipt& receipt, int amount, int attacker) {
   if (const auto score = world.controlled_by<Score>(victim.controller())) ++score->deaths;
 }
 
-void fire_shell(World& world, Entity<Tank> tank) {
-  const Vec2 along = heading(tank->turret);
-  const Shell shell = {tank->position + along * breech_distance, along * shell_speed};
-  if (!world.spawn(shell, tank.controller())) return;
-  --tank->ammo;
-  tank->reload_ticks = ticks_between_shots;
-  tank->shield_ticks = 0;
-}
-
 void fire_beam(World& world, Entity<Tank> tank, const Input& input) {
   const int player = tank.controller();
   const Sight sight = believed(input.sight, *tank);
@@ -114,17 +105,25 @@ retcon::Projectile grenade_along(const Sight& sight, int metres) {
       {spatial(sight.from), spatial(heading(sight.angle) * (range / throw_seconds), throw_rise)});
 }
 
-void work_weapons(World& world, Entity<Tank> tank, const Input& input) {
-  for (const auto timer :
-       {&Tank::reload_ticks, &Tank::beam_wait_ticks, &Tank::grenade_wait_ticks}) {
-    count_down((*tank).*timer);
-  }
+void work_gun(World& world, Entity<Tank> tank, bool trigger) {
+  count_down(tank->reload_ticks);
   if (tank->ammo < full_ammo && ++tank->refill_ticks >= ticks_per_new_shell) {
     tank->refill_ticks = 0;
     ++tank->ammo;
   }
+  if (!trigger || tank->health == 0 || tank->reload_ticks > 0 || tank->ammo == 0) return;
+  const Vec2 along = heading(tank->turret);
+  const Shell shell = {tank->position + along * breech_distance, along * shell_speed};
+  if (!world.spawn(shell, tank.controller())) return;
+  --tank->ammo;
+  tank->reload_ticks = ticks_between_shots;
+  tank->shield_ticks = 0;
+}
+
+void work_sighted_weapons(World& world, Entity<Tank> tank, const Input& input) {
+  count_down(tank->beam_wait_ticks);
+  count_down(tank->grenade_wait_ticks);
   if (tank->health == 0) return;
-  if (input.fire && tank->reload_ticks == 0 && tank->ammo > 0) fire_shell(world, tank);
   if (input.beam != 0 && tank->beam_wait_ticks == 0) fire_beam(world, tank, input);
   if (input.grenade != 0 && tank->grenade_wait_ticks == 0) throw_grenade(world, tank, input);
 }

@@ -18,8 +18,10 @@ retcon::Query beam_along(const Sight& sight);
 // On open floor it lands about `metres` away.
 retcon::Projectile grenade_along(const Sight& sight, int metres);
 
-// Reloads, and fires each weapon whose trigger is pulled and that is ready.
-void work_weapons(retcon::World& world, retcon::Entity<Tank> tank, const Input& input);
+// Each reloads, and fires if its trigger is pulled and it is ready.
+void work_gun(retcon::World& world, retcon::Entity<Tank> tank, bool trigger);
+void work_sighted_weapons(retcon::World& world, retcon::Entity<Tank> tank, const Input& input);
+
 void fade_beams(retcon::World& world);
 void fly_shells(retcon::World& world);
 void fly_grenades(retcon::World& world);

@@ -35,10 +35,11 @@ constexpr Vec2 rival_start = {-15.6F, -2.4F};
 // link has settled.
 class Range {
  public:
-  explicit Range(int frame_rate, retcon::Aids aids = {}, const Input& rivals = circling)
+  explicit Range(int frame_rate, retcon::Aids aids = {}, const Input& rivals = circling,
+                 int shots_per_second = 100)
       : rival_input([rivals] { return rivals; }),
         frame_rate_(frame_rate),
-        simulator_(create(frame_rate)) {
+        simulator_(create(frame_rate, shots_per_second)) {
     simulator_.match(watcher)->set_aids(aids);
     simulator_.before_update([this](retcon::MachineId machine, Match& match) {
       if (machine == retcon::server) return;
@@ -119,10 +120,11 @@ class Range {
     }
   }
 
-  static retcon::testkit::Simulator create(int frame_rate) {
+  static retcon::testkit::Simulator create(int frame_rate, int shots_per_second) {
     retcon::testkit::Scenario scenario = {.link = {.rtt_ms = 200, .jitter_ms = 10, .loss = 0.05}};
     scenario.options.mode = retcon::Mode::server;
     scenario.options.snapshot_every_ticks = ticks_between_snapshots;
+    scenario.options.shots_per_second = shots_per_second;
     scenario.machines.push_back({.id = watcher, .frame_rate = 1.0 * frame_rate});
     return retcon::testkit::Simulator::create(scenario, game().step(step_range)).value();
   }
@@ -198,7 +200,7 @@ TEST_P(ArenaFeel, EveryBeamSeenOnTargetHitsOnlyWithCompensation) {
   EXPECT_EQ(recorded("gap_m", tally.widest_gap_metres), 0);
   EXPECT_EQ(tally.refused, 0);
   EXPECT_NEAR(recorded("rewound_ms", fair.shots.recent()[0].receipt.rewound_ms), 360, 80);
-  // Which a beam that ended anywhere else than on the server would be.
+  // A beam that the client ended anywhere else than the server did would be a correction.
   for (const retcon::FieldStats& field : fair.match(watcher).field_stats()) {
     EXPECT_LE(field.corrections, 2) << field.entity_type << " " << field.field;
   }
@@ -217,6 +219,16 @@ TEST_P(ArenaFeel, ABeamIsJudgedAsSeenWithoutSmoothingToo) {
   EXPECT_GT(range.shots.tally().on_target, 10);
   EXPECT_EQ(range.shots.tally().hit, range.shots.tally().on_target);
   EXPECT_EQ(range.shots.tally().widest_gap_metres, 0);
+}
+
+TEST_P(ArenaFeel, ABeamThatIsRefusedIsLoggedWithItsReason) {
+  Range range(GetParam(), {}, circling, 1);
+  range.snipe(4);
+  EXPECT_GT(range.shots.tally().refused, 3);
+  EXPECT_GT(range.shots.tally().hit, 0);
+  EXPECT_TRUE(std::ranges::any_of(range.shots.recent(), [](const JudgedShot& shot) {
+    return shot.receipt.refusal == retcon::Refusal::too_frequent && shot.receipt.retry_ms > 0;
+  }));
 }
 
 TEST_P(ArenaFeel, ABeamShowsWithinATickAndAFrameAlongTheSightThatWasDrawn) {

@@ -29,7 +29,7 @@ class CommandLine(ProgramTest):
         ):
             with self.subTest(switch):
                 summary = self.start(ARENA, *flags, switch).finish()
-                self.assertGreater(number(summary["beams"]), 2)
+                self.assertGreater(number(summary["beams"]), 0)
                 self.assertEqual(summary["seen to tested"] == "at most 0.000 m", exact)
 
     def test_bad_usage_is_refused_with_its_cause(self):

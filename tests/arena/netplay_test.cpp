@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "arena/bot.hpp"
+#include "arena/shot_log.hpp"
 #include "retcon/testkit/simulator.hpp"
 
 namespace arena {
@@ -110,6 +111,33 @@ TEST(ArenaNetplay, EightClientsFightAndEndWithTheServersState) {
   EXPECT_GT(simulator.match(0)->stats().corrections, 0);
 }
 
+TEST(ArenaNetplay, InAFightABeamSeenOnTargetFailsOnlyForAShieldOrADeath) {
+  constexpr int players = 8;
+  auto simulator = Simulator::create(battle(Mode::server, players, 1200), game()).value();
+  std::vector<Bot> bots;
+  std::vector<ShotLog> logs;
+  for (int player = 0; player < players; ++player) {
+    bots.emplace_back(1, player, 2);
+    logs.emplace_back(player);
+  }
+  simulator.before_update([&](MachineId machine, Match& match) {
+    if (machine == server) return;
+    logs[machine].take_receipts(match, 0);
+    Input input = bots[machine].play(match.view(), match.stats().tick);
+    logs[machine].note(input, match.view());
+    EXPECT_TRUE(match.set_input(input));
+  });
+  ASSERT_TRUE(simulator.run().ok);
+  int hits = 0;
+  for (const ShotLog& log : logs) {
+    const ShotTally& beams = log.tally();
+    EXPECT_EQ(beams.hit + beams.shielded + beams.too_late, beams.on_target);
+    EXPECT_EQ(beams.widest_gap_metres, 0);
+    hits += beams.hit;
+  }
+  EXPECT_GT(hits, 30);
+}
+
 TEST(ArenaNetplay, PeersFightAndEndWithOneState) {
   Simulator simulator = with_bots(battle(Mode::peers, 4, 1200));
   expect_all_end_alike(simulator, 0);
@@ -173,7 +201,7 @@ TEST(ArenaNetplay, ALonePlayerForeseesEveryStateAndIsNeverCorrected) {
 }
 
 TEST(ArenaNetplay, InAFightAClientShowsEachOfItsShellsOnceAndBeforeTheServerHasIt) {
-  Simulator simulator = with_bots(battle(Mode::server, 4, 900));
+  Simulator simulator = with_bots(battle(Mode::server, 4, 1200));
   std::set<EntityId> shown_first;
   std::set<EntityId> fired;
   int doubled = 0;

@@ -328,7 +328,7 @@ TEST(ArenaRules, ACrowdStaysOutOfTheWallsAndEndsTheSameWithEveryCompiler) {
       ASSERT_FALSE(first_wall(tank->position, {}));
     }
   }
-  EXPECT_EQ(battle.hash(), 0x4987B6CDEBFDA1EDU);
+  EXPECT_EQ(battle.hash(), 0xC87A707FF82EC4A9U);
 }
 
 TEST(ArenaRules, ABotFindsItsWayRoundTheWallsToATankThatHides) {

@@ -36,11 +36,11 @@ void draw_card(Canvas& canvas, ScoreEntity score, double left, double width, boo
 void draw_readiness(Canvas& canvas, const Tank& tank, Color color, double baseline) {
   constexpr double width = 96;
   double left = 22;
+  canvas.rectangle({left - 2, baseline - 14}, {3 * width + 2 * card_gap + 4, 18}, ink);
   for (const auto& [name, wait, full] :
        {std::tuple("BEAM", tank.beam_wait_ticks, ticks_between_beams),
         {"GRENADE", tank.grenade_wait_ticks, ticks_between_grenades},
         {"SHIELD", tank.shield_wait_ticks, ticks_between_shields}}) {
-    canvas.rectangle({left, baseline - 12}, {width, 15}, ink);
     canvas.rectangle({left, baseline - 12}, {width * (1 - 1.0 * wait / full), 15},
                      color.faded(wait == 0 ? 0.6 : 0.25));
     canvas.text(name, {left + width / 2, baseline}, {.size = 13}, white.faded(wait == 0 ? 1 : 0.5));
