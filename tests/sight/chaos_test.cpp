@@ -78,6 +78,7 @@ void choose_game(Random& random, Gallery& gallery) {
   rules.extrapolation_order = pick(random, {0, 1, 2});
   rules.fade_ms = pick(random, {automatic, 0, 200});
   rules.claim_tolerance = 1000;
+  gallery.slab_rules.preset = Preset::arcade;  // or its view time would be judged too
   gallery.course = [](Target& target, double t) {
     round_course(target, target.index == 2 ? std::min(t, 1.0) + std::max(t - 2.5, 0.0) : t);
     target.position.z += 100 * target.index;  // so that no guess strays into another's lane
@@ -116,13 +117,29 @@ void expect_true_verdict(const Gallery& gallery, const Marksman& marksman, const
     // The next life is tested only if it had begun by the view time, and the shooter missed that.
     const auto seen_state = static_cast<Tick>(seen.view_s * gallery.options.tick_rate);
     const bool had_begun = life_of(1, seen_state) == life_of(1, state);
-    ASSERT_TRUE(receipt.verdict == Verdict::miss || (had_begun && receipt.replaced));
+    ASSERT_TRUE(receipt.verdict == Verdict::miss || (had_begun && receipt.replaced))
+        << marksman.agrees_with(receipt).message();
   } else if (seen.target.index == 3 && receipt.subject == 0) {
     // A miss does not name what had been hidden by the view time.
     ASSERT_TRUE(!seen.is_inside || seen.target.look.fading);
   } else {
     ASSERT_TRUE(marksman.agrees_with(receipt));
   }
+}
+
+testing::Message describe(const Gallery& gallery) {
+  const Options& options = gallery.options;
+  const Rules& rules = gallery.target_rules;
+  testing::Message text;
+  text << options.tick_rate << " Hz, a snapshot every " << options.snapshot_every_ticks
+       << ", budget " << options.client_bytes_per_second << ", loss " << gallery.scenario.link.loss
+       << ", display " << static_cast<int>(rules.display) << ", delay "
+       << rules.interpolation_delay_ms << ", fade " << rules.fade_ms;
+  for (const Incident& incident : gallery.scenario.incidents) {
+    text << "; incident " << static_cast<int>(incident.kind) << " of " << incident.machine << " at "
+         << std::lround(incident.at_ms);
+  }
+  return text;
 }
 
 void check(std::uint64_t seed) {
@@ -133,9 +150,10 @@ void check(std::uint64_t seed) {
   gallery.scenario.seed = seed;
   choose_scenario(random, gallery.scenario);
   choose_game(random, gallery);
+  SCOPED_TRACE(describe(gallery));
   gallery.viewers = {0, 1};
   std::array<Marksman, 2> marksmen{{{Marksman::Way::call, 0, 2}, {Marksman::Way::tap, 1, 9}}};
-  for (Marksman& marksman : marksmen) marksman.is_corrected_often = true;
+  for (Marksman& marksman : marksmen) marksman.fading_within = 0.05;
   gallery.on_frame = [&](MachineId id, Match& match) {
     if (id == server || testing::Test::HasFailure()) return;
     std::vector<Frame>& frames = gallery.frames[id];

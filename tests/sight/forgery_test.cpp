@@ -268,7 +268,7 @@ void mangle_a_match(Gallery& gallery, std::uint64_t seed, MachineId from, Machin
   gallery.set_frame_rate(60);
   gallery.target_rules.display = seed % 2 == 0 ? Display::interpolate : Display::extrapolate;
   Marksman honest(Marksman::Way::call, 0, 2);
-  honest.is_corrected_often = gallery.target_rules.display == Display::extrapolate;
+  if (gallery.target_rules.display == Display::extrapolate) honest.fading_within = 0.001;
   Marksman caller(Marksman::Way::call, 1, 1);
   Marksman tapper(Marksman::Way::tap, 1, 2);
   gallery.on_frame = [&](MachineId id, Match& match) {

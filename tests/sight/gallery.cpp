@@ -306,9 +306,8 @@ testing::AssertionResult Marksman::agrees_with(const Receipt& receipt) const {
                         receipt.entity == (is_inside ? target.id : 0) &&
                         position == target.position && rotation == target.turn &&
                         receipt.fading == target.look.fading;
-  const bool is_close = is_corrected_often && target.look.fading &&
-                        is_near(position, target.position, 1e-3) &&
-                        radians_between(rotation, target.turn) < 1e-3;
+  const bool is_close = target.look.fading && is_near(position, target.position, fading_within) &&
+                        radians_between(rotation, target.turn) < fading_within;
   if ((is_exact || is_close) && receipt.subject == target.id &&
       receipt.extrapolated == (target.look.source == Source::extrapolated) && !receipt.replaced &&
       !receipt.capped) {

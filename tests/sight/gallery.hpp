@@ -201,8 +201,8 @@ class Marksman {
   // That receipt has the verdict that it saw, from the very pose.
   [[nodiscard]] testing::AssertionResult agrees_with(const Receipt& receipt) const;
 
-  // More corrections overlap than a shot can name, so a fading pose need only be within 0.001.
-  bool is_corrected_often = false;
+  // Where more corrections overlap than a shot can name, a fading pose need only be this near.
+  double fading_within = 0;
   bool turns_away = false;                      // it aims at nothing between taps
   std::map<std::uint64_t, Sighting> sightings;  // by tag
 

@@ -119,8 +119,8 @@ class SeenPose : public testing::TestWithParam<Conditions> {
     gallery.viewers = {};
     gallery.target_rules.claim_tolerance = 100;
     GetParam().arrange(gallery);
-    marksman.is_corrected_often = gallery.target_rules.display == Display::extrapolate ||
-                                  gallery.options.client_bytes_per_second > 0;
+    if (gallery.target_rules.display == Display::extrapolate) marksman.fading_within = 0.001;
+    if (gallery.options.client_bytes_per_second > 0) marksman.fading_within = 0.05;
     gallery.on_frame = [&](MachineId id, Match& match) {
       if (id == 0 && match.stats().confirmed_tick >= gallery.options.start_tick) {
         marksman.on_frame(gallery, match);
