@@ -17,6 +17,7 @@ namespace retcon::tool::range {
 struct Score {
   void add(bool same_verdict, double metres) {
     differing += same_verdict ? 0 : 1;
+    past_millimetre += metres > 0.001 ? 1 : 0;
     distances.push_back(static_cast<float>(metres));
   }
   // From the drawn position to the tested one; `share` 1 is the largest.
@@ -29,6 +30,7 @@ struct Score {
   }
 
   std::int64_t differing = 0;
+  std::int64_t past_millimetre = 0;  // poses that could change a verdict with that much to spare
   std::vector<float> distances;
 };
 
@@ -38,6 +40,7 @@ struct Tally {
   std::int64_t inexact_poses = 0;  // not the drawn one, bit for bit
   std::int64_t replaced = 0;       // for being past the claim tolerance
   std::int64_t refused = 0;
+  Score rebuilt;  // those that were not replaced
   Score retcon;
   Score plain;  // the server's every tick, blended at the same view time
 };
@@ -45,9 +48,9 @@ struct Tally {
 class Grazing {
  public:
   static constexpr int clients = 16;
-  static constexpr int shots_per_frame = 4;
+  static constexpr int shots_per_frame = 5;
   // Far enough apart that a ray can touch only the target that it is for.
-  static constexpr Layout layout{.targets = 25, .spacing = 60};
+  static constexpr Layout layout{.targets = 5, .spacing = 60};
 
   explicit Grazing(Display display)
       : display_(display), simulator_(open(declare(display), clients)) {
@@ -99,10 +102,9 @@ class Grazing {
   }
 
   void draw(Match& match) {
-    constexpr Tick first_tick = 10;
+    if (!is_under_way(match)) return;
     const View view = match.view();
     const ViewTime time = match.view_time<Target>();
-    if (time.tick < first_tick) return;
     drawn_.clear();
     for (const auto target : view.each<Target>()) drawn_.push_back(target);
     for (int shot = 0; shot < shots_per_frame && wanted_ > 0 && !drawn_.empty(); ++shot) {
@@ -155,8 +157,11 @@ class Grazing {
     tally.replaced += receipt.replaced ? 1 : 0;
     tally.refused += refused ? 1 : 0;
     // A receipt names no pose if no target came near the ray.
-    tally.retcon.add(!refused && receipt.hit() == seen,
-                     receipt.subject != 0 ? length(receipt.tested.position - drawn.position) : 0);
+    const double metres =
+        receipt.subject != 0 ? length(receipt.tested.position - drawn.position) : 0;
+    const bool same = !refused && receipt.hit() == seen;
+    tally.retcon.add(same, metres);
+    if (!receipt.replaced) tally.rebuilt.add(same, metres);
     const Vec3 plain = rewind_plainly(drawn.index, time);
     tally.plain.add(touches(ray, plain) == seen, length(plain - drawn.position));
   }

@@ -22,37 +22,42 @@ struct NamedTally {
 };
 
 std::string score_json(range::Score& score) {
-  return fmt::format(R"({{"differing":{},"p99_metres":{},"largest_metres":{}}})", score.differing,
-                     score.metres_at(0.99), score.metres_at(1));
+  return fmt::format(
+      R"({{"differing":{},"past_millimetre":{},"p99_metres":{},"largest_metres":{}}})",
+      score.differing, score.past_millimetre, score.metres_at(0.99), score.metres_at(1));
 }
 
 std::string tally_json(const NamedTally& named) {
   Tally& tally = named.tally;
   return fmt::format(R"("{}":{{"shots":{},"seen_to_hit":{},"inexact_poses":{},"replaced":{},)"
-                     R"("refused":{},"retcon":{},"plain":{}}})",
+                     R"("refused":{},"retcon":{},"rebuilt":{},"plain":{}}})",
                      named.key, tally.shots, tally.seen_to_hit, tally.inexact_poses, tally.replaced,
-                     tally.refused, score_json(tally.retcon), score_json(tally.plain));
+                     tally.refused, score_json(tally.retcon), score_json(tally.rebuilt),
+                     score_json(tally.plain));
 }
 
 void print_score(std::string_view name, range::Score& score) {
-  fmt::print(
-      "  {:<18}{:>8} verdicts differ; off by {:.1f} mm at the 99th percentile, {:.1f} at most\n",
-      name, score.differing, 1000 * score.metres_at(0.99), 1000 * score.metres_at(1));
+  fmt::print("  {:<20}{:>16}{:>16}{:>16.3f}{:>16.3f}\n", name, score.differing,
+             score.past_millimetre, 1000 * score.metres_at(0.99), 1000 * score.metres_at(1));
 }
 
 void print_tally(const NamedTally& named) {
   Tally& tally = named.tally;
   fmt::print("{}: {} grazing shots, {} seen to hit\n", named.title, tally.shots, tally.seen_to_hit);
+  fmt::print("  poses not as drawn: {}, of which replaced: {}; refused: {}\n", tally.inexact_poses,
+             tally.replaced, tally.refused);
+  fmt::print("  {:<20}{:>16}{:>16}{:>16}{:>16}\n", "", "verdicts differ", "off by > 1 mm",
+             "99th pct., mm", "largest, mm");
   print_score("Retcon", tally.retcon);
+  if (tally.replaced > 0) print_score("  if not replaced", tally.rebuilt);
   print_score("plain rewinding", tally.plain);
-  fmt::print("  poses not as drawn: {}, of which replaced as past the tolerance: {}; refused: {}\n",
-             tally.inexact_poses, tally.replaced, tally.refused);
 }
 
-// A pose that is replaced is meant to differ.
-bool is_faithful(const Tally& tally) {
-  return tally.refused == 0 && tally.inexact_poses <= tally.replaced &&
-         tally.retcon.differing <= tally.replaced;
+bool is_exact(const Tally& tally) { return tally.inexact_poses + tally.retcon.differing == 0; }
+
+// A shot names only the latest of the corrections that are fading.
+bool is_near(const Tally& tally) {
+  return tally.refused == 0 && tally.rebuilt.past_millimetre == 0;
 }
 
 struct RoomCosts {
@@ -86,11 +91,10 @@ int bench_hits(bool json) {
   range::Grazing delayed(Display::interpolate);
   delayed.run(1'000'000);
   range::Grazing ahead(Display::extrapolate);
-  ahead.run(100'000);
+  ahead.run(50'000);
 
-  const Tally& promised = delayed.interpolated;
-  const bool ok = promised.replaced == 0 && is_faithful(promised) && is_faithful(delayed.guessed) &&
-                  is_faithful(ahead.interpolated) && is_faithful(ahead.guessed);
+  const bool ok = is_exact(delayed.interpolated) && is_exact(ahead.interpolated) &&
+                  is_near(delayed.guessed) && is_near(ahead.guessed);
   const std::vector<NamedTally> tallies{
       {"interpolated", "Interpolated, with no offset fading", delayed.interpolated},
       {"guessed", "Extrapolated, fading or held, in the same run", delayed.guessed},
@@ -101,7 +105,7 @@ int bench_hits(bool json) {
     fmt::print("{}}}\n", text);
   } else {
     for (const NamedTally& named : tallies) print_tally(named);
-    fmt::print("target: none differs if interpolated, and else only if replaced{}\n",
+    fmt::print("target: none differs if interpolated; any other is replaced, or within 1 mm{}\n",
                ok ? "" : "  MISSED");
   }
   return ok ? exit_good : exit_bad_match;

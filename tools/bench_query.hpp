@@ -84,7 +84,7 @@ class QueryRoom {
 
   // One level ray in each frame, from far enough inside the room to end within it.
   void fire(Match& match) {
-    if (!match.view().first<Target>()) return;
+    if (!is_under_way(match)) return;
     const double far = (std::floor(std::sqrt(targets_)) - 1) * spacing - ray_metres;
     const Vec3 from{uniform(random_, ray_metres, far), 0.2, uniform(random_, ray_metres, far)};
     const double angle = uniform(random_, 0, 2 * std::numbers::pi);

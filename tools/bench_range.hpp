@@ -108,6 +108,9 @@ inline testkit::Simulator open(const Game<Input>& declared, int clients) {
   return std::move(*simulator);
 }
 
+// Draws a frame. The first few hold at the first snapshot.
+inline bool is_under_way(const Match& match) { return match.view_time<Target>().tick >= 10; }
+
 // False if it must wait for those that are on their way.
 inline bool try_to_shoot(Match& match, const Query& query) {
   const Result<> sent = match.shoot(query);

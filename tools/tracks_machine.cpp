@@ -14,11 +14,9 @@ std::vector<tracks::PlannedShot> shots_of(const Scenario& scenario, MachineId ma
   return found != scenario.shots.end() ? found->second : std::vector<tracks::PlannedShot>{};
 }
 
-void add_bodies(Trace& trace, const View& view) {
-  for (const auto body : view.each<Body>()) {
-    const std::span<const double> rotation = body->rotation;
-    trace.add_row(body->id, body->position, rotation.first(body->has_rotation ? 4 : 0));
-  }
+void add_body(Trace& trace, const Body& body) {
+  const std::span<const double> rotation = body.rotation;
+  trace.add_row(body.id, body.position, rotation.first(body.has_rotation ? 4 : 0));
 }
 
 }  // namespace
@@ -41,12 +39,13 @@ Game<tracks::Input> TracksMachine::declare() {
   gunner_.drop_waiting();
   return tracks::game(given_.settings, nullptr).received([this](const View& brought, Tick tick) {
     has_snapshot_ = true;
+    if (draws()) picture_.hear(brought, tick);
     trace_snapshot(brought, tick);
   });
 }
 
 void TracksMachine::after_update(Match& match, double now_ms) {
-  if (machine_ != server) draw(match, now_ms);
+  if (machine_ != server && draws()) draw(match, now_ms);
   while (const auto receipt = match.next_receipt()) {
     if (machine_ == server && trace_) trace_shot(*receipt);
   }
@@ -56,30 +55,28 @@ void TracksMachine::trace_snapshot(const View& brought, Tick tick) {
   // The closing snapshot's tick is outside the match.
   if (!trace_ || tick == end_tick_) return;
   trace_->begin_snapshot(tick);
-  add_bodies(*trace_, brought);
+  for (const auto body : brought.each<Body>()) add_body(*trace_, *body);
   trace_->end_snapshot();
 }
 
 void TracksMachine::draw(Match& match, double now_ms) {
   const Phase phase = match.phase();
   if (over_ || (phase != Phase::connecting && phase != Phase::running)) return;
-  const bool traced = given_.trace_frames && trace_;
-  if (!traced && gunner_.idle()) return;
   // A blank frame is worth a line only to show why a shot was not fired.
   if (!has_snapshot_ && !gunner_.due(now_ms)) return;
 
-  if (const Result<> sent = gunner_.fire(match, now_ms); !sent) {
+  picture_.draw(match.view());
+  if (const Result<> sent = gunner_.fire(match, picture_, now_ms); !sent) {
     if (sent.error().status != RETCON_OUT_OF_ORDER) throw std::runtime_error(sent.error().message);
     over_ = true;
-  } else if (traced) {
+  } else if (traces_frames()) {
     trace_frame(match);
   }
 }
 
 void TracksMachine::trace_frame(const Match& match) {
-  const View view = match.view();
   Trace::FrameNotes notes{.fired = gunner_.fired()};
-  for (const auto body : view.each<Body>()) {
+  for (const auto& body : picture_.bodies()) {
     const Appearance look = match.appearance(body.id()).value();
     if (look.stale) notes.stale.push_back(body->id);
     if (look.source == Source::extrapolated) notes.extrapolated.push_back(body->id);
@@ -87,7 +84,7 @@ void TracksMachine::trace_frame(const Match& match) {
     if (look.fading) notes.fading.push_back(body->id);
   }
   trace_->begin_frame(match.view_time<Body>());
-  add_bodies(*trace_, view);
+  for (const auto& body : picture_.bodies()) add_body(*trace_, *body);
   trace_->end_frame(notes);
 }
 

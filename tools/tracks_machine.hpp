@@ -8,6 +8,7 @@
 #include "scenario.hpp"
 #include "trace.hpp"
 #include "tracks/gunner.hpp"
+#include "tracks/picture.hpp"
 
 namespace retcon::tool {
 
@@ -22,6 +23,8 @@ class TracksMachine {
 
  private:
   void trace_snapshot(const View& brought, Tick tick);
+  [[nodiscard]] bool traces_frames() const { return given_.trace_frames && trace_; }
+  [[nodiscard]] bool draws() const { return traces_frames() || !gunner_.idle(); }
   void draw(Match& match, double now_ms);
   void trace_frame(const Match& match);
   void trace_shot(const Receipt& receipt);
@@ -31,6 +34,7 @@ class TracksMachine {
   MachineId machine_;
   Tick end_tick_;
   std::optional<Trace>& trace_;
+  tracks::Picture picture_;
   tracks::Gunner gunner_;
   bool has_snapshot_ = false;
   bool over_ = false;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "picture.hpp"
 #include "tracks.hpp"
 
 namespace tracks {
@@ -39,15 +40,14 @@ class Gunner {
   // The indices of those that the last call of `fire` fired.
   [[nodiscard]] std::span<const std::uint64_t> fired() const { return fired_; }
 
-  // Call it once after each update. Fails if the match takes no more shots.
-  retcon::Result<> fire(retcon::Match& match, double now_ms) {
+  // Call it for each frame. Fails if the match takes no more shots.
+  retcon::Result<> fire(retcon::Match& match, const Picture& picture, double now_ms) {
     fired_.clear();
-    const retcon::View view = match.view();
     const retcon::ViewTime time = match.view_time<Body>();
     for (; due(now_ms); ++next_) {
       const PlannedShot& shot = plan_[next_];
-      const Body* body = find_body(view, shot.id);
-      if (body == nullptr) continue;
+      const auto body = picture.find(shot.id);
+      if (!body) continue;
       waiting_.push_back({aim(shot, *body), time, shot.lie_ms});
       fired_.push_back(shot.index);
     }
@@ -63,13 +63,6 @@ class Gunner {
     retcon::ViewTime seen;
     double lie_ms;
   };
-
-  static const Body* find_body(const retcon::View& view, std::uint64_t id) {
-    for (const auto body : view.each<Body>()) {
-      if (body->id == id) return &*body;
-    }
-    return nullptr;
-  }
 
   // The ray goes on below all that there can be, so one that misses may hit something lower.
   [[nodiscard]] retcon::Query aim(const PlannedShot& shot, const Body& body) const {

@@ -120,6 +120,19 @@ class Frames(ToolTest):
         for frame in self.frames(drawn(50), brief):
             self.assertEqual(8 in rows_of(frame), 20 <= frame["view_tick"] < 30, frame)
 
+    def test_an_id_that_comes_back_before_its_end_is_heard_is_drawn_once(self):
+        def swapping(tick: int) -> dict:
+            """In each tick one of a large crowd goes. It comes back in another's packet."""
+            keys = [key for key in range(-tick, 300) if key != tick - 1]
+            return {"entities": [[100 + key, key, 0, tick**3 * key * 7.3 % 4000] for key in keys]}
+
+        scenario = drawn(40, {"display": "extrapolate"}, link={"loss": 0.4}, machine=[])
+        frames = self.frames(scenario, swapping)
+        self.assertGreater(len(frames), 30)
+        for frame in frames:
+            ids = [row[0] for row in frame["entities"]]
+            self.assertEqual(ids, sorted(set(ids)))
+
     def test_view_tick_keeps_its_fraction_at_the_largest_start_tick(self):
         def view_ticks(start: int) -> list[Fraction]:
             self.frames(drawn(20, start_tick=start), steady)

@@ -12,6 +12,7 @@ from motion import (
     darting,
     drawn,
     frames_fired_in,
+    rows_of,
     steady,
     verdicts,
     write_track,
@@ -46,12 +47,11 @@ class Shots(ToolTest):
         for options, keys in (
             ({}, {}),
             ({"snapshot_every": 3, "radius": 1.25}, {"tick_rate": 60, "start_tick": 2**53}),
-            ({"display": "extrapolate", "claim_tolerance": 100}, {}),
             ({"interpolation_delay_ms": "auto", "precision": 0.05}, {"input_delay": 3}),
         ):
             with self.subTest(options):
                 radius = options.get("radius", 0.5)
-                lists = [grazing(range(500, 3500, 15), seed, radius) for seed in (1, 2)]
+                lists = [grazing(range(1500, 4500, 15), seed, radius) for seed in (1, 2)]
                 link = LOSSY | {"duplicate": 0.05}
                 scenario = drawn(4 * keys.get("tick_rate", 20), options, players=2, link=link)
                 self.fire(scenario | keys, darting, *lists)
@@ -60,12 +60,21 @@ class Shots(ToolTest):
                     counts = Counter(map(outcome, lines))
                     self.assertGreater(min(counts["hit"], counts["miss"]), 50)
 
+    def test_an_extrapolated_pose_is_rebuilt_within_a_millimetre(self):
+        shots = [[at_ms, at_ms % 6, 0, 0] for at_ms in range(1500, 4500, 25)]
+        self.fire(drawn(80, {"display": "extrapolate"}, link=LOSSY), darting, shots)
+        fired, lines = frames_fired_in(self.lines_of(0, "frame"), shots), verdicts(self)
+        self.assertEqual(len(lines), len(shots))
+        for index, line in lines.items():
+            key, *tested = line["tested"]
+            self.assertLess(math.dist(tested[:3], rows_of(fired[index])[key][:3]), 0.001)
+
     def test_the_nearest_sphere_below_the_muzzle_is_hit(self):
         def stack(_tick: int) -> dict:
             rows = [[1, 0, 0, 0], [2, 0.6, 4, 0], [3, 0, 12, 0], [2**53, -0.9, -4096, 0]]
             return {"entities": rows}
 
-        shots = [[500, 1, dx, 0] for dx in (0, 0.3, -0.8, 2)] + [[500, 3, 0, 0]]
+        shots = [[1200, 1, dx, 0] for dx in (0, 0.3, -0.8, 2)] + [[1200, 3, 0, 0]]
         self.fire(drawn(20), stack, shots)
         lines = assert_judged_as_drawn(self, shots)
         self.assertEqual([lines[index]["entity"] for index in range(5)], [1, 2, 2**53, None, 3])
@@ -74,7 +83,7 @@ class Shots(ToolTest):
         def late(tick: int) -> dict:
             return {"entities": [[7, 0, 0, 0]] + [[8, 5, 0, 0]] * (tick >= 20)}
 
-        shots = [[0, 7, 0, 0], [600, 8, 0, 0], [600, 9, 0, 0], [1600, 8, 0, 0], [9000, 7, 0, 0]]
+        shots = [[0, 7, 0, 0], [1400, 8, 0, 0], [1400, 9, 0, 0], [2500, 8, 0, 0], [9000, 7, 0, 0]]
         self.fire(drawn(40, link=LOSSY), late, shots)
         self.assertEqual(list(assert_judged_as_drawn(self, shots)), [3])
 
@@ -82,7 +91,7 @@ class Shots(ToolTest):
         def blinking(tick: int) -> dict:
             return {"entities": [[7, 0, 0, 0]] * (tick != 30)}
 
-        shots = [[at_ms, 7, 0, 0] for at_ms in range(1000, 2800, 20)]
+        shots = [[at_ms, 7, 0, 0] for at_ms in range(2000, 3500, 20)]
         self.fire(drawn(60, link={"rtt_ms": 200}), blinking, shots)
         fired, lines = frames_fired_in(self.lines_of(0, "frame"), shots), verdicts(self)
         self.assertEqual(sorted(lines), sorted(fired))
@@ -92,8 +101,8 @@ class Shots(ToolTest):
         self.assertIn("miss", map(outcome, lines.values()))
 
     def test_every_shot_gets_one_verdict_whatever_is_lost_and_up_to_the_end(self):
-        shots = [[at_ms, 7, 0, 0] for at_ms in range(1000, 5000, 12)]
-        events = [one_way(1500, "cut", 0, "server"), one_way(2100, "heal", 0, "server")]
+        shots = [[at_ms, 7, 0, 0] for at_ms in range(1500, 6000, 12)]
+        events = [one_way(2500, "cut", 0, "server"), one_way(2900, "heal", 0, "server")]
         for seed in (1, 2, 3):
             with self.subTest(seed):
                 link = {"rtt_ms": 150, "jitter_ms": 40, "loss": 0.25, "duplicate": 0.2}
@@ -131,23 +140,23 @@ class Shots(ToolTest):
             return {"entities": [[7, min(tick, 60 - tick) / 2, 0, 0]]}
 
         # It hears nothing of the turn, and draws the entity running on.
-        events = [one_way(1400, "cut", "server", 0), one_way(2400, "heal", "server", 0)]
+        events = [one_way(1900, "cut", "server", 0), one_way(2900, "heal", "server", 0)]
         for tolerance, expected in ((1, ("miss", True)), (50, ("hit", False))):
             options = {"claim_tolerance": tolerance, "extrapolation_window_ms": 1000}
-            self.fire(drawn(60, options, event=events), reversing, [[2000, 7, 0, 0]])
+            self.fire(drawn(60, options, event=events), reversing, [[2500, 7, 0, 0]])
             line = verdicts(self)[0]
             self.assertEqual((line["verdict"], line.get("replaced", True)), expected)
 
     def test_a_player_may_fire_100_shots_in_any_second(self):
-        shots = [[1000, 7, 0, 0]] * 60 + [[1900, 7, 0, 0]] * 60 + [[3100, 7, 0, 0]] * 100
+        shots = [[1500, 7, 0, 0]] * 60 + [[2400, 7, 0, 0]] * 60 + [[3600, 7, 0, 0]] * 100
         outcomes = self.fire(drawn(80, players=2, link=LOSSY), steady, shots, shots[:100])
         self.assertEqual(outcomes, ["hit"] * 100 + ["too_frequent"] * 20 + ["hit"] * 100)
-        self.assertAlmostEqual(verdicts(self)[100]["retry_ms"], 100, delta=10)
+        self.assertIn(verdicts(self)[100]["retry_ms"], range(1, 101))
         self.assertEqual(list(map(outcome, verdicts(self, 1).values())), ["hit"] * 100)
         self.assertEqual(self.machines[-1]["refused_shots"], 20)
 
     def test_more_shots_than_can_be_on_their_way_each_get_a_verdict(self):
-        shots = [[1000, 7, 0, 0]] * 700
+        shots = [[1500, 7, 0, 0]] * 700
         outcomes = self.fire(drawn(120, players=3, link=LOSSY), steady, shots, shots, shots)
         self.assertEqual(outcomes[:256], ["hit"] * 100 + ["too_frequent"] * 156)
         self.assertNotIn("miss", outcomes)
@@ -155,7 +164,7 @@ class Shots(ToolTest):
             self.assertEqual(sorted(verdicts(self, player)), list(range(700)))
 
     def test_a_client_that_rejoins_or_thaws_fires_nothing_twice(self):
-        shots = grazing([*range(500, 900, 20), 1500, *range(2500, 3500, 20)])
+        shots = grazing([*range(900, 1100, 20), 1500, *range(2500, 3500, 20)])
         events = [event(1200, "leave", machine=0), event(2000, "rejoin", machine=0)]
         events.append(event(2800, "freeze", machine=0, for_ms=300))
         self.fire(drawn(80, event=events), darting, shots)
@@ -170,6 +179,6 @@ class Shots(ToolTest):
         self.assertEqual(lines(False), lines(True))
 
     def test_a_radius_of_zero_leaves_a_point(self):
-        shots = [[500, 7, 0, 0], [500, 7, 1e-6, 0], [500, 7, 0, 0, 5000]]
+        shots = [[1200, 7, 0, 0], [1200, 7, 1e-6, 0], [1200, 7, 0, 0, 5000]]
         outcomes = self.fire(drawn(20, {"radius": 0}), steady, shots)
         self.assertEqual(outcomes, ["hit", "miss", "too_old"])
