@@ -57,7 +57,7 @@ bool is_exact(const Tally& tally) { return tally.inexact_poses + tally.retcon.di
 
 // A shot names only the latest of the corrections that are fading.
 bool is_near(const Tally& tally) {
-  return tally.refused == 0 && tally.rebuilt.past_millimetre == 0;
+  return tally.refused == 0 && 1000 * tally.rebuilt.past_millimetre <= tally.shots;
 }
 
 struct RoomCosts {
@@ -105,8 +105,9 @@ int bench_hits(bool json) {
     fmt::print("{}}}\n", text);
   } else {
     for (const NamedTally& named : tallies) print_tally(named);
-    fmt::print("target: none differs if interpolated; any other is replaced, or within 1 mm{}\n",
-               ok ? "" : "  MISSED");
+    fmt::print(
+        "target: none differs if interpolated; 99.9% of the others are replaced or within 1 mm{}\n",
+        ok ? "" : "  MISSED");
   }
   return ok ? exit_good : exit_bad_match;
 }

@@ -43,7 +43,7 @@ class QueryRoom {
   // Callgrind's file gets that label.
   QueryCost measure(const std::string& label) {
     constexpr double warm_ms = 1500;
-    constexpr double measured_ms = 2000;
+    constexpr double measured_ms = 1000;
     simulator_.run_until(warm_ms);
     cost_ = {.seconds = measured_ms / 1000};
     Meter::begin_count();
@@ -82,13 +82,20 @@ class QueryRoom {
     cost_.hits += receipt.hit() ? 1 : 0;
   }
 
-  // One level ray in each frame, from far enough inside the room to end within it.
+  // Drawing a large room is slow under callgrind, so the client draws few frames.
   void fire(Match& match) {
-    if (!is_under_way(match)) return;
+    constexpr int frames_between = 9;
+    constexpr int rays = 16;
+    if (++frames_ % frames_between != 0 || !is_under_way(match)) return;
+    for (int count = 0; count < rays; ++count) try_to_shoot(match, level_ray());
+  }
+
+  // From far enough inside the room to end within it.
+  Query level_ray() {
     const double far = (std::floor(std::sqrt(targets_)) - 1) * spacing - ray_metres;
     const Vec3 from{uniform(random_, ray_metres, far), 0.2, uniform(random_, ray_metres, far)};
     const double angle = uniform(random_, 0, 2 * std::numbers::pi);
-    try_to_shoot(match, ray(from, Vec3{std::cos(angle), 0, std::sin(angle)} * ray_metres));
+    return ray(from, Vec3{std::cos(angle), 0, std::sin(angle)} * ray_metres);
   }
 
   int targets_;
@@ -96,6 +103,7 @@ class QueryRoom {
   testkit::Simulator simulator_;
   testkit::Random random_{1};
   Meter meter_;
+  int frames_ = 0;
   std::int64_t shape_tests_ = 0;
   QueryCost cost_;
 };

@@ -124,7 +124,7 @@ class Frames(ToolTest):
         def swapping(tick: int) -> dict:
             """In each tick one of a large crowd goes. It comes back in another's packet."""
             keys = [key for key in range(-tick, 300) if key != tick - 1]
-            return {"entities": [[100 + key, key, 0, tick**3 * key * 7.3 % 4000] for key in keys]}
+            return {"entities": [[100 + key, *[tick**3 * key * 7.3 % 4000] * 3] for key in keys]}
 
         scenario = drawn(40, {"display": "extrapolate"}, link={"loss": 0.4}, machine=[])
         frames = self.frames(scenario, swapping)
