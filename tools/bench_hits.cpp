@@ -60,30 +60,10 @@ bool is_near(const Tally& tally) {
   return tally.refused == 0 && 1000 * tally.rebuilt.past_millimetre <= tally.shots;
 }
 
-struct RoomCosts {
-  explicit RoomCosts(int count)
-      : targets(count),
-        first(run("first", range::Cast::first)),
-        second(run("second", range::Cast::second)) {}
-
-  [[nodiscard]] range::QueryCost run(std::string_view name, range::Cast cast) const {
-    return range::QueryRoom(targets, cast).measure(fmt::format("{} {}", name, targets));
-  }
-  [[nodiscard]] double per_query(double sum) const {
-    return sum / static_cast<double>(second.shots);
-  }
-  [[nodiscard]] double query_us() const { return per_query(second.us); }
-  [[nodiscard]] double shape_tests() const {
-    return per_query(static_cast<double>(second.shape_tests));
-  }
-  [[nodiscard]] double index_us_per_second() const {
-    return (first.us - second.us) / first.seconds;
-  }
-
-  int targets;
-  range::QueryCost first;
-  range::QueryCost second;
-};
+range::QueryCost cost_of(int targets, range::Cast cast) {
+  const char* name = cast == range::Cast::first ? "first" : "second";
+  return range::QueryRoom(targets, cast).measure(fmt::format("{} {}", name, targets));
+}
 
 }  // namespace
 
@@ -128,21 +108,17 @@ int bench_hits_once(bool json) {
 
 int bench_rewind(bool json) {
   std::vector<std::string> rooms;
-  if (!json) {
-    fmt::print("{:<22}{:>14}{:>14}{:>22}\n", "a rewound ray among", "shape tests", "microseconds",
-               "index, us a second");
-  }
   for (const int targets : {250, 2500}) {
-    const RoomCosts room(targets);
-    if (json) {
-      rooms.push_back(fmt::format(R"({{"entities":{},"queries":{},"seconds":{},"shape_tests":{},)"
-                                  R"("us_per_query":{},"index_us_per_second":{}}})",
-                                  targets, room.second.shots, room.second.seconds,
-                                  room.shape_tests(), room.query_us(), room.index_us_per_second()));
-    } else {
-      fmt::print("  {:<20}{:>14.2f}{:>14.2f}{:>22.0f}\n", fmt::format("{} entities", targets),
-                 room.shape_tests(), room.query_us(), room.index_us_per_second());
-    }
+    // Only callgrind can tell what the index adds to this one, as a clock is too noisy.
+    cost_of(targets, range::Cast::first);
+    const range::QueryCost cost = cost_of(targets, range::Cast::second);
+    const double tests = static_cast<double>(cost.shape_tests) / static_cast<double>(cost.shots);
+    rooms.push_back(fmt::format(
+        R"({{"entities":{},"queries":{},"seconds":{},"shape_tests":{},"median_us":{}}})", targets,
+        cost.shots, cost.seconds, tests, cost.median_us));
+    if (json) continue;
+    fmt::print("A rewound ray among {} entities: {:.2f} shape tests, and a median of {:.1f} us\n",
+               targets, tests, cost.median_us);
   }
   if (json) fmt::print("{{\"ok\":true,\"rooms\":[{}]}}\n", fmt::join(rooms, ","));
   return exit_good;

@@ -1,11 +1,13 @@
 // What a rewound ray costs the server, in rooms that differ in size but not in density.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "bench_meter.hpp"
 #include "bench_range.hpp"
@@ -19,7 +21,7 @@ enum class Cast { first, second };
 struct QueryCost {
   std::int64_t shots = 0;
   double seconds = 0;
-  double us = 0;  // of all the measured casts
+  double median_us = 0;
   std::int64_t shape_tests = 0;
   std::int64_t hits = 0;
 };
@@ -47,11 +49,12 @@ class QueryRoom {
     simulator_.run_until(warm_ms);
     cost_ = {.seconds = measured_ms / 1000};
     Meter::begin_count();
-    meter_.take_us();
+    times_us_.clear();
     simulator_.run_until(warm_ms + measured_ms);
     Meter::end_count(label.c_str());
-    cost_.us = meter_.take_us();
     if (cost_.hits == 0) throw std::runtime_error("no measured ray hit anything");
+    std::ranges::sort(times_us_);
+    cost_.median_us = times_us_[times_us_.size() / 2];
     return cost_;
   }
 
@@ -78,6 +81,7 @@ class QueryRoom {
     const Receipt receipt = seen.cast(query);
     if (which != measured_) return;
     meter_.stop();
+    times_us_.push_back(meter_.take_us());
     cost_.shape_tests += shape_tests_;
     cost_.hits += receipt.hit() ? 1 : 0;
   }
@@ -103,6 +107,7 @@ class QueryRoom {
   testkit::Simulator simulator_;
   testkit::Random random_{1};
   Meter meter_;
+  std::vector<double> times_us_;
   int frames_ = 0;
   std::int64_t shape_tests_ = 0;
   QueryCost cost_;
