@@ -116,6 +116,7 @@ void Gallery::move_along_courses(World& world, Tick state) const {
     target->stamp = static_cast<int>(state - options.start_tick);
     course(*target, seconds_at(state));
   }
+  if (!slab_course) return;
   for (auto slab : world.each<Slab>()) slab->position = slab_course(seconds_at(state));
 }
 
