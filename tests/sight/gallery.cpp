@@ -86,7 +86,8 @@ Game<Aim> Gallery::declare() const {
              field("from", &Aim::from), field("path", &Aim::path),
              field("wave", &Aim::wave).momentary());
   game.entity<Runner>("runner", 8, runner_rules, field("position", &Runner::position).position(),
-                      field("steps", &Runner::steps), field("hp", &Runner::hp).authoritative(),
+                      field("steps", &Runner::steps).range(0, 1e6),
+                      field("hp", &Runner::hp).authoritative(),
                       field("jumps", &Runner::jumps).teleports(),
                       field("secret", &Runner::secret).smooth().controller_only());
   game.entity<Target>(
@@ -98,7 +99,7 @@ Game<Aim> Gallery::declare() const {
       field("dial", &Target::dial).angle().precision(1e-5).smooth(),
       field("fuel", &Target::fuel).range(0, 1).smooth(), field("glow", &Target::glow).smooth(),
       field("height", &Target::height).rewindable(), field("stamp", &Target::stamp),
-      field("hp", &Target::hp), field("jumps", &Target::jumps).teleports(),
+      field("hp", &Target::hp).range(0, 1e6), field("jumps", &Target::jumps).teleports(),
       field("life", &Target::life).life(), field("shield", &Target::shield).shield(),
       field("dash", &Target::dash).evasion());
   game.entity<Slab>("slab", 1, slab_rules, field("position", &Slab::position).position());
