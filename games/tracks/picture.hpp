@@ -30,7 +30,8 @@ class Picture {
     std::ranges::sort(bodies_, [this](const Drawn& a, const Drawn& b) {
       return a->id != b->id ? a->id < b->id : alive_at_[a.id()] > alive_at_[b.id()];
     });
-    bodies_.erase(std::ranges::unique(bodies_, {}, id_of).begin(), bodies_.end());
+    const auto same_id = [](const Drawn& a, const Drawn& b) { return a->id == b->id; };
+    bodies_.erase(std::unique(bodies_.begin(), bodies_.end(), same_id), bodies_.end());
   }
 
   // In ascending order of id.
