@@ -26,14 +26,18 @@ std::span<SightLog> Client::take_sight_logs(Memory& memory) const {
 
 bool Client::describe_frame(Sight& sight) {
   sight = playback_.sight();
-  return screen_.is_playing_back();
+  return playback_.has_drawn();
 }
 
 void Client::write_volley(BitWriter& writer, int spare_bits, bool is_for_mail) {
+  // How long an input can be held up, and still be on time.
+  const Tick timely_ticks = static_cast<Tick>(steering_.wanted_ticks(input_sender_.loss())) + 2 +
+                            frame_us_ / config_.tick_us;
   std::array<ShotSender::Unacked, RETCON_MAX_PLAYERS> unacked{};
   for (const int track : local_.tracks()) {
     if (schema_.has_sights())
-      unacked[track] = {input_sender_.first_unacked(track), inputs_.frontier(track)};
+      unacked[track] = {input_sender_.first_unacked(track), inputs_.frontier(track) - timely_ticks,
+                        inputs_.frontier(track)};
   }
   const bool is_for_shots = wants_packet_for_shots();
   if (is_for_shots) post_.packets.take(now_us());

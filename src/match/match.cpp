@@ -65,7 +65,10 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
                               : "the last update has requests left: carry out all of them, or "
                                 "give the game a step callback"));
   }
-  if (closed_) return RETCON_OK;
+  if (closed_) [[unlikely]] {
+    has_frame_ = false;
+    return RETCON_OK;
+  }
   advance_clock(host_us);
   send_cursor_ = 0;
   if (now_us() >= supervise_us_) watch();

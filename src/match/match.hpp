@@ -138,6 +138,7 @@ class Match {
   // Some player has yet to connect. Meanwhile nobody loses a seat, as it may yet come back.
   [[nodiscard]] bool gathering() const;
   [[nodiscard]] bool departed() const { return departed_us_ != never; }
+  [[nodiscard]] bool is_leaving() const { return leaving_us_ != never || departed() || closed_; }
   void supervise_soon() { supervise_us_ = 0; }
 
   // Makes sure that there is a frame for a shot to name, even if the game draws none.
@@ -212,6 +213,7 @@ class Match {
   bool is_observed_;
   bool is_drawn_ = false;
   bool has_frame_ = false;  // of the last update
+  retcon_phase frame_phase_ = RETCON_PHASE_CONNECTING;
   Micros drawn_us_ = -never;
   bool leads_countdown_ = false;
   bool done_ = false;

@@ -13,6 +13,8 @@ constexpr Micros countdown_us = 120 * millisecond;
 }  // namespace
 
 void Match::watch() {
+  // A match that is not running is watched in each update, and has no ticks to end its frame.
+  if (phase_ != RETCON_PHASE_RUNNING) has_frame_ = false;
   const bool leaving = leaving_us_ != never;
   if (leaving && (now_us() - leaving_us_ >= parting_us || !has_mail_to_deliver())) {
     depart(RETCON_PHASE_LEFT, Message("this machine has left"));

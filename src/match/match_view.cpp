@@ -29,11 +29,11 @@ void Match::observe(const retcon_request* request) {
 
 void Match::compose_frame() {
   const bool is_running = phase_ == RETCON_PHASE_RUNNING;
-  if (is_running && has_frame_) return;
-  has_frame_ = is_running;
-  const Head at = head();
+  if (std::exchange(has_frame_, true) && frame_phase_ == phase_) return;
+  frame_phase_ = phase_;
+  // The first frame has only one state to show.
   if (!is_running || !std::exchange(is_drawn_, true))
-    screen_.glide().see_head(*state(), at.tick, at.share, now_us());
+    screen_.glide().see_head(*state(), head().tick, 1, now_us());
   is_observed_ = true;
   screen_.compose(*state(), !is_running);
 }

@@ -20,7 +20,7 @@ Served::Served(const retcon_game& game, const retcon_options& options, Memory& m
       sheets_(schema_, entity_layout_, layout_, memory),
       tick_clock_(config_.tick_rate),
       sampler_(game, schema_, sheets_, memory),
-      triggers_(schema_, inputs_, local_),
+      triggers_(inputs_, local_),
       message_bytes_(memory.take<std::uint8_t>(CellRing::cells_for(config_.message_buffer_bytes) *
                                                Cell::capacity)) {
   board_.carry(*this);
@@ -97,15 +97,18 @@ Micros Served::patience_us(const Channel& channel) const {
   return trip_us + 2 * config_.tick_us;
 }
 
-void Served::write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
-                        bool is_for_mail) const {
+int Served::write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
+                       bool is_for_mail) const {
   if (is_for_mail) post.packets.take(now_us());
   const int reserve_bits = writer.room() - room_bits;
   if (schema_.has_shots()) {
-    post.receipts.write(writer, post.mail.has_news(now_us()) ? room_bits / 2 : room_bits, now_us(),
+    const int share_bits = post.mail.has_news(now_us()) ? room_bits / 2 : room_bits;
+    post.receipts.write(writer, post.sends_receipts ? share_bits : 0, now_us(),
                         patience_us(channel));
   }
-  post.mail.write(writer, writer.room() - reserve_bits, now_us(), patience_us(channel));
+  const int left_bits = writer.room() - reserve_bits;
+  post.mail.write(writer, left_bits, now_us(), patience_us(channel));
+  return (room_bits - left_bits) / 8;
 }
 
 }  // namespace retcon::core

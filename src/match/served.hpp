@@ -28,11 +28,13 @@ class Served : public Match, protected Cargo {
   struct Post {
     Post(const Config& config, const Schema& schema, Memory& memory);
     [[nodiscard]] bool wants_packet(Micros now_us) const {
-      return (mail.has_news(now_us) || receipts.has_news(now_us)) && packets.open(now_us);
+      return (mail.has_news(now_us) || (sends_receipts && receipts.has_news(now_us))) &&
+             packets.open(now_us);
     }
 
     Mail mail;
     Mail receipts;  // of shots, from the server
+    bool sends_receipts = true;
     Allowance packets;
   };
 
@@ -44,8 +46,9 @@ class Served : public Match, protected Cargo {
   [[nodiscard]] bool has_mail_to_deliver() override;
   void hear(Channel& /*channel*/, const Packet& /*packet*/) override {}
 
-  void write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
-                  bool is_for_mail) const;
+  // Returns the bytes that went on receipts.
+  int write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
+                 bool is_for_mail) const;
   void write_no_mail(BitWriter& writer) const { writer.write(0, schema_.has_shots() ? 2 : 1); }
   void read_mail(BitReader& reader, Post& post) {
     if (schema_.has_shots()) post.receipts.read(reader);

@@ -1,5 +1,6 @@
 // How a local player's shots and triggers come to say what it saw.
 #include <cmath>
+#include <cstring>
 
 #include "match/served.hpp"
 
@@ -14,7 +15,9 @@ bool Served::testify() {
 SightSlip Served::sight_slip() { return testify() ? codec_.write(testimony_) : SightSlip{}; }
 
 void Served::note_input(int track, const void* input) {
-  if (triggers_.is_pulled(input)) triggers_.latch(track, sight_slip());
+  InputValue value{};
+  std::memcpy(value.data(), input, layout_.size_bytes());
+  if (layout_.pulls_trigger(value.data())) triggers_.latch(track, sight_slip());
 }
 
 void Served::sample(Tick tick) {
@@ -38,7 +41,7 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("%s", retcon_refusal_text(RETCON_BAD_QUERY)));
   }
-  if (phase() != RETCON_PHASE_RUNNING || !takes_shots() || !testify()) {
+  if (phase() == RETCON_PHASE_CONNECTING || is_leaving() || !takes_shots() || !testify()) {
     return fail(error, RETCON_OUT_OF_ORDER,
                 Message("there is no view to shoot at: the match has not begun, or is over"));
   }

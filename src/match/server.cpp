@@ -37,7 +37,9 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
               config_.client_bytes_per_second > 0, memory),
       packer_(captures_, config_.clients(), memory),
       umpire_(game, schema_, seats_, captures_, sampler_, screen_.glide(), referee_,
-              {config_.shots_per_second, grace_ticks(), config_.snapshot_every_ticks}, memory),
+              {config_.shots_per_second, grace_ticks(), config_.prediction_window_ticks,
+               config_.snapshot_every_ticks},
+              memory),
       own_stand_(umpire_, RETCON_SERVER, nullptr, nullptr, memory),
       players_(memory.take<Seat>(config_.players)) {
   auto* guests = static_cast<Guest*>(memory.take_bytes(sizeof(Guest) * config_.clients()));
@@ -134,6 +136,7 @@ void Server::restart(Channel& channel) {
   guest.post.receipts.clear();
   guest.inputs.clear();
   guest.stand.clear();
+  guest.post.sends_receipts = true;
 }
 
 retcon_status Server::check_guest(Machine machine, retcon_error* error) const {

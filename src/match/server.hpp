@@ -30,6 +30,11 @@ class Server final : public Served {
   struct Guest {
     Guest(Server& server, Machine machine, Memory& memory);
 
+    void ration_receipts() {
+      post.sends_receipts = budget.affords_receipts();
+      stand.set_terse(!post.sends_receipts);
+    }
+
     // What starts afresh with each client that takes the seat.
     struct Visit {
       Tick leaves = never;              // the first tick without its players

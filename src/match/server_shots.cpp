@@ -21,9 +21,10 @@ void Server::judge_shots(Tick tick) {
   World& live = timeline_.history().live();
   live.tick = tick;
   umpire_.set_time(now_us());
-  umpire_.judge(own_stand_, live, tick, timeline_.over());
+  umpire_.judge(own_stand_, live, tick, step_inputs_.present, timeline_.over());
   for (Guest& guest : guests_.first(config_.machines)) {
-    if (tick < guest.visit.leaves) umpire_.judge(guest.stand, live, tick, timeline_.over());
+    if (tick < guest.visit.leaves)
+      umpire_.judge(guest.stand, live, tick, step_inputs_.present, timeline_.over());
   }
 }
 

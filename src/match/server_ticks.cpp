@@ -123,6 +123,7 @@ void Server::offer_snapshot(Machine machine) {
   guest.budget.earn(now_us(), std::max(2 * interval_us, 100 * millisecond));
   // All clients must end with the same state, whatever that costs.
   if (timeline_.over()) guest.budget.lift();
+  guest.ration_receipts();
   next = guest.budget.affords_snapshot() ? snapshot : snapshot + 1;
 }
 

@@ -95,8 +95,9 @@ void Server::write(Channel& channel, BitWriter& writer) {
   if (goes_on) {
     write_no_mail(writer);
   } else {
-    write_mail(writer, guest.post, channel, is_for_mail ? writer.room() - 16 : passenger_bits,
-               is_for_mail);
+    const int room_bits = is_for_mail ? writer.room() - 16 : passenger_bits;
+    guest.budget.note_receipts(write_mail(writer, guest.post, channel, room_bits, is_for_mail));
+    guest.ration_receipts();
   }
   writer.flag(has_blocks);
   if (has_blocks) packer_.write(writer, channel.link.sent());

@@ -1,5 +1,7 @@
 #include "replicate/input_uplink.hpp"
 
+#include <utility>
+
 namespace retcon::core {
 namespace {
 
@@ -138,6 +140,7 @@ void InputIntake::keep_late_taps(int track, Tick first, Tick tick) {
   for (Tick late = std::max(first, tick - grace_ticks_); late < end; ++late) {
     InputValue input{};
     layout.copy_declared(table_.track(track).at(late), input.data());
+    if (layout.taps_trigger(input.data())) tracks_[track].late_shot = input;
     layout.keep_momentary(input, tracks_[track].late_taps);
     tracks_[track].has_late_taps = true;
   }
@@ -154,6 +157,12 @@ void InputIntake::take(int track, int player, Tick tick, const Guesser& guesser,
   if (!tracks_[track].has_late_taps) return;
   InputValue input{};
   layout.copy_declared(row, input.data());
+  // A shot is judged on the view that it was fired at, so it needs the aim that went with that.
+  InputValue shot = std::exchange(tracks_[track].late_shot, {});
+  if (layout.taps_trigger(shot.data()) && !layout.pulls_trigger(row)) {
+    layout.keep_momentary(input, shot);
+    input = shot;
+  }
   layout.keep_momentary(tracks_[track].late_taps, input);
   layout.copy_declared(input.data(), row);
   tracks_[track].late_taps = {};

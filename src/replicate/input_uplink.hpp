@@ -77,6 +77,7 @@ class InputIntake {
 
   struct Track {
     InputValue late_taps{};
+    InputValue late_shot{};  // the newest of those inputs that taps a trigger, or zero
     Gap gap;
     bool has_late_taps = false;
   };

@@ -1,6 +1,7 @@
 #include "rewind/eras.hpp"
 
 #include <limits>
+#include <utility>
 
 #include "view/blend.hpp"
 
@@ -25,27 +26,41 @@ Eras::Eras(const Schema& schema, const Captures& captures, int every_ticks, Memo
       captures_(captures),
       every_ticks_(every_ticks),
       era_snapshots_(std::max(1, schema.tick_rate() / eras_per_second / every_ticks)),
-      rings_(memory.take<std::span<Era>>(schema.types().size())),
+      shelves_(memory.take<Shelf>(schema.types().size())),
       scratch_(memory.take<std::byte>(schema.largest_entity_bytes()).data()) {
-  for (std::size_t type = 0; type < rings_.size(); ++type) {
+  for (std::size_t type = 0; type < shelves_.size(); ++type) {
     const Schema::Type& described = schema.types()[type];
     if (!described.is_rewound || !described.is_hittable()) continue;
-    rings_[type] =
+    shelves_[type].ring =
         memory.take<Era>(described.compensation_window / fine_of(era_snapshots_ * every_ticks) + 2);
-    for (Era& era : rings_[type]) era.tree = BoxTree(described.slots, memory);
+    for (Era& era : shelves_[type].ring) era.tree = BoxTree(described.slots, memory);
+    if (every_ticks > 1) shelves_[type].recent.tree = BoxTree(described.slots, memory);
   }
 }
 
 const BoxTree& Eras::tree(std::uint32_t type, Fine time) {
   const std::int64_t before = time / fine_of(every_ticks_);
   const std::int64_t number = before / era_snapshots_;
-  Era& era = rings_[type][number % std::ssize(rings_[type])];
+  Era& era = shelves_[type].ring[number % std::ssize(shelves_[type].ring)];
   const std::int64_t first = number * era_snapshots_;
   if (era.first != first || era.last < std::min(before + 1, captures_.newest())) {
     era.first = first;
     era.last = std::min(first + era_snapshots_, captures_.newest());
     survey(type, era);
   }
+  return era.tree;
+}
+
+const BoxTree& Eras::recent_tree(std::uint32_t type, const Table& present, Fine now) {
+  Era& era = shelves_[type].recent;
+  if (std::exchange(shelves_[type].recent_at, now) == now) return era.tree;
+  era.last = captures_.newest();
+  era.tree.clear();
+  for (std::uint32_t slot = 0; slot < *present.used; ++slot) {
+    if (present.slots[slot].entity != 0)
+      add_slot(captures_.sheets().entities(type), slot, era.last, present.at(slot), era);
+  }
+  era.tree.build();
   return era.tree;
 }
 
@@ -59,12 +74,14 @@ void Eras::survey(std::uint32_t type, Era& era) const {
     SlotMask occupied = 0;
     for (std::int64_t snapshot = first; snapshot <= era.last; ++snapshot)
       occupied |= captures_.cover(snapshot, block).shown;
-    for (const int bit : IdSet(occupied)) add_slot(sheet, where.first_slot + bit, first, era);
+    for (const int bit : IdSet(occupied))
+      add_slot(sheet, where.first_slot + bit, first, nullptr, era);
   }
   era.tree.build();
 }
 
-void Eras::add_slot(const Sheet& sheet, std::uint32_t slot, std::int64_t first, Era& era) const {
+void Eras::add_slot(const Sheet& sheet, std::uint32_t slot, std::int64_t first,
+                    const std::byte* live, Era& era) const {
   const Schema::Type& type = schema_.types()[sheet.type];
   const Frames& frames = captures_.frames();
   const std::uint32_t lane =
@@ -72,6 +89,12 @@ void Eras::add_slot(const Sheet& sheet, std::uint32_t slot, std::int64_t first, 
   constexpr double far = std::numeric_limits<double>::infinity();
   Vec3 low{far, far, far};
   Vec3 high = -low;
+  const auto include = [&](const std::byte* entity) {
+    const Vec3 at = position_of(type, entity);
+    low = {std::min(low.x, at.x), std::min(low.y, at.y), std::min(low.z, at.z)};
+    high = {std::max(high.x, at.x), std::max(high.y, at.y), std::max(high.z, at.z)};
+  };
+  if (live != nullptr) include(live);
   // The receipt for such a shot must say that the pose was replaced, so the search must find it.
   const std::int64_t earlier = std::max(first - lingering_snapshots, oldest());
   const bool has_jumped =
@@ -79,9 +102,7 @@ void Eras::add_slot(const Sheet& sheet, std::uint32_t slot, std::int64_t first, 
   for (std::int64_t snapshot = has_jumped ? earlier : first; snapshot <= era.last; ++snapshot) {
     if ((captures_.cover(snapshot, sheet.block_of(slot)).shown & sheet.bit_of(slot)) == 0) continue;
     type.position->codec.decode(frames.row(snapshot, sheet, slot) + lane, scratch_);
-    const Vec3 at = position_of(type, scratch_);
-    low = {std::min(low.x, at.x), std::min(low.y, at.y), std::min(low.z, at.z)};
-    high = {std::max(high.x, at.x), std::max(high.y, at.y), std::max(high.z, at.z)};
+    include(scratch_);
   }
   // Whatever a client claims, the pose that is tested is this near to the truth.
   const double reach = type.rules.hit_radius + type.rules.claim_tolerance;

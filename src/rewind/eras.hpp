@@ -16,6 +16,10 @@ class Eras {
   // For a type that is rewound and hittable, and a time in its window that snapshots have reached.
   const BoxTree& tree(std::uint32_t type, Fine time);
 
+  // The same for the time from the newest snapshot to the live state, as this tick's first shot
+  // finds that.
+  const BoxTree& recent_tree(std::uint32_t type, const Table& present, Fine now);
+
  private:
   struct Era {
     std::int64_t first = -1;
@@ -23,8 +27,16 @@ class Eras {
     BoxTree tree;
   };
 
+  struct Shelf {
+    std::span<Era> ring;
+    Era recent;
+    Fine recent_at = -1;
+  };
+
   void survey(std::uint32_t type, Era& era) const;
-  void add_slot(const Sheet& sheet, std::uint32_t slot, std::int64_t first, Era& era) const;
+  // `live` is null, or the entity in that slot now.
+  void add_slot(const Sheet& sheet, std::uint32_t slot, std::int64_t first, const std::byte* live,
+                Era& era) const;
   [[nodiscard]] std::int64_t oldest() const {
     return std::max<std::int64_t>(0, captures_.newest() - captures_.frames().depth() + 1);
   }
@@ -33,7 +45,7 @@ class Eras {
   const Captures& captures_;
   int every_ticks_;
   std::int64_t era_snapshots_;
-  std::span<std::span<Era>> rings_;  // by type
+  std::span<Shelf> shelves_;  // by type
   std::byte* scratch_;
 };
 

@@ -106,7 +106,7 @@ retcon_receipt Flight::catch_up(retcon_projectile& projectile, std::uint64_t tag
   Fine claimed = vantage.now;
   Fine granted = vantage.now;
   for (const Schema::Type& type : referee.schema().types()) {
-    if (!vantage.rewinds(type)) continue;
+    if (!vantage.rewinds(type) || !type.is_hittable()) continue;
     claimed = std::min(claimed, vantage.glance.time_of(type));
     granted = std::min(granted, vantage.time_of(type));
   }

@@ -20,6 +20,14 @@ Hindsight::Hindsight(const Schema& schema, const Captures& captures, const Sampl
       scratch_(memory.take<std::byte>(schema.largest_entity_bytes()).data()),
       other_scratch_(memory.take<std::byte>(schema.largest_entity_bytes()).data()) {}
 
+const BoxTree* Hindsight::index(const Vantage& vantage, const Table& present, std::uint32_t type) {
+  const Fine time = vantage.time_of(schema_.types()[type]);
+  if (extent_.newest < 0) return nullptr;
+  if (time <= fine_of(extent_.last_tick)) return &eras_.tree(type, time);
+  // The step may yet move things out of their boxes, so only a player's claim is worth that risk.
+  return vantage.is_claimed ? &eras_.recent_tree(type, present, vantage.now) : nullptr;
+}
+
 bool Hindsight::recall_truth(const Vantage& vantage, const Table& present, std::uint32_t type,
                              std::uint32_t slot, std::byte* out) const {
   const Schema::Type& described = schema_.types()[type];
@@ -29,7 +37,12 @@ bool Hindsight::recall_truth(const Vantage& vantage, const Table& present, std::
       find_keys(captures_, captures_.frames(), extent_, sampler_.sheet(type), slot, time);
   const Sampler::Sample sample =
       sampler_.sample(type, slot, keys, std::min(time, newest), out, Sampler::Path::straight);
-  if (!is_same_life(described, sample.slot.entity, out, present, slot)) return false;
+  if (!is_same_life(described, sample.slot.entity, out, present, slot)) {
+    // It has begun since the newest snapshot, so no client has drawn it.
+    const bool is_new = time > newest && vantage.sight == nullptr;
+    if (is_new) std::memcpy(out, present.at(slot), present.size);
+    return is_new;
+  }
   if (time > newest && !is_break(described, out, present.at(slot))) {
     std::memcpy(other_scratch_, out, present.size);
     interpolate(described, other_scratch_, present.at(slot),
@@ -78,17 +91,19 @@ bool Hindsight::may_have_missed(const Feed& feed, std::uint32_t type, std::uint3
   };
   const retcon_entity entity = recall_row(start, scratch_);
   int sendings = 0;
-  for (std::int64_t snapshot = start; snapshot >= oldest && sendings < sendings_to_be_sure;
-       --snapshot) {
+  for (std::int64_t snapshot = start; sendings < sendings_to_be_sure; --snapshot) {
+    if (snapshot < feed.first()) return true;
+    // It is older than all that is kept, and a budget may have had no need to send it again.
+    if (snapshot < oldest) return false;
     const Cover cover = feed.cover(snapshot, block);
     if ((cover.shown & sheet.bit_of(slot)) == 0) return snapshot < start;
     if (recall_row(snapshot, other_scratch_) != entity ||
         differs_in(described, RETCON_FIELD_LIFE, scratch_, other_scratch_))
-      break;
+      return true;
     sendings +=
         (cover.known & sheet.bit_of(slot)) != 0 && feed.carrier(snapshot, block) >= 0 ? 1 : 0;
   }
-  return sendings < sendings_to_be_sure;
+  return false;
 }
 
 bool Hindsight::was_shown(const Feed& feed, std::uint32_t type, std::uint32_t slot,

@@ -18,11 +18,7 @@ class Hindsight {
   void note_capture(Tick tick) { extent_ = {captures_.newest(), tick, extent_.every_ticks}; }
 
   // As in Past. `feed` is the shooter's, or null for a player on this machine.
-  const BoxTree* index(std::uint32_t type, Fine time) {
-    // Past the newest snapshot, the truth leads to the live state.
-    return extent_.newest >= 0 && time <= fine_of(extent_.last_tick) ? &eras_.tree(type, time)
-                                                                     : nullptr;
-  }
+  const BoxTree* index(const Vantage& vantage, const Table& present, std::uint32_t type);
   bool recall(const Vantage& vantage, const Feed* feed, const Table& present, std::uint32_t type,
               std::uint32_t slot, std::byte* out, Remarks& remarks) const;
   // Whether interest let that client know of the slot.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 
 #include "geometry/box_tree.hpp"
 #include "retcon/hits.h"
@@ -20,7 +22,14 @@ struct Vantage {
     return caps(type) ? now - type.max_rewind : std::min(glance.time_of(type), now);
   }
 
+  // A client draws what it predicts about where the server then has it.
+  [[nodiscard]] bool drew_ahead(const Schema::Type& type, const retcon_slot& slot) const {
+    return type.rules.prediction != RETCON_PREDICT_NONE &&
+           std::ranges::binary_search(client_players, slot.controller);
+  }
+
   int player = RETCON_NO_PLAYER;
+  std::span<const int> client_players;  // of its client, if it has one
   bool is_past = false;
   bool is_claimed = false;       // by that player, and not chosen by the game
   const Sight* sight = nullptr;  // null for the truth, as near as this machine knows it
@@ -54,15 +63,16 @@ class Past {
   // Points `vantage` at what its player saw, or leaves it in the present.
   virtual Ruling look(Vantage& vantage, Tick tick) = 0;
   // Holds every entity that may be tested near a place at that time. Null if all must be tried.
-  virtual const BoxTree* index(const Vantage& /*vantage*/, std::uint32_t /*type*/) {
+  virtual const BoxTree* index(const Vantage& /*vantage*/, const Table& /*present*/,
+                               std::uint32_t /*type*/) {
     return nullptr;
   }
   // Writes the entity that is in that slot of `present` as it then was. Returns false if it was not
   // there.
   virtual bool recall(const Vantage& vantage, const Table& present, std::uint32_t type,
                       std::uint32_t slot, std::byte* out, Remarks& remarks) = 0;
-  // A step has shot. Returns whether this machine's game is to hear of that, as `receipt` then is.
-  virtual bool file(const World& world, retcon_receipt& receipt) = 0;
+  // A step has shot. Returns whether this machine's game is to hear of that.
+  virtual bool file(const World& world, const retcon_receipt& receipt) = 0;
 
  protected:
   ~Past() = default;

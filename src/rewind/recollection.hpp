@@ -28,6 +28,7 @@ class Recollection final : public Past {
     const SightLog::Entry* entry = logs_[seat - players_.begin()].newest(tick, grace_ticks_);
     if (entry == nullptr || !codec_.read(entry->slip, testimony_)) return {RETCON_NO_VIEW};
     vantage.is_past = vantage.is_claimed = true;
+    vantage.client_players = players_;
     vantage.sight = &testimony_.sight;
     vantage.glance = testimony_.sight.glance;
     return {};
@@ -48,7 +49,7 @@ class Recollection final : public Past {
   }
 
   // The server's receipt is the one that counts.
-  bool file(const World& /*world*/, retcon_receipt& /*receipt*/) override { return false; }
+  bool file(const World& /*world*/, const retcon_receipt& /*receipt*/) override { return false; }
 
  private:
   const Schema& schema_;

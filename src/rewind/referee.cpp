@@ -12,6 +12,9 @@ namespace {
 // Far more than rounding, so that a quick test never turns away what the exact one would take.
 constexpr double roomy = 1 + 1e-6;
 
+// Of one type in one query. The rest get their true poses, so that a huge sweep costs little.
+constexpr int most_rebuilds = 128;
+
 retcon_shape placed(retcon_shape shape, const Pose& pose) {
   shape.centre = pose.position + rotated(shape.centre, pose.rotation);
   shape.rotation = pose.rotation * normalised(shape.rotation);
@@ -60,7 +63,8 @@ retcon_receipt Referee::blank(int player, std::uint64_t tag, Ruling ruling) cons
           .present = {{}, no_rotation}};
 }
 
-retcon_receipt Referee::open(const retcon_moment& moment, std::uint64_t tag, Vantage& vantage) {
+retcon_receipt Referee::open(const retcon_moment& moment, std::uint64_t tag, Vantage& vantage,
+                             const Schema::Type* only) {
   vantage = {.player = moment.player, .now = fine_of(tick_)};
   const auto refuse = [&](retcon_refusal why) { return blank(moment.player, tag, {why}); };
   if (moment.kind == RETCON_SEEN && past_ != nullptr) {
@@ -81,7 +85,7 @@ retcon_receipt Referee::open(const retcon_moment& moment, std::uint64_t tag, Van
 
   retcon_receipt receipt = blank(moment.player, tag);
   for (const Schema::Type& type : schema_.types()) {
-    if (!vantage.rewinds(type)) continue;
+    if (!vantage.rewinds(type) || !(only != nullptr ? &type == only : type.is_hittable())) continue;
     const Fine time = vantage.glance.time_of(type);
     if (time > vantage.now) return refuse(RETCON_IN_FUTURE);
     if (time < std::max<Fine>(0, vantage.now - type.compensation_window))
@@ -92,7 +96,7 @@ retcon_receipt Referee::open(const retcon_moment& moment, std::uint64_t tag, Van
   return receipt;
 }
 
-void Referee::file(const World& world, retcon_receipt receipt) {
+void Referee::file(const World& world, const retcon_receipt& receipt) {
   if (stepping_ && (past_ == nullptr || past_->file(world, receipt))) receipts_.add(receipt);
 }
 
@@ -100,7 +104,8 @@ const std::byte* Referee::value_at(const World& world, const Vantage& vantage, s
                                    std::uint32_t slot, Remarks& remarks) {
   const Schema::Type& described = schema_.types()[type];
   const Table present = world.table(type);
-  if (!vantage.rewinds(described)) return present.at(slot);
+  if (!vantage.rewinds(described) || vantage.drew_ahead(described, present.slots[slot]))
+    return present.at(slot);
   if (!past_->recall(vantage, present, type, slot, recalled_, remarks)) return nullptr;
   if (vantage.caps(described)) remarks.notes |= RETCON_NOTE_CAPPED;
   std::memcpy(rewound_, present.at(slot), present.size);
@@ -120,22 +125,34 @@ void Referee::for_each_candidate(const World& world, const Vantage& vantage,
         described.rules.obstacle ? RETCON_SKIP_OBSTACLES : RETCON_SKIP_TARGETS;
     if (!described.is_hittable() || (query.skips & kind) != 0) continue;
     const Table table = world.table(type);
+    Vantage believed = vantage;
     const auto consider = [&](std::uint32_t slot) {
       const retcon_slot& held = table.slots[slot];
       const bool is_own = vantage.player >= 0 && held.controller == vantage.player;
       if (held.entity == 0 || held.entity == query.ignored || is_own) return share;
       Candidate candidate{type, slot};
-      candidate.value = value_at(world, vantage, type, slot, candidate.remarks);
+      candidate.value = value_at(world, believed, type, slot, candidate.remarks);
+      if (believed.sight != vantage.sight) candidate.remarks.notes |= RETCON_NOTE_REPLACED;
       if (candidate.value == nullptr) return share;
       candidate.distance = distance_from_path(position_of(described, candidate.value), query);
       return share = visit(candidate);
     };
-    const BoxTree* tree = vantage.rewinds(described) ? past_->index(vantage, type) : nullptr;
-    if (tree != nullptr) {
-      tree->sweep(query.shape.centre, query.path, half_extent_of(query.shape), consider);
-    } else {
-      for (std::uint32_t slot = 0; slot < *table.used; ++slot) consider(slot);
+    const BoxTree* tree = vantage.rewinds(described) ? past_->index(vantage, table, type) : nullptr;
+    const auto is_in_tree = [&](std::uint32_t slot) {
+      return tree != nullptr && !vantage.drew_ahead(described, table.slots[slot]);
+    };
+    // A client's only player cannot hit its own.
+    for (std::uint32_t slot = 0;
+         (tree == nullptr || vantage.client_players.size() > 1) && slot < *table.used; ++slot) {
+      if (!is_in_tree(slot)) consider(slot);
     }
+    if (tree == nullptr) continue;
+    int rebuilds = 0;
+    tree->sweep(query.shape.centre, query.path, half_extent_of(query.shape),
+                [&](std::uint32_t slot) {
+                  if (++rebuilds > most_rebuilds) believed.sight = nullptr;
+                  return is_in_tree(slot) ? consider(slot) : share;
+                });
   }
 }
 
@@ -182,8 +199,9 @@ void Referee::name_subject(const World& world, const Vantage& vantage, const Can
   receipt.tested = pose_of(type, candidate.value);
   receipt.present = pose_of(type, present.at(candidate.slot));
   receipt.notes = candidate.remarks.notes;
-  receipt.rewound_ms =
-      vantage.rewinds(type) ? 1000 * schema_.seconds(vantage.now - vantage.time_of(type)) : 0;
+  const bool is_rewound =
+      vantage.rewinds(type) && !vantage.drew_ahead(type, present.slots[candidate.slot]);
+  receipt.rewound_ms = is_rewound ? 1000 * schema_.seconds(vantage.now - vantage.time_of(type)) : 0;
 }
 
 void Referee::name_contact(const Candidate& candidate, const retcon_contact& contact,
@@ -273,12 +291,11 @@ std::uint32_t Referee::overlap(const World& world, const retcon_moment& moment, 
 bool Referee::recall(const World& world, const retcon_moment& moment, std::uint32_t type,
                      retcon_entity entity, void* value, retcon_refusal& refusal) {
   Vantage vantage;
-  refusal = open(moment, 0, vantage).refusal;
+  refusal =
+      open(moment, 0, vantage, type < schema_.types().size() ? &schema_.types()[type] : nullptr)
+          .refusal;
   const std::int32_t slot = world.find(type, entity);
   if (refusal != RETCON_NOT_REFUSED || slot < 0) return false;
-  // A player sees its own entities about where they are.
-  if (vantage.is_claimed && world.table(type).slots[slot].controller == vantage.player)
-    vantage.is_past = false;
   Remarks remarks;
   const std::byte* found = value_at(world, vantage, type, slot, remarks);
   if (found != nullptr) std::memmove(value, found, schema_.types()[type].size);

@@ -28,9 +28,11 @@ class Referee {
   [[nodiscard]] const ReceiptQueue& receipts() const { return receipts_; }
   // Says only who shot and when, and why that is refused if it is.
   [[nodiscard]] retcon_receipt blank(int player, std::uint64_t tag, Ruling ruling = {}) const;
-  // Checks the moment, and gives the receipt of a miss or a refusal.
-  retcon_receipt open(const retcon_moment& moment, std::uint64_t tag, Vantage& vantage);
-  void file(const World& world, retcon_receipt receipt);
+  // Checks the moment for one type, or for all that can be hit. Gives the receipt of a miss or a
+  // refusal.
+  retcon_receipt open(const retcon_moment& moment, std::uint64_t tag, Vantage& vantage,
+                      const Schema::Type* only = nullptr);
+  void file(const World& world, const retcon_receipt& receipt);
 
   retcon_receipt cast(const World& world, const retcon_moment& moment, const retcon_query& query);
   std::uint32_t overlap(const World& world, const retcon_moment& moment, retcon_query query,

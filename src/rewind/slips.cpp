@@ -129,19 +129,18 @@ PacketSet::Earlier read_earlier(BitReader& reader, const PacketSet& now) {
   return then;
 }
 
-void write_sight(BitWriter& writer, const Sight& sight, std::size_t revisions,
-                 std::int64_t most_packets) {
+void write_sight(BitWriter& writer, const Sight& sight, std::int64_t most_packets) {
   const PacketSet& packets = sight.packets;
   std::int64_t oldest = std::min(sight.oldest_packet, packets.newest);
-  for (const Revision& revision : sight.revisions().last(revisions))
+  for (const Revision& revision : sight.revisions())
     oldest = std::min(oldest, revision.oldest_packet);
   write_glance(writer, sight.glance, first_glance);
   writer.number(packets.newest + 1);
   write_age_list(writer, std::min(packets.newest - oldest + spare_packets, most_packets),
                  [&](std::int64_t age) { return packets.missing[age]; });
-  writer.write_gamma(revisions);
+  writer.write_gamma(sight.revision_count);
   const Glance* later = &sight.glance;
-  for (std::size_t i = 1; i <= revisions; ++i) {
+  for (std::size_t i = 1; i <= sight.revision_count; ++i) {
     const Revision& revision = sight.revision_list[sight.revision_count - i];
     write_glance(writer, revision.glance, *std::exchange(later, &revision.glance));
     write_earlier(writer, revision.before, packets);
@@ -171,15 +170,15 @@ void read_testimony(BitReader& reader, Testimony& testimony) {
 }  // namespace
 
 BitWriter SlipCodec::write_testimony(const Testimony& testimony) {
-  std::size_t revisions = testimony.sight.revision_count;
+  Sight sight = testimony.sight;
   for (std::int64_t packets = PacketSet::reach;;) {
     BitWriter writer(buffer_, RETCON_MAX_DATAGRAM_BYTES);
     writer.number(testimony.fired_ms);
-    write_sight(writer, testimony.sight, revisions, packets);
+    write_sight(writer, sight, packets);
     if (8 * RETCON_MAX_DATAGRAM_BYTES - writer.room() <= 8 * static_cast<int>(SightSlip::capacity))
       return writer;
-    if (revisions > 0) {
-      --revisions;
+    if (sight.revision_count > 0) {
+      sight.drop_lightest_revision();
     } else {
       packets /= 2;
     }

@@ -48,7 +48,7 @@ struct SentReceipt {
 
 class SlipCodec {
  public:
-  // What does not fit is left out, the oldest first.
+  // What does not fit is left out, the least important first.
   SightSlip write(const Testimony& testimony);
   ShotSlip write(const Testimony& testimony, const retcon_query& query);
   ReceiptSlip write(const SentReceipt& sent);

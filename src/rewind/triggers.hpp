@@ -4,7 +4,6 @@
 
 #include "rewind/volley.hpp"
 #include "timeline/local_inputs.hpp"
-#include "view/blend.hpp"
 
 namespace retcon::core {
 
@@ -14,12 +13,8 @@ namespace retcon::core {
 // sight, so the whole input of that moment is kept for the tick, and the newest is put back after.
 class Triggers {
  public:
-  Triggers(const Schema& schema, const InputTable& table, LocalInputs& local)
-      : schema_(schema), table_(table), local_(local) {}
+  Triggers(const InputTable& table, LocalInputs& local) : table_(table), local_(local) {}
 
-  [[nodiscard]] bool is_pulled(const void* input) const {
-    return is_set_in(schema_.input(), RETCON_FIELD_TRIGGER, static_cast<const std::byte*>(input));
-  }
   // The input that was just set pulls one.
   void latch(int track, const SightSlip& sight) {
     latches_[track] = {true, local_.held(track), sight};
@@ -41,8 +36,11 @@ class Triggers {
       Latch& latch = latches_[track];
       const Tick last = table_.frontier(track) - 1;
       const bool was_taken = last >= frontiers[track];
-      if (was_taken && is_pulled(table_.track(track).at(last)))
-        logs[track].put(last, latch.is_set ? latch.sight : look());
+      const InputWord* input = table_.track(track).at(last);
+      if (was_taken && table_.layout().pulls_trigger(input)) {
+        logs[track].put(last, latch.is_set ? latch.sight : look(),
+                        table_.layout().taps_trigger(input));
+      }
       if (!latch.is_set) continue;
       table_.layout().copy_held(newest[track].data(), newest[track].data());
       local_.hold(track, newest[track].data());
@@ -57,7 +55,6 @@ class Triggers {
     SightSlip sight{};
   };
 
-  const Schema& schema_;
   const InputTable& table_;
   LocalInputs& local_;
   std::array<Latch, RETCON_MAX_PLAYERS> latches_{};

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "pacing/playback_clock.hpp"
+
 namespace retcon::core {
 
 Umpire::Stand::Stand(Umpire& umpire, Machine machine, const Feed* feed, Mail* receipts,
@@ -14,15 +16,14 @@ Umpire::Stand::Stand(Umpire& umpire, Machine machine, const Feed* feed, Mail* re
       shots_(umpire.schema_.has_shots() && !players_.empty(), memory) {
   const Schema& schema = umpire.schema_;
   if (memory.failed()) return;
-  // A client's inputs come a few ticks early, and the server's own are here for their whole delay.
-  const Tick ahead_ticks =
-      feed != nullptr ? std::max(24, schema.tick_rate() / 2) : RETCON_MAX_INPUT_DELAY_TICKS + 1;
+  // A client's inputs are ahead by up to its prediction, and the server's own by their whole delay.
+  const Limits& limits = umpire.limits_;
+  const Tick ahead_ticks = feed != nullptr ? limits.prediction_ticks + limits.grace_ticks + 16
+                                           : RETCON_MAX_INPUT_DELAY_TICKS + 1;
   for (int track = 0; track < std::ssize(players_); ++track) {
     umpire.shooters_[players_[track]] = {this, track};
-    if (schema.has_sights())
-      logs_[track] = SightLog(umpire.limits_.grace_ticks + ahead_ticks, memory);
-    if (schema.has_sights() || schema.has_shots())
-      cadences_[track] = Cadence(umpire.limits_.shots_per_second, memory);
+    if (schema.has_sights()) logs_[track] = SightLog(limits.grace_ticks + ahead_ticks, memory);
+    if (schema.has_shots()) cadences_[track] = Cadence(limits.shots_per_second, memory);
   }
 }
 
@@ -30,6 +31,7 @@ void Umpire::Stand::clear() {
   for (const SightLog& log : logs_) log.clear();
   for (Cadence& cadence : cadences_) cadence.clear();
   shots_.clear();
+  is_terse_ = false;
 }
 
 Umpire::Umpire(const retcon_game& game, const Schema& schema, const Seats& seats,
@@ -54,13 +56,17 @@ Ruling Umpire::look(Vantage& vantage, Tick tick) {
   const Testimony* testimony = &shot_testimony_;
   if (vantage.player != judged_player_) {
     if (!schema_.rewinds()) return {};
-    SightLog::Entry* entry = found->stand->logs_[found->track].newest(tick, limits_.grace_ticks);
+    const SightLog::Entry* entry =
+        found->stand->logs_[found->track].newest(tick, limits_.grace_ticks);
     if (entry == nullptr || !codec_.read(entry->slip, input_testimony_)) return {RETCON_NO_VIEW};
     testimony = &input_testimony_;
-    if (!std::exchange(entry->is_counted, true))
-      entry->retry_ms = found->stand->cadences_[found->track].take(testimony->fired_ms, now_us_);
-    if (entry->retry_ms > 0) return {RETCON_TOO_FREQUENT, entry->retry_ms};
   }
+  // Each type would otherwise be rewound to a time of the client's choosing.
+  const Tick longest_delay_ticks =
+      PlaybackClock::longest_delay_ticks(schema_.tick_rate(), limits_.every_ticks);
+  if (testimony->sight.glance.adaptive_delay > fine_of(longest_delay_ticks))
+    return {RETCON_TOO_OLD};
+  if (found->stand->feed_ != nullptr) vantage.client_players = found->stand->players_;
   vantage.is_past = vantage.is_claimed = true;
   vantage.sight = &testimony->sight;
   vantage.glance = testimony->sight.glance;
@@ -73,10 +79,8 @@ bool Umpire::is_on_own_screen(const Vantage& vantage, std::uint32_t type) const 
          glide_.holds(described, vantage.time_of(described));
 }
 
-const BoxTree* Umpire::index(const Vantage& vantage, std::uint32_t type) {
-  return is_on_own_screen(vantage, type)
-             ? nullptr
-             : hindsight_.index(type, vantage.time_of(schema_.types()[type]));
+const BoxTree* Umpire::index(const Vantage& vantage, const Table& present, std::uint32_t type) {
+  return is_on_own_screen(vantage, type) ? nullptr : hindsight_.index(vantage, present, type);
 }
 
 bool Umpire::recall(const Vantage& vantage, const Table& present, std::uint32_t type,
@@ -91,48 +95,59 @@ bool Umpire::recall(const Vantage& vantage, const Table& present, std::uint32_t 
 }
 
 // A receipt must not tell a client where something is that interest hides from it.
-void Umpire::withhold_hidden(const Feed& feed, const World& world, retcon_receipt& receipt) const {
+retcon_receipt Umpire::clients_copy(const Stand& stand, const World& world,
+                                    retcon_receipt receipt) const {
   const std::uint32_t type = type_of(receipt.subject);
   const std::int32_t slot = world.find(type, receipt.subject);
-  if (slot < 0) return;
   const Fine now = fine_of(referee_.tick());
-  if (hindsight_.was_shown(feed, type, slot, now)) return;
-  receipt.present = receipt.tested;
-  const auto rewound = static_cast<Fine>(receipt.rewound_ms / 1000 / schema_.seconds(1) + 0.5);
-  if (receipt.entity == receipt.subject || hindsight_.was_shown(feed, type, slot, now - rewound))
-    return;
-  receipt.subject = receipt.notes = 0;
+  const Fine then = now - static_cast<Fine>(receipt.rewound_ms / 1000 / schema_.seconds(1) + 0.5);
+  const auto was_shown = [&](Fine time) {
+    return slot < 0 || hindsight_.was_shown(*stand.feed_, type, slot, time);
+  };
+  const bool is_secret = !was_shown(then);
+  if (!was_shown(now)) receipt.present = receipt.tested;
+  if (!is_secret && !stand.is_terse_) return receipt;
+  if (is_secret) receipt.notes = 0;
+  // What the map stopped is no secret.
+  if (stand.is_terse_ || receipt.entity != 0) receipt.contact = {};
+  if (is_secret) receipt.entity = 0;
+  receipt.subject = 0;
   receipt.tested = receipt.present = {{}, no_rotation};
+  return receipt;
 }
 
-bool Umpire::file(const World& world, retcon_receipt& receipt) {
+bool Umpire::file(const World& world, const retcon_receipt& receipt) {
   refused_shots_ += receipt.verdict == RETCON_REFUSED ? 1 : 0;
   const Shooter* found = shooter(receipt.player);
   if (found == nullptr) return true;
   const bool answers_shot = receipt.player == judged_player_ && !std::exchange(is_answered_, true);
-  if (found->stand->feed_ != nullptr) withhold_hidden(*found->stand->feed_, world, receipt);
-  Mail* mail = found->stand->receipts_;
-  if (mail != nullptr &&
-      !mail->post(codec_.write(SentReceipt{answers_shot, receipt}).data(), RETCON_RELIABLE))
-    ++unsent_receipts_;
+  const Stand& stand = *found->stand;
+  if (stand.receipts_ == nullptr) return true;
+  const ReceiptSlip slip =
+      codec_.write(SentReceipt{answers_shot, clients_copy(stand, world, receipt)});
+  unsent_receipts_ += stand.receipts_->post(slip.data(), RETCON_RELIABLE) ? 0 : 1;
   return true;
 }
 
-void Umpire::judge(Stand& stand, World& world, Tick tick, bool is_over) {
-  // A shot waits until there is room for its receipt.
+void Umpire::judge(Stand& stand, World& world, Tick tick, std::span<const bool> present,
+                   bool is_over) {
+  // A shot waits until its player has joined, and there is room for its receipt.
   while (const NumberedShot* shot = stand.shots_.due(is_over ? never : tick)) {
     if (stand.receipts_ != nullptr && !stand.receipts_->has_room_for(ReceiptSlip::capacity)) return;
+    const bool is_present = present[stand.players_[shot->track]];
+    if (!is_present && !is_over) return;
     judged_player_ = stand.players_[shot->track];
     is_answered_ = false;
     referee_.set_tick(tick, true);
-    judge_one(stand, *shot, world, is_over);
+    judge_one(stand, *shot, world, is_present, is_over);
     referee_.set_tick(tick, false);
     judged_player_ = RETCON_NO_PLAYER;
     stand.shots_.pop();
   }
 }
 
-void Umpire::judge_one(Stand& stand, const NumberedShot& sent, World& world, bool is_over) {
+void Umpire::judge_one(Stand& stand, const NumberedShot& sent, World& world, bool is_present,
+                       bool is_over) {
   retcon_shot shot{sizeof shot, judged_player_};
   const auto refuse = [&](Ruling why) {
     referee_.file(world, referee_.blank(shot.player, shot.query.tag, why));
@@ -141,6 +156,8 @@ void Umpire::judge_one(Stand& stand, const NumberedShot& sent, World& world, boo
     return refuse({RETCON_BAD_QUERY});
   if (const int retry_ms = stand.cadences_[sent.track].take(shot_testimony_.fired_ms, now_us_))
     return refuse({RETCON_TOO_FREQUENT, retry_ms});
+
+  if (!is_present) return refuse({RETCON_DECLINED});
 
   const retcon_moment seen{RETCON_SEEN, shot.player};
   if (hook_ == nullptr) return referee_.file(world, referee_.cast(world, seen, shot.query));

@@ -25,6 +25,8 @@ class Umpire final : public Past {
     void clear();
 
     [[nodiscard]] std::span<const SightLog> logs() const { return logs_; }
+    // While a budget is short, receipts go without their poses and contact.
+    void set_terse(bool terse) { is_terse_ = terse; }
     [[nodiscard]] ShotIntake& shots() { return shots_; }
 
    private:
@@ -36,11 +38,13 @@ class Umpire final : public Past {
     std::span<SightLog> logs_;
     std::span<Cadence> cadences_;
     ShotIntake shots_;
+    bool is_terse_ = false;
   };
 
   struct Limits {
     int shots_per_second;
     Tick grace_ticks;
+    Tick prediction_ticks;
     int every_ticks;
   };
 
@@ -51,17 +55,17 @@ class Umpire final : public Past {
   [[nodiscard]] Hindsight& hindsight() { return hindsight_; }
   void set_time(Micros now_us) { now_us_ = now_us; }
   // Judges the shots that are due at `tick`. Once the match is over, no hook is called.
-  void judge(Stand& stand, World& world, Tick tick, bool is_over);
+  void judge(Stand& stand, World& world, Tick tick, std::span<const bool> present, bool is_over);
 
   [[nodiscard]] std::int64_t refused_shots() const { return refused_shots_; }
   [[nodiscard]] std::int64_t unsent_receipts() const { return unsent_receipts_; }
 
   [[nodiscard]] bool has_history() const override { return true; }
   Ruling look(Vantage& vantage, Tick tick) override;
-  const BoxTree* index(const Vantage& vantage, std::uint32_t type) override;
+  const BoxTree* index(const Vantage& vantage, const Table& present, std::uint32_t type) override;
   bool recall(const Vantage& vantage, const Table& present, std::uint32_t type, std::uint32_t slot,
               std::byte* out, Remarks& remarks) override;
-  bool file(const World& world, retcon_receipt& receipt) override;
+  bool file(const World& world, const retcon_receipt& receipt) override;
 
  private:
   struct Shooter {
@@ -75,8 +79,10 @@ class Umpire final : public Past {
   }
   // A player on this machine saw that type between the last two states, which are still here.
   [[nodiscard]] bool is_on_own_screen(const Vantage& vantage, std::uint32_t type) const;
-  void withhold_hidden(const Feed& feed, const World& world, retcon_receipt& receipt) const;
-  void judge_one(Stand& stand, const NumberedShot& sent, World& world, bool is_over);
+  [[nodiscard]] retcon_receipt clients_copy(const Stand& stand, const World& world,
+                                            retcon_receipt receipt) const;
+  void judge_one(Stand& stand, const NumberedShot& sent, World& world, bool is_present,
+                 bool is_over);
 
   const Schema& schema_;
   const Seats& seats_;

@@ -29,6 +29,7 @@ void ShotIntake::clear() {
 
 void ShotIntake::read(BitReader& reader, std::span<const SightLog> logs, Tick tick,
                       Tick grace_ticks) {
+  SightSlip slip{};
   while (reader.ok() && reader.read(1) != 0) {
     const bool is_shot = reader.read(1) != 0;
     NumberedShot shot;
@@ -43,8 +44,7 @@ void ShotIntake::read(BitReader& reader, std::span<const SightLog> logs, Tick ti
       if (is_wanted && shots_[shot.number % window].number != shot.number)
         shots_[shot.number % window] = shot;
     } else {
-      SightSlip slip;
-      describe_slip(reader, slip);
+      if (reader.read(1) == 0) describe_slip(reader, slip);
       const Tick place = shot.tick - (tick - grace_ticks);
       if (reader.ok() && place >= 0 && place < logs[shot.track].size())
         logs[shot.track].put(shot.tick, slip);
@@ -78,16 +78,21 @@ void ShotSender::write(BitWriter& writer, int room_bits, std::span<const SightLo
   // The newest sights matter most, as the server has most likely had the rest. They leave room for
   // a shot.
   const int shot_bits = all_answered() ? 0 : room_bits / 2;
+  const SightSlip* last = nullptr;
   Tick longest = 0;
   for (const Unacked& ticks : unacked) longest = std::max(longest, ticks.end - ticks.first);
   for (Tick age = 1; age <= longest; ++age) {
     for (int track = 0; track < std::ssize(logs); ++track) {
       const Tick tick = unacked[track].end - age;
       const SightLog::Entry* entry = tick >= unacked[track].first ? logs[track].at(tick) : nullptr;
-      if (entry == nullptr || writer.room() - entry->slip.bits() < reserve_bits + shot_bits)
-        continue;
+      if (entry == nullptr || (!entry->is_tap && tick < unacked[track].first_timely)) continue;
+      // Players on one machine share their frames, as do the ticks of a slow one.
+      const bool repeats = last != nullptr && std::ranges::equal(last->data(), entry->slip.data());
+      if (writer.room() - (repeats ? 0 : entry->slip.bits()) < reserve_bits + shot_bits) continue;
       write_entry_header(writer, false, track, tick);
-      describe_slip(writer, entry->slip);
+      writer.flag(repeats);
+      if (!repeats) describe_slip(writer, entry->slip);
+      last = &entry->slip;
     }
   }
 

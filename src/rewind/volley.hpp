@@ -1,6 +1,6 @@
 // Carries a client's sights and shots to the server.
 //
-// A sight belongs to an input, and is repeated for as long as that is, so the two arrive together.
+// A sight belongs to an input, and is repeated with it while that can take effect.
 // A shot is numbered, and repeated until its receipt comes.
 #pragma once
 
@@ -15,9 +15,7 @@ class SightLog {
  public:
   struct Entry {
     Tick tick = -1;
-    // The rate limit is applied when a sight is first used.
-    bool is_counted = false;
-    int retry_ms = 0;
+    bool is_tap = false;
     SightSlip slip;
   };
 
@@ -28,18 +26,18 @@ class SightLog {
 
   [[nodiscard]] Tick size() const { return std::ssize(entries_); }
   // Only the first for a tick counts.
-  void put(Tick tick, const SightSlip& slip) const {
-    if (entries_[tick % size()].tick != tick) entries_[tick % size()] = {tick, false, 0, slip};
+  void put(Tick tick, const SightSlip& slip, bool is_tap = false) const {
+    if (entries_[tick % size()].tick != tick) entries_[tick % size()] = {tick, is_tap, slip};
   }
-  [[nodiscard]] Entry* at(Tick tick) const {
+  [[nodiscard]] const Entry* at(Tick tick) const {
     return tick >= 0 && size() > 0 && entries_[tick % size()].tick == tick
                ? &entries_[tick % size()]
                : nullptr;
   }
   // For that tick or one of the `patience` before it; null if there is none.
-  [[nodiscard]] Entry* newest(Tick tick, Tick patience) const {
+  [[nodiscard]] const Entry* newest(Tick tick, Tick patience) const {
     for (Tick age = 0; age <= patience; ++age) {
-      if (Entry* entry = at(tick - age)) return entry;
+      if (const Entry* entry = at(tick - age)) return entry;
     }
     return nullptr;
   }
@@ -99,6 +97,7 @@ class ShotSender {
   // For one player: the ticks from `first` up to `end` have inputs that the server may lack.
   struct Unacked {
     Tick first;
+    Tick first_timely;  // of the inputs before this, only taps can still take effect
     Tick end;
   };
   // Takes up to about `room_bits`. A shot is repeated at once a few times, then after

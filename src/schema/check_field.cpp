@@ -18,6 +18,8 @@ Message check_flags(const retcon_field& field, bool is_input) {
   constexpr std::uint32_t of_inputs = RETCON_FIELD_MOMENTARY | RETCON_FIELD_TRIGGER;
   constexpr std::uint32_t blended =
       RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION | RETCON_FIELD_SMOOTH;
+  constexpr std::uint32_t rewound =
+      RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION | RETCON_FIELD_REWINDABLE;
   constexpr std::uint32_t breaks = RETCON_FIELD_TELEPORTS | RETCON_FIELD_LIFE;
   constexpr std::uint32_t of_the_present =
       RETCON_FIELD_LIFE | RETCON_FIELD_SHIELD | RETCON_FIELD_EVASION;
@@ -37,11 +39,10 @@ Message check_flags(const retcon_field& field, bool is_input) {
       (field.kind > RETCON_KIND_QUATERNION || field.scalar == RETCON_BOOL || has(breaks))) {
     return Message("is smooth, but holds nothing that can be blended");
   }
-  if (has(of_the_present) &&
-      has(RETCON_FIELD_REWINDABLE | RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION)) {
+  if (has(of_the_present) && has(rewound)) {
     return Message("is decided by the present, so it cannot be rewindable");
   }
-  if (has(RETCON_FIELD_CONTROLLER_ONLY) && has(RETCON_FIELD_REWINDABLE | breaks)) {
+  if (has(RETCON_FIELD_CONTROLLER_ONLY) && has(rewound | breaks)) {
     return Message("decides what others see, so it cannot be for its controller only");
   }
   if ((field.flags & authority) == authority) return Message("is both predicted and authoritative");

@@ -12,6 +12,7 @@ namespace {
 class Digest {
  public:
   void add(std::uint64_t value) { hash_ = hash_value(value, hash_); }
+  void add_number(double number) { add(std::bit_cast<std::uint64_t>(number + 0.0)); }  // -0 is 0
   void add_name(const char* name) { hash_ = hash_bytes(name, std::strlen(name), hash_); }
   void add_fields(const retcon_field* fields, std::uint32_t count) {
     add(count);
@@ -23,9 +24,7 @@ class Digest {
       add(field.flags);
       add(field.kind);
       if (field.rate_of != nullptr) add_name(field.rate_of);
-      for (const double number : {field.low, field.high, field.precision}) {
-        add(std::bit_cast<std::uint64_t>(number + 0.0));  // -0 is 0
-      }
+      for (const double number : {field.low, field.high, field.precision}) add_number(number);
     }
   }
   [[nodiscard]] std::uint32_t result() const { return static_cast<std::uint32_t>(hash_); }
@@ -59,9 +58,13 @@ Fingerprint fingerprint_of(const retcon_game& game, const Setting& setting) {
     // A server rebuilds its clients' views, so both must make them alike.
     state.add(rules.hit_radius > 0 ? 1 : 0);
     if (!is_compensated(rules)) continue;
-    for (const int rule : {rules.display, rules.interpolation_delay_ms,
-                           rules.extrapolation_window_ms, rules.extrapolation_order, rules.fade_ms})
+    for (const int rule :
+         {rules.display, rules.interpolation_delay_ms, rules.extrapolation_window_ms,
+          rules.extrapolation_order, rules.fade_ms, int{rules.constrained}})
       state.add(rule);
+    state.add_number(rules.snap_threshold);
+    for (std::uint32_t field = 0; field < type.field_count; ++field)
+      state.add_number(read_field(type.fields, field).snap_threshold);
   }
   for (std::uint32_t i = 0; i < game.region_count; ++i) {
     const retcon_region region = read_sized(game.regions, i);

@@ -29,6 +29,10 @@ void InputLayout::add_field(const retcon_field& field) {
                     static_cast<std::uint8_t>(bits), static_cast<std::uint32_t>(low_bits(bits))};
     lanes_[lane_count_++] = lane;
     lane.toggle(declared_.data(), lane.mask);
+    if ((field.flags & RETCON_FIELD_TRIGGER) != 0) {
+      lane.toggle(triggers_.data(), lane.mask);
+      if (momentary) lane.toggle(tapped_triggers_.data(), lane.mask);
+    }
     if (!momentary) {
       lane.toggle(held_.data(), lane.mask);
     } else if (at % scalar_bytes == 0) {

@@ -55,6 +55,14 @@ class InputLayout {
   // Puts back into `input` each momentary field that is zero there and set in `earlier`.
   void keep_momentary(const InputValue& earlier, InputValue& input) const;
 
+  [[nodiscard]] bool pulls_trigger(const InputWord* input) const {
+    return has_any(input, triggers_);
+  }
+  // One that is momentary.
+  [[nodiscard]] bool taps_trigger(const InputWord* input) const {
+    return has_any(input, tapped_triggers_);
+  }
+
   // Most inputs are one word, for which this costs no loop.
   template <class Call>
   void for_each_word(Call call) const {
@@ -73,10 +81,17 @@ class InputLayout {
   void copy(const InputWord* from, const InputValue& mask, InputWord* to) const {
     for_each_word([&](int i) { to[i] = from[i] & mask[i]; });
   }
+  [[nodiscard]] bool has_any(const InputWord* input, const InputValue& mask) const {
+    InputWord found = 0;
+    for_each_word([&](int i) { found |= input[i] & mask[i]; });
+    return found != 0;
+  }
   void add_field(const retcon_field& field);
 
   InputValue declared_{};
   InputValue held_{};
+  InputValue triggers_{};
+  InputValue tapped_triggers_{};
   std::uint32_t size_bytes_;
   int words_;
   std::size_t lane_count_ = 0;

@@ -7,6 +7,7 @@ namespace {
 
 constexpr int ip_and_udp_bytes = 28;
 constexpr double worthwhile_packet_bytes = 200;
+constexpr double receipt_share = 0.25;
 constexpr Micros longest_saving_us = 200 * millisecond;
 
 }  // namespace
@@ -20,7 +21,7 @@ Budget::Budget(const Sheets& sheets, int bytes_per_second, Memory& memory)
 
 void Budget::clear() {
   bytes_per_second_ = first_rate_;
-  bytes_ = bytes_per_row_ = 0;
+  bytes_ = receipt_bytes_ = bytes_per_row_ = 0;
   last_rows_ = 0;
   earned_us_ = -never;
   backlog_ = false;
@@ -35,6 +36,9 @@ void Budget::earn(Micros now_us, Micros span_us) {
       span_us, std::min(static_cast<Micros>(worthwhile_packet_bytes / per_us), longest_saving_us));
   bytes_ = std::min(bytes_ + static_cast<double>(now_us - earned_us_) * per_us,
                     static_cast<double>(span_us) * per_us);
+  receipt_bytes_ =
+      std::min(receipt_bytes_ + static_cast<double>(now_us - earned_us_) * per_us * receipt_share,
+               bytes_per_second_ * receipt_share);
   earned_us_ = now_us;
   worthwhile_bytes_ =
       std::min(0.9 * static_cast<double>(span_us) * per_us, worthwhile_packet_bytes);

@@ -29,6 +29,9 @@ class Budget {
     return has_bytes() && (!backlog_ || bytes_ >= worthwhile_bytes_);
   }
   [[nodiscard]] bool has_bytes() const { return !limits() || bytes_ > 0; }
+  // Receipts get only a share, so that a player who holds fire still sees the world move.
+  [[nodiscard]] bool affords_receipts() const { return !limits() || receipt_bytes_ > 0; }
+  void note_receipts(int bytes) { receipt_bytes_ -= bytes; }
   // A snapshot may overdraw by this much before the rest of it is given up.
   [[nodiscard]] bool overdrawn() const { return limits() && bytes_ < -RETCON_MAX_DATAGRAM_BYTES; }
 
@@ -44,6 +47,7 @@ class Budget {
   int first_rate_;
   int bytes_per_second_;
   double bytes_ = 0;
+  double receipt_bytes_ = 0;
   Micros earned_us_ = -never;
   double bytes_per_row_ = 0;  // as measured, with its share of the headers
   double last_bytes_ = 0;

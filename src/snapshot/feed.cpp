@@ -26,6 +26,7 @@ void Feed::clear() {
 }
 
 void Feed::advance(std::int64_t snapshot) {
+  if (current_ < 0) first_ = snapshot;
   const std::int64_t passed = snapshot - current_;
   for (const std::uint32_t block : captures_.used_blocks()) {
     acked_[block] = passed <= max_baseline_age ? acked_[block] << passed : 0;

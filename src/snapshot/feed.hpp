@@ -37,6 +37,8 @@ class Feed {
   // The snapshot that is being sent, or was last. Ages count back from it.
   [[nodiscard]] std::int64_t current() const { return current_; }
   void advance(std::int64_t snapshot);
+  // That this client was sent.
+  [[nodiscard]] std::int64_t first() const { return first_; }
   // Bit 0 is the current snapshot itself.
   [[nodiscard]] Ages acked(std::uint32_t block) const { return acked_[block]; }
   // Those that both ends still hold.
@@ -84,6 +86,7 @@ class Feed {
   std::uint64_t run_count_ = 0;
   Sent* open_ = nullptr;
   std::int64_t last_sequence_ = 0;
+  std::int64_t first_ = 0;
   std::int64_t current_ = -1;
   std::int64_t newest_acked_ = -1;
 };

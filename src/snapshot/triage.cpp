@@ -114,6 +114,8 @@ void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) 
       cover.known |= SlotMask{1} << bit;
       if (entry.doubt == 0) continue;
     }
+    // Its baselines are gone, as after an outage. Once it is sent again it can rest, and be drawn.
+    if (error == 0 && entry.doubt == 0) error = static_cast<float>(least_error);
     if (entry.sent < feed.newest_acked() || age > max_baseline_age) error += entry.doubt;
 
     if (error == 0 || entry.wrong < 0) entry.wrong = error > 0 ? snapshot - 1 : -1;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "geometry/portable.hpp"
+
 namespace retcon::core {
 
 Playback::Playback(const retcon_game& game, const Schema& schema, const Replica& replica,
@@ -79,9 +81,11 @@ Playback::Drawn Playback::draw(std::uint32_t type, std::uint32_t slot, const Tab
     const Sampler::Revised revised =
         sampler_.revise(type, slot, find_then(revision_.before), find_then(revision_.after),
                         revision_.glance, fade);
-    has_revised_ =
-        has_revised_ || (described.is_rewound && revised != Sampler::Revised::not_at_all);
-    drawn.snapped = revised == Sampler::Revised::snapped;
+    if (described.is_rewound && revised.at_all) {
+      has_revised_ = true;
+      revision_.size = std::max(revision_.size, revised.size);
+    }
+    drawn.snapped = revised.snapped;
   }
 
   const Keys keys = find(type, slot, nullptr, sight_.glance, sight_.oldest_packet);
@@ -98,6 +102,7 @@ Playback::Drawn Playback::draw(std::uint32_t type, std::uint32_t slot, const Tab
             : received;
     std::memcpy(out, kept.at(slot), kept.size);
     drawn.sample = {kept.slots[slot], RETCON_SOURCE_HELD, true};
+    drawn.is_kept = true;
   }
   retcon_slot& occupant = drawn.sample.slot;
   if (occupant.controller >= replica_.world().layout->players())
@@ -121,19 +126,22 @@ void Playback::end() {
   const Fine now = sight_.glance.clock;
   const bool all_have_faded =
       !has_revised_ && !all.empty() && now - all.back().glance.clock > longest_fade_;
-  const auto spent =
-      all_have_faded
-          ? std::ssize(all)
-          : std::max<std::ptrdiff_t>(std::ranges::count_if(all,
-                                                           [&](const Revision& old) {
-                                                             return now - old.glance.clock >
-                                                                    3 * longest_fade_;
-                                                           }),
-                                     has_revised_ && all.size() == Sight::max_revisions ? 1 : 0);
+  const auto is_spent = [&](const Revision& old) {
+    return all_have_faded || now - old.glance.clock > 3 * longest_fade_;
+  };
+  const std::ptrdiff_t spent = std::ranges::count_if(all, is_spent);
   std::shift_left(sight_.revision_list.begin(), sight_.revision_list.begin() + std::ssize(all),
                   spent);
   sight_.revision_count -= spent;
-  if (has_revised_) sight_.revision_list[sight_.revision_count++] = revision_;
+  if (has_revised_) {
+    if (sight_.revision_count == Sight::max_revisions) sight_.drop_lightest_revision();
+    sight_.revision_list[sight_.revision_count++] = revision_;
+  }
+  for (Revision& revision : std::span(sight_.revision_list).first(sight_.revision_count)) {
+    const auto age = static_cast<double>(std::max<Fine>(0, now - revision.glance.clock));
+    revision.weight =
+        revision.size * decay(age * Fade::horizon / static_cast<double>(longest_fade_));
+  }
 }
 
 Sampler::Sample Playback::redraw(const Sight& sight, std::uint32_t type, std::uint32_t slot,

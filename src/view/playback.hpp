@@ -19,6 +19,7 @@ class Playback {
   void advance(Micros now_us);
 
   [[nodiscard]] bool started() const { return clock_.started(); }
+  [[nodiscard]] bool has_drawn() const { return jumps_ > 0; }
   [[nodiscard]] Fine adaptive_delay() const { return clock_.adaptive_delay(); }
 
   // A frame is `begin`, then `draw` for any slots, then `end`. Returns whether time has jumped.
@@ -26,6 +27,7 @@ class Playback {
   struct Drawn {
     Sampler::Sample sample;
     bool snapped = false;
+    bool is_kept = false;  // as it was, for want of a snapshot
   };
   // `last` is what the last frame showed in that slot; it is null if that was not drawn here.
   Drawn draw(std::uint32_t type, std::uint32_t slot, const Table* last, std::byte* out);

@@ -76,14 +76,15 @@ void Sampler::carry_on(std::uint32_t type, const Keys& keys, Fine ahead, std::by
 Sampler::Revised Sampler::revise(std::uint32_t type, std::uint32_t slot, const Keys& before,
                                  const Keys& after, const Glance& glance, const Fade& fade) const {
   const Schema::Type& described = schema_.types()[type];
-  if (before == after || !described.blends()) return Revised::not_at_all;
+  if (before == after || !described.blends()) return {};
   const Fine time = glance.time_of(described);
   const retcon_entity entity = sample(type, slot, before, time, before_).slot.entity;
   if (entity == 0 || sample(type, slot, after, time, after_).slot.entity != entity ||
       !fade.absorb(entity, before_, after_, glance.clock)) {
-    return Revised::not_at_all;
+    return {};
   }
-  return fade.snap() ? Revised::snapped : Revised::faded;
+  return {true, fade.snap(),
+          length(position_of(described, before_) - position_of(described, after_))};
 }
 
 Sampler::Sample Sampler::draw(std::uint32_t type, std::uint32_t slot, const Keys& keys,

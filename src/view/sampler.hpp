@@ -25,7 +25,11 @@ class Sampler {
   };
 
   enum class Path : std::uint8_t { as_declared, straight };
-  enum class Revised : std::uint8_t { not_at_all, faded, snapped };
+  struct Revised {
+    bool at_all = false;
+    bool snapped = false;
+    double size = 0;  // of the jump in position
+  };
 
   Sampler(const retcon_game& game, const Schema& schema, const Sheets& sheets, Memory& memory);
 

@@ -52,12 +52,13 @@ void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slo
   Mark& mark = mark_of(type, slot);
   const bool was_remote = mark.source != RETCON_SOURCE_SIMULATED;
   const bool is_remote = is_playing_back_ && !(prediction_ && glide_.follows(type, slot));
-  const bool changes_hands = is_remote != was_remote && !has_jumped_ && smoothing_ &&
-                             glide_.in_use() && schema_.types()[type].blends();
+  const bool was_kept = mark.kept;
+  const bool may_glide = !has_jumped_ && smoothing_ && schema_.types()[type].blends() &&
+                         (is_remote || glide_.in_use());
   const auto fade = [&] {
     return (is_remote ? playback_->fades() : glide_.fades()).of(type, slot);
   };
-  if (changes_hands) fade().clear();
+  if (may_glide && (is_remote != was_remote || was_kept)) fade().clear();
 
   if (is_remote) {
     draw_remote(state.table(type), type, slot, was_remote);
@@ -65,9 +66,11 @@ void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slo
     draw_stepped(state.table(type), type, slot);
   }
 
-  // It leaps between the past and the predicted future, and that fades like any other correction.
+  // It leaps between the past and the predicted future, or on from where it was kept. That fades
+  // like any other correction.
+  const bool leaps = may_glide && !mark.kept && (is_remote != was_remote || was_kept);
   const retcon_entity entity = drawn_.table(type).slots[slot].entity;
-  if (!changes_hands || entity == 0 || last_.table(type).slots[slot].entity != entity) return;
+  if (!leaps || entity == 0 || last_.table(type).slots[slot].entity != entity) return;
   std::byte* value = drawn_.table(type).at(slot);
   const std::int64_t time = is_remote ? playback_->sight().glance.clock : glide_.now_us();
   fade().absorb(entity, last_.table(type).at(slot), value, time);
@@ -90,19 +93,26 @@ void Screen::draw_remote(const Table& state, std::uint32_t type, std::uint32_t s
                          bool was_remote) {
   const Table table = drawn_.table(type);
   const Table last = last_.table(type);
-  const auto [sample, snapped] =
+  auto [sample, snapped, is_kept] =
       playback_->draw(type, slot, was_remote ? &last : nullptr, table.at(slot));
   Mark& mark = mark_of(type, slot);
-  table.slots[slot] = sample.slot;
+  const bool lives_on = mark.retired != 0 && state.slots[slot].entity == mark.retired;
   if (sample.slot.entity == mark.retired) {
-    // One that has merely been handed over lives on, and will end in the view's own time.
-    if (state.slots[slot].entity == mark.retired) {
+    // One that has merely been handed over will end in the view's own time.
+    if (lives_on) {
       mark.retired = 0;
     } else {
-      table.slots[slot].entity = 0;
+      sample = {};
     }
+  } else if (lives_on && last.slots[slot].entity == mark.retired) {
+    // It was handed over so young that the view has yet to reach its spawn.
+    std::memcpy(table.at(slot), last.at(slot), table.size);
+    sample = {state.slots[slot]};
+    is_kept = true;
   }
-  mark = {mark.retired, sample.source, sample.stale, sample.fading, snapped || has_jumped_};
+  table.slots[slot] = sample.slot;
+  mark = {mark.retired,  sample.source,          sample.stale,
+          sample.fading, snapped || has_jumped_, is_kept};
 }
 
 Fine Screen::time_of(const Schema::Type& type) const {

@@ -27,8 +27,7 @@ class Screen {
   void compose(const World& state, bool as_it_is);
 
   [[nodiscard]] const World& world() const { return drawn_; }
-  // The last frame had remote entities.
-  [[nodiscard]] bool is_playing_back() const { return is_playing_back_; }
+
   [[nodiscard]] Fine stepped_time() const { return stepped_time_; }
   [[nodiscard]] Fine time_of(const Schema::Type& type) const;
   [[nodiscard]] retcon_appearance appearance(std::uint32_t type, std::uint32_t slot) const;
@@ -43,6 +42,7 @@ class Screen {
     bool stale;
     bool fading;
     bool snapped;
+    bool kept;  // as in the frame before, for want of a snapshot
   };
 
   [[nodiscard]] Mark& mark_of(std::uint32_t type, std::uint32_t slot) const {

@@ -1,6 +1,7 @@
 // All that a client's picture of the remote entities depends on, besides the snapshots themselves.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 
@@ -69,6 +70,8 @@ struct Revision {
   PacketSet::Earlier before;
   PacketSet::Earlier after;
   std::int64_t oldest_packet = never;  // that it depends on
+  double size = 0;                     // of the largest jump in position that it hid
+  double weight = 0;                   // what is left of that
 };
 
 struct Sight {
@@ -76,6 +79,13 @@ struct Sight {
 
   [[nodiscard]] std::span<const Revision> revisions() const {
     return std::span(revision_list).first(revision_count);
+  }
+
+  // Offsets add up, so the one that is least missed is the one with the least left.
+  void drop_lightest_revision() {
+    const auto end = revision_list.begin() + revision_count--;
+    std::shift_left(std::ranges::min_element(revision_list.begin(), end, {}, &Revision::weight),
+                    end, 1);
   }
 
   Glance glance;
