@@ -48,11 +48,7 @@ class Client final : public Served {
   [[nodiscard]] std::span<SightLog> take_sight_logs(Memory& memory) const;
   bool describe_frame(Sight& sight) override;
   [[nodiscard]] std::span<const SightLog> sight_logs() const override { return sight_logs_; }
-  // While some are on their way the server stays, so a game can still send those that found no
-  // room.
-  [[nodiscard]] bool takes_shots() const override {
-    return playback_.started() && (!bulletin_.over || !shots_.all_answered());
-  }
+  [[nodiscard]] bool takes_shots() const override;
   bool queue_shot(int track, const ShotSlip& slip) override {
     return shots_.add(track, inputs_.frontier(track), slip);
   }

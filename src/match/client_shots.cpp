@@ -29,6 +29,11 @@ bool Client::describe_frame(Sight& sight) {
   return playback_.has_drawn();
 }
 
+// Shots that found no room may follow for a moment after the end, as the server waits for them.
+bool Client::takes_shots() const {
+  return !bulletin_.over || (shots_.has_backlog() && now_us() - bulletin_us_ < 2 * second);
+}
+
 void Client::write_volley(BitWriter& writer, int spare_bits, bool is_for_mail) {
   // How long an input can be held up, and still be on time.
   const Tick timely_ticks = static_cast<Tick>(steering_.wanted_ticks(input_sender_.loss())) + 2 +
