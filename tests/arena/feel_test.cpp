@@ -23,6 +23,7 @@ namespace {
 
 using retcon::Match;
 using retcon::View;
+using retcon::testkit::Incident;
 
 constexpr int watcher = 0;
 constexpr int rival = 1;
@@ -35,11 +36,10 @@ constexpr Vec2 rival_start = {-15.6F, -2.4F};
 // link has settled.
 class Range {
  public:
-  explicit Range(int frame_rate, retcon::Aids aids = {}, const Input& rivals = circling,
-                 int shots_per_second = 100)
+  explicit Range(int frame_rate, retcon::Aids aids = {}, const Input& rivals = circling)
       : rival_input([rivals] { return rivals; }),
         frame_rate_(frame_rate),
-        simulator_(create(frame_rate, shots_per_second)) {
+        simulator_(create(frame_rate)) {
     simulator_.match(watcher)->set_aids(aids);
     simulator_.before_update([this](retcon::MachineId machine, Match& match) {
       if (machine == retcon::server) return;
@@ -65,9 +65,9 @@ class Range {
   [[nodiscard]] Match& match(retcon::MachineId machine) { return *simulator_.match(machine); }
   [[nodiscard]] double now_ms() const { return simulator_.now_ms(); }
 
-  void cut_off_watcher() {
-    using Kind = retcon::testkit::Incident::Kind;
-    EXPECT_TRUE(simulator_.schedule({now_ms(), Kind::cut, retcon::server, watcher}));
+  void suffer(Incident incident) {
+    incident.at_ms = now_ms();
+    EXPECT_TRUE(simulator_.schedule(incident));
   }
 
   // Of the tank as drawn, in each frame.
@@ -120,11 +120,10 @@ class Range {
     }
   }
 
-  static retcon::testkit::Simulator create(int frame_rate, int shots_per_second) {
+  static retcon::testkit::Simulator create(int frame_rate) {
     retcon::testkit::Scenario scenario = {.link = {.rtt_ms = 200, .jitter_ms = 10, .loss = 0.05}};
     scenario.options.mode = retcon::Mode::server;
     scenario.options.snapshot_every_ticks = ticks_between_snapshots;
-    scenario.options.shots_per_second = shots_per_second;
     scenario.machines.push_back({.id = watcher, .frame_rate = 1.0 * frame_rate});
     return retcon::testkit::Simulator::create(scenario, game().step(step_range)).value();
   }
@@ -221,14 +220,13 @@ TEST_P(ArenaFeel, ABeamIsJudgedAsSeenWithoutSmoothingToo) {
   EXPECT_EQ(range.shots.tally().widest_gap_metres, 0);
 }
 
-TEST_P(ArenaFeel, ABeamThatIsRefusedIsLoggedWithItsReason) {
-  Range range(GetParam(), {}, circling, 1);
-  range.snipe(4);
-  EXPECT_GT(range.shots.tally().refused, 3);
-  EXPECT_GT(range.shots.tally().hit, 0);
-  EXPECT_TRUE(std::ranges::any_of(range.shots.recent(), [](const JudgedShot& shot) {
-    return shot.receipt.refusal == retcon::Refusal::too_frequent && shot.receipt.retry_ms > 0;
-  }));
+TEST_P(ArenaFeel, ABeamFiredAtAPictureThatHasHungIsRefusedWithItsReason) {
+  Range range(GetParam());
+  range.suffer({.kind = Incident::Kind::freeze, .machine = watcher, .for_ms = 2000});
+  bool pulled = false;
+  range.play(4, [&](const View& /*view*/) { return Input{.beam = !std::exchange(pulled, true)}; });
+  ASSERT_EQ(range.shots.tally().refused, 1);
+  EXPECT_EQ(range.shots.recent()[0].receipt.refusal, retcon::Refusal::too_old);
 }
 
 TEST_P(ArenaFeel, ABeamShowsWithinATickAndAFrameAlongTheSightThatWasDrawn) {
@@ -309,7 +307,9 @@ TEST_P(ArenaFeel, ATankThatIsGuessedAtInAnOutageStopsAtTheWall) {
   bool cut = false;
   range.play(2, [&](const View& view) {
     const Tank truth = *range.match(retcon::server).state().controlled_by<Tank>(rival);
-    if (truth.position.x > stop_x - 0.6F && !std::exchange(cut, true)) range.cut_off_watcher();
+    if (truth.position.x > stop_x - 0.6F && !std::exchange(cut, true)) {
+      range.suffer({.kind = Incident::Kind::cut, .machine = retcon::server, .to = watcher});
+    }
     furthest = std::max(furthest, view.controlled_by<Tank>(rival)->position.x);
     return Input{};
   });
