@@ -111,7 +111,11 @@ void expect_true_verdict(const Gallery& gallery, const Marksman& marksman, const
   const Marksman::Sighting& seen = marksman.sightings.at(receipt.tag);
   const double age_s = gallery.seconds_at(receipt.tick) - seen.view_s;
   const Tick state = receipt.tick - gallery.options.start_tick;
-  if (age_s > 1.5 || age_s < 0) {
+  if (receipt.refusal == Refusal::declined) {
+    // Its player came back too late to join.
+    ASSERT_EQ(state, gallery.options.ticks);
+    ASSERT_TRUE(std::ranges::count(gallery.scenario.incidents, Kind::rejoin, &Incident::kind));
+  } else if (age_s > 1.5 || age_s < 0) {
     ASSERT_EQ(receipt.refusal, age_s < 0 ? Refusal::in_future : Refusal::too_old) << age_s;
   } else if (life_of(seen.target.index, state) != seen.target.life) {
     // The next life is tested only if it had begun by the view time, and the shooter missed that.
@@ -119,9 +123,7 @@ void expect_true_verdict(const Gallery& gallery, const Marksman& marksman, const
     const bool had_begun = life_of(1, seen_state) == life_of(1, state);
     ASSERT_TRUE(receipt.verdict == Verdict::miss || (had_begun && receipt.replaced))
         << marksman.agrees_with(receipt).message();
-  } else if (seen.target.index == 3 && receipt.subject == 0) {
-    // A miss does not name what had been hidden by the view time.
-    ASSERT_TRUE(!seen.is_inside || seen.target.look.fading);
+
   } else {
     ASSERT_TRUE(marksman.agrees_with(receipt));
   }
@@ -152,6 +154,7 @@ void check(std::uint64_t seed) {
   choose_game(random, gallery);
   SCOPED_TRACE(describe(gallery));
   gallery.viewers = {0, 1};
+  gallery.strips_receipts = true;
   std::array<Marksman, 2> marksmen{{{Marksman::Way::call, 0, 2}, {Marksman::Way::tap, 1, 9}}};
   for (Marksman& marksman : marksmen) marksman.fading_within = 0.05;
   gallery.on_frame = [&](MachineId id, Match& match) {

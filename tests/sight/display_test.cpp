@@ -490,6 +490,23 @@ TEST(Extrapolation, TakesTheTruthAtOnceIfItIsFarOffOrNothingFades) {
   }
 }
 
+TEST(Extrapolation, EndsInASnapOrAFadeHoweverLongTheOutage) {
+  for (const double ms : {1000.0, 1500.0, 2000.0, 3000.0}) {
+    SCOPED_TRACE(ms);
+    Gallery gallery;
+    gallery.run_to(2);
+    gallery.cut_for(ms);
+    gallery.run_for(ms + 1200);
+    for_each_pair(gallery.frames_from(settled_s), [](const Frame& last, const Frame& frame) {
+      // A frame's travel, and its share of the largest offset.
+      EXPECT_TRUE(!frame.target().look.motion.valid ||
+                  is_near(frame.target().position, last.target().position, 0.35));
+    });
+    const Frame& last = gallery.frames[0].back();
+    EXPECT_NEAR(last.target().position.x, target_speed * last.view_s, 1e-9);
+  }
+}
+
 // ---- Breaks ----
 
 // Runs `check` for each way that a client may come to draw a target.
@@ -971,6 +988,37 @@ TEST(Stepped, AnEntityThatStartsOrStopsBeingPredictedDoesNotJump) {
   EXPECT_NEAR(last.target().position.x, 4 * last.view_s, 1e-9);
 }
 
+struct Pebble {
+  Vec3 position;
+  int age;
+};
+
+TEST(Stepped, APredictedSpawnThatIsHandedOverNeitherBlinksNorStartsAgain) {
+  Gallery gallery;
+  gallery.adjust = [](Game<Aim>& game) {
+    game.entity<Pebble>("pebble", 2, {.predicted_spawns = true},
+                        field("position", &Pebble::position).position(),
+                        field("age", &Pebble::age));
+  };
+  gallery.on_step = [](MachineId, World& world, Step<Aim>& step) {
+    if (step.tick() == 120) world.spawn(Pebble{}, 0);
+    for (auto pebble : world.each<Pebble>()) {
+      pebble->position.x += 0.05;
+      if (++pebble->age == 3) world.set_controller(pebble.id(), no_player);
+    }
+  };
+  std::vector<double> drawn;
+  gallery.on_frame = [&](MachineId id, Match& match) {
+    const auto pebble = id == 0 ? match.view().first<Pebble>() : Entity<const Pebble>();
+    ASSERT_TRUE(id != 0 || pebble || drawn.empty());
+    if (pebble) drawn.push_back(pebble->position.x);
+  };
+  gallery.run_to(3);
+  ASSERT_GT(drawn.size(), 100U);
+  for (std::size_t i = 1; i < drawn.size(); ++i) ASSERT_NEAR(drawn[i], drawn[i - 1], 0.08) << i;
+  EXPECT_NEAR(drawn.back(), 3 * (gallery.frames[0].back().view_s - 2), 1e-3);
+}
+
 TEST(Stepped, AnEditOfADelegatedEntityShowsAtOnce) {
   Gallery gallery;
   gallery.runner_rules.delegable = true;
@@ -1118,6 +1166,20 @@ TEST(Aids, NeitherTheyNorDrawingChangeAnyHashOrPrediction) {
     EXPECT_TRUE(hashes[1] == hashes[0] && hashes[2] == hashes[0]);
     EXPECT_TRUE(predictions[1] == predictions[0] && predictions[2] == predictions[0]);
   }
+}
+
+TEST(Ending, AFrameIsStillMadeOnceForEachUpdate) {
+  Gallery gallery;
+  gallery.options.ticks = 100;
+  gallery.finish();
+  Match& match = gallery.match();
+  const EntityId id = match.state().first<Target>().id();
+  for (int call = 0; call < 3; ++call) {
+    EXPECT_EQ(match.appearance(id)->motion.cause, RETCON_BREAK_SNAP);
+  }
+  ASSERT_TRUE(match.update(std::int64_t{1} << 61));
+  EXPECT_TRUE(match.appearance(id)->motion.valid);
+  EXPECT_EQ(match.appearance(id)->motion.translation, Vec3{});
 }
 
 TEST(Ending, TheViewIsTheLastState) {

@@ -91,6 +91,7 @@ struct Lie {
   std::set<int> missing_ages = {};
   std::vector<Revision> revisions = {};
   std::uint64_t fired_ms = 0;
+  std::int64_t adaptive_delay_ticks = 0;
   // It touches the target wherever on its course that is put.
   Query query = sweep(sphere({-999, 0, 0}, 100), {9999, 0, 0});
 };
@@ -99,7 +100,8 @@ Octets testimony_and_query(const Lie& lie) {
   constexpr double delay_s = 0.1;
   Bits bits;
   bits.number(lie.fired_ms).signed_number(-std::llround((lie.view_s + delay_s) * 60 * 4096));
-  bits.put(0, 2).number(lie.newest_packet + 1).ages(lie.missing_ages).gamma(lie.revisions.size());
+  bits.put(1, 1).signed_number(-4096 * lie.adaptive_delay_ticks).put(0, 1);
+  bits.number(lie.newest_packet + 1).ages(lie.missing_ages).gamma(lie.revisions.size());
   for (const auto& [earlier, before, after] : lie.revisions) {
     bits.signed_number(earlier).put(0, 2).gamma(before).ages({}).gamma(after).ages({});
   }
@@ -108,6 +110,14 @@ Octets testimony_and_query(const Lie& lie) {
   bits.put(0, 3 + 2 + 3 * 7).real(from.x).real(from.y).real(from.z);
   for (int zero = 0; zero < 4 + 3; ++zero) bits.real(0);
   return bits.real(radius).real(path.x).real(path.y).real(path.z).bytes;
+}
+
+Octets packet_of(const Octets& shot, std::size_t number) {
+  Bits body;
+  // No parts or acknowledgements, and a volley of one shot.
+  body.put(0, 2).put(0b11, 2).put(0, 4).number(0).put(number, 12).put(shot.size(), 8);
+  for (const std::uint8_t byte : shot) body.put(byte, 8);
+  return body.put(0, 1 + 4).bytes;  // its end; no messages of either kind, claims or inputs
 }
 
 // Fires shots of its own making in the name of machine 0, which fires none.
@@ -125,14 +135,9 @@ class Liar {
   Receipt tell(const Lie& lie) { return send(testimony_and_query(lie)); }
 
   Receipt send(const Octets& shot) {
-    Bits body;
-    // No parts or acknowledgements, and a volley of one shot.
-    body.put(0, 2).put(0b11, 2).put(0, 4).number(0).put(shots_, 12).put(shot.size(), 8);
-    for (const std::uint8_t byte : shot) body.put(byte, 8);
-    body.put(0, 1 + 4);  // its end; no messages of either kind, claims or inputs
     bool is_sent = false;
     forger_.change = [&](Octets& packet) {
-      if (!std::exchange(is_sent, true)) packet = body.bytes;
+      if (!std::exchange(is_sent, true)) packet = packet_of(shot, shots_);
     };
     gallery_.run_for(60);
     forger_.change = {};
@@ -212,6 +217,41 @@ TEST(ForgedSight, CannotLiftTheRateLimitWithItsFiringTimes) {
     EXPECT_LE(taken, 2 * (6 + 3)) << runs_backwards;
     EXPECT_GE(taken, 2);
   }
+}
+
+TEST(ForgedSight, CannotOpenADoorThatClosedLongAgoWithAnAdaptiveDelayOfItsOwn) {
+  Gallery gallery;
+  gallery.slab_rules.interpolation_delay_ms = adaptive;
+  gallery.course = [](Target&, double) {};
+  gallery.slab_course = [](double t) { return Vec3{t < 2 ? 10.0 : 0.0, 5, 0}; };
+  Liar liar(gallery);
+  gallery.run_to(3.1);
+  for (const std::int64_t ticks : {6, 80}) {
+    Lie lie = liar.plausible();
+    lie.query = ray_down({});
+    lie.adaptive_delay_ticks = ticks;
+    EXPECT_EQ(liar.tell(lie).verdict, ticks == 6 ? Verdict::blocked : Verdict::refused);
+  }
+}
+
+TEST(ForgedShot, OfAPlayerWhoNeverJoinsIsDeclined) {
+  Gallery gallery(steady_link, 2);
+  gallery.options.ticks = 200;
+  gallery.scenario.incidents = {{.at_ms = 1500, .kind = Kind::join, .machine = 0}};
+  Forger forger(gallery, 0, server);
+  // Once it is running, it sends one shot over and over in place of its inputs.
+  Octets shot;
+  forger.change = [&](Octets& body) {
+    const Tick tick = gallery.match(server).stats().tick;
+    if (gallery.match().phase() != Phase::running || tick == 200) return;
+    if (shot.empty())
+      shot = testimony_and_query({gallery.seconds_at(tick - 6), forger.newest_reply});
+    body = packet_of(shot, 0);
+  };
+  gallery.sim().run();
+  EXPECT_FALSE(gallery.match(server).state().controlled_by<Runner>(0));
+  ASSERT_EQ(gallery.receipts[server].size(), 1U);
+  EXPECT_EQ(gallery.receipts[server][0].refusal, Refusal::declined);
 }
 
 TEST(ForgedShot, ThatIsMalformedOrAbsurdIsRefusedWithItsReason) {

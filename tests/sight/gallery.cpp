@@ -25,6 +25,17 @@ auto members_of(const Receipt& r) {
                     r.fading, r.shielded, r.evaded);
 }
 
+// `given`, less what a server may leave out of a copy and `got` lacks.
+Receipt stripped_like(const Receipt& got, Receipt given) {
+  if (got.present.position == got.tested.position) given.present = given.tested;
+  if (got.subject != 0) return given;
+  Receipt bare = got;
+  std::tie(bare.tag, bare.tick, bare.verdict, bare.refusal, bare.retry_ms) =
+      std::tie(given.tag, given.tick, given.verdict, given.refusal, given.retry_ms);
+  bare.tested = bare.present = {{}, no_rotation};
+  return bare;
+}
+
 std::vector<Receipt> sorted_for(int player, std::vector<Receipt> all) {
   std::erase_if(all, [player](const Receipt& receipt) { return receipt.player != player; });
   std::ranges::stable_sort(all, {}, [](const Receipt& r) { return std::pair(r.tick, r.tag); });
@@ -221,6 +232,10 @@ void Gallery::cut_for(double ms, MachineId from, MachineId to) {
   ASSERT_TRUE(sim().schedule({sim().now_ms() + ms, Kind::heal, from, to}));
 }
 
+void Gallery::expect_copy(const Receipt& got, const Receipt& given) const {
+  EXPECT_EQ(members_of(got), members_of(strips_receipts ? stripped_like(got, given) : given));
+}
+
 Receipt Gallery::judge(const Query& query, double earlier_ms) {
   const std::size_t count = receipts[0].size();
   const Result<> fired = match().shoot(0, query, earlier_ms);
@@ -229,7 +244,7 @@ Receipt Gallery::judge(const Query& query, double earlier_ms) {
     if (waits == 500) throw std::runtime_error("no receipt came");
     run_for(10);
   }
-  EXPECT_EQ(members_of(receipts[0].back()), members_of(receipts[server].back()));
+  expect_copy(receipts[0].back(), receipts[server].back());
   return receipts[0].back();
 }
 
@@ -268,7 +283,9 @@ void Gallery::expect_same_receipts(MachineId client, int player) {
   const std::vector<Receipt> given = sorted_for(player, receipts[authority()]);
   const std::vector<Receipt> got = sorted_for(player, receipts[client]);
   ASSERT_EQ(got.size(), given.size());
-  for (std::size_t i = 0; i < got.size(); ++i) ASSERT_EQ(members_of(got[i]), members_of(given[i]));
+  for (std::size_t i = 0; i < got.size() && !testing::Test::HasFailure(); ++i) {
+    expect_copy(got[i], given[i]);
+  }
 }
 
 void Marksman::on_frame(Gallery& gallery, Match& match) {

@@ -135,7 +135,8 @@ class Gallery {
   std::function<void(Game<Aim>&)> adjust;
 
   // These may be changed at any time.
-  std::set<MachineId> viewers{0};                              // whose frames are logged
+  bool strips_receipts = false;    // interest or a budget may leave a client's copies with less
+  std::set<MachineId> viewers{0};  // whose frames are logged
   std::function<void(MachineId, World&, Step<Aim>&)> on_step;  // at its end
   std::function<void(MachineId, Match&)> on_frame;             // after each update
   std::function<bool(MachineId from, MachineId to, std::span<const std::uint8_t>)> loses;
@@ -176,6 +177,7 @@ class Gallery {
   void move_along_courses(World& world, Tick state) const;
   void run_step(MachineId id, World& world, Step<Aim>& step);
   void note_frame(MachineId id, Match& updated);
+  void expect_copy(const Receipt& got, const Receipt& given) const;
   [[nodiscard]] MachineId authority() const { return options.mode == Mode::server ? server : 0; }
 
   std::optional<Simulator> sim_;

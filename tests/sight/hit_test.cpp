@@ -53,6 +53,7 @@ void fill_several_packets(Gallery& gallery) { gallery.targets = 40; }
 void limit_the_budget(Gallery& gallery) {
   gallery.targets = 24;
   gallery.options.client_bytes_per_second = 9000;
+  gallery.strips_receipts = true;
   gallery.course = [](Target& target, double t) {
     round_course(target, t);
     target.position.z += 10 * target.index;  // so that no guess strays into another's lane
@@ -61,6 +62,7 @@ void limit_the_budget(Gallery& gallery) {
 
 void limit_interest(Gallery& gallery) {
   gallery.targets = 6;
+  gallery.strips_receipts = true;
   gallery.target_rules.visible_within = 12;  // one lane goes in and out
   gallery.adjust = [](Game<Aim>& game) {
     game.visible<Target>([](const View&, int, Entity<const Target> target) {
@@ -225,6 +227,19 @@ TEST(Shooter, MayShareItsClientWithOthers) {
   for (const Receipt& receipt : gallery.receipts[0]) EXPECT_EQ(receipt.player % 2, 0);
 }
 
+TEST(Shooter, HitsASplitScreenPartnerWhereBothPredictIt) {
+  Gallery gallery(steady_link, 2);
+  gallery.options.player_machines = {0, 0};
+  gallery.runner_rules = gallery.target_rules;
+  gallery.script = [](int, Tick) { return Aim{.throttle = 2}; };
+  gallery.run_to(2);
+  const Drawn<Runner> partner = gallery.next_frame().runner(1);
+  const Receipt receipt = gallery.judge(ray_down(partner.position));
+  EXPECT_EQ(receipt.entity, partner.id);
+  EXPECT_EQ(receipt.tested.position, receipt.present.position);
+  EXPECT_EQ(receipt.rewound_ms, 0);
+}
+
 TEST(Shooter, OnAListenServerHitsWhatItDrawsBetweenTicks) {
   for (const Way way : {Way::call, Way::tap}) {
     Gallery gallery(steady_link, 2);
@@ -358,6 +373,70 @@ TEST(Trigger, ThatIsHeldFiresInEachTickAtTheFrameBeforeItsInput) {
   EXPECT_EQ(gallery.match(server).state().first<Target>()->hp, 1000 - std::ssize(receipts));
 }
 
+struct Button {
+  bool is_down;
+};
+
+TEST(Trigger, ThatSixteenPlayersOfOneClientHoldGivesEachAView) {
+  Game<Button> game;
+  game.input(field("is_down", &Button::is_down).trigger());
+  game.entity<Slab>("slab", 1, {.preset = Preset::shooter, .hit_radius = 1},
+                    field("position", &Slab::position).position());
+  game.setup([](World& world, int) { world.spawn(Slab{}); });
+  game.sample([](int, Tick tick) { return Button{tick >= 90 && tick < 150}; });
+  game.step([](World& world, Step<Button>& step) {
+    for (int player = 0; player < step.players(); ++player) {
+      if (step.input(player).is_down) world.seen_by(player).shoot(ray_down({}));
+    }
+  });
+  Scenario scenario{.options = {.mode = Mode::server, .players = 16, .ticks = 180},
+                    .link = steady_link};
+  scenario.options.player_machines.assign(16, 0);
+  auto simulator = Simulator::create(scenario, game);
+  ASSERT_TRUE(simulator);
+  std::vector<Receipt> receipts;
+  simulator->after_update([&](MachineId id, Match& match) {
+    while (const auto receipt = id == server ? match.next_receipt() : std::nullopt) {
+      receipts.push_back(*receipt);
+    }
+  });
+  simulator->run();
+  ASSERT_EQ(receipts.size(), 16U * 60);
+  for (std::size_t i = 0; i < receipts.size(); ++i) {
+    ASSERT_TRUE(receipts[i].hit()) << "player " << receipts[i].player;
+    // With an earlier tick's view, it would be rewound further than the first player's.
+    ASSERT_EQ(receipts[i].rewound_ms, receipts[i - i % 16].rewound_ms);
+  }
+}
+
+TEST(Trigger, KeepsItsViewWhileItsInputWaitsOnAStalledServer) {
+  Gallery gallery;
+  gallery.options.max_prediction_ticks = 64;
+  gallery.run_to(2);
+  ASSERT_TRUE(gallery.sim().schedule({.kind = Kind::freeze, .machine = server, .for_ms = 1000}));
+  Marksman marksman(Way::tap, 0, 9);
+  gallery.on_frame = [&](MachineId id, Match& match) {
+    if (id == 0) marksman.on_frame(gallery, match);
+  };
+  gallery.run_to(4);
+  EXPECT_GT(gallery.receipts[server].size(), 25U);
+  EXPECT_EQ(std::ranges::count(gallery.receipts[server], Refusal::no_view, &Receipt::refusal), 0);
+}
+
+TEST(Trigger, ThatIsHeldCostsNoMoreOnALongerLink) {
+  const auto bytes_per_second = [](double rtt_ms) {
+    Gallery gallery({.rtt_ms = rtt_ms});
+    gallery.script = [](int, Tick) { return Aim{.hold = true, .path = {1, 0, 0}}; };
+    gallery.run_to(2);
+    const std::int64_t before = gallery.match().stats().sent_bytes;
+    gallery.run_to(3);
+    return gallery.match().stats().sent_bytes - before;
+  };
+  const std::int64_t on_a_long_link = bytes_per_second(300);
+  EXPECT_LT(on_a_long_link, bytes_per_second(100) * 5 / 4);
+  EXPECT_LT(on_a_long_link, 7000);
+}
+
 TEST(Trigger, FromASampleCallbackFiresAtTheLastFrame) {
   Gallery gallery;
   Vec3 drawn{};
@@ -373,18 +452,18 @@ TEST(Trigger, FromASampleCallbackFiresAtTheLastFrame) {
   EXPECT_EQ(gallery.receipts[0][0].tested.position, drawn);
 }
 
-// Taps once at the middle of the first target, and returns where that was drawn.
+// Taps once at the middle of the first target and then aims at nothing. Returns where that was
+// drawn.
 Vec3 tap_once(Gallery& gallery) {
   const Vec3 drawn = gallery.next_frame().target().position;
-  Aim aim{.tap = true, .from = drawn + Vec3{0, 10, 0}, .path = {0, -20, 0}};
+  const Aim aim{.tap = true, .from = drawn + Vec3{0, 10, 0}, .path = {0, -20, 0}};
   EXPECT_TRUE(gallery.match().set_input(aim));
   gallery.next_frame();
-  aim.tap = false;
-  EXPECT_TRUE(gallery.match().set_input(aim));
+  EXPECT_TRUE(gallery.match().set_input(Aim{}));
   return drawn;
 }
 
-TEST(Trigger, ThatArrivesLateStillFiresOnceAtWhatWasSeen) {
+TEST(Trigger, ThatArrivesLateStillFiresOnceWithItsOwnAimAtWhatWasSeen) {
   Gallery gallery;
   gallery.run_to(2);
   gallery.cut_for(150, 0, server);
@@ -509,6 +588,26 @@ TEST(Receipts, AreNotLostWhenManyShotsWaitForAFrozenServer) {
   gallery.run_for(3000);
   EXPECT_EQ(gallery.receipts[server].size(), 6U * 150);
   for (MachineId id = 0; id < 6; ++id) gallery.expect_same_receipts(id, id);
+}
+
+TEST(Receipts, GiveWayToSnapshotsUnderABudgetAndStillBringEachVerdict) {
+  Gallery gallery;
+  gallery.targets = 10;
+  gallery.options.client_bytes_per_second = 8000;
+  gallery.strips_receipts = true;
+  gallery.set_frame_rate(60);
+  gallery.script = [](int, Tick tick) {
+    return Aim{.hold = tick >= 90 && tick < 270, .path = {500, 0, 0}};
+  };
+  gallery.run_to(4.5);
+  std::set<double> snapshots;
+  for (const Frame& frame : gallery.frames_from(settled_s)) snapshots.insert(frame.received_s);
+  EXPECT_GT(snapshots.size(), 45U);  // of 56
+  gallery.run_to(8);
+  EXPECT_EQ(gallery.receipts[0].size(), 180U);
+  gallery.expect_same_receipts();
+  EXPECT_GT(std::ranges::count(gallery.receipts[0], 0U, &Receipt::subject), 90);
+  EXPECT_EQ(std::ranges::count(gallery.receipts[server], 0U, &Receipt::subject), 0);
 }
 
 TEST(Receipts, GetPastMessagesThatTheGameDoesNotTake) {
@@ -859,6 +958,29 @@ TEST(Cover, AMovingObstacleBlocksWhereItWasSeenOnlyIfItHasHistory) {
   }
 }
 
+TEST(Cover, ThatABudgetHasPassedOverStillBlocksAfterAnOutageEitherWay) {
+  for (const bool is_uplink : {false, true}) {
+    SCOPED_TRACE(is_uplink);
+    Gallery gallery;
+    gallery.targets = 30;
+    gallery.options.client_bytes_per_second = 6000;
+    gallery.options.timeout_ms = 10'000;
+    gallery.strips_receipts = true;
+    gallery.viewers = {};
+    gallery.set_frame_rate(30);
+    gallery.course = round_course;
+    gallery.slab_course = [](double) { return Vec3{50, 5, 0}; };
+    gallery.run_to(3);
+    is_uplink ? gallery.cut_for(5000, 0, server) : gallery.cut_for(2000);
+    gallery.run_for(is_uplink ? 4990 : 2500);
+    for (int shot = 0; shot < 6; ++shot) {
+      ASSERT_EQ(gallery.match().view().now().cast(ray_down({50, 0, 0})).verdict, Verdict::blocked);
+      ASSERT_EQ(gallery.judge(ray_down({50, 0, 0})).verdict, Verdict::blocked) << shot;
+      gallery.run_for(150 * shot);
+    }
+  }
+}
+
 TEST(Cover, TheMapBlocksWhatIsBehindItAndNothingBeforeIt) {
   Gallery gallery;
   gallery.adjust = [](Game<Aim>& game) {
@@ -1060,6 +1182,21 @@ TEST(History, ReachesFromTheLastSnapshotUpToThePresent) {
                 1e-9);
     EXPECT_TRUE(world.at(time).cast(ray_down(past->position)).hit());
   }
+}
+
+TEST(History, HasWhatWasSpawnedSinceTheLastSnapshot) {
+  Gallery gallery;
+  gallery.targets = 0;
+  gallery.options.snapshot_every_ticks = 6;
+  gallery.course = [](Target&, double) {};
+  int hits = 0;
+  gallery.on_step = [&](MachineId id, World& world, Step<Aim>& step) {
+    if (id != server || step.tick() > 66) return;
+    hits += world.at({step.tick(), 0}).cast(ray_down({})).hit();
+    if (step.tick() == 61) world.spawn(Target{});
+  };
+  gallery.run_to(1.2);
+  EXPECT_EQ(hits, 5);
 }
 
 TEST(History, HasNoEntityThatWasNotThereOrIsGoneAndIsKeptByTheServerAlone) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <string>
+#include <utility>
 
 #include "gallery.hpp"
 
@@ -72,6 +73,13 @@ TEST(ViewTimeClaim, IsRefusedExactlyAtTheEdgesOfTheDeclaredWindow) {
     seen.insert(receipt.refusal);
   }
   EXPECT_EQ(seen.size(), 3U);
+}
+
+TEST(ViewTimeClaim, IsNotRefusedOverATypeThatCannotBeHit) {
+  Gallery gallery;
+  gallery.runner_rules = {.preset = Preset::shooter, .interpolation_delay_ms = 1450};
+  gallery.run_to(3);
+  EXPECT_TRUE(gallery.judge(ray_down(gallery.next_frame().target().position)).hit());
 }
 
 TEST(ViewTimeClaim, ThatGrewOldOnTheWayIsRefused) {
@@ -165,32 +173,18 @@ TEST(RateLimit, HoldsAClientWithAFastClockToItsAllowanceOverTime) {
   EXPECT_LE(std::ranges::count(receipts, Verdict::hit, &Receipt::verdict), 20 * (10 + 2.5));
 }
 
-TEST(RateLimit, CountsATriggersViewsToo) {
+TEST(RateLimit, LeavesATriggerToTheStepEvenAtAHighTickRate) {
   Gallery gallery;
-  gallery.options.shots_per_second = 10;
+  gallery.options.tick_rate = 128;
+  gallery.set_frame_rate(60);
   gallery.script = [](int, Tick tick) {
-    return Aim{.hold = tick >= 120 && tick < 150, .path = {500, 0, 0}};
-  };
-  gallery.run_to(3);
-  ASSERT_EQ(gallery.receipts[0].size(), 30U);
-  for (int i = 0; i < 30; ++i) {
-    const Receipt& receipt = gallery.receipts[0][i];
-    EXPECT_EQ(receipt.refusal, i < 10 ? Refusal::none : Refusal::too_frequent);
-    EXPECT_NEAR(receipt.retry_ms, i < 10 ? 0 : limit_span_ms - i * 1000.0 / 60, 25);
-  }
-}
-
-TEST(RateLimit, CountsAllCallsOnOneViewAsOne) {
-  Gallery gallery;
-  gallery.options.shots_per_second = 2;
-  gallery.script = [](int, Tick tick) {
-    return Aim{.tap = tick == 100 || tick == 130, .path = {500, 0, 0}};
-  };
-  gallery.on_step = [](MachineId, World& world, Step<Aim>& step) {
-    if (step.tick() >= 100 && step.tick() < 110) world.seen_by(0).shoot(along_the_course());
+    return Aim{.hold = tick >= 128 && tick < 384, .path = {500, 0, 0}};
   };
   gallery.run_to(2.5);
-  EXPECT_EQ(std::ranges::count(gallery.receipts[0], Verdict::hit, &Receipt::verdict), 12);
+  ASSERT_TRUE(gallery.match().shoot(ray_down({0, 0, 50})));
+  gallery.run_to(3.3);
+  EXPECT_EQ(std::ranges::count(gallery.receipts[0], Verdict::hit, &Receipt::verdict), 256);
+  EXPECT_EQ(gallery.match(server).stats().refused_shots, 0);
 }
 
 // ---- Bent paths ----
@@ -304,14 +298,68 @@ TEST(HiddenTarget, IsNotGivenAwayByAReceipt) {
   EXPECT_EQ(receipt.tested.position, Vec3{});
   EXPECT_EQ(receipt.present.position, Vec3{});
 
-  // Blind fire can still hit it, but does not learn where it has gone since.
+  // Blind fire can still hit it, and only the server learns what was hit, and where.
   const double view_s = gallery.next_frame().view_s;
   ASSERT_TRUE(gallery.match().shoot(along_the_course()));
   gallery.run_for(300);
+  const Receipt& whole = gallery.receipts[server].at(1);
+  EXPECT_TRUE(whole.hit() && whole.replaced && whole.entity != 0);
+  EXPECT_NEAR(whole.tested.position.x, target_speed * view_s, 1e-9);
   const Receipt& blind = gallery.receipts[0].at(1);
-  EXPECT_TRUE(blind.hit() && blind.replaced);
-  EXPECT_NEAR(blind.tested.position.x, target_speed * view_s, 1e-9);
-  EXPECT_EQ(blind.present.position, blind.tested.position);
+  EXPECT_TRUE(blind.hit());
+  EXPECT_TRUE(blind.entity == 0 && blind.subject == 0 && blind.contact.share == 0);
+  for (const Vec3& place : {blind.tested.position, blind.present.position, blind.contact.point}) {
+    EXPECT_EQ(place, Vec3{});
+  }
+}
+
+TEST(HiddenTarget, ThatWasSeenIsNotFollowedIntoHidingByAReceipt) {
+  Gallery gallery;
+  gallery.strips_receipts = true;
+  gallery.adjust = [](Game<Aim>& game) {
+    game.visible<Target>(
+        [](const View&, int, Entity<const Target> target) { return target->stamp < 120; });
+  };
+  gallery.run_to(2);
+  const Vec3 drawn = gallery.next_frame().target().position;
+  const Receipt receipt = gallery.judge(ray_down(drawn));
+  EXPECT_TRUE(receipt.hit());
+  EXPECT_EQ(receipt.tested.position, drawn);
+  EXPECT_EQ(receipt.present.position, drawn);
+  EXPECT_GT(gallery.receipts[server].at(0).present.position.x, drawn.x + 2);
+}
+
+// ---- Work ----
+
+TEST(Work, AShotRebuildsOnlyWhatItComesNearAndNeverTheWholeRoom) {
+  Gallery gallery;
+  gallery.targets = 400;
+  gallery.set_frame_rate(30);
+  gallery.course = [](Target& target, double) {
+    target.position = {0, 0, 10.0 * target.index};
+    target.stamp = 0;
+  };
+  // The claims are past the client's snapshots, so each pose that is rebuilt is constrained.
+  int rebuilds = 0;
+  gallery.adjust = [&](Game<Aim>& game) {
+    game.constrain<Target>([&](const Target&, Target&) { ++rebuilds; });
+  };
+  gallery.viewers = {};
+  gallery.run_to(1.5);
+  int after_the_last_snapshot = 0;
+  for (const double earlier_ms : {-170.0, -185.0, -200.0, -215.0, -230.0, -245.0}) {
+    rebuilds = 0;
+    const Receipt receipt = gallery.judge(ray_down({0, 0, 1000}), earlier_ms);
+    if (receipt.refusal == Refusal::in_future) continue;
+    EXPECT_TRUE(receipt.hit());
+    EXPECT_EQ(rebuilds, 1);
+    after_the_last_snapshot +=
+        receipt.rewound_ms < 1000.0 / 60 * static_cast<double>(receipt.tick % 3);
+  }
+  EXPECT_GT(after_the_last_snapshot, 0);
+  rebuilds = 0;
+  EXPECT_TRUE(gallery.judge(sweep(sphere({}, 1e5), {1, 0, 0}), -170).hit());
+  EXPECT_LE(rebuilds, 128);
 }
 
 // ---- Queries and calls ----
@@ -411,6 +459,11 @@ TEST(ShootCall, FailsWithItsCauseWhenItCannotBeMade) {
   gallery.finish();
   expect_failure(gallery.match().shoot(query), RETCON_OUT_OF_ORDER, "");
 
+  Gallery leaver;
+  leaver.run_to(0.5);
+  leaver.match().leave();
+  expect_failure(leaver.match().shoot(query), RETCON_OUT_OF_ORDER, "");
+
   Gallery peers(steady_link, 2);
   peers.options.mode = Mode::peers;
   peers.run_to(0.5);
@@ -494,6 +547,8 @@ TEST(SightDeclaration, AFieldThatCannotPlayItsPartIsRefusedByName) {
   expect_refused("count", {}, count.life().rewindable());
   expect_refused("count", {}, count.shield().rewindable());
   expect_refused("count", {}, count.trigger());
+  expect_refused("place", {}, place.controller_only());
+  expect_refused("turn", {}, place, turn.controller_only());
 }
 
 TEST(SightDeclaration, MisplacedCallbacksFlagsAndOptionsAreRefusedByName) {
@@ -511,6 +566,24 @@ TEST(SightDeclaration, MisplacedCallbacksFlagsAndOptionsAreRefusedByName) {
   for (const int shots : {-1, 0, RETCON_MAX_SHOTS_PER_SECOND + 1}) {
     expect_failure(try_to_create(game, {.shots_per_second = shots}), RETCON_INVALID_OPTIONS,
                    "shots_per_second");
+  }
+}
+
+TEST(SightDeclaration, MachinesThatWouldDrawAPoseDifferentlyRefuseEachOther) {
+  const std::initializer_list<std::function<void(Rules&, Game<Aim>&)>> changes = {
+      [](Rules& rules, Game<Aim>&) { rules.snap_threshold = 5; },
+      [](Rules& rules, Game<Aim>&) { rules.fade_ms = 76; },
+      [](Rules& rules, Game<Aim>&) { rules.extrapolation_order = 2; },
+      [](Rules& rules, Game<Aim>&) { rules.interpolation_delay_ms = 90; },
+      [](Rules&, Game<Aim>& game) { game.constrain<Target>([](const Target&, Target&) {}); }};
+  for (const auto& change : changes) {
+    Gallery gallery;
+    // This changes the first machine's game, or the rules of the second.
+    gallery.adjust = [&, is_first = true](Game<Aim>& game) mutable {
+      if (std::exchange(is_first, false)) change(gallery.target_rules, game);
+    };
+    gallery.run_for(1500);
+    EXPECT_EQ(gallery.match().phase(), Phase::failed) << &change - changes.begin();
   }
 }
 
