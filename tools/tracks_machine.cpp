@@ -19,6 +19,14 @@ void add_body(Trace& trace, const Body& body) {
   trace.add_row(body.id, body.position, rotation.first(body.has_rotation ? 4 : 0));
 }
 
+// False once the match takes no more shots.
+bool was_taken(const Result<>& sent) {
+  if (!sent && sent.error().status != RETCON_OUT_OF_ORDER) {
+    throw std::runtime_error(sent.error().message);
+  }
+  return sent.has_value();
+}
+
 }  // namespace
 
 TracksMachine::TracksMachine(const Scenario& scenario, MachineId machine,
@@ -61,17 +69,16 @@ void TracksMachine::trace_snapshot(const View& brought, Tick tick) {
 
 void TracksMachine::draw(Match& match, double now_ms) {
   const Phase phase = match.phase();
-  if (over_ || (phase != Phase::connecting && phase != Phase::running)) return;
+  if (over_ || (phase != Phase::connecting && phase != Phase::running)) {
+    was_taken(gunner_.flush(match));
+    return;
+  }
   // A blank frame is worth a line only to show why a shot was not fired.
   if (!has_snapshot_ && !gunner_.due(now_ms)) return;
 
   picture_.draw(match.view());
-  if (const Result<> sent = gunner_.fire(match, picture_, now_ms); !sent) {
-    if (sent.error().status != RETCON_OUT_OF_ORDER) throw std::runtime_error(sent.error().message);
-    over_ = true;
-  } else if (traces_frames()) {
-    trace_frame(match);
-  }
+  over_ = !was_taken(gunner_.fire(match, picture_, now_ms));
+  if (!over_ && traces_frames()) trace_frame(match);
 }
 
 void TracksMachine::trace_frame(const Match& match) {

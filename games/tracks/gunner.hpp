@@ -43,15 +43,31 @@ class Gunner {
   // Call it for each frame. Fails if the match takes no more shots.
   retcon::Result<> fire(retcon::Match& match, const Picture& picture, double now_ms) {
     fired_.clear();
-    const retcon::ViewTime time = match.view_time<Body>();
+    shown_ = match.view_time<Body>();
     for (; due(now_ms); ++next_) {
       const PlannedShot& shot = plan_[next_];
       const auto body = picture.find(shot.id);
       if (!body) continue;
-      waiting_.push_back({aim(shot, *body), time, shot.lie_ms});
+      waiting_.push_back({aim(shot, *body), shown_, shot.lie_ms});
       fired_.push_back(shot.index);
     }
-    return send(match, time);
+    return flush(match);
+  }
+
+  // One that found too many on their way goes later, even just after the end of the match, and
+  // claims the time that it had.
+  retcon::Result<> flush(retcon::Match& match) {
+    for (; !waiting_.empty(); waiting_.pop_front()) {
+      const auto& [query, seen, lie_ms] = waiting_.front();
+      const double ticks =
+          static_cast<double>(shown_.tick - seen.tick) + (shown_.fraction - seen.fraction);
+      retcon::Result<> sent = match.shoot(player_, query, lie_ms + ticks * tick_ms_);
+      if (sent) continue;
+      if (sent.error().status == RETCON_BUFFER_FULL) break;
+      waiting_.clear();
+      return sent;
+    }
+    return {};
   }
 
   // A client that starts afresh has lost them.
@@ -72,25 +88,12 @@ class Gunner {
     return retcon::ray(from, {0, floor_ - from.y, 0}, shot.index);
   }
 
-  // One that finds too many on their way goes in a later frame, and claims the time that it had.
-  retcon::Result<> send(retcon::Match& match, retcon::ViewTime now) {
-    for (; !waiting_.empty(); waiting_.pop_front()) {
-      const auto& [query, seen, lie_ms] = waiting_.front();
-      const double ticks =
-          static_cast<double>(now.tick - seen.tick) + (now.fraction - seen.fraction);
-      retcon::Result<> sent = match.shoot(player_, query, lie_ms + ticks * tick_ms_);
-      if (sent) continue;
-      if (sent.error().status == RETCON_BUFFER_FULL) break;
-      return sent;
-    }
-    return {};
-  }
-
   int player_;
   std::vector<PlannedShot> plan_;
   double floor_;
   double tick_ms_;
   std::size_t next_ = 0;
+  retcon::ViewTime shown_{};  // by the last frame
   std::deque<Waiting> waiting_;
   std::vector<std::uint64_t> fired_;
 };

@@ -163,6 +163,19 @@ class Shots(ToolTest):
         for player in range(3):
             self.assertEqual(sorted(verdicts(self, player)), list(range(700)))
 
+    def test_shots_that_wait_for_room_are_sent_after_the_end(self):
+        self.fire(drawn(40, link=LOSSY), steady)
+        last_ms = self.lines_of("server", "tick")[-1]["at_ms"]
+        outcomes = self.fire(drawn(40, link=LOSSY), steady, [[last_ms - 50, 7, 0, 0]] * 800)
+        self.assertEqual(len(outcomes), 800)
+        self.assertLessEqual(set(outcomes), {"hit", "too_frequent"})
+
+    def test_a_client_that_leaves_has_a_verdict_for_each_shot_that_it_fired(self):
+        shots = [[at_ms, 7, 0, 0] for at_ms in range(1500, 3000, 11)]
+        link = LOSSY | {"loss": 0.2}
+        self.fire(drawn(60, link=link, event=[event(2500, "leave", machine=0)]), steady, shots)
+        self.assertGreater(len(assert_judged_as_drawn(self, shots)), 80)
+
     def test_a_client_that_rejoins_or_thaws_fires_nothing_twice(self):
         shots = grazing([*range(900, 1100, 20), 1500, *range(2500, 3500, 20)])
         events = [event(1200, "leave", machine=0), event(2000, "rejoin", machine=0)]
