@@ -49,7 +49,7 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
     // Far outside any window, and well inside what a packet can say.
     const double seconds = std::clamp(shot.earlier_ms / 1000, -1e6, 1e6);
     Sight& sight = testimony_.sight;
-    sight.glance.clock -= static_cast<Fine>(std::floor(seconds / schema_.seconds(1) + 0.5));
+    sight.glance.clock -= std::llround(seconds / schema_.seconds(1));
     sight.revision_count = 0;
     sight.oldest_packet = 0;
   }

@@ -96,7 +96,7 @@ void PlaybackClock::set(double lag_ticks) {
 Fine PlaybackClock::clock() const {
   const double ticks = std::clamp(ticks_in(now_us_) - lag_ticks_, static_cast<double>(first_tick_),
                                   static_cast<double>(last_viewed_tick));
-  return static_cast<Fine>(ticks * fine_per_tick + 0.5);
+  return std::llround(ticks * fine_per_tick);
 }
 
 }  // namespace retcon::core

@@ -1,5 +1,6 @@
 #include "rewind/referee.hpp"
 
+#include <cmath>
 #include <limits>
 
 #include "base/sized_struct.hpp"
@@ -12,7 +13,8 @@ namespace {
 // Far more than rounding, so that a quick test never turns away what the exact one would take.
 constexpr double roomy = 1 + 1e-6;
 
-// Of one type in one query. The rest get their true poses, so that a huge sweep costs little.
+// Of one type in one sweep. The rest get their true poses, so that a huge one costs little. What is
+// near a ray is the game's own doing.
 constexpr int most_rebuilds = 128;
 
 retcon_shape placed(retcon_shape shape, const Pose& pose) {
@@ -77,8 +79,7 @@ retcon_receipt Referee::open(const retcon_moment& moment, std::uint64_t tag, Van
       return refuse(RETCON_NO_VIEW);
     if (tick < start_tick_) return refuse(RETCON_TOO_OLD);
     vantage.is_past = true;
-    vantage.glance.clock =
-        fine_of(tick - start_tick_) + static_cast<Fine>(fraction * fine_per_tick + 0.5);
+    vantage.glance.clock = fine_of(tick - start_tick_) + std::llround(fraction * fine_per_tick);
   } else if (moment.kind != RETCON_NOW && moment.kind != RETCON_SEEN) {
     return refuse(RETCON_BAD_QUERY);
   }
@@ -147,10 +148,11 @@ void Referee::for_each_candidate(const World& world, const Vantage& vantage,
       if (!is_in_tree(slot)) consider(slot);
     }
     if (tree == nullptr) continue;
+    const bool is_ray = reach_of(query.shape) == 0;
     int rebuilds = 0;
     tree->sweep(query.shape.centre, query.path, half_extent_of(query.shape),
                 [&](std::uint32_t slot) {
-                  if (++rebuilds > most_rebuilds) believed.sight = nullptr;
+                  if (!is_ray && ++rebuilds > most_rebuilds) believed.sight = nullptr;
                   return is_in_tree(slot) ? consider(slot) : share;
                 });
   }

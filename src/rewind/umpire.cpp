@@ -1,5 +1,6 @@
 #include "rewind/umpire.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "pacing/playback_clock.hpp"
@@ -100,7 +101,7 @@ retcon_receipt Umpire::clients_copy(const Stand& stand, const World& world,
   const std::uint32_t type = type_of(receipt.subject);
   const std::int32_t slot = world.find(type, receipt.subject);
   const Fine now = fine_of(referee_.tick());
-  const Fine then = now - static_cast<Fine>(receipt.rewound_ms / 1000 / schema_.seconds(1) + 0.5);
+  const Fine then = now - std::llround(receipt.rewound_ms / 1000 / schema_.seconds(1));
   const auto was_shown = [&](Fine time) {
     return slot < 0 || hindsight_.was_shown(*stand.feed_, type, slot, time);
   };

@@ -1,5 +1,6 @@
 #include "view/glide.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "view/blend.hpp"
@@ -66,7 +67,7 @@ void Glide::see_head(const World& live, Tick tick, double share, Micros now_us) 
   // A replay has ended the match sooner.
   if (tick < tick_) tick_ = -never;
   see(live, tick);
-  behind_ = static_cast<Fine>((1 - share) * fine_per_tick + 0.5);
+  behind_ = std::llround((1 - share) * fine_per_tick);
   now_us_ = now_us;
 }
 
