@@ -292,7 +292,8 @@ void Marksman::on_frame(Gallery& gallery, Match& match) {
   if (match.phase() != Phase::running) return;
   std::vector<Entity<const Target>> shown;
   for (auto target : match.view().each<Target>()) {
-    if (target.controller() != player_) shown.push_back(target);
+    // A forged snapshot can give an entity an id that finds nothing.
+    if (target.controller() != player_ && match.appearance(target.id())) shown.push_back(target);
   }
   aim_ = turns_away ? Aim{.from = {-99, 10, static_cast<double>(frames_)}, .path = {0, -20, 0}}
                     : Aim{.tag = aim_.tag, .from = aim_.from, .path = aim_.path};

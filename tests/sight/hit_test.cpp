@@ -375,15 +375,19 @@ TEST(Trigger, ThatIsHeldFiresInEachTickAtTheFrameBeforeItsInput) {
 
 struct Button {
   bool is_down;
+  std::uint32_t noise;  // so that inputs fill much of each packet
 };
 
 TEST(Trigger, ThatSixteenPlayersOfOneClientHoldGivesEachAView) {
   Game<Button> game;
-  game.input(field("is_down", &Button::is_down).trigger());
+  game.input(field("is_down", &Button::is_down).trigger(), field("noise", &Button::noise));
   game.entity<Slab>("slab", 1, {.preset = Preset::shooter, .hit_radius = 1},
                     field("position", &Slab::position).position());
   game.setup([](World& world, int) { world.spawn(Slab{}); });
-  game.sample([](int, Tick tick) { return Button{tick >= 90 && tick < 150}; });
+  game.sample([](int player, Tick tick) {
+    return Button{tick >= 90 && tick < 150,
+                  static_cast<std::uint32_t>(Random(player, tick).next())};
+  });
   game.step([](World& world, Step<Button>& step) {
     for (int player = 0; player < step.players(); ++player) {
       if (step.input(player).is_down) world.seen_by(player).shoot(ray_down({}));
