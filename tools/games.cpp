@@ -137,9 +137,11 @@ struct Duel : StateIsHash {
 
 struct Arena : StateIsHash {
   using Input = arena::Input;
-  static constexpr std::tuple columns{column("throttle", &Input::throttle),
-                                      column("turn", &Input::turn), column("aim", &Input::aim),
-                                      column("fire", &Input::fire)};
+  static constexpr std::tuple columns{
+      column("throttle", &Input::throttle), column("turn", &Input::turn),
+      column("aim", &Input::aim),           column("fire", &Input::fire),
+      column("beam", &Input::beam),         column("grenade", &Input::grenade),
+      column("shield", &Input::shield)};
 
   static Game<Input> declare(const Scenario& /*scenario*/, const Options& /*options*/,
                              Witness& /*witness*/) {

@@ -132,7 +132,8 @@ struct retcon_shot {
   uint32_t struct_size;
   int32_t player;
   retcon_query query;
-  double earlier_ms; /* claims a view time that much before the last frame's; usually 0 */
+  /* Claims a view time that much before the last frame's: for a shot that has waited for room. */
+  double earlier_ms;
 };
 
 /* Server mode only. Sends a local player's shot, at what the last view showed. It arrives once,

@@ -73,16 +73,18 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
   send_cursor_ = 0;
   if (now_us() >= supervise_us_) watch();
 
-  ticks_pending_ = phase_ == RETCON_PHASE_RUNNING && begin_ticks();
-  if (ticks_pending_ && game_.step != nullptr) {
-    busy_ = true;
-    if (is_observed_) [[unlikely]] {
-      carry_out_observed();
-    } else {
-      while (const retcon_request* request = run_ticks()) carry_out(*request);
-    }
-    busy_ = ticks_pending_ = false;
+  if (phase_ != RETCON_PHASE_RUNNING || !begin_ticks()) return RETCON_OK;
+  if (game_.step == nullptr) {
+    ticks_pending_ = true;
+    return RETCON_OK;
   }
+  busy_ = true;
+  if (is_observed_) [[unlikely]] {
+    carry_out_observed();
+  } else {
+    while (const retcon_request* request = run_ticks()) carry_out(*request);
+  }
+  busy_ = false;
   return RETCON_OK;
 }
 

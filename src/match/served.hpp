@@ -62,6 +62,8 @@ class Served : public Match, protected Cargo {
   virtual bool describe_frame(Sight& sight) = 0;
   [[nodiscard]] virtual std::span<const SightLog> sight_logs() const = 0;
   [[nodiscard]] virtual bool takes_shots() const = 0;
+  // Some shot has found no room, and those ahead of it are still on their way.
+  [[nodiscard]] virtual bool has_backlog() const { return false; }
   // Returns false if there is no room.
   virtual bool queue_shot(int track, const ShotSlip& slip) = 0;
   void note_input(int track, const void* input) override;

@@ -52,6 +52,10 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
     sight.glance.clock -= std::llround(seconds / schema_.seconds(1));
     sight.revision_count = 0;
     sight.oldest_packet = 0;
+    // It has waited for room, and the rate limit goes by when it was fired.
+    if (has_backlog() && seconds > 0)
+      testimony_.fired_ms -=
+          std::min<std::int64_t>(testimony_.fired_ms, std::llround(1000 * seconds));
   }
   if (queue_shot(track, codec_.write(testimony_, shot.query))) return RETCON_OK;
   return fail(error, RETCON_BUFFER_FULL, Message("too many shots are waiting for their receipts"));
