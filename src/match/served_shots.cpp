@@ -51,7 +51,7 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
     Sight& sight = testimony_.sight;
     sight.glance.clock -= std::llround(seconds / schema_.seconds(1));
     sight.revision_count = 0;
-    sight.oldest_packet = 0;
+    sight.oldest_tick = sight.oldest_packet = 0;
     // It has waited for room, and the rate limit goes by when it was fired.
     if (has_backlog() && seconds > 0)
       testimony_.fired_ms -=

@@ -135,6 +135,7 @@ void write_sight(BitWriter& writer, const Sight& sight, std::int64_t most_packet
   for (const Revision& revision : sight.revisions())
     oldest = std::min(oldest, revision.oldest_packet);
   write_glance(writer, sight.glance, first_glance);
+  writer.signed_number(sight.glance.clock / fine_per_tick - sight.oldest_tick);
   writer.number(packets.newest + 1);
   write_age_list(writer, std::min(packets.newest - oldest + spare_packets, most_packets),
                  [&](std::int64_t age) { return packets.missing[age]; });
@@ -152,6 +153,8 @@ void read_testimony(BitReader& reader, Testimony& testimony) {
   Sight& sight = testimony.sight;
   reader.number(testimony.fired_ms);
   sight.glance = read_glance(reader, first_glance);
+  sight.oldest_tick =
+      std::max<Tick>(0, sight.glance.clock / fine_per_tick - unzigzag(reader.read_number()));
   sight.packets = {static_cast<std::int64_t>(reader.read_number()) - 1, {}};
   read_age_list(reader, PacketSet::reach,
                 [&](std::int64_t age) { sight.packets.missing.set(age); });

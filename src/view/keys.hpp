@@ -32,6 +32,7 @@ struct Extent {
   std::int64_t newest;
   Tick last_tick;  // which the closing snapshot is of
   int every_ticks;
+  Tick oldest_tick = 0;  // if the search is to stop short of all that are kept
 };
 
 // The snapshots that one client held at some time. `Store` is its own Unpacker, or its Feed on the
@@ -56,7 +57,8 @@ struct Holdings {
 template <class Covers>
 Keys find_keys(const Covers& covers, const Frames& frames, Extent extent, const Sheet& sheet,
                std::uint32_t slot, Fine time) {
-  const std::int64_t oldest = std::max<std::int64_t>(0, extent.newest - frames.depth() + 1);
+  const std::int64_t oldest =
+      std::max(extent.oldest_tick / extent.every_ticks, extent.newest - frames.depth() + 1);
   const auto search = [&](std::int64_t& snapshot, int way) {
     for (; snapshot >= oldest && snapshot <= extent.newest; snapshot += way) {
       const Cover cover = covers.cover(snapshot, sheet.block_of(slot));

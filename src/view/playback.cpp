@@ -55,6 +55,8 @@ bool Playback::begin(bool smoothing) {
                                      built_up < longest_delay_ ? built_up : Glance::no_cap}
                             : Glance{fine_of(clock_.newest_tick())};
   sight_.packets = arrived_;
+  sight_.oldest_tick = extent_.tick_of(
+      std::max<std::int64_t>(0, extent_.newest - replica_.unpacker().frames().depth() + 1));
   sight_.oldest_packet = never;
   return has_jumped;
 }

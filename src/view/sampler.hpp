@@ -49,6 +49,7 @@ class Sampler {
   Sample redraw(const Store& store, const Frames& frames, Extent extent, const Sight& sight,
                 std::uint32_t type, std::uint32_t slot, std::byte* out, Keys& keys) const {
     const Schema::Type& described = schema_.types()[type];
+    extent.oldest_tick = sight.oldest_tick;
     std::int64_t oldest_packet = never;
     const auto find = [&](const PacketSet::Earlier* then, const Glance& glance) {
       return find_keys(Holdings<Store>{store, sight.packets, then, oldest_packet}, frames, extent,

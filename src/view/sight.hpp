@@ -90,6 +90,7 @@ struct Sight {
 
   Glance glance;
   PacketSet packets;
+  Tick oldest_tick = 0;  // the client has had to forget the snapshots before it
   std::int64_t oldest_packet = never;
   std::size_t revision_count = 0;
   std::array<Revision, max_revisions> revision_list;  // the oldest first

@@ -107,6 +107,16 @@ void expect_sound_frame(const Frame* last, const Frame& frame) {
   }
 }
 
+// Then only what was interpolated is promised: the rest may rest on a snapshot that is gone.
+bool may_outlast_snapshots(const Gallery& gallery) {
+  const std::vector<Incident>& all = gallery.scenario.incidents;
+  const auto is_long = [](const Incident& one, const Incident& next) {
+    return next.kind == Kind::heal && next.at_ms - one.at_ms > 700;
+  };
+  return gallery.options.client_bytes_per_second > 0 ||
+         std::ranges::adjacent_find(all, is_long) != all.end();
+}
+
 void expect_true_verdict(const Gallery& gallery, const Marksman& marksman, const Receipt& receipt) {
   const Marksman::Sighting& seen = marksman.sightings.at(receipt.tag);
   const double age_s = gallery.seconds_at(receipt.tick) - seen.view_s;
@@ -123,7 +133,10 @@ void expect_true_verdict(const Gallery& gallery, const Marksman& marksman, const
     const bool had_begun = life_of(1, seen_state) == life_of(1, state);
     ASSERT_TRUE(receipt.verdict == Verdict::miss || (had_begun && receipt.replaced))
         << marksman.agrees_with(receipt).message();
-
+  } else if (may_outlast_snapshots(gallery) &&
+             (seen.target.look.source != Source::interpolated || seen.target.look.fading)) {
+    ASSERT_NE(receipt.verdict, Verdict::refused);
+    ASSERT_TRUE(receipt.verdict == Verdict::miss || receipt.entity == seen.target.id);
   } else {
     ASSERT_TRUE(marksman.agrees_with(receipt));
   }

@@ -101,6 +101,7 @@ Octets testimony_and_query(const Lie& lie) {
   Bits bits;
   bits.number(lie.fired_ms).signed_number(-std::llround((lie.view_s + delay_s) * 60 * 4096));
   bits.put(1, 1).signed_number(-4096 * lie.adaptive_delay_ticks).put(0, 1);
+  bits.signed_number(1000);  // it has forgotten no snapshot
   bits.number(lie.newest_packet + 1).ages(lie.missing_ages).gamma(lie.revisions.size());
   for (const auto& [earlier, before, after] : lie.revisions) {
     bits.signed_number(earlier).put(0, 2).gamma(before).ages({}).gamma(after).ages({});

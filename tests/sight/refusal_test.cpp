@@ -362,6 +362,25 @@ TEST(Work, AShotRebuildsOnlyWhatItComesNearAndNeverTheWholeRoom) {
   EXPECT_LE(rebuilds, 128);
 }
 
+TEST(RateLimit, CountsAShotThatWaitedForRoomFromWhenItWasFired) {
+  for (const bool match_ends : {false, true}) {
+    Gallery gallery;
+    gallery.options.ticks = match_ends ? 140 : 0;
+    gallery.run_to(2);
+    const double fired_ms = gallery.sim().now_ms();
+    std::size_t sent = 0;
+    gallery.on_frame = [&](MachineId id, Match& match) {
+      const double waited_ms = gallery.sim().now_ms() - fired_ms;
+      while (id == 0 && sent < 1000 && match.shoot(0, ray_down({}), waited_ms)) ++sent;
+    };
+    gallery.run_for(3000);
+    const std::vector<Receipt>& receipts = gallery.receipts[server];
+    EXPECT_EQ(receipts.size(), 1000U) << match_ends;
+    EXPECT_EQ(std::ranges::count(receipts, Refusal::too_frequent, &Receipt::refusal), 900)
+        << match_ends;
+  }
+}
+
 // ---- Queries and calls ----
 
 std::vector<Query> bad_queries() {
