@@ -2,6 +2,7 @@
 
 #include <span>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 namespace retcon::tool {
@@ -43,10 +44,11 @@ Game<tracks::Input> TracksMachine::declare() {
     return tracks::game(given_.settings, given_.recording,
                         [this](EntityId entity, std::uint64_t id) { ids_[entity] = id; });
   }
-  has_snapshot_ = over_ = false;
+  first_snapshot_.reset();
+  over_ = false;
   gunner_.drop_waiting();
   return tracks::game(given_.settings, nullptr).received([this](const View& brought, Tick tick) {
-    has_snapshot_ = true;
+    if (!first_snapshot_) first_snapshot_ = tick;
     if (draws()) picture_.hear(brought, tick);
     trace_snapshot(brought, tick);
   });
@@ -67,14 +69,20 @@ void TracksMachine::trace_snapshot(const View& brought, Tick tick) {
   trace_->end_snapshot();
 }
 
+// The view waits at the first snapshot until its delay has built up.
+bool TracksMachine::has_begun_to_move(const Match& match) const {
+  const ViewTime time = match.view_time<Body>();
+  return first_snapshot_ && std::pair(time.tick, time.fraction) > std::pair(*first_snapshot_, 0.0);
+}
+
 void TracksMachine::draw(Match& match, double now_ms) {
   const Phase phase = match.phase();
   if (over_ || (phase != Phase::connecting && phase != Phase::running)) {
     was_taken(gunner_.flush(match));
     return;
   }
-  // A blank frame is worth a line only to show why a shot was not fired.
-  if (!has_snapshot_ && !gunner_.due(now_ms)) return;
+  // A blank or still frame at the start is worth a line only to show what became of a shot.
+  if (!has_begun_to_move(match) && !gunner_.due(now_ms)) return;
 
   picture_.draw(match.view());
   over_ = !was_taken(gunner_.fire(match, picture_, now_ms));

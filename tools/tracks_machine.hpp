@@ -25,6 +25,7 @@ class TracksMachine {
   void trace_snapshot(const View& brought, Tick tick);
   [[nodiscard]] bool traces_frames() const { return given_.trace_frames && trace_; }
   [[nodiscard]] bool draws() const { return traces_frames() || !gunner_.idle(); }
+  [[nodiscard]] bool has_begun_to_move(const Match& match) const;
   void draw(Match& match, double now_ms);
   void trace_frame(const Match& match);
   void trace_shot(const Receipt& receipt);
@@ -36,7 +37,7 @@ class TracksMachine {
   std::optional<Trace>& trace_;
   tracks::Picture picture_;
   tracks::Gunner gunner_;
-  bool has_snapshot_ = false;
+  std::optional<Tick> first_snapshot_;
   bool over_ = false;
   // On the server. An entity may be gone by the time that its receipt is taken.
   std::unordered_map<EntityId, std::uint64_t> ids_;

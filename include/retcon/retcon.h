@@ -371,8 +371,8 @@ typedef struct retcon_options {
   int32_t awaited_machine_count;
   int32_t client_bytes_per_second; /* to each client, with 28 for each packet's headers; 0: any */
   int32_t max_predicted_entities;  /* on one client, which shows the rest as received */
-  /* Of retcon_match_shoot, that the server takes from one player in any 950 ms. That leaves an
-   * honest one room for its shots falling on frames. */
+  /* Of retcon_match_shoot, that the server takes from one player in any 980 ms: a second on a slow
+   * clock. */
   int32_t shots_per_second;
 } retcon_options;
 

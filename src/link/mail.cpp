@@ -48,11 +48,11 @@ bool read_cells(BitReader& reader, std::int64_t near, Keep keep) {
 
 }  // namespace
 
-Mail::Mail(std::size_t buffer_bytes, std::size_t loose_buffer_bytes, Memory& memory)
-    : out_(buffer_bytes, memory),
-      in_(buffer_bytes, memory),
-      loose_out_(std::min(loose_buffer_bytes, max_loose_bytes), memory),
-      loose_in_(std::min(loose_buffer_bytes, max_loose_bytes), memory) {}
+Mail::Mail(Buffers buffers, Memory& memory)
+    : out_(buffers.out_bytes, memory),
+      in_(buffers.in_bytes, memory),
+      loose_out_(std::min(buffers.loose_bytes, max_loose_bytes), memory),
+      loose_in_(std::min(buffers.loose_bytes, max_loose_bytes), memory) {}
 
 void Mail::clear() {
   marks_ = {};

@@ -17,8 +17,14 @@ class Mail {
   // An unreliable message that is any larger would seldom arrive whole.
   static constexpr std::size_t max_loose_bytes = 1 << 16;
 
-  // Both ends have the same sizes.
-  Mail(std::size_t buffer_bytes, std::size_t loose_buffer_bytes, Memory& memory);
+  // What one end sends, the other has the same room for.
+  struct Buffers {
+    std::size_t out_bytes;
+    std::size_t in_bytes;
+    std::size_t loose_bytes;  // in each direction
+  };
+
+  Mail(Buffers buffers, Memory& memory);
   void clear();
 
   [[nodiscard]] std::size_t buffer_bytes() const { return in_.size() * Cell::capacity; }

@@ -25,6 +25,7 @@ Client::Client(const retcon_game& game, const retcon_options& options, Memory& m
       receipt_bytes_(memory.take<std::uint8_t>(post_.receipts.buffer_bytes())),
       frame_us_(config_.tick_us),
       steering_(config_.tick_rate) {
+  playback_.end_at(config_.end_tick);
   screen_.attach(playback_);
   referee_.attach(recollection_);
 }
@@ -122,7 +123,10 @@ void Client::hear_bulletin(const Bulletin& bulletin) {
   bulletin_.snapshot = std::max(bulletin_.snapshot, bulletin.snapshot);
   bulletin_.over = bulletin_.over || bulletin.over;
   bulletin_.complete = bulletin_.complete || bulletin.complete;
-  if (bulletin.over) replica_.note_over();
+  if (bulletin.over) {
+    replica_.note_over();
+    playback_.end_at(bulletin.tick);
+  }
   if (bulletin.complete) supervise_soon();
 }
 

@@ -31,7 +31,7 @@ struct Config {
   }
   // A server can judge a whole window of shots from each client in one update.
   [[nodiscard]] std::size_t most_receipts() const {
-    return std::max(512, served && self == RETCON_SERVER ? 128 * (machines + 1) : 0);
+    return std::max(512, served && self == RETCON_SERVER ? 256 * (machines + 1) : 0);
   }
   [[nodiscard]] Terms terms(const retcon_game& game) const;
 

@@ -163,10 +163,10 @@ class Match {
   const retcon_game game_;  // for its callbacks: the arrays that it points to are gone
   const InputLayout layout_;
   const Schema schema_;
+  EventQueue events_;
   Referee referee_;
   const EntityLayout entity_layout_;
   const Seats seats_;
-  EventQueue events_;
   FieldLog fields_;
   InputTable inputs_;
   LocalInputs local_;

@@ -5,14 +5,22 @@
 namespace retcon::core {
 namespace {
 
+Mail::Buffers message_buffers(const Config& config) {
+  const auto bytes = static_cast<std::size_t>(config.message_buffer_bytes);
+  return {bytes, bytes, bytes};
+}
+
 // For a whole window of shots that hit, at three cells each.
-constexpr std::size_t receipt_buffer_bytes = ShotIntake::window * 3 * Cell::capacity;
+Mail::Buffers receipt_buffers(const Config& config, const Schema& schema) {
+  const std::size_t bytes = schema.has_shots() ? ShotIntake::window * 3 * Cell::capacity : 0;
+  return config.self == RETCON_SERVER ? Mail::Buffers{bytes, 0, 0} : Mail::Buffers{0, bytes, 0};
+}
 
 }  // namespace
 
 Served::Post::Post(const Config& config, const Schema& schema, Memory& memory)
-    : mail(config.message_buffer_bytes, config.message_buffer_bytes, memory),
-      receipts(schema.has_shots() ? receipt_buffer_bytes : 0, 0, memory),
+    : mail(message_buffers(config), memory),
+      receipts(receipt_buffers(config, schema), memory),
       packets(std::min(config.tick_us / 4, 4 * millisecond), 16) {}
 
 Served::Served(const retcon_game& game, const retcon_options& options, Memory& memory)

@@ -52,6 +52,8 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
     sight.glance.clock -= std::llround(seconds / schema_.seconds(1));
     sight.revision_count = 0;
     sight.oldest_tick = sight.oldest_packet = 0;
+    // Nobody has seen a later time, so only the truth can be meant.
+    if (seconds < 0) sight.packets = {};
     // It has waited for room, and the rate limit goes by when it was fired.
     if (has_backlog() && seconds > 0)
       testimony_.fired_ms -=

@@ -22,7 +22,7 @@ Hindsight::Hindsight(const Schema& schema, const Captures& captures, const Sampl
 
 const BoxTree* Hindsight::index(const Vantage& vantage, const Table& present, std::uint32_t type) {
   const Fine time = vantage.time_of(schema_.types()[type]);
-  if (extent_.newest < 0) return nullptr;
+  if (extent_.newest < 0 || time < 0) return nullptr;
   if (time <= fine_of(extent_.last_tick)) return &eras_.tree(type, time);
   // The step may yet move things out of their boxes, so only a player's claim is worth that risk.
   return vantage.is_claimed ? &eras_.recent_tree(type, present, vantage.now) : nullptr;

@@ -23,6 +23,15 @@ retcon_shape placed(retcon_shape shape, const Pose& pose) {
   return shape;
 }
 
+double furthest_from_origin(const retcon_shape& shape) {
+  const bool is_box = shape.kind == RETCON_BOX;
+  const Vec3 half =
+      is_box ? shape.half_size : Vec3{0, shape.kind == RETCON_CAPSULE ? shape.half_size.y : 0, 0};
+  const Vec3 centre = rotated(shape.centre, inverse(normalised(shape.rotation)));
+  return length(Vec3{std::abs(centre.x), std::abs(centre.y), std::abs(centre.z)} + half) +
+         (is_box ? 0 : shape.radius);
+}
+
 bool is_along_path(const retcon_contact& contact) {
   return contact.share >= 0 && contact.share <= 1;
 }
@@ -42,8 +51,9 @@ bool is_valid(const retcon_query& query, bool needs_path) {
 }
 
 Referee::Referee(const retcon_game& game, const Schema& schema, retcon_tick start_tick,
-                 std::size_t most_receipts, Memory& memory)
+                 std::size_t most_receipts, EventQueue& events, Memory& memory)
     : schema_(schema),
+      events_(events),
       context_(game.context),
       shapes_of_(game.shapes),
       collider_(game.collider),
@@ -89,8 +99,7 @@ retcon_receipt Referee::open(const retcon_moment& moment, std::uint64_t tag, Van
     if (!vantage.rewinds(type) || !(only != nullptr ? &type == only : type.is_hittable())) continue;
     const Fine time = vantage.glance.time_of(type);
     if (time > vantage.now) return refuse(RETCON_IN_FUTURE);
-    if (time < std::max<Fine>(0, vantage.now - type.compensation_window))
-      return refuse(RETCON_TOO_OLD);
+    if (time < vantage.now - type.compensation_window) return refuse(RETCON_TOO_OLD);
     receipt.rewound_ms =
         std::max(receipt.rewound_ms, 1000 * schema_.seconds(vantage.now - vantage.time_of(type)));
   }
@@ -158,6 +167,25 @@ void Referee::for_each_candidate(const World& world, const Vantage& vantage,
   }
 }
 
+// What sticks out is missed by any path that does not also come within the radius.
+void Referee::check_reach(const Candidate& candidate, const retcon_shape& shape) {
+  const Schema::Type& type = schema_.types()[candidate.type];
+  const double limit = type.rules.hit_radius * roomy;
+  if (overreaching_.has(static_cast<int>(candidate.type)) ||
+      length(shape.centre) + reach_of(shape) <= limit)
+    return;
+  const double reach = furthest_from_origin(shape);
+  if (reach <= limit) return;
+  overreaching_.add(static_cast<int>(candidate.type));
+  events_.raise({.kind = RETCON_EVENT_OUT_OF_RANGE,
+                 .tick = tick_,
+                 .entity_type = type.name,
+                 .field = "hit_radius",
+                 .size = reach},
+                Message("part %u of a %s reaches %g from its position, past its hit_radius of %g",
+                        shape.part, type.name, reach, type.rules.hit_radius));
+}
+
 bool Referee::touches(const Candidate& candidate, const retcon_query& query,
                       retcon_contact& contact) {
   const Schema::Type& type = schema_.types()[candidate.type];
@@ -174,6 +202,7 @@ bool Referee::touches(const Candidate& candidate, const retcon_query& query,
   const Pose pose = pose_of(type, candidate.value);
   bool found = false;
   for (const retcon_shape& part : shapes_.first(count)) {
+    if (is_valid(part)) check_reach(candidate, part);
     const retcon_shape shape = placed(part, pose);
     retcon_contact touch{};
     const bool is_touched =

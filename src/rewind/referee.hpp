@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "base/event_queue.hpp"
 #include "rewind/past.hpp"
 #include "rewind/receipt_queue.hpp"
 
@@ -15,7 +16,7 @@ bool is_valid(const retcon_query& query, bool needs_path);
 class Referee {
  public:
   Referee(const retcon_game& game, const Schema& schema, retcon_tick start_tick,
-          std::size_t most_receipts, Memory& memory);
+          std::size_t most_receipts, EventQueue& events, Memory& memory);
   void attach(Past& past) { past_ = &past; }
 
   // The live world is state `tick`. While `stepping`, the game may change it, and its shots count.
@@ -62,6 +63,7 @@ class Referee {
   // Null if it was not there. The result lasts until the next call.
   const std::byte* value_at(const World& world, const Vantage& vantage, std::uint32_t type,
                             std::uint32_t slot, Remarks& remarks);
+  void check_reach(const Candidate& candidate, const retcon_shape& shape);
   bool touches(const Candidate& candidate, const retcon_query& query, retcon_contact& contact);
   void name_subject(const World& world, const Vantage& vantage, const Candidate& candidate,
                     retcon_receipt& receipt) const;
@@ -70,6 +72,7 @@ class Referee {
   [[nodiscard]] bool evades(const Candidate& candidate) const;
 
   const Schema& schema_;
+  EventQueue& events_;
   void* context_;
   decltype(retcon_game::shapes) shapes_of_;
   retcon_collider collider_;
@@ -77,6 +80,7 @@ class Referee {
   Past* past_ = nullptr;
   Tick tick_ = 0;
   bool stepping_ = false;
+  IdSet overreaching_;  // the types that have been reported
   ReceiptQueue receipts_;
   std::byte* recalled_;
   std::byte* rewound_;

@@ -21,10 +21,13 @@ Umpire::Stand::Stand(Umpire& umpire, Machine machine, const Feed* feed, Mail* re
   const Limits& limits = umpire.limits_;
   const Tick ahead_ticks = feed != nullptr ? limits.prediction_ticks + limits.grace_ticks + 16
                                            : RETCON_MAX_INPUT_DELAY_TICKS + 1;
+  int window_ms = 1000;
+  for (const Schema::Type& type : schema.types())
+    window_ms = std::max(window_ms, type.rules.compensation_window_ms);
   for (int track = 0; track < std::ssize(players_); ++track) {
     umpire.shooters_[players_[track]] = {this, track};
     if (schema.has_sights()) logs_[track] = SightLog(limits.grace_ticks + ahead_ticks, memory);
-    if (schema.has_shots()) cadences_[track] = Cadence(limits.shots_per_second, memory);
+    if (schema.has_shots()) cadences_[track] = Cadence(limits.shots_per_second, window_ms, memory);
   }
 }
 
@@ -155,16 +158,16 @@ void Umpire::judge_one(Stand& stand, const NumberedShot& sent, World& world, boo
   };
   if (!codec_.read(sent.slip, shot_testimony_, shot.query) || !is_valid(shot.query, true))
     return refuse({RETCON_BAD_QUERY});
-  if (const int retry_ms = stand.cadences_[sent.track].take(shot_testimony_.fired_ms, now_us_))
-    return refuse({RETCON_TOO_FREQUENT, retry_ms});
-
   if (!is_present) return refuse({RETCON_DECLINED});
-
   const retcon_moment seen{RETCON_SEEN, shot.player};
-  if (hook_ == nullptr) return referee_.file(world, referee_.cast(world, seen, shot.query));
   Vantage vantage;
   if (const retcon_refusal why = referee_.open(seen, 0, vantage).refusal; why != RETCON_NOT_REFUSED)
     return refuse({why});
+  // Only now, so that those which an outage has made too old do not count against the rest.
+  if (const int retry_ms = stand.cadences_[sent.track].take(shot_testimony_.fired_ms, now_us_))
+    return refuse({RETCON_TOO_FREQUENT, retry_ms});
+
+  if (hook_ == nullptr) return referee_.file(world, referee_.cast(world, seen, shot.query));
   if (!is_over) hook_(context_, &world, &shot);
   if (!is_answered_) refuse({RETCON_DECLINED});
 }

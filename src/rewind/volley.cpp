@@ -97,7 +97,7 @@ void ShotSender::write(BitWriter& writer, int room_bits, std::span<const SightLo
     }
   }
 
-  for (std::int64_t number = answered_; number < window_end(); ++number) {
+  for (std::int64_t number = answered_; number < added_; ++number) {
     Shot& shot = shots_[number % capacity];
     if (now_us >= shot.overdue_us) shot.sends = std::min(shot.sends, eager_sends - 2);
     if (shot.sends >= eager_sends) continue;

@@ -56,8 +56,8 @@ struct NumberedShot {
 // One machine's shots on the server, in the order in which they were fired.
 class ShotIntake {
  public:
-  // A client sends none that is further past its last receipt.
-  static constexpr std::int64_t window = 128;
+  // A client has no more that wait for their receipts.
+  static constexpr std::int64_t window = 256;
 
   ShotIntake(bool needed, Memory& memory)
       : shots_(memory.take<NumberedShot>(needed ? window : 0)) {}
@@ -80,7 +80,7 @@ class ShotIntake {
 
 class ShotSender {
  public:
-  static constexpr std::int64_t capacity = 256;
+  static constexpr std::int64_t capacity = ShotIntake::window;
 
   ShotSender(bool needed, Memory& memory) : shots_(memory.take<Shot>(needed ? capacity : 0)) {}
 
@@ -92,7 +92,7 @@ class ShotSender {
   [[nodiscard]] bool has_backlog() const { return has_overflowed_ && !all_answered(); }
   // One has never been sent, or is overdue.
   [[nodiscard]] bool has_news(Micros now_us) const {
-    return first_unsent_ < window_end() ||
+    return first_unsent_ < added_ ||
            (!all_answered() && now_us >= shots_[answered_ % capacity].overdue_us);
   }
 
@@ -113,10 +113,6 @@ class ShotSender {
     int sends = 0;
     Micros overdue_us = never;
   };
-
-  [[nodiscard]] std::int64_t window_end() const {
-    return std::min(added_, answered_ + ShotIntake::window);
-  }
 
   std::span<Shot> shots_;
   std::int64_t added_ = 0;

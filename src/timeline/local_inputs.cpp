@@ -1,6 +1,7 @@
 #include "timeline/local_inputs.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace retcon::core {
 
@@ -33,9 +34,14 @@ void LocalInputs::hold(int track, const void* input) {
   InputValue value{};
   std::memcpy(value.data(), input, layout.size_bytes());
   layout.copy_declared(value.data(), value.data());
-  // At a frame rate above the tick rate, a tap can begin and end between two ticks.
-  layout.keep_momentary(seats_[track].held, value);
-  seats_[track].held = value;
+  Seat& seat = seats_[track];
+  seat.newest = value;
+  // At a frame rate above the tick rate, a tap can begin and end between two ticks. One that fires
+  // keeps the rest of its input too, as that is its aim.
+  if (layout.taps_trigger(seat.held.data()) && !layout.pulls_trigger(value.data()))
+    std::swap(seat.held, value);
+  layout.keep_momentary(seat.held, value);
+  seat.held = value;
 }
 
 void LocalInputs::prime() {
@@ -61,7 +67,7 @@ bool LocalInputs::sample(Tick tick) {
     // After the delay has shrunk, this tick is filled already. A tap then waits for the next.
     if (table_.frontier(track) == effective && effective < end_tick_) {
       table_.append(track, seat.held.data());
-      layout.copy_held(seat.held.data(), seat.held.data());
+      if (sample_ == nullptr) layout.copy_held(seat.newest.data(), seat.held.data());
     }
   }
   return true;

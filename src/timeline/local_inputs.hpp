@@ -21,7 +21,7 @@ class LocalInputs {
   [[nodiscard]] IdSet tracks() const { return tracks_; }
 
   void hold(int track, const void* input);
-  [[nodiscard]] const InputValue& held(int track) const { return seats_[track].held; }
+
   void set_delay(int track, int ticks) { seats_[track].delay_ticks = ticks; }
   [[nodiscard]] int delay_ticks(int track) const { return seats_[track].delay_ticks; }
 
@@ -34,7 +34,9 @@ class LocalInputs {
 
  private:
   struct Seat {
+    // These differ while a tap waits in `held`.
     InputValue held{};
+    InputValue newest{};
     int delay_ticks = 0;
     int player = 0;
   };

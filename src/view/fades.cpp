@@ -52,10 +52,10 @@ double Fade::share_left(retcon_entity entity, const std::byte* value, std::int64
 }
 
 bool Fade::absorb(retcon_entity entity, const std::byte* before, const std::byte* after,
-                  std::int64_t time) const {
+                  std::int64_t time, std::int64_t frozen_for) const {
   if (!differs_in(type_, RETCON_FIELD_SMOOTH, before, after) || is_break(type_, before, after))
     return false;
-  const double left = share_left(entity, before, time);
+  const double left = share_left(entity, before, time - frozen_for);
   head_ = {entity, stretch_of(type_, after), time};
   if (left == 0) std::fill_n(offsets_, type_.smooth_numbers, 0);
   for_each_offset(type_, offsets_, [&](const Schema::Field& field, std::span<double> offset) {

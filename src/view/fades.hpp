@@ -25,9 +25,9 @@ class Fade {
 
   void clear() const { head_.entity = 0; }
   // At `time` the entity was thought to be `before`, and proves to be `after`. Returns whether that
-  // changed the offset.
+  // changed the offset. The old offset had been `frozen_for` that long.
   bool absorb(retcon_entity entity, const std::byte* before, const std::byte* after,
-              std::int64_t time) const;
+              std::int64_t time, std::int64_t frozen_for = 0) const;
   // Drops the offset of each field that is past its snap threshold. Returns whether the pose jumps.
   bool snap() const;
   // Adds what is left at `time`, within the game's constraint, and returns whether anything was.

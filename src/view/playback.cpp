@@ -54,6 +54,8 @@ bool Playback::begin(bool smoothing) {
   sight_.glance = smoothing ? Glance{clock_.clock(), adapts_ ? clock_.adaptive_delay() : 0,
                                      built_up < longest_delay_ ? built_up : Glance::no_cap}
                             : Glance{fine_of(clock_.newest_tick())};
+  for (const Schema::Type& type : schema_.types())
+    sight_.glance.clock -= std::max<Fine>(0, sight_.glance.time_of(type) - end_);
   sight_.packets = arrived_;
   sight_.oldest_tick = extent_.tick_of(
       std::max<std::int64_t>(0, extent_.newest - replica_.unpacker().frames().depth() + 1));

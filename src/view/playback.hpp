@@ -17,6 +17,8 @@ class Playback {
   // `server_tick` is the newest that the server has spoken of.
   void hear_snapshot(std::int64_t snapshot, Tick server_tick, Micros now_us);
   void advance(Micros now_us);
+  // No state follows that one, so no view time does.
+  void end_at(Tick tick) { end_ = std::min(end_, fine_of(tick)); }
 
   [[nodiscard]] bool started() const { return clock_.started(); }
   [[nodiscard]] bool has_drawn() const { return jumps_ > 0; }
@@ -54,6 +56,7 @@ class Playback {
   Fades fades_;
   Extent extent_;
   bool adapts_ = false;  // some type's delay does
+  Fine end_ = never;
   Fine longest_delay_ = 0;
   Fine longest_fade_ = 0;  // of a type that shots rewind
 

@@ -40,6 +40,7 @@ Sampler::Sample Sampler::sample(std::uint32_t type, std::uint32_t slot, const Ke
   const Fine ahead = time - fine_of(last.tick);
   Sample result{sheet(type).slot_of(last.row, slot)};
   result.stale = keys.next.tick < 0 && ahead > described.extrapolation_window;
+  if (result.stale) result.frozen_for = ahead - described.extrapolation_window;
   decode(type, last.row, out);
   if (!described.blends()) return result;
   std::memcpy(known_[0], out, described.size);
@@ -78,12 +79,15 @@ Sampler::Revised Sampler::revise(std::uint32_t type, std::uint32_t slot, const K
   const Schema::Type& described = schema_.types()[type];
   if (before == after || !described.blends()) return {};
   const Fine time = glance.time_of(described);
-  const retcon_entity entity = sample(type, slot, before, time, before_).slot.entity;
-  if (entity == 0 || sample(type, slot, after, time, after_).slot.entity != entity ||
-      !fade.absorb(entity, before_, after_, glance.clock)) {
+  const Sample thought = sample(type, slot, before, time, before_);
+  const Sample proved = sample(type, slot, after, time, after_);
+  const retcon_entity entity = thought.slot.entity;
+  if (entity == 0 || proved.slot.entity != entity ||
+      !fade.absorb(entity, before_, after_, glance.clock, thought.frozen_for))
     return {};
-  }
-  return {true, fade.snap(),
+  // An offset would never fade from one that is stale already.
+  if (proved.stale) fade.clear();
+  return {true, proved.stale || fade.snap(),
           length(position_of(described, before_) - position_of(described, after_))};
 }
 
@@ -92,7 +96,7 @@ Sampler::Sample Sampler::draw(std::uint32_t type, std::uint32_t slot, const Keys
   const Schema::Type& described = schema_.types()[type];
   Sample result = sample(type, slot, keys, glance.time_of(described), out);
   if (result.slot.entity == 0) return result;
-  result.fading = fade.apply(result.slot.entity, out, glance.clock);
+  result.fading = fade.apply(result.slot.entity, out, glance.clock - result.frozen_for);
   return result;
 }
 

@@ -22,6 +22,7 @@ class Sampler {
     retcon_source source = RETCON_SOURCE_HELD;
     bool stale = false;
     bool fading = false;
+    Fine frozen_for = 0;  // since it became stale
   };
 
   enum class Path : std::uint8_t { as_declared, straight };

@@ -380,6 +380,29 @@ TEST(Extrapolation, KeepsTurning) {
   }
 }
 
+TEST(Extrapolation, KeepsAStaleEntityQuiteStillThoughAnOffsetWasFading) {
+  Gallery gallery;
+  gallery.course = round_course;
+  gallery.target_rules.display = Display::extrapolate;
+  gallery.target_rules.extrapolation_window_ms = 100;
+  gallery.run_to(2);
+  gallery.cut_for(700);
+  gallery.run_for(690);
+  const std::span frames = gallery.frames_from(2.2);
+  ASSERT_TRUE(frames[0].target().look.stale && frames[0].target().look.fading);
+  for (const Frame& frame : frames) ASSERT_EQ(frame.target().position, frames[0].target().position);
+}
+
+TEST(Playback, NeverPassesTheLastStateOfAMatch) {
+  Gallery gallery({.rtt_ms = 600});
+  gallery.options.ticks = 180;
+  gallery.finish();
+  EXPECT_EQ(gallery.frames[0].back().view_s, 3);
+  for (const Frame& frame : gallery.frames_from(2.5)) {
+    ASSERT_TRUE(frame.view_s <= 3 && !frame.target().look.stale);
+  }
+}
+
 TEST(Extrapolation, StaysOutOfWallsAndWithinRange) {
   constexpr double wall_x = target_speed * 2.1;
   Gallery gallery;

@@ -209,6 +209,39 @@ TEST(Trigger, ATapBetweenTicksKeepsItsOwnAimAndViewWhileTheAimTurnsOn) {
   expect_true_marksmen(gallery, marksmen);
 }
 
+TEST(Trigger, ATapKeepsItsAimAmongPeersToo) {
+  Gallery gallery(steady_link, 2);
+  gallery.options.mode = Mode::peers;
+  gallery.run_to(1);
+  std::uint32_t frames = 0;
+  gallery.on_frame = [&](MachineId id, Match& match) {
+    if (id != 0) return;
+    const bool taps = ++frames % 7 == 0 && frames <= 70;
+    ASSERT_TRUE(match.set_input(taps ? Aim{.tap = true, .tag = frames, .path = {0, 1, 0}} : Aim{}));
+  };
+  gallery.run_to(2.5);
+  ASSERT_EQ(gallery.receipts[1].size(), 10U);
+  for (std::size_t i = 0; i < 10; ++i) {
+    EXPECT_EQ(gallery.receipts[1][i].tag, 7 * (i + 1));
+    EXPECT_EQ(gallery.receipts[1][i].refusal, Refusal::none);
+  }
+}
+
+TEST(Shapes, ThatStickOutOfTheHitRadiusAreReportedOnce) {
+  // The slab's corners are 1.436 from its centre.
+  for (const double radius : {1.43, 1.44}) {
+    Gallery gallery;
+    gallery.slab_rules.hit_radius = radius;
+    gallery.slab_course = [](double) { return Vec3{0, 0, -50}; };
+    gallery.run_to(2);
+    for (int shot = 0; shot < 2; ++shot) gallery.judge(ray_down({0, 0, -50}));
+    const std::vector events = gallery.sim().report().machines.back().events;
+    const auto count =
+        std::ranges::count(events, EventKind::out_of_range, &testkit::LoggedEvent::kind);
+    EXPECT_EQ(count, radius < 1.436 ? 1 : 0);
+  }
+}
+
 TEST(Shooter, MayDrawFewerFramesThanThereAreTicks) {
   for (const Way way : {Way::call, Way::tap}) {
     Gallery gallery;

@@ -15,7 +15,7 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // The rate limit's second is a little short, as honest shots fall on frames.
-constexpr double limit_span_ms = 950;
+constexpr double limit_span_ms = 980;
 
 Query along_the_course() { return ray({-10, 0, 0}, {500, 0, 0}); }
 
@@ -332,7 +332,9 @@ TEST(HiddenTarget, ThatWasSeenIsNotFollowedIntoHidingByAReceipt) {
 // ---- Work ----
 
 TEST(Work, AShotRebuildsOnlyWhatItComesNearAndNeverTheWholeRoom) {
-  Gallery gallery;
+  Gallery gallery(LinkModel{});
+  gallery.options.snapshot_every_ticks = 12;
+  gallery.target_rules.display = Display::extrapolate;
   gallery.targets = 400;
   gallery.set_frame_rate(30);
   gallery.course = [](Target& target, double) {
@@ -346,19 +348,23 @@ TEST(Work, AShotRebuildsOnlyWhatItComesNearAndNeverTheWholeRoom) {
   };
   gallery.viewers = {};
   gallery.run_to(1.5);
-  int after_the_last_snapshot = 0;
-  for (const double earlier_ms : {-170.0, -185.0, -200.0, -215.0, -230.0, -245.0}) {
+  const auto judge = [&](const Query& query) {
+    EXPECT_TRUE(gallery.match().shoot(query));
     rebuilds = 0;
-    const Receipt receipt = gallery.judge(ray_down({0, 0, 1000}), earlier_ms);
-    if (receipt.refusal == Refusal::in_future) continue;
+    gallery.run_for(270);
+    return gallery.receipts[server].back();
+  };
+  int after_the_last_snapshot = 0;
+  for (int shot = 0; shot < 6; ++shot) {
+    const Receipt receipt = judge(ray_down({0, 0, 1000}));
     EXPECT_TRUE(receipt.hit());
-    EXPECT_EQ(rebuilds, 1);
+    EXPECT_EQ(rebuilds, receipt.extrapolated ? 1 : 0);
     after_the_last_snapshot +=
-        receipt.rewound_ms < 1000.0 / 60 * static_cast<double>(receipt.tick % 3);
+        receipt.rewound_ms < 1000.0 / 60 * static_cast<double>(receipt.tick % 12);
   }
   EXPECT_GT(after_the_last_snapshot, 0);
-  rebuilds = 0;
-  EXPECT_TRUE(gallery.judge(sweep(sphere({}, 1e5), {1, 0, 0}), -170).hit());
+  EXPECT_TRUE(judge(sweep(sphere({}, 1e5), {1, 0, 0})).hit());
+  EXPECT_GT(rebuilds, 0);
   EXPECT_LE(rebuilds, 128);
 }
 
@@ -379,6 +385,21 @@ TEST(RateLimit, CountsAShotThatWaitedForRoomFromWhenItWasFired) {
     EXPECT_EQ(std::ranges::count(receipts, Refusal::too_frequent, &Receipt::refusal), 900)
         << match_ends;
   }
+}
+
+TEST(RateLimit, RefusesNoHonestShotAfterAnOutageLongerThanTheWindow) {
+  Gallery gallery;
+  gallery.run_to(2);
+  gallery.cut_for(2400, 0, server);
+  double next_ms = gallery.sim().now_ms();
+  gallery.on_frame = [&](MachineId id, Match& match) {
+    for (; id == 0 && next_ms <= gallery.sim().now_ms(); next_ms += 11)
+      ASSERT_TRUE(match.shoot(ray_down({})));
+  };
+  gallery.run_for(4000);
+  const std::vector<Receipt>& receipts = gallery.receipts[server];
+  EXPECT_GT(std::ranges::count(receipts, Refusal::too_old, &Receipt::refusal), 50);
+  EXPECT_EQ(std::ranges::count(receipts, Refusal::too_frequent, &Receipt::refusal), 0);
 }
 
 // ---- Queries and calls ----
