@@ -132,7 +132,8 @@ struct retcon_shot {
   uint32_t struct_size;
   int32_t player;
   retcon_query query;
-  /* Claims a view time that much before the last frame's: for a shot that has waited for room. */
+  /* Claims a view time that much before the last frame's: for a shot that has waited for room. A
+   * later one, which nobody saw, is judged on the truth. */
   double earlier_ms;
 };
 

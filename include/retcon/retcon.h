@@ -194,8 +194,8 @@ typedef struct retcon_rules {
   double tolerance;             /* a float field predicted this closely causes no replay */
   double snap_threshold;        /* a larger correction is a snap */
 
-  retcon_display
-      display; /* of those that a client does not step; AS_SENT blends none, in any mode */
+  /* Of those that a client does not step. RETCON_DISPLAY_AS_SENT blends none, in any mode. */
+  retcon_display display;
   int32_t interpolation_delay_ms;  /* behind the arriving snapshots, or RETCON_ADAPTIVE */
   int32_t extrapolation_window_ms; /* this far past its last snapshot, an entity freezes */
   int32_t compensation_window_ms;  /* an older view time is refused; 0: tested as it is now */

@@ -1,42 +1,12 @@
 // Packets with a valid tag and any contents, as a cheating client or a broken server would send.
-// The wire format is taken from docs/wire.md.
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
-#include <bit>
 #include <cstdlib>
-#include <cstring>
 
+#include "../forgery.hpp"
 #include "trial.hpp"
 
 namespace retcon::test {
 namespace {
-
-using Octets = std::vector<std::uint8_t>;
-
-class Bits {
- public:
-  Bits& put(std::uint64_t value, int count) {
-    for (int i = 0; i < count; ++i, ++size_) {
-      if (size_ % 8 == 0) bytes.push_back(0);
-      bytes.back() |= static_cast<std::uint8_t>((value >> i & 1) << size_ % 8);
-    }
-    return *this;
-  }
-  Bits& number(std::uint64_t value) {
-    const auto width = static_cast<int>(std::bit_width(value));
-    return put(width, 6).put(value, width - 1);
-  }
-  Bits& gamma(std::uint64_t value) {
-    const auto rest = static_cast<int>(std::bit_width(value + 1)) - 1;
-    return put(0, rest).put(1, 1).put(value + 1, rest);
-  }
-
-  Octets bytes;
-
- private:
-  int size_ = 0;
-};
 
 // Listens to one direction of a link, and can put other bodies in the place of its packets.
 class Forger {
@@ -46,10 +16,10 @@ class Forger {
 
   Forger(Trial& trial, MachineId from, MachineId to) : trial_(trial), from_(from), to_(to) {
     trial.loses = [this](MachineId sender, MachineId receiver, auto bytes) {
-      if (bytes[0] == 'R') std::memcpy(&nonces_[{sender, receiver}], &bytes[9], 8);
-      if (bytes[0] == 'R' || sender != from_ || receiver != to_) return false;
-      number_ = (bytes[0] | bytes[1] << 8) >> 2;
-      Octets body(bytes.begin() + 2, bytes.end() - 3);
+      if (tagger_.overhear(sender, receiver, bytes) || sender != from_ || receiver != to_)
+        return false;
+      number_ = number_of(bytes);
+      Octets body = body_of(bytes);
       if (change) change(body);
       send(body, number_);
       return true;
@@ -61,21 +31,14 @@ class Forger {
 
  private:
   void send(const Octets& body, std::uint64_t number) {
-    Octets packet = Bits().put(number << 2, 16).bytes;
-    packet.insert(packet.end(), body.begin(), body.end());
-    const std::uint64_t key =
-        XXH3_64bits_withSeed(&nonces_[{from_, to_}], 8, nonces_[{to_, from_}]);
-    const Octets tag =
-        Bits().put(XXH3_64bits_withSeed(packet.data(), packet.size(), key + number), 24).bytes;
-    packet.insert(packet.end(), tag.begin(), tag.end());
-    EXPECT_TRUE(trial_.sim().inject(from_, to_, packet));
+    EXPECT_TRUE(trial_.sim().inject(from_, to_, tagger_.packet(from_, to_, number, body)));
   }
 
   Trial& trial_;
   MachineId from_;
   MachineId to_;
   std::uint64_t number_ = 0;
-  std::map<std::pair<MachineId, MachineId>, std::uint64_t> nonces_;
+  Tagger tagger_;
 };
 
 // Keeps the first byte most of the time, as a farewell there would end the test early.

@@ -1,54 +1,17 @@
 // Packets with a valid tag and forged contents, as a cheating client or a broken server would send
-// inside the simulator. The wire format is taken from docs/wire.md.
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+// inside the simulator.
 
-#include <bit>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
+
 #include <tuple>
 #include <utility>
 
+#include "../forgery.hpp"
 #include "gallery.hpp"
 
 namespace retcon::test {
 namespace {
-
-using Octets = std::vector<std::uint8_t>;
-
-class Bits {
- public:
-  Bits& put(std::uint64_t value, int count) {
-    for (int i = 0; i < count; ++i, ++size_) {
-      if (size_ % 8 == 0) bytes.push_back(0);
-      bytes.back() |= static_cast<std::uint8_t>((value >> i & 1) << size_ % 8);
-    }
-    return *this;
-  }
-  Bits& number(std::uint64_t value) {
-    const auto width = static_cast<int>(std::bit_width(value));
-    return put(width, 6).put(value, width - 1);
-  }
-  Bits& signed_number(std::int64_t value) { return number(value < 0 ? -2 * value - 1 : 2 * value); }
-  Bits& gamma(std::uint64_t value) {
-    const auto rest = static_cast<int>(std::bit_width(value + 1)) - 1;
-    return put(0, rest).put(1, 1).put(value + 1, rest);
-  }
-  Bits& real(double value) {
-    return value == 0 ? put(0b01, 2) : put(0, 1).put(std::bit_cast<std::uint64_t>(value), 64);
-  }
-  Bits& ages(const std::set<int>& listed) {
-    int next = 0;
-    for (const int age : listed) put(1, 1).gamma(age - std::exchange(next, age + 1));
-    return put(0, 1);
-  }
-
-  Octets bytes;
-
- private:
-  int size_ = 0;
-};
 
 // Lets a test change each packet of one direction, after its number, and tags it anew.
 class Forger {
@@ -58,25 +21,19 @@ class Forger {
 
   Forger(Gallery& gallery, MachineId from, MachineId to) {
     gallery.loses = [this, &gallery, from, to](MachineId sender, MachineId receiver, auto bytes) {
-      if (bytes[0] == 'R') std::memcpy(&nonces_[{sender, receiver}], &bytes[9], 8);
-      if (bytes[0] == 'R') return false;
-      const std::uint64_t number = (bytes[0] | bytes[1] << 8) >> 2;
+      if (tagger_.overhear(sender, receiver, bytes)) return false;
+      const std::uint64_t number = number_of(bytes);
       if (sender == to && receiver == from) newest_reply = number;
       if (sender != from || receiver != to) return false;
-      Octets body(bytes.begin() + 2, bytes.end() - 3);
+      Octets body = body_of(bytes);
       if (change) change(body);
-      Octets packet(bytes.begin(), bytes.begin() + 2);
-      packet.insert(packet.end(), body.begin(), body.end());
-      const std::uint64_t key = XXH3_64bits_withSeed(&nonces_[{from, to}], 8, nonces_[{to, from}]);
-      const std::uint64_t tag = XXH3_64bits_withSeed(packet.data(), packet.size(), key + number);
-      for (const int shift : {0, 8, 16}) packet.push_back(static_cast<std::uint8_t>(tag >> shift));
-      EXPECT_TRUE(gallery.sim().inject(from, to, packet));
+      EXPECT_TRUE(gallery.sim().inject(from, to, tagger_.packet(from, to, number, body)));
       return true;
     };
   }
 
  private:
-  std::map<std::pair<MachineId, MachineId>, std::uint64_t> nonces_;
+  Tagger tagger_;
 };
 
 struct Lie {
