@@ -54,7 +54,8 @@ bool Client::supervise() {
     }
   }
   if (bulletin_.complete) conclude();
-  if (phase() == RETCON_PHASE_FINISHED && post_.mail.drained() && shots_.all_answered())
+  if (phase() == RETCON_PHASE_FINISHED && post_.mail.drained() && shots_.all_answered() &&
+      !has_backlog())
     declare_done();
   return true;
 }

@@ -31,7 +31,7 @@ bool Client::describe_frame(Sight& sight) {
 
 // Shots that found no room may follow for a moment after the end, as the server waits for them.
 bool Client::takes_shots() const {
-  return !bulletin_.over || (shots_.has_backlog() && now_us() - bulletin_us_ < 2 * second);
+  return !bulletin_.over || (has_backlog() && now_us() - bulletin_us_ < 2 * second);
 }
 
 void Client::write_volley(BitWriter& writer, int spare_bits, bool is_for_mail) {

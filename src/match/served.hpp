@@ -62,8 +62,8 @@ class Served : public Match, protected Cargo {
   virtual bool describe_frame(Sight& sight) = 0;
   [[nodiscard]] virtual std::span<const SightLog> sight_logs() const = 0;
   [[nodiscard]] virtual bool takes_shots() const = 0;
-  // Some shot has found no room, and those ahead of it are still on their way.
-  [[nodiscard]] virtual bool has_backlog() const { return false; }
+  // The game holds shots that found no room, and so tries again in each frame.
+  [[nodiscard]] bool has_backlog() const { return now_us() - refused_us_ < 250 * millisecond; }
   // Returns false if there is no room.
   virtual bool queue_shot(int track, const ShotSlip& slip) = 0;
   void note_input(int track, const void* input) override;
@@ -90,6 +90,7 @@ class Served : public Match, protected Cargo {
   bool testify();
 
   Triggers triggers_;
+  Micros refused_us_ = -never;  // when a shot last found no room
   Testimony testimony_;
   std::span<std::uint8_t> message_bytes_;
   retcon_message message_{};

@@ -60,6 +60,7 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
           std::min<std::int64_t>(testimony_.fired_ms, std::llround(1000 * seconds));
   }
   if (queue_shot(track, codec_.write(testimony_, shot.query))) return RETCON_OK;
+  refused_us_ = now_us();
   return fail(error, RETCON_BUFFER_FULL, Message("too many shots are waiting for their receipts"));
 }
 

@@ -66,7 +66,6 @@ const NumberedShot* ShotIntake::due(Tick tick) const {
 }
 
 bool ShotSender::add(int track, Tick tick, const ShotSlip& slip) {
-  has_overflowed_ = has_backlog() || added_ - answered_ == capacity;
   if (added_ - answered_ == capacity) return false;
   shots_[added_ % capacity] = {{added_, track, tick, slip}};
   ++added_;

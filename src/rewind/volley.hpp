@@ -88,8 +88,7 @@ class ShotSender {
   bool add(int track, Tick tick, const ShotSlip& slip);
   void note_answer() { answered_ = std::min(answered_ + 1, added_); }
   [[nodiscard]] bool all_answered() const { return answered_ == added_; }
-  // The game may hold shots that found no room.
-  [[nodiscard]] bool has_backlog() const { return has_overflowed_ && !all_answered(); }
+
   // One has never been sent, or is overdue.
   [[nodiscard]] bool has_news(Micros now_us) const {
     return first_unsent_ < added_ ||
@@ -118,7 +117,6 @@ class ShotSender {
   std::int64_t added_ = 0;
   std::int64_t first_unsent_ = 0;
   std::int64_t answered_ = 0;
-  bool has_overflowed_ = false;  // since all were last answered
 };
 
 }  // namespace retcon::core
