@@ -49,7 +49,6 @@ class Client final : public Served {
   bool describe_frame(Sight& sight) override;
   [[nodiscard]] std::span<const SightLog> sight_logs() const override { return sight_logs_; }
   [[nodiscard]] bool takes_shots() const override;
-
   bool queue_shot(int track, const ShotSlip& slip) override {
     return shots_.add(track, inputs_.frontier(track), slip);
   }

@@ -88,7 +88,6 @@ class ShotSender {
   bool add(int track, Tick tick, const ShotSlip& slip);
   void note_answer() { answered_ = std::min(answered_ + 1, added_); }
   [[nodiscard]] bool all_answered() const { return answered_ == added_; }
-
   // One has never been sent, or is overdue.
   [[nodiscard]] bool has_news(Micros now_us) const {
     return first_unsent_ < added_ ||

@@ -21,7 +21,6 @@ class LocalInputs {
   [[nodiscard]] IdSet tracks() const { return tracks_; }
 
   void hold(int track, const void* input);
-
   void set_delay(int track, int ticks) { seats_[track].delay_ticks = ticks; }
   [[nodiscard]] int delay_ticks(int track) const { return seats_[track].delay_ticks; }
 
