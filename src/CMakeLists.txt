@@ -21,6 +21,7 @@ retcon_add_library(retcon
   schema/input_layout.cpp
   schema/rules.cpp
   schema/schema.cpp
+  link/congestion.cpp
   link/greeting.cpp
   link/link.cpp
   link/mail.cpp

@@ -59,29 +59,28 @@ retcon::Udp open_socket(const Settings& settings) {
   return udp;
 }
 
-void step(Console& console, const retcon::Request& request, const Settings& settings) {
-  const auto inputs = request.step<Input>();
+void step(Console& console, const retcon::Task& task, const Settings& settings) {
+  const auto inputs = task.step<Input>();
   Pads pads{};
   for (int player = 0; player < inputs.players(); ++player) {
     pads[player] = inputs.input(player).buttons;
   }
   // No later tick will paint over a wrong guess at the last one.
-  const bool last = request.tick() == settings.ticks - 1;
-  console.run_tick(pads, {.picture = !request.replay() || last, .sound = !request.replay()});
+  const bool last = task.tick() == settings.ticks - 1;
+  console.run_tick(pads, {.picture = !task.replay() || last, .sound = !task.replay()});
 }
 
-void carry_out_requests(retcon::Match& match, Console& console, const Settings& settings) {
-  while (const auto request = match.next_request()) {
-    switch (request->kind()) {
-      case retcon::Request::Kind::save:
-        request->save().size =
-            console.emulator().save(request->save().data, request->save().capacity);
+void carry_out_tasks(retcon::Match& match, Console& console, const Settings& settings) {
+  while (const auto task = match.next_task()) {
+    switch (task->kind()) {
+      case retcon::Task::Kind::save:
+        task->save().size = console.emulator().save(task->save().data, task->save().capacity);
         break;
-      case retcon::Request::Kind::load:
-        console.emulator().load(request->save().data, request->save().size);
+      case retcon::Task::Kind::load:
+        console.emulator().load(task->save().data, task->save().size);
         break;
-      case retcon::Request::Kind::step:
-        step(console, *request, settings);
+      case retcon::Task::Kind::step:
+        step(console, *task, settings);
         break;
     }
   }
@@ -108,7 +107,7 @@ Ending play_online(Console& console, const Settings& settings) {
     if (!console.poll()) match.leave();
     udp.receive(match);
     value_or_throw(match.update(retcon::Udp::now_us()));
-    carry_out_requests(match, console, settings);
+    carry_out_tasks(match, console, settings);
     udp.send(match);
     console.show();
     for (const retcon::Event& event : match.events()) {

@@ -29,6 +29,14 @@ struct EntityData {
   Rules rules;
 };
 
+template <class TypeRules>
+struct PayloadData {
+  std::string name;
+  std::uint32_t size = 0;
+  std::vector<FieldData> fields;
+  TypeRules rules;
+};
+
 // A callback for each of some entity types.
 template <class Signature>
 class ByType {
@@ -67,8 +75,11 @@ struct Declaration {
   TypeKey input_key = nullptr;
   std::uint32_t input_size = 0;
   std::vector<FieldData> input_fields;
-  std::vector<TypeKey> entity_keys;
+  TypeKeys keys;
   std::vector<EntityData> entities;
+  std::vector<PayloadData<EffectRules>> effects;
+  std::vector<PayloadData<RequestRules>> requests;
+  int requests_per_second = 0;
   std::vector<RegionData> regions;
   bool opaque = false;
   std::size_t opaque_capacity = 0;
@@ -91,23 +102,31 @@ struct Declaration {
   ByType<void(const void*, Shapes&)> shapes;
 };
 
+template <class Types>
+std::string check_distinct(const char* kind, const std::vector<TypeKey>& keys, const Types& types) {
+  for (std::size_t later = 0; later < keys.size(); ++later) {
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      if (keys[earlier] != keys[later]) continue;
+      return kind + (" '" + types[later].name) + "' has the same struct as '" +
+             types[earlier].name + "'";
+    }
+  }
+  return {};
+}
+
 // Types are found by their structs, which the C API cannot check. Empty if all is well.
 inline std::string check_structs(const Declaration& declared) {
-  const std::vector<TypeKey>& keys = declared.entity_keys;
+  const std::vector<TypeKey>& keys = declared.keys.entities;
   for (const auto& [name, is_declared] : {std::pair("visible", declared.filters.are_among(keys)),
                                           {"constrain", declared.constraints.are_among(keys)},
                                           {"shapes", declared.shapes.are_among(keys)}}) {
     if (is_declared) continue;
     return std::string("`") + name + "` names a struct that is not declared as an entity";
   }
-  for (std::size_t later = 0; later < declared.entities.size(); ++later) {
-    for (std::size_t earlier = 0; earlier < later; ++earlier) {
-      if (declared.entity_keys[earlier] != declared.entity_keys[later]) continue;
-      return "entity '" + declared.entities[later].name + "' has the same struct as '" +
-             declared.entities[earlier].name + "'";
-    }
-  }
-  return {};
+  std::string fault = check_distinct("entity", keys, declared.entities);
+  if (fault.empty()) fault = check_distinct("effect", declared.keys.effects, declared.effects);
+  return fault.empty() ? check_distinct("request", declared.keys.requests, declared.requests)
+                       : fault;
 }
 
 // Owns the arrays that a retcon_game points to. The declaration is the callbacks' context.
@@ -116,7 +135,7 @@ class Descriptors {
   explicit Descriptors(Declaration& declared) {
     rules_.reserve(declared.entities.size());
     for (const EntityData& type : declared.entities) {
-      const TypeKey key = declared.entity_keys[types_.size()];
+      const TypeKey key = declared.keys.entities[types_.size()];
       rules_.push_back(detail::describe(
           type.rules, {declared.filters.of(key) != nullptr, declared.constraints.of(key) != nullptr,
                        declared.shapes.of(key) != nullptr}));
@@ -127,6 +146,7 @@ class Descriptors {
       regions_.push_back(
           {sizeof(retcon_region), region.name.c_str(), region.data, region.size, region.flags});
     }
+    describe_payloads(declared);
     game_.struct_size = sizeof game_;
     game_.name = declared.name.c_str();
     game_.version = declared.version;
@@ -177,14 +197,36 @@ class Descriptors {
     return list.data();
   }
 
+  void describe_payloads(const Declaration& declared) {
+    const auto flag = [](bool is_set, std::uint32_t bit) { return is_set ? bit : 0; };
+    for (const auto& [name, size, fields, rules] : declared.effects) {
+      effects_.push_back({sizeof(retcon_effect_type), name.c_str(), size, describe(fields),
+                          count(fields), static_cast<retcon_policy>(rules.policy),
+                          rules.slack_ticks, rules.fade_ms, rules.per_tick,
+                          flag(rules.decoration, RETCON_EFFECT_DECORATION) |
+                              flag(rules.personal, RETCON_EFFECT_PERSONAL) |
+                              flag(!rules.predicted, RETCON_EFFECT_UNPREDICTED)});
+    }
+    for (const auto& [name, size, fields, rules] : declared.requests) {
+      requests_.push_back({sizeof(retcon_request_type), name.c_str(), size, describe(fields),
+                           count(fields), rules.cooldown_ms, rules.timeout_ms,
+                           flag(!rules.predicted, RETCON_REQUEST_UNPREDICTED)});
+    }
+    game_.effect_types = effects_.data();
+    game_.effect_type_count = count(effects_);
+    game_.request_types = requests_.data();
+    game_.request_type_count = count(requests_);
+    game_.requests_per_second = declared.requests_per_second;
+  }
+
   static Declaration& of(void* context) { return *static_cast<Declaration*>(context); }
 
   static void setup(void* context, retcon_world* raw, std::int32_t players) noexcept {
-    World world(raw, of(context).entity_keys);
+    World world(raw, of(context).keys);
     of(context).setup(world, players);
   }
   static void step(void* context, retcon_world* raw, retcon_step* inputs) noexcept {
-    World world(raw, of(context).entity_keys);
+    World world(raw, of(context).keys);
     of(context).step(world, inputs);
   }
   static void save(void* context, retcon_save* into) noexcept { of(context).save(*into); }
@@ -202,29 +244,29 @@ class Descriptors {
   }
   static void confirmed(void* context, const retcon_world* raw, const retcon_step* inputs,
                         std::uint64_t state_hash) noexcept {
-    of(context).confirmed(View(raw, of(context).entity_keys), *inputs, state_hash);
+    of(context).confirmed(View(raw, of(context).keys), *inputs, state_hash);
   }
   static void received(void* context, const retcon_world* raw, Tick tick) noexcept {
-    of(context).received(View(raw, of(context).entity_keys), tick);
+    of(context).received(View(raw, of(context).keys), tick);
   }
   static bool visible(void* context, const retcon_world* raw, std::int32_t player,
                       std::uint32_t type, std::uint32_t slot) noexcept {
-    const std::vector<TypeKey>& keys = of(context).entity_keys;
-    return (*of(context).filters.of(keys[type]))(View(raw, keys), player,
-                                                 retcon_world_entities(raw, type), slot);
+    const TypeKeys& keys = of(context).keys;
+    return (*of(context).filters.of(keys.entities[type]))(View(raw, keys), player,
+                                                          retcon_world_entities(raw, type), slot);
   }
   static void constrain(void* context, std::uint32_t type, const void* known,
                         void* drawn) noexcept {
-    (*of(context).constraints.of(of(context).entity_keys[type]))(known, drawn);
+    (*of(context).constraints.of(of(context).keys.entities[type]))(known, drawn);
   }
   static std::uint32_t shapes(void* context, std::uint32_t type, const void* entity,
                               Shape* out) noexcept {
     Shapes list(out);
-    (*of(context).shapes.of(of(context).entity_keys[type]))(entity, list);
+    (*of(context).shapes.of(of(context).keys.entities[type]))(entity, list);
     return list.count();
   }
   static void shot(void* context, retcon_world* raw, const retcon_shot* fired) noexcept {
-    World world(raw, of(context).entity_keys);
+    World world(raw, of(context).keys);
     of(context).shot(world, {fired->player, typed(fired->query)});
   }
   static bool give(const std::optional<Contact>& found, Contact* contact) {
@@ -242,6 +284,8 @@ class Descriptors {
   std::vector<std::vector<retcon_field>> fields_;
   std::vector<retcon_rules> rules_;
   std::vector<retcon_entity_type> types_;
+  std::vector<retcon_effect_type> effects_;
+  std::vector<retcon_request_type> requests_;
   std::vector<retcon_region> regions_;
   retcon_game game_{};
 };

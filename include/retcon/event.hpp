@@ -39,7 +39,10 @@ enum class EventKind : retcon_event_kind {
   paused = RETCON_EVENT_PAUSED,
   resumed = RETCON_EVENT_RESUMED,
   skipped = RETCON_EVENT_SKIPPED,
-  capped = RETCON_EVENT_CAPPED
+  capped = RETCON_EVENT_CAPPED,
+  congested = RETCON_EVENT_CONGESTED,
+  relieved = RETCON_EVENT_RELIEVED,
+  effects_lost = RETCON_EVENT_EFFECTS_LOST
 };
 
 struct Event {

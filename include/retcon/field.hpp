@@ -98,6 +98,8 @@ class Field : public detail::FieldData {
   [[nodiscard]] Field predicted() const { return flagged(RETCON_FIELD_PREDICTED); }
   // A client sees it as last received, whatever its step writes.
   [[nodiscard]] Field authoritative() const { return flagged(RETCON_FIELD_AUTHORITATIVE); }
+  // Authoritative, and never blended. All such fields of all entities change together on a client.
+  [[nodiscard]] Field consensus() const { return flagged(RETCON_FIELD_CONSENSUS); }
   [[nodiscard]] Field controller_only() const { return flagged(RETCON_FIELD_CONTROLLER_ONLY); }
 
   // These two place the entity, for hit tests and Rules::visible_within. Both are smooth and
@@ -120,6 +122,9 @@ class Field : public detail::FieldData {
   // While it is not zero now, the entity blocks shots; or with `evasion` lets them through.
   [[nodiscard]] Field shield() const { return flagged(RETCON_FIELD_SHIELD); }
   [[nodiscard]] Field evasion() const { return flagged(RETCON_FIELD_EVASION); }
+
+  // Of an effect, which is the same effect whatever this holds: for a spark's exact place.
+  [[nodiscard]] Field incidental() const { return flagged(RETCON_FIELD_INCIDENTAL); }
 
   // Numbers or enumerators. A value outside is clamped and reported.
   template <class Low, class High>

@@ -57,7 +57,7 @@ class Game {
                const Fields&... fields) {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 64,
                   "an entity is a plain struct");
-    declared_.entity_keys.push_back(detail::type_key<T>);
+    declared_.keys.entities.push_back(detail::type_key<T>);
     declared_.entities.push_back({std::move(name), sizeof(T), capacity, {fields...}, rules});
     return *this;
   }
@@ -65,6 +65,32 @@ class Game {
   template <class T, std::same_as<Field<T>>... Fields>
   Game& entity(std::string name, std::uint32_t capacity, const Fields&... fields) {
     return entity<T>(std::move(name), capacity, Rules{}, fields...);
+  }
+
+  // Something that the step emits with World::emit, and the game takes from Match::next_effect.
+  template <class T, std::same_as<Field<T>>... Fields>
+  Game& effect(std::string name, const EffectRules& rules, const Fields&... fields) {
+    static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 16,
+                  "an effect is a plain struct");
+    declared_.keys.effects.push_back(detail::type_key<T>);
+    declared_.effects.push_back({std::move(name), sizeof(T), {fields...}, rules});
+    return *this;
+  }
+
+  // Something that a player asks for with Match::request, and the step finds in World::requests.
+  template <class T, std::same_as<Field<T>>... Fields>
+  Game& request(std::string name, const RequestRules& rules, const Fields&... fields) {
+    static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 16,
+                  "a request is a plain struct");
+    declared_.keys.requests.push_back(detail::type_key<T>);
+    declared_.requests.push_back({std::move(name), sizeof(T), {fields...}, rules});
+    return *this;
+  }
+
+  // How many requests the authority takes from one player, in place of 20.
+  Game& requests_per_second(int limit) {
+    declared_.requests_per_second = limit;
+    return *this;
   }
 
   // Decides on the server who may know of each T: bool call(const View&, int player,
@@ -130,7 +156,7 @@ class Game {
   }
 
   // State that only the game can save, in up to `capacity` bytes. Without a step callback, the
-  // game saves and loads when Match::next_request says so, and needs no callbacks here.
+  // game saves and loads when Match::next_task says so, and needs no callbacks here.
   Game& opaque(std::size_t capacity, std::function<void(Save&)> save = {},
                std::function<void(std::span<const std::byte>)> load = {}) {
     declared_.opaque = true;

@@ -36,16 +36,15 @@ struct Message {
 };
 
 // Something for a game without a step callback to do. Valid until the next one is taken.
-class Request {
+class Task {
  public:
-  enum class Kind : retcon_request_kind {
-    save = RETCON_REQUEST_SAVE,
-    load = RETCON_REQUEST_LOAD,
-    step = RETCON_REQUEST_STEP
+  enum class Kind : retcon_task_kind {
+    save = RETCON_TASK_SAVE,
+    load = RETCON_TASK_LOAD,
+    step = RETCON_TASK_STEP
   };
 
-  Request(const retcon_request* raw, std::span<const detail::TypeKey> types)
-      : raw_(raw), types_(types) {}
+  Task(const retcon_task* raw, const detail::TypeKeys& keys) : raw_(raw), keys_(&keys) {}
 
   [[nodiscard]] Kind kind() const { return Kind{raw_->kind}; }
   [[nodiscard]] Tick tick() const { return raw_->tick; }
@@ -53,7 +52,7 @@ class Request {
   [[nodiscard]] Save& save() const { return *raw_->save; }
 
   // For Kind::step.
-  [[nodiscard]] World world() const { return {raw_->world, types_}; }
+  [[nodiscard]] World world() const { return {raw_->world, *keys_}; }
   template <class Input>
   [[nodiscard]] Step<Input> step() const {
     return Step<Input>(raw_->step);
@@ -62,8 +61,8 @@ class Request {
   [[nodiscard]] bool replay() const { return raw_->replay; }
 
  private:
-  const retcon_request* raw_;
-  std::span<const detail::TypeKey> types_;
+  const retcon_task* raw_;
+  const detail::TypeKeys* keys_;
 };
 
 // One machine's part in a match. The C function of the same name in retcon.h describes each call.
@@ -105,10 +104,10 @@ class Match {
         [&](retcon_error* error) { return retcon_match_update(handle(), now_us, error); });
   }
 
-  std::optional<Request> next_request() {
-    const retcon_request* raw = retcon_match_next_request(handle());
+  std::optional<Task> next_task() {
+    const retcon_task* raw = retcon_match_next_task(handle());
     if (raw == nullptr) return std::nullopt;
-    return Request(raw, owned_->declared.entity_keys);
+    return Task(raw, owned_->declared.keys);
   }
 
   const Datagram* next_datagram() { return retcon_match_next_datagram(handle()); }
@@ -164,14 +163,58 @@ class Match {
     return detail::typed(*raw);
   }
 
+  std::optional<Effect> next_effect() {
+    const retcon_effect* raw = retcon_match_next_effect(handle());
+    if (raw == nullptr) return std::nullopt;
+    return Effect{Action{raw->action},
+                  Policy{raw->policy},
+                  raw->name,
+                  raw->id,
+                  raw->tick,
+                  {raw->cause.entity, raw->cause.player},
+                  raw->late_ms,
+                  raw->fade_ms,
+                  {owned_->declared.keys.effects[raw->type], raw->data}};
+  }
+
+  // For the first local player.
+  template <class T>
+  Result<RequestId> request(const T& asked, EntityId target = 0) requires std::is_class_v<T> {
+    return request(first_local_player_, asked, target);
+  }
+
+  template <class T>
+  Result<RequestId> request(int player, const T& asked,
+                            EntityId target = 0) requires std::is_class_v<T> {
+    RequestId id = 0;
+    return detail::checked([&](retcon_error* error) {
+             return retcon_match_request(handle(), player, request_index_of<T>(), &asked, target,
+                                         &id, error);
+           })
+        .map([&] { return id; });
+  }
+
+  std::optional<Answer> next_answer() { return typed(retcon_match_next_answer(handle())); }
+  std::optional<Answer> answer(RequestId id) { return typed(retcon_match_answer(handle(), id)); }
+
+  // For the first local player.
+  template <class T>
+  [[nodiscard]] Readiness readiness() const {
+    return readiness<T>(first_local_player_);
+  }
+
+  // All zero if T is no request, or that player is not local.
+  template <class T>
+  [[nodiscard]] Readiness readiness(int player) const {
+    auto raw = sized<retcon_readiness>();
+    retcon_match_readiness(handle(), player, request_index_of<T>(), &raw);
+    return {raw.pending, raw.wait_ms};
+  }
+
   // The newest state, as it was simulated or received.
-  [[nodiscard]] View state() const {
-    return {retcon_match_state(handle()), owned_->declared.entity_keys};
-  }
+  [[nodiscard]] View state() const { return {retcon_match_state(handle()), owned_->declared.keys}; }
   // What to draw.
-  [[nodiscard]] View view() const {
-    return {retcon_match_view(handle()), owned_->declared.entity_keys};
-  }
+  [[nodiscard]] View view() const { return {retcon_match_view(handle()), owned_->declared.keys}; }
   template <class T>
   [[nodiscard]] ViewTime view_time() const {
     return retcon_match_view_time(handle(), index_of<T>());
@@ -193,6 +236,8 @@ class Match {
     retcon_match_stats(handle(), &stats);
     return stats;
   }
+
+  [[nodiscard]] bool congested() const { return retcon_match_congested(handle()); }
 
   // Empty if this machine has no link to that one.
   [[nodiscard]] std::optional<LinkStats> link_stats(MachineId machine) const {
@@ -247,7 +292,25 @@ class Match {
 
   template <class T>
   [[nodiscard]] std::uint32_t index_of() const {
-    return detail::index_of<T>(owned_->declared.entity_keys);
+    return detail::index_of<T>(owned_->declared.keys.entities);
+  }
+
+  template <class T>
+  [[nodiscard]] std::uint32_t request_index_of() const {
+    return detail::index_of<T>(owned_->declared.keys.requests);
+  }
+
+  [[nodiscard]] std::optional<Answer> typed(const retcon_answer* raw) const {
+    if (raw == nullptr) return std::nullopt;
+    return Answer{raw->id,
+                  raw->name,
+                  raw->player,
+                  raw->target,
+                  Outcome{raw->outcome},
+                  raw->reason,
+                  raw->tick,
+                  raw->wait_ms,
+                  {owned_->declared.keys.requests[raw->type], raw->data}};
   }
 
   template <class T>

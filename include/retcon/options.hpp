@@ -47,6 +47,9 @@ struct Options {
   int client_bytes_per_second = 0;
   int max_predicted_entities = 256;
   int shots_per_second = 100;
+
+  int max_effects = automatic;
+  bool congestion_control = true;
 };
 
 namespace detail {
@@ -76,7 +79,9 @@ inline retcon_options describe(const Options& options) {
           static_cast<std::int32_t>(options.awaited_machines.size()),
           options.client_bytes_per_second,
           options.max_predicted_entities,
-          options.shots_per_second};
+          options.shots_per_second,
+          options.max_effects,
+          options.congestion_control};
 }
 
 }  // namespace detail

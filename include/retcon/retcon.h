@@ -1,4 +1,5 @@
-/* Retcon's C API, but for hit tests, which are in hits.h. The C++ headers are a thin layer over it.
+/* Retcon's C API, which hits.h, effects.h and requests.h add to. The C++ headers are a thin layer
+ * over it.
  *
  * State N is the state before the inputs of tick N are applied. Ticks are absolute.
  * A struct that starts with `struct_size` may grow at its end: set that member to its sizeof.
@@ -135,7 +136,11 @@ enum {
   RETCON_FIELD_LIFE = 512,      /* the same, and a shot at one life cannot touch the next */
   RETCON_FIELD_SHIELD = 1024,   /* while it is not zero now, the entity blocks shots */
   RETCON_FIELD_EVASION = 2048,  /* while it is not zero now, shots pass through */
-  RETCON_FIELD_TRIGGER = 4096   /* an input that, while not zero, says what its player sees */
+  RETCON_FIELD_TRIGGER = 4096,  /* an input that, while not zero, says what its player sees */
+  /* Authoritative, and never blended or delayed. On a client, all such fields of all entities are
+     of one state of the server's, as are the existence and controllers of those entities. */
+  RETCON_FIELD_CONSENSUS = 8192,
+  RETCON_FIELD_INCIDENTAL = 16384 /* of an effect, which is the same effect whatever this holds */
 };
 
 typedef int32_t retcon_field_kind;
@@ -268,6 +273,8 @@ typedef struct retcon_save {
 } retcon_save;
 
 typedef struct retcon_shot retcon_shot;
+typedef struct retcon_effect_type retcon_effect_type;
+typedef struct retcon_request_type retcon_request_type;
 
 /* Everything here is copied at creation, apart from `context` and the regions' memory.
  * Each callback may be NULL, must not unwind, and must not update or destroy its match. */
@@ -291,7 +298,7 @@ typedef struct retcon_game {
   void* context;
   /* Spawns the first entities, during creation. */
   void (*setup)(void* context, retcon_world* world, int32_t players);
-  /* Without it, the game carries out retcon_match_next_request's requests in its own loop. */
+  /* Without it, the game carries out retcon_match_next_task's tasks in its own loop. */
   void (*step)(void* context, retcon_world* world, retcon_step* step);
   void (*save)(void* context, retcon_save* save);
   void (*load)(void* context, const void* data, size_t size);
@@ -326,6 +333,13 @@ typedef struct retcon_game {
    * refused. It judges it with retcon_world_shoot and may change the world. Without it, each is
    * judged as it came. */
   void (*shot)(void* context, retcon_world* world, const retcon_shot* shot);
+
+  const retcon_effect_type* effect_types;
+  uint32_t effect_type_count;
+  const retcon_request_type* request_types;
+  uint32_t request_type_count;
+  /* That the authority takes from one player, and at once after a pause. 0: 20. */
+  int32_t requests_per_second;
 } retcon_game;
 
 /* ---- Options ---- */
@@ -374,6 +388,12 @@ typedef struct retcon_options {
   /* Of retcon_match_shoot, that the server takes from one player in any 980 ms: a second on a slow
    * clock. */
   int32_t shots_per_second;
+
+  /* In every mode. */
+  int32_t max_effects; /* that this machine keeps track of; RETCON_AUTO: 1,024, and 32 a player */
+  /* Sends less over a link that cannot carry it all. A server needs the memory of a budget for it.
+   */
+  bool congestion_control;
 } retcon_options;
 
 /* Fills in the defaults. Pass `sizeof *options`. */
@@ -409,24 +429,24 @@ retcon_arrival retcon_match_receive(retcon_match* match, retcon_machine from, co
                                     size_t size, int64_t now_us);
 
 /* Rolls back if need be and runs the ticks that are due. Call it every frame, after receiving.
- * Without a `step` callback it only plans that work: take all its requests next. */
+ * Without a `step` callback it only plans that work: take all its tasks next. */
 retcon_status retcon_match_update(retcon_match* match, int64_t now_us, retcon_error* error);
 
-typedef int32_t retcon_request_kind;
-enum { RETCON_REQUEST_SAVE = 1, RETCON_REQUEST_LOAD = 2, RETCON_REQUEST_STEP = 3 };
+typedef int32_t retcon_task_kind;
+enum { RETCON_TASK_SAVE = 1, RETCON_TASK_LOAD = 2, RETCON_TASK_STEP = 3 };
 
-/* Owned by the match, and valid until the next request is taken. */
-typedef struct retcon_request {
-  retcon_request_kind kind;
+/* Owned by the match, and valid until the next task is taken. */
+typedef struct retcon_task {
+  retcon_task_kind kind;
   retcon_tick tick;    /* of the state to save or load, or of the step */
   retcon_save* save;   /* to fill in, or to load from */
   retcon_world* world; /* for a step */
   retcon_step* step;
   bool replay; /* this tick has run before, so its picture and sound can be skipped */
-} retcon_request;
+} retcon_task;
 
 /* Returns the next thing to do, or NULL when the update is complete. Do each before taking more. */
-const retcon_request* retcon_match_next_request(retcon_match* match);
+const retcon_task* retcon_match_next_task(retcon_match* match);
 
 /* Owned by the match, and valid until the next call on it. */
 typedef struct retcon_datagram {
@@ -551,14 +571,18 @@ enum {
   RETCON_EVENT_SPECTATOR_LEFT = 11,
   RETCON_EVENT_UNCOMPARED = 12,   /* `machine` went at the very end, unchecked from `tick` on */
   RETCON_EVENT_OUT_OF_RANGE = 13, /* `field` of `entity` was `size`; once a second for a field */
-  /* The rest are of server mode. */
+  /* These seven are of server mode. */
   RETCON_EVENT_JOINED = 14,    /* `tick` is the first with `player` */
   RETCON_EVENT_CORRECTED = 15, /* `field` of `entity` was mispredicted by `size` in state `tick` */
   RETCON_EVENT_SNAPPED = 16,   /* the same, by more than its snap threshold */
   RETCON_EVENT_PAUSED = 17,    /* prediction is at its limit, and waits for the server */
   RETCON_EVENT_RESUMED = 18,
   RETCON_EVENT_SKIPPED = 19, /* this client fell behind, and made no input for `value` ticks */
-  RETCON_EVENT_CAPPED = 20   /* `value` entities are now past `max_predicted_entities` */
+  RETCON_EVENT_CAPPED = 20,  /* `value` entities are now past `max_predicted_entities` */
+  /* These three are of every mode. */
+  RETCON_EVENT_CONGESTED = 21, /* the link with `machine`, in either direction */
+  RETCON_EVENT_RELIEVED = 22,
+  RETCON_EVENT_EFFECTS_LOST = 23 /* `message` says why; once, until the game next takes effects */
 };
 
 /* Owned by the match, and valid until the next event is taken. */
@@ -617,6 +641,11 @@ typedef struct retcon_stats {
 
   int64_t lost_receipts;   /* that nobody took, or that found no room on their way to a client */
   float adaptive_delay_ms; /* on a client: what RETCON_ADAPTIVE is now */
+
+  int64_t lost_effects;       /* that found no room: in their tick, here, or on their way here */
+  int64_t withheld_effects;   /* on a server: decoration that a congested client was not sent */
+  int64_t limited_requests;   /* on a server: rejected as too frequent */
+  retcon_tick consensus_tick; /* the state that the consensus fields are of */
 } retcon_stats;
 
 /* Set `struct_size` in each of these structs before the call. */
@@ -628,11 +657,18 @@ typedef struct retcon_link_stats {
   int32_t rtt_us;    /* includes the wait for an update at each end */
   int32_t jitter_us; /* the round trip's mean deviation */
   float loss;        /* the recent share of that machine's packets that did not arrive */
+  bool congested;    /* in either direction */
+  /* These two are of what this machine sends. Bytes count 28 for each packet's headers. */
+  int32_t allowed_bytes_per_second; /* 0 unless that direction is congested */
+  int32_t queue_delay_us;
 } retcon_link_stats;
 
 /* Fails if this machine has no link to `machine`. */
 retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine machine,
                                       retcon_link_stats* stats, retcon_error* error);
+
+/* Whether any of this machine's links is. */
+bool retcon_match_congested(const retcon_match* match);
 
 typedef struct retcon_player_stats {
   uint32_t struct_size;

@@ -1,9 +1,10 @@
-// Finds an entity type by its struct. Nothing in `detail` is public.
+// Finds a declared type by its struct. Nothing in `detail` is public.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 namespace retcon::detail {
 
@@ -15,6 +16,24 @@ inline char type_anchor = 0;
 
 template <class T>
 constexpr TypeKey type_key = &type_anchor<std::remove_const_t<T>>;
+
+// In the order in which they were declared.
+struct TypeKeys {
+  std::vector<TypeKey> entities;
+  std::vector<TypeKey> effects;
+  std::vector<TypeKey> requests;
+};
+
+// The struct of an effect or a request.
+struct Payload {
+  template <class T>
+  [[nodiscard]] const T* as() const {
+    return key == type_key<T> ? static_cast<const T*>(data) : nullptr;
+  }
+
+  TypeKey key = nullptr;
+  const void* data = nullptr;
+};
 
 // Past the end, if T is not among them.
 template <class T>

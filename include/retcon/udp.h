@@ -48,7 +48,7 @@ int64_t retcon_udp_now_us(void);
  * failed socket call becomes RETCON_EVENT_TRANSPORT_ERROR, and play goes on. */
 retcon_status retcon_udp_update(retcon_udp* udp, retcon_match* match, retcon_error* error);
 
-/* The first and last parts of retcon_udp_update, for a game that carries out requests or has its
+/* The first and last parts of retcon_udp_update, for a game that carries out tasks or has its
  * own clock. Datagrams for a machine whose address is not known yet are skipped. */
 void retcon_udp_receive(retcon_udp* udp, retcon_match* match, int64_t now_us);
 void retcon_udp_send(retcon_udp* udp, retcon_match* match);

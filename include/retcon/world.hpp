@@ -4,10 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <type_traits>
 
+#include "retcon/effects.hpp"
 #include "retcon/hits.hpp"
+#include "retcon/requests.hpp"
 #include "retcon/retcon.h"
 #include "retcon/type_key.hpp"
 
@@ -85,11 +86,11 @@ class BasicWorld {
   using Access = std::conditional_t<Writable, T, const T>;
 
  public:
-  BasicWorld(Access<retcon_world>* world, std::span<const detail::TypeKey> types)
-      : world_(world), types_(types) {}
+  BasicWorld(Access<retcon_world>* world, const detail::TypeKeys& keys)
+      : world_(world), keys_(&keys) {}
 
   // A World can be passed wherever a View is wanted.
-  operator BasicWorld<false>() const requires Writable { return {world_, types_}; }
+  operator BasicWorld<false>() const requires Writable { return {world_, *keys_}; }
 
   template <class T>
   [[nodiscard]] Entities<Access<T>> each() const {
@@ -119,15 +120,15 @@ class BasicWorld {
 
   // For hit tests, which never touch what `player` controls: this world as it is,
   [[nodiscard]] Moment now(int player = no_player) const {
-    return {world_, types_, {RETCON_NOW, player, {}}};
+    return {world_, keys_->entities, {RETCON_NOW, player, {}}};
   }
   // as that player saw it when it pulled a trigger or fired a shot,
   [[nodiscard]] Moment seen_by(int player) const {
-    return {world_, types_, {RETCON_SEEN, player, {}}};
+    return {world_, keys_->entities, {RETCON_SEEN, player, {}}};
   }
   // or, on a server, as it was.
   [[nodiscard]] Moment at(ViewTime time, int player = no_player) const {
-    return {world_, types_, {RETCON_PAST, player, time}};
+    return {world_, keys_->entities, {RETCON_PAST, player, time}};
   }
 
   // Returns no entity when the type is at its capacity, or there is no such player.
@@ -150,14 +151,27 @@ class BasicWorld {
     return retcon_world_set_controller(world_, id, player, true);
   }
 
+  // Returns false if T is no effect, or this tick has had as many as its rules allow.
+  template <class T>
+  bool emit(const T& effect, Cause cause = {}) requires Writable {
+    return retcon_world_emit(world_, detail::index_of<T>(keys_->effects), &effect,
+                             {cause.entity, cause.player});
+  }
+
+  // This tick's. One that the step neither accepts nor rejects is rejected.
+  template <class T>
+  [[nodiscard]] Requests<T> requests() const requires Writable {
+    return {world_, detail::index_of<T>(keys_->requests)};
+  }
+
  private:
   template <class T>
   [[nodiscard]] std::uint32_t index_of() const {
-    return detail::index_of<T>(types_);
+    return detail::index_of<T>(keys_->entities);
   }
 
   Access<retcon_world>* world_;
-  std::span<const detail::TypeKey> types_;
+  const detail::TypeKeys* keys_;
 };
 
 using World = BasicWorld<true>;

@@ -14,9 +14,10 @@ using retcon::core::read_sized;
 using retcon::core::write_sized;
 
 // The structs' sizes in their first release: no caller's can be smaller.
-constexpr std::size_t first_game_size = offsetof(retcon_game, shot) + sizeof(void (*)());
+constexpr std::size_t first_game_size =
+    offsetof(retcon_game, requests_per_second) + sizeof(int32_t);
 constexpr std::size_t first_options_size =
-    offsetof(retcon_options, shots_per_second) + sizeof(int32_t);
+    offsetof(retcon_options, congestion_control) + sizeof(bool);
 constexpr std::size_t first_shot_size = offsetof(retcon_shot, earlier_ms) + sizeof(double);
 
 Match& unwrap(retcon_match* match) { return *reinterpret_cast<Match*>(match); }
@@ -93,9 +94,7 @@ retcon_status retcon_match_update(retcon_match* match, int64_t now_us, retcon_er
   return unwrap(match).update(now_us, error);
 }
 
-const retcon_request* retcon_match_next_request(retcon_match* match) {
-  return unwrap(match).next_request();
-}
+const retcon_task* retcon_match_next_task(retcon_match* match) { return unwrap(match).next_task(); }
 
 const retcon_datagram* retcon_match_next_datagram(retcon_match* match) {
   return unwrap(match).next_datagram();
@@ -189,11 +188,11 @@ retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine 
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("there is no link to %s", retcon::core::name_of(machine).c_str()));
   }
-  write_sized({0, channel->open(), static_cast<int32_t>(channel->link.rtt_us()),
-               static_cast<int32_t>(channel->link.jitter_us()), channel->link.loss()},
-              stats);
+  write_sized(channel->stats(), stats);
   return RETCON_OK;
 }
+
+bool retcon_match_congested(const retcon_match* match) { return unwrap(match).congested(); }
 
 retcon_status retcon_match_player_stats(const retcon_match* match, int32_t player,
                                         retcon_player_stats* stats, retcon_error* error) {

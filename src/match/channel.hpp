@@ -1,5 +1,6 @@
 #pragma once
 
+#include "link/congestion.hpp"
 #include "link/handshake.hpp"
 #include "link/link.hpp"
 #include "replicate/input_stream.hpp"
@@ -22,6 +23,17 @@ struct Channel {
   [[nodiscard]] bool needed() const { return !to_spectator && !optional && !gone; }
   [[nodiscard]] bool missing() const { return needed() && !handshake.connected(); }
   [[nodiscard]] Micros silence_us(Micros now_us) const { return now_us - heard_us; }
+
+  [[nodiscard]] retcon_link_stats stats() const {
+    return {0,
+            open(),
+            static_cast<std::int32_t>(link.rtt_us()),
+            static_cast<std::int32_t>(link.jitter_us()),
+            link.loss(),
+            open() && congestion.congested(),
+            congestion.allowed_bytes_per_second(),
+            static_cast<std::int32_t>(congestion.queue_delay_us())};
+  }
 
   Machine machine = RETCON_NO_MACHINE;
   bool greets_first = false;
@@ -51,6 +63,7 @@ struct Channel {
   Handshake handshake;
   InputStreams streams;
   Link link;
+  Congestion congestion;
 };
 
 }  // namespace retcon::core

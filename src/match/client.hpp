@@ -61,7 +61,7 @@ class Client final : public Served {
   // ---- The clock: client_ticks.cpp ----
   void start_when_ready();
   bool begin_ticks() override;
-  const retcon_request* run_ticks() override;
+  const retcon_task* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override;
   [[nodiscard]] Head head() const override;
   [[nodiscard]] int chosen_delay() const override;

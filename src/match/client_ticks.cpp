@@ -123,8 +123,8 @@ void Client::sample_due_ticks() {
   steering_.sent(first, inputs_.complete(), now_us());
 }
 
-const retcon_request* Client::run_ticks() {
-  if (const retcon_request* request = timeline_.next_request()) return request;
+const retcon_task* Client::run_ticks() {
+  if (const retcon_task* task = timeline_.next_task()) return task;
   const bool predicts = limits().max_prediction_ticks > 0 && !bulletin_.over;
   const bool is_behind = predicts && timeline_.head() < clock_tick_;
   if (is_behind && timeline_.has_room() && !timeline_.at_prediction_limit())

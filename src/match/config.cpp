@@ -4,6 +4,7 @@
 
 #include "base/hash.hpp"
 #include "base/seats.hpp"
+#include "retcon/effects.h"
 #include "schema/fingerprint.hpp"
 
 namespace retcon::core {
@@ -88,6 +89,8 @@ Message check_numbers(const retcon_options& options) {
        {"awaited_machine_count", options.awaited_machine_count, 0, RETCON_MAX_CLIENTS},
        {"max_predicted_entities", options.max_predicted_entities, 0, 1 << 26},
        {"shots_per_second", options.shots_per_second, 1, RETCON_MAX_SHOTS_PER_SECOND},
+       {"max_effects", options.max_effects == RETCON_AUTO ? 1 : options.max_effects, 1,
+        RETCON_MAX_EFFECTS},
        {"timeout_ms", options.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS},
        {"connect_timeout_ms", options.connect_timeout_ms, 0, RETCON_MAX_TIMEOUT_MS}});
 }
@@ -150,6 +153,8 @@ retcon_options default_options() {
   options.message_buffer_bytes = 16384;
   options.max_predicted_entities = 256;
   options.shots_per_second = 100;
+  options.max_effects = RETCON_AUTO;
+  options.congestion_control = true;
   return options;
 }
 
@@ -199,7 +204,9 @@ Config::Config(const retcon_options& options)
       message_buffer_bytes(options.message_buffer_bytes),
       client_bytes_per_second(options.client_bytes_per_second),
       max_predicted_entities(options.max_predicted_entities),
-      shots_per_second(options.shots_per_second) {}
+      shots_per_second(options.shots_per_second),
+      max_effects(options.max_effects == RETCON_AUTO ? 1024 + 32 * players : options.max_effects),
+      congestion_control(options.congestion_control) {}
 
 Terms Config::terms(const retcon_game& game) const {
   const Fingerprint fingerprint = fingerprint_of(game, setting());

@@ -63,6 +63,8 @@ struct Config {
   int client_bytes_per_second;
   int max_predicted_entities;
   int shots_per_second;
+  int max_effects;
+  bool congestion_control;
 };
 
 }  // namespace retcon::core

@@ -62,7 +62,7 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
   if (busy_ || ticks_pending_) [[unlikely]] {
     return fail(error, RETCON_OUT_OF_ORDER,
                 Message(busy_ ? "a callback cannot update its own match"
-                              : "the last update has requests left: carry out all of them, or "
+                              : "the last update has tasks left: carry out all of them, or "
                                 "give the game a step callback"));
   }
   if (closed_) [[unlikely]] {
@@ -82,37 +82,37 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
   if (is_observed_) [[unlikely]] {
     carry_out_observed();
   } else {
-    while (const retcon_request* request = run_ticks()) carry_out(*request);
+    while (const retcon_task* task = run_ticks()) carry_out(*task);
   }
   busy_ = false;
   return RETCON_OK;
 }
 
-const retcon_request* Match::next_request() {
+const retcon_task* Match::next_task() {
   if (!ticks_pending_ || busy_) return nullptr;
   busy_ = true;
-  const retcon_request* request = run_ticks();
-  if (is_observed_) observe(request);
+  const retcon_task* task = run_ticks();
+  if (is_observed_) observe(task);
   busy_ = false;
-  ticks_pending_ = request != nullptr;
-  return request;
+  ticks_pending_ = task != nullptr;
+  return task;
 }
 
 void Match::carry_out_observed() {
-  while (const retcon_request* request = run_ticks()) {
-    observe(request);
-    carry_out(*request);
+  while (const retcon_task* task = run_ticks()) {
+    observe(task);
+    carry_out(*task);
   }
   observe(nullptr);
 }
 
-void Match::carry_out(const retcon_request& request) const {
-  if (request.kind == RETCON_REQUEST_STEP) {
-    game_.step(game_.context, request.world, request.step);
-  } else if (request.kind == RETCON_REQUEST_SAVE) {
-    game_.save(game_.context, request.save);
+void Match::carry_out(const retcon_task& task) const {
+  if (task.kind == RETCON_TASK_STEP) {
+    game_.step(game_.context, task.world, task.step);
+  } else if (task.kind == RETCON_TASK_SAVE) {
+    game_.save(game_.context, task.save);
   } else {
-    game_.load(game_.context, request.save->data, request.save->size);
+    game_.load(game_.context, task.save->data, task.save->size);
   }
 }
 

@@ -33,7 +33,7 @@ class Match {
 
   retcon_arrival receive(Machine from, std::span<const std::uint8_t> datagram, Micros host_us);
   retcon_status update(Micros host_us, retcon_error* error);
-  const retcon_request* next_request();
+  const retcon_task* next_task();
   const retcon_datagram* next_datagram();
   const retcon_event* next_event() { return events_.take(); }
   [[nodiscard]] Micros next_update_us() const;
@@ -61,6 +61,7 @@ class Match {
 
   [[nodiscard]] retcon_phase phase() const { return phase_; }
   [[nodiscard]] bool active() const { return !closed_; }
+  [[nodiscard]] bool congested() const;
   [[nodiscard]] const Config& config() const { return config_; }
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const FieldLog& fields() const { return fields_; }
@@ -96,7 +97,7 @@ class Match {
   virtual bool supervise() = 0;
   // Returns whether this update has ticks to run, which `run_ticks` then hands out.
   virtual bool begin_ticks() { return false; }
-  virtual const retcon_request* run_ticks() { return nullptr; }
+  virtual const retcon_task* run_ticks() { return nullptr; }
   [[nodiscard]] virtual Micros next_tick_us() const { return never; }
   struct Head {
     Tick tick = 0;
@@ -179,10 +180,10 @@ class Match {
 
  private:
   void advance_clock(Micros host_us);
-  void carry_out(const retcon_request& request) const;
+  void carry_out(const retcon_task& task) const;
   [[gnu::noinline]] void carry_out_observed();
-  // Shows the screen and the referee each request, and then null.
-  void observe(const retcon_request* request);
+  // Shows the screen and the referee each task, and then null.
+  void observe(const retcon_task* task);
   void compose_frame();
   [[gnu::noinline]] void watch();
   void watch_spectators();
@@ -199,6 +200,7 @@ class Match {
   void hear_packet(Channel& channel, const Packet& packet);
   [[gnu::noinline]] void hear_parting(Channel& channel, const Packet& packet);
   void hear_lobby(Channel& channel, const Packet& packet);
+  [[gnu::noinline]] void announce_congestion(Channel& channel);
   [[nodiscard]] Micros greeting_due_us(const Channel& channel) const;
   [[nodiscard]] Micros packet_due_us(const Channel& channel) const;
   const retcon_datagram* send_packet(Channel& channel);

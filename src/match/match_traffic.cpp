@@ -46,6 +46,12 @@ void Match::hear_packet(Channel& channel, const Packet& packet) {
   hear(channel, packet);
 }
 
+bool Match::congested() const {
+  return std::ranges::any_of(board_.channels(), [](const Channel& channel) {
+    return channel.open() && channel.congestion.congested();
+  });
+}
+
 Micros Match::greeting_due_us(const Channel& channel) const {
   if (channel.handshake.owes_answer()) return channel.greeted_us + 1;
   if (channel.handshake.complete()) return never;

@@ -9,8 +9,8 @@ constexpr Micros blind_us = 250 * millisecond;
 
 }  // namespace
 
-void Match::observe(const retcon_request* request) {
-  if (request == nullptr) {
+void Match::observe(const retcon_task* task) {
+  if (task == nullptr) {
     const Head at = head();
     referee_.set_tick(at.tick, false);
     if (at.is_replaying) screen_.glide().wait(now_us());
@@ -19,12 +19,12 @@ void Match::observe(const retcon_request* request) {
     has_frame_ = false;
     return;
   }
-  const Tick tick = request->tick - config_.start_tick;
-  const bool is_step = request->kind == RETCON_REQUEST_STEP;
+  const Tick tick = task->tick - config_.start_tick;
+  const bool is_step = task->kind == RETCON_TASK_STEP;
   referee_.set_tick(tick, is_step);
   if (!is_step) return;
-  if (!config_.served) referee_.receipts().withdraw(request->tick);
-  if (is_drawn_) screen_.glide().see(*request->world, tick);
+  if (!config_.served) referee_.receipts().withdraw(task->tick);
+  if (is_drawn_) screen_.glide().see(*task->world, tick);
 }
 
 void Match::compose_frame() {

@@ -78,7 +78,7 @@ class Server final : public Served {
 
   // ---- Ticks: server_ticks.cpp ----
   bool begin_ticks() override;
-  const retcon_request* run_ticks() override;
+  const retcon_task* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override { return tick_clock_.next_due_us(); }
   [[nodiscard]] Head head() const override { return {timeline_.head(), tick_clock_.share()}; }
   static Tick complete() { return never; }

@@ -10,8 +10,8 @@ bool Server::begin_ticks() {
   return true;
 }
 
-const retcon_request* Server::run_ticks() {
-  if (const retcon_request* request = timeline_.next_request()) return request;
+const retcon_task* Server::run_ticks() {
+  if (const retcon_task* task = timeline_.next_task()) return task;
   if (tick_clock_.due() && timeline_.has_room()) {
     tick_clock_.take();
     sample(timeline_.head());

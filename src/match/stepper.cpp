@@ -21,8 +21,8 @@ void Stepper::start_ticks() {
   tick_clock_.start(now_us());
 }
 
-[[gnu::flatten]] const retcon_request* Stepper::run_ticks() {
-  if (const retcon_request* request = timeline_.next_request()) return request;
+[[gnu::flatten]] const retcon_task* Stepper::run_ticks() {
+  if (const retcon_task* task = timeline_.next_task()) return task;
   if (tick_clock_.due() && timeline_.has_room()) {
     if (admit_tick()) {
       tick_clock_.take();

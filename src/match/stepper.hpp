@@ -27,7 +27,7 @@ class Stepper : public Match {
 
   void set_up() override { set_up_world(timeline_.history().live()); }
   void tear_down() override { timeline_.history().release_saves(); }
-  const retcon_request* run_ticks() override;
+  const retcon_task* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override;
   [[nodiscard]] Head head() const override {
     return {timeline_.head(), tick_clock_.share(), timeline_.replaying()};

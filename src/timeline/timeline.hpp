@@ -18,7 +18,7 @@ struct TimelineLimits {
 
 // Runs ahead on guesses, goes back when one proves wrong, and makes ticks final.
 //
-// Its owner decides when a new tick may run. The timeline answers with requests, one at a time,
+// Its owner decides when a new tick may run. The timeline answers with tasks, one at a time,
 // and the same loop serves first runs and replays:
 //
 //   final() <= live state <= head()
@@ -45,8 +45,8 @@ class Timeline {
     if (limits.max_steps_per_update < limits.max_prediction_ticks) {
       held_view_ = take_world(layout, memory);
     }
-    request_.world = &history_.live();
-    request_.step = &step_;
+    task_.world = &history_.live();
+    task_.step = &step_;
   }
   Timeline(const Timeline&) = delete;
 
@@ -54,17 +54,17 @@ class Timeline {
     steps_left_ = limits_.max_steps_per_update;
     last_rollback_ticks_ = 0;
   }
-  // Completes the previous request and returns the next. Null when the head is reached, the
+  // Completes the previous task and returns the next. Null when the head is reached, the
   // update's steps are spent, or a save has failed.
-  const retcon_request* next_request();
+  const retcon_task* next_task();
 
-  // Once next_request has returned null: whether this update can take another tick.
+  // Once next_task has returned null: whether this update can take another tick.
   [[nodiscard]] bool has_room() const { return steps_left_ > 0 && head_ < end_tick_; }
   [[nodiscard]] bool at_prediction_limit() const {
     return head_ - source_.complete() >= limits_.max_prediction_ticks;
   }
-  // Returns the first request for it.
-  const retcon_request* add_tick();
+  // Returns the first task for it.
+  const retcon_task* add_tick();
   // The live state has been made into state `tick` from outside, and all before it is forgotten.
   void jump(Tick tick) { origin_ = final_ = live_ = head_ = tick; }
 
@@ -91,12 +91,12 @@ class Timeline {
   }
 
  private:
-  // Returns a request if the game has a part in it.
-  const retcon_request* save_live_state();
-  [[gnu::noinline]] const retcon_request* roll_back(Tick tick);
-  const retcon_request* step();
+  // Returns a task if the game has a part in it.
+  const retcon_task* save_live_state();
+  [[gnu::noinline]] const retcon_task* roll_back(Tick tick);
+  const retcon_task* step();
   void complete_step();
-  const retcon_request* issue(retcon_request_kind kind, retcon_save* save);
+  const retcon_task* issue(retcon_task_kind kind, retcon_save* save);
 
   Source source_;
   TimelineLimits limits_;
@@ -113,8 +113,8 @@ class Timeline {
   int steps_left_ = 0;
   bool view_held_ = false;
 
-  retcon_request_kind pending_ = 0;
-  retcon_request request_{};
+  retcon_task_kind pending_ = 0;
+  retcon_task task_{};
   retcon_step step_{};
   std::int64_t rollbacks_ = 0;
   std::int64_t resimulated_ticks_ = 0;
@@ -124,12 +124,12 @@ class Timeline {
 };
 
 template <class Source>
-const retcon_request* Timeline<Source>::next_request() {
-  const retcon_request_kind completed = std::exchange(pending_, 0);
-  if (completed == RETCON_REQUEST_STEP) {
+const retcon_task* Timeline<Source>::next_task() {
+  const retcon_task_kind completed = std::exchange(pending_, 0);
+  if (completed == RETCON_TASK_STEP) {
     complete_step();
-    if (const retcon_request* save = save_live_state()) return save;
-  } else if (completed == RETCON_REQUEST_SAVE) {
+    if (const retcon_task* save = save_live_state()) return save;
+  } else if (completed == RETCON_TASK_SAVE) {
     failure_ = history_.end_opaque_save(live_);
   }
   if (!failure_.empty()) [[unlikely]] {
@@ -143,7 +143,7 @@ const retcon_request* Timeline<Source>::next_request() {
     source_.finalise(history_, tick, step_, final_ == live_, over());
   }
   if (wrong < live_) {
-    if (const retcon_request* load = roll_back(wrong)) return load;
+    if (const retcon_task* load = roll_back(wrong)) return load;
   }
 
   if (live_ == head_) {
@@ -154,24 +154,24 @@ const retcon_request* Timeline<Source>::next_request() {
 }
 
 template <class Source>
-const retcon_request* Timeline<Source>::add_tick() {
+const retcon_task* Timeline<Source>::add_tick() {
   if (head_++ == origin_) [[unlikely]] {
-    if (const retcon_request* save = save_live_state()) return save;
+    if (const retcon_task* save = save_live_state()) return save;
   }
   return step();
 }
 
 // A state is saved only if the tick after it may be run on a guess.
 template <class Source>
-const retcon_request* Timeline<Source>::save_live_state() {
+const retcon_task* Timeline<Source>::save_live_state() {
   const bool may_return = live_ >= source_.complete() && limits_.max_prediction_ticks > 0;
   if (may_return) history_.save(live_);
   if (may_return ? !history_.has_opaque() : !history_.hashes_opaque_bytes()) return nullptr;
-  return issue(RETCON_REQUEST_SAVE, history_.begin_opaque_save(live_));
+  return issue(RETCON_TASK_SAVE, history_.begin_opaque_save(live_));
 }
 
 template <class Source>
-const retcon_request* Timeline<Source>::roll_back(Tick tick) {
+const retcon_task* Timeline<Source>::roll_back(Tick tick) {
   const auto depth = static_cast<int>(head_ - tick);
   ++rollbacks_;
   last_rollback_ticks_ = depth;
@@ -187,34 +187,34 @@ const retcon_request* Timeline<Source>::roll_back(Tick tick) {
   end_tick_ = limits_.end_tick;
   history_.restore(tick);
   source_.restored(history_, tick);
-  return history_.has_opaque() ? issue(RETCON_REQUEST_LOAD, history_.opaque_save(tick)) : nullptr;
+  return history_.has_opaque() ? issue(RETCON_TASK_LOAD, history_.opaque_save(tick)) : nullptr;
 }
 
 template <class Source>
-const retcon_request* Timeline<Source>::step() {
+const retcon_task* Timeline<Source>::step() {
   source_.prepare(live_, step_);
   step_.ends_match = false;
   history_.live().tick = live_;
-  request_.replay = live_ < ever_run_;
-  resimulated_ticks_ += request_.replay ? 1 : 0;
+  task_.replay = live_ < ever_run_;
+  resimulated_ticks_ += task_.replay ? 1 : 0;
   --steps_left_;
-  return issue(RETCON_REQUEST_STEP, nullptr);
+  return issue(RETCON_TASK_STEP, nullptr);
 }
 
 template <class Source>
 void Timeline<Source>::complete_step() {
   ever_run_ = std::max(ever_run_, ++live_);
-  source_.stepped(history_, live_, step_, request_.replay);
+  source_.stepped(history_, live_, step_, task_.replay);
   if (step_.ends_match) head_ = end_tick_ = live_;
   history_.note_live(live_);
 }
 
 template <class Source>
-const retcon_request* Timeline<Source>::issue(retcon_request_kind kind, retcon_save* save) {
-  request_.kind = pending_ = kind;
-  request_.tick = limits_.start_tick + live_;
-  request_.save = save;
-  return &request_;
+const retcon_task* Timeline<Source>::issue(retcon_task_kind kind, retcon_save* save) {
+  task_.kind = pending_ = kind;
+  task_.tick = limits_.start_tick + live_;
+  task_.save = save;
+  return &task_;
 }
 
 }  // namespace retcon::core

@@ -51,16 +51,16 @@ struct Played {
   std::map<MachineId, Engine> engines;
 };
 
-void carry_out_requests(Match& match, Engine& engine) {
-  while (const std::optional<Request> request = match.next_request()) {
-    if (request->kind() == Request::Kind::save) {
-      engine.save(request->save());
-    } else if (request->kind() == Request::Kind::load) {
-      engine.load({static_cast<const std::byte*>(request->save().data), request->save().size});
+void carry_out_tasks(Match& match, Engine& engine) {
+  while (const std::optional<Task> task = match.next_task()) {
+    if (task->kind() == Task::Kind::save) {
+      engine.save(task->save());
+    } else if (task->kind() == Task::Kind::load) {
+      engine.load({static_cast<const std::byte*>(task->save().data), task->save().size});
     } else {
-      EXPECT_EQ(request->tick(), request->step<Pad>().tick());
-      engine.advance(request->step<Pad>());
-      engine.replays += request->replay() ? 1 : 0;
+      EXPECT_EQ(task->tick(), task->step<Pad>().tick());
+      engine.advance(task->step<Pad>());
+      engine.replays += task->replay() ? 1 : 0;
     }
   }
 }
@@ -72,8 +72,7 @@ Played play(const Scenario& scenario, const Declare& declare) {
                     declare(game, played.engines[options.machine], options.machine);
                     return Match::create(game, options);
                   }).value();
-  sim.after_update(
-      [&](MachineId id, Match& match) { carry_out_requests(match, played.engines[id]); });
+  sim.after_update([&](MachineId id, Match& match) { carry_out_tasks(match, played.engines[id]); });
   played.report = sim.run();
   return played;
 }
@@ -150,7 +149,7 @@ TEST(Regions, ALocalOneMayHoldPointers) {
   });
 }
 
-TEST(Opaque, RollsBackThroughRequestsInTheGamesOwnLoop) {
+TEST(Opaque, RollsBackThroughTasksInTheGamesOwnLoop) {
   Played played = expect_same_as_offline(
       [](Game<Pad>& game, Engine&, MachineId) { game.opaque(engine_capacity); });
   EXPECT_EQ(played.engines[0].replays, played.report.machines[0].stats.resimulated_ticks);
@@ -237,14 +236,14 @@ TEST(Opaque, ASaveThatIsTooLargeOrUnansweredEndsTheMatchWithItsCause) {
   EXPECT_THAT(failure_of(unanswered), HasSubstr("did not set the size"));
 }
 
-TEST(Opaque, AnUpdateWithRequestsLeftIsRefusedAndLosesNothing) {
+TEST(Opaque, AnUpdateWithTasksLeftIsRefusedAndLosesNothing) {
   Game<Pad> game = bare_game();
   game.opaque(engine_capacity);
   Match match = Match::create(game, {.players = 1}).value();
   ASSERT_TRUE(match.update(0));
-  EXPECT_THAT(match.update(16667).error().message, HasSubstr("requests left"));
+  EXPECT_THAT(match.update(16667).error().message, HasSubstr("tasks left"));
   Engine engine;
-  carry_out_requests(match, engine);
+  carry_out_tasks(match, engine);
   EXPECT_TRUE(match.update(16667));
   EXPECT_EQ(match.stats().confirmed_tick, 0);
 }

@@ -257,18 +257,18 @@ void shove_now_and_then(World& world, Step<Pad>& step) {
   if (step.tick() % 25 == 0) world.first<Tank>()->x += 0.5;
 }
 
-TEST(Course, AGameThatCarriesOutRequestsPlaysAsOneWithCallbacks) {
+TEST(Course, AGameThatCarriesOutTasksPlaysAsOneWithCallbacks) {
   Trial called(short_match(2, typical_link));
-  Trial requested(short_match(2, typical_link));
-  requested.by_requests = true;
-  for (Trial* trial : {&called, &requested}) {
+  Trial tasked(short_match(2, typical_link));
+  tasked.by_tasks = true;
+  for (Trial* trial : {&called, &tasked}) {
     trial->on_server = shove_now_and_then;
     trial->finish();
   }
-  EXPECT_TRUE(requested.truth == called.truth);
-  EXPECT_GT(requested.stats(0).rollbacks, 10);
+  EXPECT_TRUE(tasked.truth == called.truth);
+  EXPECT_GT(tasked.stats(0).rollbacks, 10);
   EXPECT_TRUE(
-      std::ranges::equal(requested.frames[0], called.frames[0], {}, &Frame::scene, &Frame::scene));
+      std::ranges::equal(tasked.frames[0], called.frames[0], {}, &Frame::scene, &Frame::scene));
 }
 
 TEST(Course, OpaqueStateAndRegionsRollBackWithACorrection) {

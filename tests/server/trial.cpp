@@ -70,10 +70,10 @@ void Trial::note_received(MachineId id, const View& view, Tick tick) {
 }
 
 void Trial::note_frame(MachineId id, Match& updated) {
-  while (const auto request = by_requests ? updated.next_request() : std::nullopt) {
-    if (request->kind() != Request::Kind::step) continue;
-    World world = request->world();
-    Step<Pad> step = request->step<Pad>();
+  while (const auto task = by_tasks ? updated.next_task() : std::nullopt) {
+    if (task->kind() != Task::Kind::step) continue;
+    World world = task->world();
+    Step<Pad> step = task->step<Pad>();
     run_step(id, world, step);
   }
   if (id != server && updated.phase() == Phase::running) {
@@ -86,7 +86,7 @@ void Trial::note_frame(MachineId id, Match& updated) {
 Result<Match> Trial::create_match(Options options) {
   const MachineId id = options.machine;
   Game<Pad> game = declare_tanks(switches);
-  if (!by_requests) {
+  if (!by_tasks) {
     game.step([this, id](World& world, Step<Pad>& step) { run_step(id, world, step); });
   }
   game.confirmed([this, id](const View& view, const Step<Pad>& step, std::uint64_t /*hash*/) {

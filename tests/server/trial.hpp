@@ -70,7 +70,7 @@ class Trial {
   Switches switches;
   std::function<Pad(int player, Tick)> script = bot_input;  // empty: the test sets inputs
   std::function<void(Game<Pad>&, Options&)> adjust;
-  bool by_requests = false;  // the game has no step callback
+  bool by_tasks = false;  // the game has no step callback
 
   // These may be changed at any time. The first two run at the end of each step.
   std::function<void(World&, Step<Pad>&)> on_server;

@@ -68,7 +68,7 @@ void choose_game(Random& random, Gallery& gallery) {
   gallery.targets = pick(random, {4, 4, 12});
   gallery.has_rates = random.chance(0.5);
   gallery.precision = pick(random, {0.0, 0.001});
-  gallery.by_requests = random.chance(0.2);
+  gallery.by_tasks = random.chance(0.2);
   Rules& rules = gallery.target_rules;
   rules.display = pick(
       random, {Display::interpolate, Display::interpolate, Display::extrapolate, Display::as_sent});

@@ -779,12 +779,12 @@ void seat(Gallery& gallery, const Seating& seating) {
   seating.arrange(gallery);
 }
 
-void use_requests(Gallery& gallery) { gallery.by_requests = true; }
+void use_tasks(Gallery& gallery) { gallery.by_tasks = true; }
 
 TEST(Stepped, IsDrawnAtAnEvenSpeedBetweenTheLastTwoStates) {
   const std::initializer_list<Seating> seatings = {
       {"a client", Mode::server, 0},
-      {"a client by requests", Mode::server, 0, use_requests},
+      {"a client by tasks", Mode::server, 0, use_tasks},
       {"a client with input delay", Mode::server, 0,
        [](Gallery& gallery) { gallery.options.input_delay_ticks = 3; }},
       {"a listen server", Mode::server, server,
@@ -792,7 +792,7 @@ TEST(Stepped, IsDrawnAtAnEvenSpeedBetweenTheLastTwoStates) {
          gallery.options.player_machines = {server, 0};
        }},
       {"a peer", Mode::peers, 0},
-      {"a peer by requests", Mode::peers, 1, use_requests},
+      {"a peer by tasks", Mode::peers, 1, use_tasks},
       {"a relay's client", Mode::relay, 0},
       {"lockstep", Mode::lockstep, 0,
        [](Gallery& gallery) { gallery.options.input_delay_ticks = 8; }},
@@ -841,9 +841,9 @@ void surprise(Gallery& gallery, const std::function<void(Runner&)>& deed) {
 
 const std::initializer_list<Seating> corrected_seatings = {
     {"a client", Mode::server, 0},
-    {"a client by requests", Mode::server, 0, use_requests},
+    {"a client by tasks", Mode::server, 0, use_tasks},
     {"a peer", Mode::peers, 0},
-    {"a peer by requests", Mode::peers, 0, use_requests}};
+    {"a peer by tasks", Mode::peers, 0, use_tasks}};
 
 TEST(Correction, FadesOnScreenAlikeAt30And240FramesASecondWhileTheStateAndHealthJump) {
   for (const Seating& seating : corrected_seatings) {

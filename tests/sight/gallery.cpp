@@ -154,10 +154,10 @@ void Gallery::run_step(MachineId id, World& world, Step<Aim>& step) {
 }
 
 void Gallery::note_frame(MachineId id, Match& updated) {
-  while (const auto request = by_requests ? updated.next_request() : std::nullopt) {
-    if (request->kind() != Request::Kind::step) continue;
-    World world = request->world();
-    Step<Aim> step = request->step<Aim>();
+  while (const auto task = by_tasks ? updated.next_task() : std::nullopt) {
+    if (task->kind() != Task::Kind::step) continue;
+    World world = task->world();
+    Step<Aim> step = task->step<Aim>();
     run_step(id, world, step);
   }
   while (const auto receipt = updated.next_receipt()) receipts[id].push_back(*receipt);
@@ -181,7 +181,7 @@ void Gallery::note_frame(MachineId id, Match& updated) {
 Result<Match> Gallery::create_match(const Options& machine_options) {
   const MachineId id = machine_options.machine;
   Game<Aim> game = declare();
-  if (!by_requests) {
+  if (!by_tasks) {
     game.step([this, id](World& world, Step<Aim>& step) { run_step(id, world, step); });
   }
   if (id == authority()) {

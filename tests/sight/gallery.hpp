@@ -126,9 +126,9 @@ class Gallery {
   Rules runner_rules{};
   Rules slab_rules{.preset = Preset::shooter, .hit_radius = 1.5, .obstacle = true};
   int targets = 1;
-  double precision = 0;      // of a target's position
-  bool has_rates = false;    // `velocity` and `spin` are declared as rates
-  bool by_requests = false;  // the game has no step callback
+  double precision = 0;    // of a target's position
+  bool has_rates = false;  // `velocity` and `spin` are declared as rates
+  bool by_tasks = false;   // the game has no step callback
   Course course = straight_course;
   std::function<Vec3(double seconds)> slab_course;  // empty: there is no slab
   std::function<Aim(int player, Tick)> script;      // empty: the test sets inputs

@@ -105,7 +105,7 @@ const std::initializer_list<Conditions> all_conditions = {
     {"Rests", bad_link, rest_often},
     {"EverySnapshot", bad_link, [](Gallery& gallery) { gallery.options.snapshot_every_ticks = 1; }},
     {"InputDelay", typical_link, [](Gallery& gallery) { gallery.options.input_delay_ticks = 5; }},
-    {"ByRequests", typical_link, [](Gallery& gallery) { gallery.by_requests = true; }},
+    {"ByTasks", typical_link, [](Gallery& gallery) { gallery.by_tasks = true; }},
     {"AgesOld", typical_link,
      [](Gallery& gallery) { gallery.options.start_tick = RETCON_MAX_TICK - 1000; }},
     {"LateJoin", typical_link, [](Gallery& gallery) {

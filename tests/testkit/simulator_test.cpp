@@ -89,7 +89,7 @@ TEST(Simulator, UpdatesEachMachineAtItsOwnRateUnlessItIsFrozen) {
   EXPECT_EQ(frames, (std::map<MachineId, int>{{0, 220}, {1, 60}}));
 }
 
-TEST(Simulator, AGameCanSetInputAndCarryOutRequestsInTheHooks) {
+TEST(Simulator, AGameCanSetInputAndCarryOutTasksInTheHooks) {
   struct Total {
     std::uint32_t sum;
   };
@@ -101,9 +101,9 @@ TEST(Simulator, AGameCanSetInputAndCarryOutRequestsInTheHooks) {
   simulator.before_update(
       [](MachineId, Match& match) { EXPECT_TRUE(match.set_input(mixer::Buttons{3})); });
   simulator.after_update([](MachineId, Match& match) {
-    while (const auto request = match.next_request()) {
-      if (request->kind() != Request::Kind::step) continue;
-      request->world().first<Total>()->sum += request->step<mixer::Buttons>().input(1).buttons;
+    while (const auto task = match.next_task()) {
+      if (task->kind() != Task::Kind::step) continue;
+      task->world().first<Total>()->sum += task->step<mixer::Buttons>().input(1).buttons;
     }
   });
   EXPECT_TRUE(simulator.run().ok);

@@ -33,7 +33,7 @@ class Simulator {
   ~Simulator();
 
   // Called in each frame of each machine: the first to set input, the second to carry out
-  // requests and to look at the result.
+  // tasks and to look at the result.
   void before_update(std::function<void(MachineId, Match&)> call);
   void after_update(std::function<void(MachineId, Match&)> call);
   // Sees each datagram as it is sent. Return false to lose it.
