@@ -124,7 +124,10 @@ std::string Chronicle::summary(const Tuning& tuning) const {
   row("ticks", fmt::to_string(stats.confirmed_tick + 1));
   row("final state", fmt::format("{:016x}", stats.confirmed_hash));
   for (const auto& [name, value] : netcode_rows()) row(name, value);
+  row("effects", fmt::format("{} started, {} cancelled", tally_.started, tally_.cancelled));
   if (const auto own = match.player_stats(local_player(options_))) {
+    row("requests", fmt::format("{} accepted, {} rejected, {} timed out", tally_.accepted,
+                                tally_.rejected, tally_.timed_out));
     row("input delay", fmt::format("{} ticks", own->input_delay_ticks));
   }
   row("added to the link", fmt::format("{} ms delay, {} ms jitter, {}% loss", tuning.delay_ms,

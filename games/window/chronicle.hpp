@@ -7,6 +7,7 @@
 
 #include "window/connection.hpp"
 #include "window/notice.hpp"
+#include "window/tally.hpp"
 #include "window/tuning.hpp"
 
 namespace window {
@@ -18,6 +19,8 @@ class Chronicle {
 
   // Takes the new events, and prints those that matter. Call it after each advance.
   void update();
+  Tally& tally() { return tally_; }
+  [[nodiscard]] const Tally& tally() const { return tally_; }
 
   // What to show across the screen now.
   [[nodiscard]] std::optional<Notice> notice() const;
@@ -39,6 +42,7 @@ class Chronicle {
   std::optional<std::string> refusal_;
   std::optional<std::string> opponent_left_;
   std::string ending_;
+  Tally tally_;
   std::optional<retcon::Tick> stuck_at_;
   retcon::LinkStats link_ = {};  // as last seen while connected
   // Of play alone, without the handshake and the farewell.

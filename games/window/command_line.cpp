@@ -27,6 +27,7 @@ void add_match_options(CLI::App& app, const Usage& usage, Launch& launch) {
   app.add_option("--fps", launch.frames_per_second, "Frames a second")
       ->check(CLI::Range(60, 240))
       ->capture_default_str();
+  app.add_flag("--mute", launch.mute, "No sound");
   CLI::Option* headless = app.add_flag("--headless", launch.headless, "No window; a bot plays");
   app.add_option("--screenshot", launch.screenshot, "Write the last frame to this PNG file")
       ->excludes(headless);

@@ -27,6 +27,7 @@ struct Launch {
   int skill = 2;
   int frames_per_second = 60;
   bool headless = false;
+  bool mute = false;
   std::string screenshot;
 
   // Those that follow from the flags above. The game adds the rest.

@@ -4,11 +4,13 @@
 
 #include <csignal>
 #include <cstdio>
+#include <memory>
 #include <optional>
 
 #include "window/chronicle.hpp"
 #include "window/connection.hpp"
 #include "window/screen.hpp"
+#include "window/speaker.hpp"
 
 namespace window {
 namespace {
@@ -29,6 +31,7 @@ class Loop {
   }
 
   retcon::Result<> play_in(Screen& screen) {
+    const std::unique_ptr<Speaker> speaker = open_speaker();
     // Without a set length, the window stays to show how the match ended.
     while (interrupted == 0 && (match_.active() || launch_.ticks == 0)) {
       const Tuning before = tuning_;
@@ -59,11 +62,34 @@ class Loop {
   }
 
  private:
+  // Null if the game is to be silent.
+  std::unique_ptr<Speaker> open_speaker() {
+    if (launch_.mute) return nullptr;
+    auto opened = Speaker::open(mixer_);
+    if (opened) return std::move(*opened);
+    fmt::print(stderr, "{}: {}; playing without sound\n", program_.about().name,
+               opened.error().message);
+    return nullptr;
+  }
+
   retcon::Result<> advance() {
     return connection_.advance().map([&] {
       chronicle_.update();
+      take_effects_and_answers();
       follow();
     });
+  }
+
+  void take_effects_and_answers() {
+    const double seconds = connection_.now_ms() / 1000;
+    while (const auto effect = match_.next_effect()) {
+      chronicle_.tally().count(*effect);
+      program_.on_effect(*effect, mixer_, seconds);
+    }
+    while (const auto answer = match_.next_answer()) {
+      chronicle_.tally().count(*answer);
+      program_.on_answer(*answer, mixer_, seconds);
+    }
   }
 
   // Between an update and its frame, so that a trigger is pulled on the picture that was drawn.
@@ -87,6 +113,7 @@ class Loop {
   retcon::Match& match_;
   Chronicle chronicle_;
   Tuning tuning_;
+  Mixer mixer_;
 };
 
 }  // namespace

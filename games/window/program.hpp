@@ -13,6 +13,7 @@ namespace window {
 
 class Canvas;
 class Controls;
+class Mixer;
 
 struct KeyHint {
   const char* keys;
@@ -50,6 +51,10 @@ class Program {
   virtual retcon::Result<> let_bot_play(retcon::MachineId machine, retcon::Match& match) = 0;
   // Called at the start, and after this machine's updates.
   virtual void follow(retcon::Match& /*match*/, const Tuning& /*tuning*/, double /*seconds*/) {}
+  // Called before that with each of this machine's effects and answers, with or without a window.
+  // `seconds` is the clock of Frame. Those of the other machines in this process are thrown away.
+  virtual void on_effect(const retcon::Effect& /*effect*/, Mixer& /*mixer*/, double /*seconds*/) {}
+  virtual void on_answer(const retcon::Answer& /*answer*/, Mixer& /*mixer*/, double /*seconds*/) {}
 
   // These two are called in each frame, if there is a window.
   virtual retcon::Result<> press(retcon::Match& match, const Controls& controls) = 0;

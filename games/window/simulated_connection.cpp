@@ -26,6 +26,11 @@ class SimulatedConnection final : public Connection {
     simulator_.before_update([this, &program](retcon::MachineId machine, retcon::Match& match) {
       if (status_) status_ = program.let_bot_play(machine, match);
     });
+    // A ledger or a queue of answers that is never emptied fills up.
+    simulator_.after_update([this](retcon::MachineId machine, retcon::Match& match) {
+      while (machine != machine_ && (match.next_effect() || match.next_answer())) {
+      }
+    });
   }
 
   retcon::Match& match() override { return *simulator_.match(machine_); }
