@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "impairment/bottleneck.hpp"
 #include "impairment/delay_line.hpp"
 #include "retcon/testkit/frames.hpp"
 #include "retcon/testkit/random.hpp"
@@ -35,15 +36,16 @@ class Network {
         receiver.inbound.push_back({scenario.link, Random(scenario.seed, stream)});
       }
     }
-    for (const auto& [from, to, link] : scenario.overrides) {
-      if (linked(from, to)) direction(from, to).link = link;
-    }
+    for (const auto& [from, to, link] : scenario.overrides) set_link(from, to, link);
   }
 
   void set_link(const LinkModel& link) {
     for (Port& receiver : ports_) {
       for (Direction& inbound : receiver.inbound) inbound.link = link;
     }
+  }
+  void set_link(MachineId from, MachineId to, const LinkModel& link) {
+    if (linked(from, to)) direction(from, to).link = link;
   }
   void set_cut(MachineId from, MachineId to, bool cut) {
     if (linked(from, to)) direction(from, to).cut = cut;
@@ -63,7 +65,12 @@ class Network {
     Direction& way = receiver.inbound[place_of(from)];
     if (now_us < receiver.start_us) lose_arrivals(receiver, now_us);
     if (way.cut || receiver.inbox.size() >= max_held_packets) return;
-    receiver.inbox.send(way.link, way.random, now_us, from, bytes);
+    const auto through_us = way.bottleneck.pass(way.link.kbps, now_us, bytes.size());
+    if (through_us) receiver.inbox.send(way.link, way.random, *through_us, from, bytes);
+  }
+
+  [[nodiscard]] std::int64_t queue_us(MachineId from, MachineId to, std::int64_t now_us) {
+    return linked(from, to) ? direction(from, to).bottleneck.queue_us(now_us) : 0;
   }
 
   void inject(MachineId from, MachineId to, Bytes bytes, std::int64_t now_us) {
@@ -88,6 +95,7 @@ class Network {
   struct Direction {
     LinkModel link;
     Random random;
+    impairment::Bottleneck bottleneck = {};
     bool cut = false;
   };
 

@@ -171,11 +171,19 @@ Result<> validate(const LinkModel& link) {
 Result<> validate(const Incident& incident, const Options& options) {
   Checks checks;
   checks.range("at_ms", incident.at_ms, 0, max_time_ms);
-  checks.machine("machine", incident.machine, options);
+  if (incident.kind != Incident::Kind::set_all_links) {
+    checks.machine("machine", incident.machine, options);
+  }
   switch (incident.kind) {
     case Incident::Kind::cut:
     case Incident::Kind::heal:
       checks.direction("", "machine", incident.machine, incident.to, options);
+      break;
+    case Incident::Kind::set_link:
+      checks.direction("", "machine", incident.machine, incident.to, options);
+      [[fallthrough]];
+    case Incident::Kind::set_all_links:
+      checks.part("link.", validate(incident.link));
       break;
     case Incident::Kind::freeze:
       checks.range("for_ms", incident.for_ms, 0, max_absence_ms);

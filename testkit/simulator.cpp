@@ -220,6 +220,7 @@ class Simulator::Run {
 
   void apply(const Incident& incident) {
     last_incident_us_ = now_us_;
+    if (incident.kind == Incident::Kind::set_all_links) return network_.set_link(incident.link);
     Machine& machine = *find(incident.machine);
     const bool was_live = machine.live;
     const std::int64_t frame_us = machine.frames.next_us();
@@ -232,6 +233,9 @@ class Simulator::Run {
       case Incident::Kind::cut:
       case Incident::Kind::heal:
         network_.set_cut(machine.id, incident.to, incident.kind == Incident::Kind::cut);
+        break;
+      case Incident::Kind::set_link:
+        network_.set_link(machine.id, incident.to, incident.link);
         break;
       case Incident::Kind::kill:
         if (!machine.live) break;
@@ -248,7 +252,8 @@ class Simulator::Run {
       case Incident::Kind::set_input_delay:
         if (machine.live) set_input_delay(machine, incident.ticks);
         break;
-      case Incident::Kind::join:  // model_of has put off its start
+      case Incident::Kind::set_all_links:  // it concerns no one machine
+      case Incident::Kind::join:           // model_of has put off its start
         break;
       case Incident::Kind::rejoin:
         restart(machine);
@@ -387,6 +392,11 @@ Result<> Simulator::inject(MachineId from, MachineId to, std::span<const std::ui
 }
 
 double Simulator::now_ms() const { return to_ms(run_->now_us()); }
+
+double Simulator::queue_delay_ms(MachineId from, MachineId to) const {
+  if (run_->find(from) == nullptr || run_->find(to) == nullptr) return 0;
+  return to_ms(run_->network().queue_us(from, to, run_->now_us()));
+}
 
 Match* Simulator::match(MachineId id) {
   Machine* machine = run_->find(id);

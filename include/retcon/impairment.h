@@ -10,6 +10,9 @@ typedef struct retcon_impairment {
   double jitter_ms; /* ... plus a uniform draw from +-this, so packets may overtake */
   double loss;      /* the chance that a packet is lost, 0 to 1 */
   double duplicate; /* the chance that it arrives twice, 0 to 1 */
+  /* What it carries, with 28 header bytes a packet; 0 is unlimited. Packets queue for it first of
+   * all, and one that would wait over 200 ms is dropped. */
+  double kbps;
 } retcon_impairment;
 
 /* NOLINTEND(modernize-*, readability-identifier-naming) */

@@ -37,6 +37,7 @@ retcon_status retcon_udp_add_peer(retcon_udp* udp, retcon_machine machine, const
                                   retcon_error* error);
 
 /* Loses, doubles and delays all that is sent from now on. Call it at any time; all zero ends it.
+ * Each peer has `kbps` to itself.
  * Random draws start again only when `seed` differs from that of the call before. */
 retcon_status retcon_udp_impair(retcon_udp* udp, const retcon_impairment* impairment, uint64_t seed,
                                 retcon_error* error);

@@ -56,6 +56,38 @@ TEST(Network, TrafficInOneDirectionDoesNotChangeAnothersLuck) {
   EXPECT_NE(arrivals(busy, 0, 1), marks);
 }
 
+// With its headers a mark is 30 bytes, which take 10 ms at 24 kbps.
+TEST(Network, ANarrowLinkCarriesPacketsInTurnAndDropsThoseThatWouldWaitOver200Ms) {
+  Network network({.link = {.rtt_ms = 100, .kbps = 24}});
+  for (int mark = 0; mark < 30; ++mark) send(network, 0, 1, mark);
+  EXPECT_EQ(network.queue_us(0, 1, 0), 210'000);
+  EXPECT_EQ(network.queue_us(1, 0, 0), 0);
+  EXPECT_EQ(arrivals(network, 1, 59'999), Marks{});
+  EXPECT_EQ(arrivals(network, 1, 70'000), (Marks{0, 1}));
+  EXPECT_EQ(arrivals(network, 1, 1'000'000).back(), 20);
+  EXPECT_EQ(network.queue_us(0, 1, 1'000'000), 0);
+}
+
+TEST(Network, AnOverloadedLinkCarriesExactlyItsRate) {
+  Network network({.link = {.kbps = 70'000}});
+  for (int us = 0; us < 30'000; ++us) send(network, 0, 1, 0, us);
+  EXPECT_EQ(arrivals(network, 1, 24'001).size(), 7000);
+}
+
+TEST(Network, ALinkThatWidensKeepsItsPacketsInOrder) {
+  Network network({.link = {.kbps = 24}});
+  send(network, 0, 1, 1);
+  network.set_link(0, 1, {});
+  send(network, 0, 1, 2);
+  EXPECT_EQ(arrivals(network, 1, 10'001), (Marks{1, 2}));
+}
+
+TEST(Network, ARateNearZeroCarriesNothing) {
+  Network network({.link = {.kbps = 1e-300}});
+  send(network, 0, 1, 1);
+  EXPECT_EQ(arrivals(network, 1, 60'000'000), Marks{});
+}
+
 TEST(Network, ACutDropsOnlyWhatIsSentWhileItLasts) {
   Network network({.link = {.rtt_ms = 100}});
   send(network, 0, 1, 1);

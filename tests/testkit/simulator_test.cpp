@@ -129,6 +129,20 @@ TEST(Simulator, ChangesApplyToARunThatIsUnderWay) {
   EXPECT_EQ(report.machines[1].seconds, 4);
 }
 
+TEST(Simulator, IncidentsChangeOneDirectionOrAll) {
+  Scenario scenario = typical();
+  scenario.incidents = {{.at_ms = 1000, .kind = Kind::set_link, .to = 1, .link = {.kbps = 1}},
+                        {.at_ms = 1500, .kind = Kind::set_all_links, .link = {.rtt_ms = 20}}};
+  Simulator simulator = simulate(scenario);
+  simulator.run_until(1100);
+  EXPECT_GT(simulator.queue_delay_ms(0, 1), 100);
+  EXPECT_EQ(simulator.queue_delay_ms(1, 0), 0);
+  EXPECT_EQ(simulator.queue_delay_ms(0, server), 0);
+  simulator.run_until(4500);
+  EXPECT_EQ(simulator.queue_delay_ms(0, 1), 0);
+  EXPECT_LT(simulator.match(0)->link_stats(1)->rtt_us, 70'000);
+}
+
 TEST(Simulator, AMachineKilledAfterItsMatchEndedHasFinished) {
   Simulator simulator = simulate(typical());
   while (simulator.match(0)->phase() != Phase::finished) {
@@ -277,6 +291,8 @@ TEST(Simulator, NamesWhatIsWrongWithAScenario) {
   expect_refused(&Scenario::incidents, "incidents[0].to must differ", {{.kind = Kind::heal}});
   expect_refused(&Scenario::incidents, "for_ms", {{.kind = Kind::freeze, .for_ms = 1e9}});
   expect_refused(&Scenario::incidents, "ticks", {{.kind = Kind::set_input_delay, .ticks = 256}});
+  expect_refused(&Scenario::incidents, "incidents[0].link.kbps",
+                 {{.kind = Kind::set_all_links, .link = {.kbps = -1}}});
   expect_refused(&Scenario::incidents, "join needs server mode", {{.kind = Kind::join}});
   expect_refused(&Scenario::incidents, "rejoin needs server mode", {{.kind = Kind::rejoin}});
   expect_refused(&Scenario::options, "from 1 to 1024", {.mode = Mode::server, .players = 1025});

@@ -57,6 +57,7 @@ TEST_F(UdpImpairment, SettingItInEveryFrameStillLosesItsShare) {
 TEST_F(UdpImpairment, AValueOutOfRangeIsRefusedByName) {
   EXPECT_THAT(machine.udp->impair({.loss = 1.5}).error().message, testing::HasSubstr("loss"));
   EXPECT_THAT(machine.udp->impair({.rtt_ms = NAN}).error().message, testing::HasSubstr("rtt_ms"));
+  EXPECT_THAT(machine.udp->impair({.kbps = -1}).error().message, testing::HasSubstr("kbps"));
   send_one_packet();
   EXPECT_EQ(arrived(), 1);
 }
@@ -67,6 +68,14 @@ TEST_F(UdpImpairment, FlushSendsHeldPacketsNoSoonerThanTheyAreDue) {
   send_one_packet();
   machine.udp->flush();
   EXPECT_GE(Udp::now_us() - start_us, 20'000);
+  EXPECT_EQ(arrived(), 1);
+}
+
+TEST_F(UdpImpairment, ANarrowLinkDropsWhatWouldWaitTooLong) {
+  must(machine.udp->impair({.kbps = 0.001}));
+  for (int i = 0; i < 5; ++i) send_one_packet();
+  EXPECT_EQ(arrived(), 0);
+  machine.udp.reset();
   EXPECT_EQ(arrived(), 1);
 }
 

@@ -20,6 +20,7 @@ inline const char* find_fault(const retcon_impairment& link) {
   if (!(link.jitter_ms >= 0 && link.jitter_ms <= 60000)) return "jitter_ms must be from 0 to 60000";
   if (!(link.loss >= 0 && link.loss <= 1)) return "loss must be from 0 to 1";
   if (!(link.duplicate >= 0 && link.duplicate <= 1)) return "duplicate must be from 0 to 1";
+  if (!(link.kbps >= 0 && link.kbps <= 1e12)) return "kbps must be from 0 (unlimited) to 1e12";
   return nullptr;
 }
 

@@ -25,7 +25,8 @@ Clock::time_point to_time_point(std::int64_t time_us) {
 }
 
 bool is_perfect(const retcon_impairment& link) {
-  return link.rtt_ms == 0 && link.jitter_ms == 0 && link.loss == 0 && link.duplicate == 0;
+  return link.rtt_ms == 0 && link.jitter_ms == 0 && link.loss == 0 && link.duplicate == 0 &&
+         link.kbps == 0;
 }
 
 bool has_heard_nothing(const retcon_match* match) {
@@ -153,7 +154,8 @@ void Transport::hold(retcon_machine machine, std::span<const std::uint8_t> datag
   constexpr std::size_t most_copies = 2;
   if (!addresses_.endpoint_of(machine)) return;
   if (held_.size() + most_copies > RETCON_UDP_MAX_HELD_PACKETS) return;
-  held_.send(impairment_, random_, now_us(), machine, datagram);
+  const auto through_us = bottlenecks_[machine].pass(impairment_.kbps, now_us(), datagram.size());
+  if (through_us) held_.send(impairment_, random_, *through_us, machine, datagram);
 }
 
 void Transport::release_held(std::int64_t due_us) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string_view>
 
 #include "address_book.hpp"
 #include "failure_log.hpp"
+#include "impairment/bottleneck.hpp"
 #include "impairment/delay_line.hpp"
 #include "socket.hpp"
 
@@ -48,6 +50,7 @@ class Transport {
   retcon_impairment impairment_{};
   std::uint64_t seed_ = 0;
   testkit::Random random_{seed_};
+  std::map<retcon_machine, impairment::Bottleneck> bottlenecks_;
   impairment::DelayLine held_;
 };
 

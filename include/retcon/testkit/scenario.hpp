@@ -44,6 +44,8 @@ struct Incident {
     leave,            // it leaves in good order
     freeze,           // it is not updated for `for_ms`, while its clock runs and its packets queue
     set_input_delay,  // its players' delay becomes `ticks`
+    set_link,         // what `machine` sends to `to` goes by `link` from now on
+    set_all_links,    // so does every direction of every link
     // These two are for the clients of a server.
     join,   // it is absent until now, and the server does not wait for it
     rejoin  // it starts afresh with a new match, as after a kill or a leave
@@ -55,6 +57,7 @@ struct Incident {
   MachineId to = 0;
   double for_ms = 0;
   int ticks = 0;
+  LinkModel link = {};
 };
 
 struct Scenario {

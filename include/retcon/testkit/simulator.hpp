@@ -53,6 +53,8 @@ class Simulator {
   Result<> inject(MachineId from, MachineId to, std::span<const std::uint8_t> datagram);
 
   [[nodiscard]] double now_ms() const;
+  // How long a packet sent now would wait for that direction's `kbps`. 0 if there is no such link.
+  [[nodiscard]] double queue_delay_ms(MachineId from, MachineId to) const;
   // Null if the scenario has no such machine. The simulator takes its events for the report.
   [[nodiscard]] Match* match(MachineId id);
   // All that machine's events so far. Valid until the run goes on.
