@@ -25,6 +25,9 @@ void Chronicle::note(const retcon::testkit::LoggedEvent& event) {
       started_ms_ = connection_.now_ms();
       bytes_at_start_ = connection_.match().stats().sent_bytes;
       break;
+    case EventKind::congested:
+      ++congestions_;
+      break;
     case EventKind::desync:
       desync_ = event.message;
       break;
@@ -130,8 +133,10 @@ std::string Chronicle::summary(const Tuning& tuning) const {
                                 tally_.rejected, tally_.timed_out));
     row("input delay", fmt::format("{} ticks", own->input_delay_ticks));
   }
-  row("added to the link", fmt::format("{} ms delay, {} ms jitter, {}% loss", tuning.delay_ms,
-                                       tuning.jitter_ms, tuning.loss_percent));
+  const std::string limit = tuning.kbps > 0 ? fmt::format(", {} kbps", tuning.kbps) : "";
+  row("added to the link", fmt::format("{} ms delay, {} ms jitter, {}% loss{}", tuning.delay_ms,
+                                       tuning.jitter_ms, tuning.loss_percent, limit));
+  row("congested", fmt::format("{} times", congestions_));
   std::vector<const char*> off;
   if (!tuning.smoothing) off.push_back("smoothing");
   if (!tuning.prediction) off.push_back("prediction");

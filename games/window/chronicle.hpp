@@ -42,6 +42,7 @@ class Chronicle {
   std::optional<std::string> refusal_;
   std::optional<std::string> opponent_left_;
   std::string ending_;
+  int congestions_ = 0;
   Tally tally_;
   std::optional<retcon::Tick> stuck_at_;
   retcon::LinkStats link_ = {};  // as last seen while connected

@@ -40,6 +40,8 @@ void add_link_options(CLI::App& app, Tuning& tuning) {
       ->check(CLI::Range(0, Tuning::max_jitter_ms));
   app.add_option("--loss", tuning.loss_percent, "Percent of packets that are lost")
       ->check(CLI::Range(0, Tuning::max_loss_percent));
+  app.add_option("--kbps", tuning.kbps, "Kilobits a second that a link carries; 0 is no limit")
+      ->check(CLI::Range(0, Tuning::max_kbps));
   CLI::Option* fixed_delay =
       app.add_option("--input-delay", tuning.input_delay_ticks, "Ticks before your input acts")
           ->check(CLI::Range(0, Tuning::max_input_delay_ticks))

@@ -30,6 +30,7 @@ constexpr ImU32 dim = IM_COL32(150, 142, 185, 255);
 constexpr ImU32 bright = IM_COL32(238, 234, 255, 255);
 constexpr ImU32 teal = IM_COL32(70, 225, 215, 255);
 constexpr ImU32 amber = IM_COL32(255, 176, 66, 255);
+constexpr ImU32 red = IM_COL32(255, 96, 112, 255);
 
 constexpr auto aid_switches =
     std::to_array<AidSwitch>({{"F2 smoothing", SDL_SCANCODE_F2, &Tuning::smoothing},
@@ -59,9 +60,10 @@ void write(const std::string& text, ImU32 color) {
   ImGui::PopStyleColor();
 }
 
-// Upright rectangles only, which SDL's software renderer draws fast and exactly.
+// Upright rectangles only, which SDL's software renderer draws fast and exactly. Where `alarms` is
+// above 0, a bar is red.
 void plot(const char* title, const std::string& reading, std::span<const float> values,
-          float scale_step, ImU32 color, float plot_width) {
+          float scale_step, ImU32 color, float plot_width, std::span<const float> alarms = {}) {
   const ImVec2 plot_size = {plot_width, plot_height};
   const float top = scale_step * (1 + std::floor(std::ranges::max(values) / scale_step));
   ImGui::BeginGroup();
@@ -73,16 +75,17 @@ void plot(const char* title, const std::string& reading, std::span<const float> 
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const float floor_y = corner.y + plot_size.y;
   list.AddRectFilled(corner, {corner.x + plot_size.x, floor_y}, well);
-  const ImU32 shade = (color & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 130);
   const float bar_width = plot_size.x / static_cast<float>(values.size());
   float x = corner.x;
-  for (const float value : values) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
     const float left = std::round(x);
     x += bar_width;
-    if (value <= 0) continue;
-    const float y = std::round(floor_y - plot_size.y * value / top);
+    if (values[i] <= 0) continue;
+    const ImU32 edge = i < alarms.size() && alarms[i] > 0 ? red : color;
+    const ImU32 shade = (edge & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 130);
+    const float y = std::round(floor_y - plot_size.y * values[i] / top);
     list.AddRectFilled({left, y}, {std::round(x), floor_y}, shade);
-    list.AddRectFilled({left, y - 2}, {std::round(x), y}, color);
+    list.AddRectFilled({left, y - 2}, {std::round(x), y}, edge);
   }
   list.AddText({corner.x + 4, corner.y}, dim, fmt::format("{:.0f}", top).c_str());
   ImGui::Dummy(plot_size);
@@ -142,6 +145,20 @@ void draw_latest_clients(const retcon::Match& server) {
   if (clients.empty()) write("no clients", bright);
 }
 
+void draw_tally(const Tally& tally) {
+  const auto pair = [](const char* name, int count, ImU32 color) {
+    write(name, dim);
+    ImGui::SameLine(0, 4);
+    write(fmt::to_string(count), color);
+    ImGui::SameLine();
+  };
+  pair("effects", tally.started, bright);
+  pair("cancelled", tally.cancelled, amber);
+  ImGui::SameLine(slider_width + ImGui::GetStyle().ItemSpacing.x);
+  pair("accepted", tally.accepted, bright);
+  pair("refused", tally.rejected + tally.timed_out, amber);
+}
+
 template <class Draw>
 void column(float x, const Draw& draw) {
   ImGui::SameLine(x);
@@ -172,11 +189,12 @@ void Overlay::record(const retcon::Match& match, double now_ms) {
   sample_ends_ms_ = std::max(sample_ends_ms_, now_ms - samples * sample_ms);
   link_ = slowest_link(match);
   for (; sample_ends_ms_ <= now_ms; sample_ends_ms_ += sample_ms) {
-    for (History* history : {&ping_ms_, &upsets_, &sent_bytes_, &received_bytes_}) {
+    for (History* history : {&ping_ms_, &congested_, &upsets_, &sent_bytes_, &received_bytes_}) {
       std::shift_left(history->begin(), history->end(), 1);
       history->back() = 0;
     }
     ping_ms_.back() = static_cast<float>(link_.rtt_us) / 1000;
+    congested_.back() = match.congested() ? 1 : 0;
   }
 
   // A frame may span several updates, so the totals say more than the latest update does.
@@ -196,7 +214,8 @@ void Overlay::record(const retcon::Match& match, double now_ms) {
   last_ = stats;
 }
 
-void Overlay::draw(const retcon::Match& match, const retcon::Match* server, Tuning& tuning) const {
+void Overlay::draw(const retcon::Match& match, const retcon::Match* server, const Tally& tally,
+                   Tuning& tuning) const {
   apply_theme();
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({0, screen.y - height});
@@ -205,8 +224,7 @@ void Overlay::draw(const retcon::Match& match, const retcon::Match* server, Tuni
       "network", nullptr,
       ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse);
   const float plot_width = role_ == Role::peer ? 250 : 160;
-  plot(role_ == Role::server ? "WORST PING" : "PING", fmt::format("{:.0f} ms", ping_ms_.back()),
-       ping_ms_, 100, teal, plot_width);
+  draw_ping(match, plot_width);
   if (role_ == Role::peer) {
     plot("ROLLBACK DEPTH", fmt::format("up to {:.0f} ticks", std::ranges::max(upsets_)), upsets_, 4,
          amber, plot_width);
@@ -217,8 +235,32 @@ void Overlay::draw(const retcon::Match& match, const retcon::Match* server, Tuni
     if (role_ == Role::client) draw_client_figures(match, server);
     if (role_ == Role::server) draw_server_figures(match);
   }
-  draw_sliders(match, tuning);
+  column(912, [&] {
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {4, 1});
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {8, 4});
+    draw_sliders(match, tuning);
+    draw_tally(tally);
+    ImGui::PopStyleVar(2);
+  });
   ImGui::End();
+}
+
+void Overlay::draw_ping(const retcon::Match& match, float plot_width) const {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  plot(role_ == Role::server ? "WORST PING" : "PING", fmt::format("{:.0f} ms", ping_ms_.back()),
+       ping_ms_, 100, teal, plot_width, congested_);
+  if (!match.congested()) return;
+  // The figures are of what this machine sends, and the queue may be on the way here.
+  const std::string alarm =
+      link_.allowed_bytes_per_second > 0
+          ? fmt::format("CONGESTED, queue {} ms\nallowed {} B/s", link_.queue_delay_us / 1000,
+                        link_.allowed_bytes_per_second)
+          : "CONGESTED";
+  const float floor_y = corner.y + ImGui::GetTextLineHeightWithSpacing() + plot_height;
+  const ImVec2 size = ImGui::CalcTextSize(alarm.c_str());
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled({corner.x, floor_y - size.y - 4}, {corner.x + size.x + 8, floor_y}, well);
+  list.AddText({corner.x + 4, floor_y - size.y - 2}, red, alarm.c_str());
 }
 
 void Overlay::draw_link_figures() const {
@@ -275,33 +317,33 @@ void Overlay::draw_server_figures(const retcon::Match& match) const {
 }
 
 void Overlay::draw_sliders(const retcon::Match& match, Tuning& tuning) const {
-  constexpr float column_x = 912;
-  const auto slider = [](const char* label, int& value, int most, const char* format) {
-    return ImGui::SliderInt(label, &value, 0, most, format, ImGuiSliderFlags_NoInput);
+  // Its name is in its format, to leave room for two in a row.
+  const auto slider = [](const char* id, int& value, int most, const char* format,
+                         ImGuiSliderFlags flags = 0) {
+    return ImGui::SliderInt(id, &value, 0, most, format, flags | ImGuiSliderFlags_NoInput);
   };
-  ImGui::SameLine(column_x);
-  ImGui::BeginGroup();
   ImGui::PushItemWidth(slider_width);
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {4, 1});
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {8, 4});
-  slider("network delay, one way", tuning.delay_ms, Tuning::max_delay_ms, "%d ms");
-  slider("jitter", tuning.jitter_ms, Tuning::max_jitter_ms, "%d ms");
-  slider("packet loss", tuning.loss_percent, Tuning::max_loss_percent, "%d%%");
+  slider("##delay", tuning.delay_ms, Tuning::max_delay_ms, "one-way delay %d ms");
+  ImGui::SameLine();
+  slider("##jitter", tuning.jitter_ms, Tuning::max_jitter_ms, "jitter %d ms");
+  slider("##loss", tuning.loss_percent, Tuning::max_loss_percent, "packet loss %d%%");
+  ImGui::SameLine();
+  slider("##kbps", tuning.kbps, Tuning::max_kbps,
+         tuning.kbps > 0 ? "bandwidth %d kbps" : "any bandwidth", ImGuiSliderFlags_Logarithmic);
   if (const auto own = match.player_stats(player_); own && tuning.auto_input_delay) {
     tuning.input_delay_ticks = own->input_delay_ticks;
   }
-  if (slider("input delay", tuning.input_delay_ticks, Tuning::max_input_delay_ticks, "%d ticks")) {
+  if (slider("##input", tuning.input_delay_ticks, Tuning::max_input_delay_ticks,
+             "input delay %d ticks")) {
     tuning.auto_input_delay = false;
   }
-  ImGui::SameLine(0, column_gap);
+  ImGui::SameLine();
   ImGui::Checkbox("auto", &tuning.auto_input_delay);
   for (const AidSwitch& each : switches()) {
+    if (&each != &switches().front()) ImGui::SameLine();
     ImGui::Checkbox(each.label, &(tuning.*each.aid));
-    ImGui::SameLine();
   }
-  ImGui::PopStyleVar(2);
   ImGui::PopItemWidth();
-  ImGui::EndGroup();
 }
 
 }  // namespace window

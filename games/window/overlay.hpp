@@ -7,6 +7,7 @@
 #include <span>
 
 #include "retcon/match.hpp"
+#include "window/tally.hpp"
 #include "window/tuning.hpp"
 
 namespace window {
@@ -29,7 +30,8 @@ class Overlay {
   // Call it after each update, whether or not the overlay is shown.
   void record(const retcon::Match& match, double now_ms);
   // Call it within a Window's frame. `server` may be null.
-  void draw(const retcon::Match& match, const retcon::Match* server, Tuning& tuning) const;
+  void draw(const retcon::Match& match, const retcon::Match* server, const Tally& tally,
+            Tuning& tuning) const;
 
  private:
   enum class Role { peer, client, server };
@@ -39,6 +41,7 @@ class Overlay {
   using History = std::array<float, samples>;  // oldest first
 
   static float per_second(const History& history);
+  void draw_ping(const retcon::Match& match, float plot_width) const;
   void draw_link_figures() const;
   void draw_peer_figures(const retcon::Match& match) const;
   void draw_client_figures(const retcon::Match& match, const retcon::Match* server) const;
@@ -48,6 +51,7 @@ class Overlay {
   int player_;
   Role role_;
   History ping_ms_ = {};
+  History congested_ = {};  // 1 or 0
   // By role: the deepest rollback in each sample, its corrections, or its late inputs.
   History upsets_ = {};
   History sent_bytes_ = {};

@@ -47,7 +47,7 @@ void Screen::draw(Connection& connection, const Chronicle& chronicle, Tuning& tu
   if (const auto notice = chronicle.notice()) draw_notice(canvas, *notice);
 
   overlay_.record(match, connection.now_ms());
-  if (overlay_shown_) overlay_.draw(match, connection.server(), tuning);
+  if (overlay_shown_) overlay_.draw(match, connection.server(), chronicle.tally(), tuning);
   window_->end_frame();
 }
 

@@ -23,6 +23,8 @@ class Seats {
   }
 
   [[nodiscard]] bool has_bot(retcon::MachineId machine) const { return bots_.contains(machine); }
+  // Null if that machine has none.
+  Bot* bot(retcon::MachineId machine) { return has_bot(machine) ? &bots_.at(machine) : nullptr; }
 
   // Call it in each frame with the person's input, and whether they are pressing anything.
   template <class Input>
