@@ -48,7 +48,7 @@ class Oscillator {
   // Through a state-variable filter, and scaled so that every band is about as loud.
   double band_of_noise(double step) {
     const double tuning = 2 * std::sin(full_turn * step / 2);
-    const double hiss = random_.between(-1000, 1000) / 1000.0;
+    const double hiss = 2 * random_.unit() - 1;
     low_ += tuning * band_;
     band_ += tuning * (hiss - low_ - band_);
     return band_ / std::sqrt(tuning);
