@@ -52,6 +52,7 @@ retcon_add_library(retcon
   snapshot/triage.cpp
   snapshot/unpacker.cpp
   predict/attendance.cpp
+  predict/consensus.cpp
   predict/delegation.cpp
   predict/prediction.cpp
   predict/replica.cpp

@@ -514,7 +514,8 @@ void* retcon_match_edit(retcon_match* match, uint32_t type, retcon_entity entity
 
 /* Server only. Drops a client, whose seat is then free. */
 retcon_status retcon_match_kick(retcon_match* match, retcon_machine machine, retcon_error* error);
-/* Server only. Replaces `client_bytes_per_second`, which must be set, until that client goes. */
+/* Server only. Replaces `client_bytes_per_second` until that client goes. Either that or
+ * `congestion_control` must be set. */
 retcon_status retcon_match_set_budget(retcon_match* match, retcon_machine machine,
                                       int32_t bytes_per_second, retcon_error* error);
 

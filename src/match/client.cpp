@@ -177,6 +177,7 @@ retcon_stats Client::stats() const {
   stats.paused = paused_ && phase() == RETCON_PHASE_RUNNING;
   stats.predicted_entities = selection_.entities();
   stats.adaptive_delay_ms = static_cast<float>(1000 * schema_.seconds(playback_.adaptive_delay()));
+  stats.consensus_tick = config_.start_tick + replica_.consensus_tick();
   stats.capped_entities = selection_.capped();
   return stats;
 }

@@ -33,6 +33,9 @@ struct Config {
   [[nodiscard]] std::size_t most_receipts() const {
     return std::max(512, served && self == RETCON_SERVER ? 256 * (machines + 1) : 0);
   }
+  [[nodiscard]] bool has_budgets() const {
+    return client_bytes_per_second > 0 || congestion_control;
+  }
   [[nodiscard]] Terms terms(const retcon_game& game) const;
 
   Machine self;

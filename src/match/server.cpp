@@ -14,10 +14,10 @@ constexpr Micros arrival_burst = 256;
 
 Server::Guest::Guest(Server& server, Machine machine, Memory& memory)
     : arrivals(std::min(server.config_.tick_us / arrivals_per_tick, millisecond), arrival_burst),
-      feed(server.captures_, server.baseline_depth(),
-           server.interest_.hides() || server.config_.client_bytes_per_second > 0,
+      feed(server.captures_, server.baseline_depth(), server.selectivity(),
            server.schema_.rewinds() && server.schema_.has_aiming(), memory),
-      budget(server.sheets_, server.config_.client_bytes_per_second, memory),
+      budget(server.sheets_, server.config_.client_bytes_per_second, server.config_.has_budgets(),
+             memory),
       claims(server.delegation_, memory),
       post(server.config_, server.schema_, memory),
       inputs(server.layout_, static_cast<int>(server.seats_.players_at(machine).size()),
@@ -34,7 +34,7 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
       interest_(game, schema_, captures_, seats_, memory),
       triage_(schema_, entity_layout_, captures_,
               static_cast<double>(config_.tick_rate) / config_.snapshot_every_ticks,
-              config_.client_bytes_per_second > 0, memory),
+              config_.has_budgets(), memory),
       packer_(captures_, config_.clients(), memory),
       umpire_(game, schema_, seats_, captures_, sampler_, screen_.glide(), referee_,
               {config_.shots_per_second, grace_ticks(), config_.prediction_window_ticks,
@@ -53,6 +53,11 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
   for (const Machine machine : std::span(options.awaited_machines, options.awaited_machine_count)) {
     board_.channel_to(machine)->optional = false;
   }
+}
+
+Feed::Selective Server::selectivity() const {
+  if (interest_.hides()) return Feed::Selective::always;
+  return config_.has_budgets() ? Feed::Selective::on_demand : Feed::Selective::not_at_all;
 }
 
 void Server::set_up() {
@@ -157,9 +162,10 @@ retcon_status Server::kick(Machine machine, retcon_error* error) {
 }
 
 retcon_status Server::set_budget(Machine machine, int bytes_per_second, retcon_error* error) {
-  if (config_.client_bytes_per_second == 0) {
+  if (!config_.has_budgets()) {
     return fail(error, RETCON_OUT_OF_ORDER,
-                Message("budgets need memory: create the server with client_bytes_per_second"));
+                Message("budgets need memory: create the server with client_bytes_per_second or "
+                        "congestion_control"));
   }
   if (const Message fault = check_budget(bytes_per_second); !fault.empty()) {
     return fail(error, RETCON_INVALID_ARGUMENT, fault);

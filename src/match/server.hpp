@@ -66,6 +66,7 @@ class Server final : public Served {
   };
 
   // ---- Life: server.cpp ----
+  [[nodiscard]] Feed::Selective selectivity() const;
   void set_up() override;
   void tear_down() override { timeline_.history().release_saves(); }
   bool supervise() override;
@@ -110,6 +111,8 @@ class Server final : public Served {
                bool is_newest) override;
   void write(Channel& channel, BitWriter& writer) override;
   [[nodiscard]] bool has_snapshot_for(const Guest& guest) const;
+  [[nodiscard]] bool wants_packet_for_mail(const Guest& guest) const;
+  void cut_short_if_overdrawn(Guest& guest);
   void begin_snapshot(Machine machine, Guest& guest);
   [[nodiscard]] bool is_closing(const Guest& guest) const {
     return timeline_.over() && guest.feed.current() == captures_.newest();

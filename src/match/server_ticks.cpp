@@ -114,17 +114,23 @@ void Server::capture() {
 void Server::offer_snapshot(Machine machine) {
   const InCallback guard(*this);
   Guest& guest = guests_[machine];
+  Congestion& congestion = board_.channel_to(machine)->congestion;
+  guest.budget.follow_link(congestion.allowed_bytes_per_second(), guest.feed);
+  // All clients must end with the same state, whatever that costs.
+  if (timeline_.over()) guest.budget.lift();
+  if (guest.budget.limits()) guest.feed.select();
   if (guest.feed.selective()) interest_.choose(timeline_.view(), machine, guest.feed);
   const std::int64_t snapshot = captures_.newest();
   std::int64_t& next = guest.visit.next_snapshot;
   next = next < 0 ? snapshot : std::max(next, snapshot - Feed::max_backlog);
-  if (!guest.budget.limits()) return;
-  const Micros interval_us = config_.snapshot_every_ticks * config_.tick_us;
-  guest.budget.earn(now_us(), std::max(2 * interval_us, 100 * millisecond));
-  // All clients must end with the same state, whatever that costs.
-  if (timeline_.over()) guest.budget.lift();
+  if (guest.budget.limits()) {
+    const Micros interval_us = config_.snapshot_every_ticks * config_.tick_us;
+    guest.budget.earn(now_us(), std::max(2 * interval_us, 100 * millisecond));
+    next = guest.budget.affords_snapshot() ? snapshot : snapshot + 1;
+    if (guest.budget.is_link_bound() && (next > snapshot || guest.budget.has_backlog()))
+      congestion.note_held_back(now_us());
+  }
   guest.ration_receipts();
-  next = guest.budget.affords_snapshot() ? snapshot : snapshot + 1;
 }
 
 void Server::capture_players() {

@@ -18,10 +18,17 @@ bool Server::has_snapshot_for(const Guest& guest) const {
          (next >= 0 && next <= captures_.newest() && !guest.visit.complete);
 }
 
+// On a congested link, a stream of messages must not take the bytes that a snapshot is waiting for.
+bool Server::wants_packet_for_mail(const Guest& guest) const {
+  const Budget& budget = guest.budget;
+  return guest.post.wants_packet(now_us()) && budget.has_bytes() &&
+         !(budget.is_congested() && budget.has_backlog());
+}
+
 Micros Server::send_interval_us(const Channel& channel) const {
   const Guest& guest = guests_[channel.machine];
   if (has_snapshot_for(guest)) return 0;
-  if (guest.post.wants_packet(now_us()) && guest.budget.has_bytes()) return 0;
+  if (wants_packet_for_mail(guest)) return 0;
   const bool is_urgent = guest.visit.in_lobby || (timeline_.over() && !channel.done);
   return is_urgent ? std::max(about_ticks(1), 10 * millisecond) : never;
 }
@@ -90,12 +97,12 @@ void Server::write(Channel& channel, BitWriter& writer) {
                   .complete = guest.visit.complete},
                  config_.snapshot_every_ticks);
   guest.inputs.write_report(writer, timeline_.final(), channel.link.loss());
-  const bool is_for_mail =
-      !has_blocks && guest.post.wants_packet(now_us()) && guest.budget.has_bytes();
+  const bool is_for_mail = !has_blocks && wants_packet_for_mail(guest);
   if (goes_on) {
     write_no_mail(writer);
   } else {
-    const int room_bits = is_for_mail ? writer.room() - 16 : passenger_bits;
+    const int room_bits =
+        is_for_mail && !guest.budget.is_congested() ? writer.room() - 16 : passenger_bits;
     guest.budget.note_receipts(write_mail(writer, guest.post, channel, room_bits, is_for_mail));
     guest.ration_receipts();
   }
@@ -105,7 +112,13 @@ void Server::write(Channel& channel, BitWriter& writer) {
   const int bytes = Link::max_body_bytes - writer.room() / 8 + Link::tag_bytes;
   if (!has_blocks && !is_for_mail) return guest.budget.spend_idle(bytes, idle_interval_us());
   guest.budget.spend(bytes, has_blocks);
-  if (!has_blocks) return;
+  if (has_blocks) cut_short_if_overdrawn(guest);
+}
+
+void Server::cut_short_if_overdrawn(Guest& guest) {
+  // Part of a version of the consensus fields is of no use.
+  if (packer_.is_busy_with(guest.feed) && sheets_.block(packer_.next_block()).sheet->is_versioned)
+    return;
   const int most_packets = guest.budget.overdrawn() ? least_packets : max_packets_per_snapshot;
   if (++guest.visit.packets >= most_packets && packer_.is_busy_with(guest.feed)) {
     guest.visit.first_block = packer_.next_block();
@@ -130,13 +143,15 @@ void Server::begin_snapshot(Machine machine, Guest& guest) {
       if (wanted(block)) packer_.queue(block);
     }
   };
+  for (const std::uint32_t block : sheets_.versioned_blocks()) packer_.queue(block);
+  const int versioned = packer_.queued();
   const std::uint32_t resumed = std::exchange(guest.visit.first_block, 0);
   // What a client predicts goes first, so that it shares a packet. But after a snapshot that was
   // cut short, little may go before the blocks that missed their turn.
   if (std::exchange(guest.visit.packets, 0) > 1) {
     captures_.for_each_controlled(machine, [&](std::uint32_t type, std::uint32_t slot) {
       for (const Sheet* sheet : {&sheets_.entities(type), &sheets_.secrets(type)}) {
-        if (sheet->slots > 0 && (resumed == 0 || packer_.queued() < least_packets - 1))
+        if (sheet->slots > 0 && (resumed == 0 || packer_.queued() - versioned < least_packets - 1))
           packer_.queue(sheet->block_of(slot));
       }
     });

@@ -1,6 +1,25 @@
 #include "predict/replica.hpp"
 
 namespace retcon::core {
+namespace {
+
+// Into one entity's struct. A null row zeroes the fields.
+template <class Wanted>
+void decode_row(const Sheet& sheet, const std::uint32_t* row, std::byte* entity, Wanted wanted) {
+  for (const Sheet::Group& group : sheet.groups) {
+    if (group.field == nullptr || !wanted(*group.field)) continue;
+    const FieldCodec& codec = group.field->codec;
+    if (row != nullptr) {
+      codec.decode(row + group.first, entity);
+    } else {
+      std::memset(entity + codec.offset(), 0, codec.size_bytes());
+    }
+  }
+}
+
+bool is_consensus(const Schema::Field& field) { return field.is(RETCON_FIELD_CONSENSUS); }
+
+}  // namespace
 
 Replica::Replica(const retcon_game& game, const EntityLayout& layout, const Sheets& sheets,
                  const Seats& seats, Machine self, int depth, retcon_tick start_tick,
@@ -12,13 +31,14 @@ Replica::Replica(const retcon_game& game, const EntityLayout& layout, const Shee
       context_(game.context),
       received_(game.received),
       unpacker_(sheets, depth, memory),
+      consensus_(sheets, unpacker_, layout, memory),
       world_(take_world(layout, memory)),
       learnt_(memory.take<Tick>(sheets.rows())),
       has_secrets_(memory.take<bool>(sheets.rows())) {
   if (received_ != nullptr) news_ = take_world(layout, memory);
   if (memory.failed()) return;
   player_rows_ =
-      memory.take<std::uint32_t>(sheets.block(sheets.entities(0).first_block).first_word);
+      memory.take<std::uint32_t>(sheets.block(sheets.consensus(0).first_block).first_word);
   std::ranges::fill(learnt_, -1);
 }
 
@@ -38,6 +58,8 @@ bool Replica::read(BitReader& reader, std::int64_t snapshot, Tick tick, std::int
   const bool whole = unpacker_.read(reader, snapshot, packet);
   if (unpacker_.fresh().empty()) return whole;
   for (const std::uint32_t block : unpacker_.fresh()) apply_block(block, snapshot, tick);
+  if (const std::optional version = consensus_.advance({snapshot, tick}, world_, learnt_))
+    show_version(*version);
   newest_ = std::max(newest_, tick);
   ++version_;
   if (received_ != nullptr) announce(tick);
@@ -47,88 +69,135 @@ bool Replica::read(BitReader& reader, std::int64_t snapshot, Tick tick, std::int
 void Replica::apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick) {
   const Block& where = sheets_.block(block);
   const Sheet& sheet = *where.sheet;
+  if (sheet.holds == Sheet::Holds::consensus) return;
+  const bool is_versioned =
+      sheet.holds == Sheet::Holds::entities && sheets_.consensus(sheet.type).slots > 0;
   const Cover cover = unpacker_.cover(snapshot, block);
   for (const int bit : IdSet(where.slots() & (cover.known | ~cover.shown))) {
     const std::uint32_t slot = where.first_slot + bit;
     const std::uint32_t* row =
         IdSet(cover.known).has(bit) ? unpacker_.frames().row(snapshot, sheet, slot) : nullptr;
-    Tick& learnt = learnt_[sheet.first_row + slot];
     if (!sheet.is_of_entities()) {
-      if (tick <= learnt) continue;
-      std::uint32_t* kept = player_row(sheet, static_cast<int>(slot));
-      kept[0] = 0;
-      if (row != nullptr) std::copy_n(row, sheet.lanes(), kept);
-      learnt = tick;
+      apply_player(sheet, slot, row, tick);
       continue;
     }
-    if (received_ != nullptr && row != nullptr) apply_row(news_, sheet, slot, row);
-    const retcon_entity occupant = world_.table(sheet.type).slots[slot].entity;
-    if (tick < learnt || !apply_row(world_, sheet, slot, row)) continue;
-    learnt = tick;
-    if (world_.table(sheet.type).slots[slot].entity != occupant)
-      apply_early_secrets(sheet.type, slot, snapshot, tick);
+    if (received_ != nullptr && row != nullptr) add_news(sheet, slot, row);
+    if (tick < learnt(sheet, slot)) continue;
+    if (sheet.holds == Sheet::Holds::secrets) {
+      apply_secrets(sheet, slot, row, tick);
+    } else if (!is_versioned || consensus_.admits(world_, sheet, slot, row, tick)) {
+      apply_entity(sheet, slot, row, snapshot, tick);
+    }
   }
+}
+
+void Replica::apply_player(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row,
+                           Tick tick) {
+  if (tick <= learnt(sheet, slot)) return;
+  std::uint32_t* kept = player_row(sheet, static_cast<int>(slot));
+  kept[0] = 0;
+  if (row != nullptr) std::copy_n(row, sheet.lanes(), kept);
+  learnt_[sheet.first_row + slot] = tick;
+}
+
+void Replica::apply_entity(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row,
+                           std::int64_t snapshot, Tick tick) {
+  const Table table = world_.table(sheet.type);
+  retcon_slot& held = table.slots[slot];
+  learnt_[sheet.first_row + slot] = tick;
+  if (row == nullptr) {
+    held.entity = 0;
+    return;
+  }
+  const retcon_slot sent = sheet.slot_of(row, slot, seats_.players());
+  const bool is_new = sent.entity != held.entity;
+  const bool is_handed_over = sent.handovers != held.handovers;
+  bool keeps_predicted = !is_new && !is_handed_over && is_delegated_here(sheet.type, slot);
+  if (is_new) std::memset(table.at(slot), 0, table.size);
+  // After a delegation the secrets here are this client's own, and the server's must replace them.
+  if (is_new || (is_handed_over && held.delegated)) note_secrets(sheet.type, slot, false);
+  held = sent;
+  table.use(slot);
+  keeps_predicted = keeps_predicted && is_delegated_here(sheet.type, slot);
+  decode_row(sheet, row, table.at(slot),
+             [=](const Schema::Field& field) { return !keeps_predicted || !field.predicted; });
+  if (is_new) apply_early_secrets(sheet.type, slot, snapshot, tick);
+}
+
+void Replica::apply_secrets(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row,
+                            Tick tick) {
+  const Table table = world_.table(sheet.type);
+  const retcon_slot& held = table.slots[slot];
+  if (row != nullptr && (held.entity == 0 || row[0] != held.generation)) return;
+  learnt_[sheet.first_row + slot] = tick;
+  if (held.entity == 0) return;
+  const bool keeps_predicted = is_delegated_here(sheet.type, slot);
+  note_secrets(sheet.type, slot, row != nullptr);
+  decode_row(sheet, row, table.at(slot), [=](const Schema::Field& field) {
+    return !is_consensus(field) && (!keeps_predicted || !field.predicted);
+  });
 }
 
 // They found no entity to belong to, if their packet came first.
 void Replica::apply_early_secrets(std::uint32_t type, std::uint32_t slot, std::int64_t snapshot,
                                   Tick tick) {
   const Sheet& secrets = sheets_.secrets(type);
-  if (secrets.slots == 0 ||
-      (unpacker_.cover(snapshot, secrets.block_of(slot)).known & secrets.bit_of(slot)) == 0)
-    return;
-  if (apply_row(world_, secrets, slot, unpacker_.frames().row(snapshot, secrets, slot))) {
-    learnt_[secrets.first_row + slot] = tick;
+  if (secrets.slots == 0) return;
+  if (const std::uint32_t* row = unpacker_.known_row(snapshot, secrets, slot))
+    apply_secrets(secrets, slot, row, tick);
+}
+
+void Replica::note_secrets(std::uint32_t type, std::uint32_t slot, bool known) const {
+  const Sheet& secrets = sheets_.secrets(type);
+  if (secrets.slots > 0) has_secrets_[secrets.first_row + slot] = known;
+}
+
+void Replica::show_version(Consensus::Version version) {
+  consensus_.for_each_change(
+      version.snapshot, world_,
+      [&](const Sheet& entities, std::uint32_t slot, const std::uint32_t* wanted) {
+        const Consensus::Held held =
+            wanted != nullptr
+                ? consensus_.held(entities, slot)
+                : Consensus::Held{nullptr, std::max(version.tick, learnt(entities, slot))};
+        apply_entity(entities, slot, held.row, version.snapshot, held.tick);
+        return true;
+      });
+  for (const Sheet& sheet : sheets_.all()) {
+    if (!sheet.is_versioned) continue;
+    const Table table = world_.table(sheet.type);
+    for (std::uint32_t slot = 0; slot < *table.used; ++slot) {
+      if (table.slots[slot].entity != 0)
+        decode_row(sheet, unpacker_.known_row(version.snapshot, sheet, slot), table.at(slot),
+                   is_consensus);
+    }
   }
 }
 
-bool Replica::apply_row(const World& world, const Sheet& sheet, std::uint32_t slot,
-                        const std::uint32_t* row) const {
-  const Table table = world.table(sheet.type);
+void Replica::add_news(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row) const {
+  const Table table = news_.table(sheet.type);
   retcon_slot& held = table.slots[slot];
-  const bool is_replica = world.block == world_.block;
-  bool keeps_predicted = is_replica && is_delegated_here(sheet.type, slot);
-  const Sheet& secrets = sheets_.secrets(sheet.type);
-  const auto note_secrets = [&](bool known) {
-    if (is_replica && secrets.slots > 0) has_secrets_[secrets.first_row + slot] = known;
-  };
-  if (sheet.holds == Sheet::Holds::entities) {
-    if (row == nullptr) {
-      held.entity = 0;
-      return true;
-    }
-    retcon_slot sent = sheet.slot_of(row, slot);
-    if (sent.controller >= seats_.players()) sent.controller = RETCON_NO_PLAYER;
-    if (sent.entity != held.entity) {
-      std::memset(table.at(slot), 0, table.size);
-      note_secrets(false);
-      keeps_predicted = false;
-    }
-    keeps_predicted = keeps_predicted && sent.handovers == held.handovers;
-    // The secrets here are this client's own, and the server's must replace them too.
-    if (sent.handovers != held.handovers && held.delegated) note_secrets(false);
-    held = sent;
+  if (sheet.has_header()) {
+    held = sheet.slot_of(row, slot, seats_.players());
+    std::memset(table.at(slot), 0, table.size);
     table.use(slot);
-    keeps_predicted = keeps_predicted && is_delegated_here(sheet.type, slot);
-  } else if (held.entity == 0 || (row != nullptr && row[0] != held.generation)) {
-    return row == nullptr;
-  } else {
-    note_secrets(row != nullptr);
+  } else if (held.entity == 0 || row[0] != held.generation) {
+    return;
   }
-
-  for (const Sheet::Group& group : sheet.groups) {
-    if (group.field == nullptr || (keeps_predicted && group.field->predicted)) continue;
-    const FieldCodec& codec = group.field->codec;
-    if (row != nullptr) {
-      codec.decode(row + group.first, table.at(slot));
-    } else {
-      std::memset(table.at(slot) + codec.offset(), 0, codec.size_bytes());
-    }
-  }
-  return true;
+  decode_row(sheet, row, table.at(slot), [](const Schema::Field& /*field*/) { return true; });
 }
 
 void Replica::announce(Tick tick) {
+  for (const Sheet& sheet : sheets_.all()) {
+    if (sheet.holds != Sheet::Holds::consensus || sheet.slots == 0) continue;
+    const Table news = news_.table(sheet.type);
+    const Table known = world_.table(sheet.type);
+    for (std::uint32_t slot = 0; slot < *news.used; ++slot) {
+      if (news.slots[slot].entity != known.slots[slot].entity) continue;
+      for (const Sheet::Group& group : sheet.groups.subspan(2))
+        group.field->copy(known.at(slot), news.at(slot));
+    }
+  }
   received_(context_, &news_, start_tick_ + tick);
   for (const std::uint32_t block : unpacker_.fresh()) {
     const Block& where = sheets_.block(block);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/seats.hpp"
-#include "snapshot/unpacker.hpp"
+#include "predict/consensus.hpp"
 
 namespace retcon::core {
 
@@ -23,6 +23,8 @@ class Replica {
   [[nodiscard]] const Sheets& sheets() const { return sheets_; }
   // The newest state of which anything has come, or 0.
   [[nodiscard]] Tick newest() const { return newest_; }
+  // The state that the consensus fields are of.
+  [[nodiscard]] Tick consensus_tick() const { return consensus_.shown().tick; }
   // The state that a row is of, or -1.
   [[nodiscard]] Tick learnt(const Sheet& sheet, std::uint32_t slot) const {
     return learnt_[sheet.first_row + slot];
@@ -45,9 +47,14 @@ class Replica {
 
  private:
   void apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick);
-  // `row` is null for an empty slot. Returns false if it is of an entity that is not there.
-  bool apply_row(const World& world, const Sheet& sheet, std::uint32_t slot,
-                 const std::uint32_t* row) const;
+  // In these, `row` is null for an empty slot.
+  void apply_player(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row, Tick tick);
+  void apply_entity(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row,
+                    std::int64_t snapshot, Tick tick);
+  void apply_secrets(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row, Tick tick);
+  void add_news(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row) const;
+  void note_secrets(std::uint32_t type, std::uint32_t slot, bool known) const;
+  void show_version(Consensus::Version version);
   void apply_early_secrets(std::uint32_t type, std::uint32_t slot, std::int64_t snapshot,
                            Tick tick);
   void announce(Tick tick);
@@ -59,6 +66,7 @@ class Replica {
   void* context_;
   decltype(retcon_game::received) received_;
   Unpacker unpacker_;
+  Consensus consensus_;
   World world_;
   World news_;  // what one packet has brought, for `received`
   bool over_ = false;

@@ -13,9 +13,30 @@ constexpr double largest_exact = 9007199254740992.0;
 
 bool holds_floats(const retcon_field& field) { return field.scalar >= RETCON_F32; }
 
-Message check_flags(const retcon_field& field, bool is_input) {
-  constexpr std::uint32_t authority = RETCON_FIELD_PREDICTED | RETCON_FIELD_AUTHORITATIVE;
+Message check_owner(const retcon_field& field, Owner owner) {
   constexpr std::uint32_t of_inputs = RETCON_FIELD_MOMENTARY | RETCON_FIELD_TRIGGER;
+  constexpr std::uint32_t of_effects =
+      RETCON_FIELD_INCIDENTAL | RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION;
+  const auto has_more_than = [&](std::uint32_t flags) {
+    return (field.flags & ~flags) != 0 || field.rate_of != nullptr;
+  };
+  const auto refuse = [](const char* why) {
+    return Message("has a flag that it cannot have: %s", why);
+  };
+  if (field.flags >= 2 * RETCON_FIELD_INCIDENTAL) return Message("has an unknown flag");
+  if (owner == Owner::input && has_more_than(of_inputs))
+    return refuse("an input can only be momentary or a trigger");
+  if (owner == Owner::effect && has_more_than(of_effects))
+    return refuse("an effect's can only be incidental, a position or an orientation");
+  if (owner == Owner::request && has_more_than(0)) return refuse("a request's have none");
+  if (owner != Owner::entity) return {};
+  if ((field.flags & of_inputs) != 0) return refuse("only inputs can be momentary or triggers");
+  return (field.flags & RETCON_FIELD_INCIDENTAL) != 0 ? refuse("only an effect's can be incidental")
+                                                      : Message();
+}
+
+Message check_flags(const retcon_field& field) {
+  constexpr std::uint32_t authority = RETCON_FIELD_PREDICTED | RETCON_FIELD_AUTHORITATIVE;
   constexpr std::uint32_t blended =
       RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION | RETCON_FIELD_SMOOTH;
   constexpr std::uint32_t rewound =
@@ -24,12 +45,11 @@ Message check_flags(const retcon_field& field, bool is_input) {
   constexpr std::uint32_t of_the_present =
       RETCON_FIELD_LIFE | RETCON_FIELD_SHIELD | RETCON_FIELD_EVASION;
   const auto has = [&](std::uint32_t any_of) { return (field.flags & any_of) != 0; };
-  if (field.flags >= 2 * RETCON_FIELD_TRIGGER) return Message("has an unknown flag");
-  if (is_input && (has(~of_inputs) || field.rate_of != nullptr)) {
-    return Message("has a flag that it cannot have: an input can only be momentary or a trigger");
-  }
-  if (!is_input && has(of_inputs)) {
-    return Message("has a flag that it cannot have: only inputs can be momentary or triggers");
+  if (has(RETCON_FIELD_CONSENSUS) &&
+      (has(RETCON_FIELD_PREDICTED | blended | rewound | breaks) || field.rate_of != nullptr)) {
+    return Message(
+        "is consensus state, so it cannot be predicted, smooth or rewindable, nor a rate or a "
+        "count of teleports or lives");
   }
   if (has(RETCON_FIELD_ORIENTATION) && field.kind != RETCON_KIND_QUATERNION &&
       (field.kind != RETCON_KIND_ANGLE || field.count != 1)) {
@@ -112,13 +132,14 @@ Message check_precision(const retcon_field& field) {
 
 }  // namespace
 
-Message check_encoding(const retcon_field& field, bool is_input) {
+Message check_encoding(const retcon_field& field, Owner owner) {
   if (!(field.tolerance >= 0 && field.snap_threshold >= 0)) {
     return Message("has a tolerance or snap threshold that is no size");
   }
-  Message fault = check_flags(field, is_input);
+  Message fault = check_owner(field, owner);
+  if (fault.empty()) fault = check_flags(field);
   if (fault.empty()) fault = check_kind(field);
-  if (fault.empty()) fault = check_field_range(field, is_input);
+  if (fault.empty()) fault = check_field_range(field, owner == Owner::input);
   return fault.empty() ? check_precision(field) : fault;
 }
 

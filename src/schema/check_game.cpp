@@ -44,14 +44,14 @@ bool overlap(std::uint64_t a, std::uint64_t a_size, std::uint64_t b, std::uint64
 }
 
 Message check_fields(const char* owner, const retcon_field* fields, std::uint32_t count,
-                     std::uint32_t struct_size, bool is_input) {
+                     std::uint32_t struct_size, Owner kind) {
   const Message what("fields of %s", owner);
   if (Message fault = check_list(what.c_str(), fields, count, RETCON_MAX_FIELDS,
                                  offsetof(retcon_field, rate_of) + sizeof(void*));
       !fault.empty()) {
     return fault;
   }
-  if (count == 0) return Message("%s has no fields", owner);
+  if (count == 0 && kind <= Owner::entity) return Message("%s has no fields", owner);
   for (std::uint32_t i = 0; i < count; ++i) {
     const retcon_field field = read_field(fields, i);
     const Message name("field '%s' of %s", field.name, owner);
@@ -59,7 +59,7 @@ Message check_fields(const char* owner, const retcon_field* fields, std::uint32_
     if (field.offset + size_of(field) > struct_size) {
       return Message("%s reaches past the struct's %u bytes", name.c_str(), struct_size);
     }
-    if (const Message fault = check_encoding(field, is_input); !fault.empty()) {
+    if (const Message fault = check_encoding(field, kind); !fault.empty()) {
       return Message("%s %s", name.c_str(), fault.c_str());
     }
     for (std::uint32_t earlier = 0; earlier < i; ++earlier) {
@@ -85,7 +85,7 @@ Message check_input(const retcon_game& game, const Setting& setting) {
       check_range("the input's size in bytes", game.input_size, 1, RETCON_MAX_INPUT_BYTES);
   if (!fault.empty()) return fault;
   return check_fields("the input", game.input_fields, game.input_field_count, game.input_size,
-                      true);
+                      Owner::input);
 }
 
 // One entity always travels in one packet. A lane's header takes up to 3 bits, and a field's one.
@@ -107,7 +107,7 @@ Message check_entity_type(const retcon_entity_type& type, const retcon_game& gam
   Message fault = check_range(Message("the capacity of %s", owner.c_str()).c_str(), type.capacity,
                               1, RETCON_MAX_ENTITIES_PER_TYPE);
   if (fault.empty()) {
-    fault = check_fields(owner.c_str(), type.fields, type.field_count, type.size, false);
+    fault = check_fields(owner.c_str(), type.fields, type.field_count, type.size, Owner::entity);
   }
   if (!fault.empty()) return fault;
   fault = check_rules(type, game, setting);

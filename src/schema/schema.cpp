@@ -77,7 +77,8 @@ Schema::Type Schema::describe(const retcon_entity_type& type, const Setting& set
         keep_name(field.name, memory),
         codec,
         flags,
-        rules.prediction != RETCON_PREDICT_NONE && (field.flags & RETCON_FIELD_AUTHORITATIVE) == 0,
+        rules.prediction != RETCON_PREDICT_NONE &&
+            (field.flags & (RETCON_FIELD_AUTHORITATIVE | RETCON_FIELD_CONSENSUS)) == 0,
         (field.flags & RETCON_FIELD_CONTROLLER_ONLY) != 0,
         field.tolerance == 0 && codec.is_float() ? rules.tolerance : field.tolerance,
         field.snap_threshold == 0 && (codec.is_float() || is_smooth) ? rules.snap_threshold

@@ -41,6 +41,7 @@ class Schema {
 
     [[nodiscard]] bool has(std::uint32_t any_of) const { return (field_flags & any_of) != 0; }
     [[nodiscard]] bool blends() const { return smooth_numbers > 0; }
+    [[nodiscard]] bool can_be_hidden() const { return rules.filtered || rules.visible_within > 0; }
     [[nodiscard]] bool is_hittable() const { return rules.hit_radius > 0; }
 
     const char* name;

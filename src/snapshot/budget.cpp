@@ -9,24 +9,61 @@ constexpr int ip_and_udp_bytes = 28;
 constexpr double worthwhile_packet_bytes = 200;
 constexpr double receipt_share = 0.25;
 constexpr Micros longest_saving_us = 200 * millisecond;
+// A link drops most of a larger burst, and baselines would expire while that was paid for.
+constexpr double longest_debt_seconds = 0.4;
 
 }  // namespace
 
-Budget::Budget(const Sheets& sheets, int bytes_per_second, Memory& memory)
-    : first_rate_(bytes_per_second), bytes_per_second_(bytes_per_second) {
-  if (!limits()) return;
+Budget::Budget(const Sheets& sheets, int bytes_per_second, bool may_limit, Memory& memory)
+    : sheets_(sheets),
+      first_rate_(bytes_per_second),
+      game_rate_(bytes_per_second),
+      bytes_per_second_(bytes_per_second) {
+  if (!may_limit) return;
   sent_rows_ = memory.take<std::uint32_t>(sheets.frame_words());
   entries_ = memory.take<Entry>(sheets.rows());
 }
 
 void Budget::clear() {
-  bytes_per_second_ = first_rate_;
+  bytes_per_second_ = game_rate_ = first_rate_;
+  link_rate_ = 0;
   bytes_ = receipt_bytes_ = bytes_per_row_ = 0;
   last_rows_ = 0;
   earned_us_ = -never;
   backlog_ = false;
   std::ranges::fill(sent_rows_, 0);
   std::ranges::fill(entries_, Entry{});
+}
+
+void Budget::follow_link(int bytes_per_second, const Feed& feed) {
+  const bool was_limited = limits();
+  link_rate_ = bytes_per_second;
+  bytes_per_second_ = game_rate_ > 0 && link_rate_ > 0 ? std::min(game_rate_, link_rate_)
+                                                       : std::max(game_rate_, link_rate_);
+  if (!limits()) backlog_ = false;
+  if (limits() && !was_limited) start_from(feed);
+  if (is_congested()) {
+    bytes_ =
+        std::max(bytes_, -RETCON_MAX_DATAGRAM_BYTES - longest_debt_seconds * bytes_per_second_);
+  }
+}
+
+// Nothing was noted while all was sent, so the client is taken to hold what it has acknowledged.
+void Budget::start_from(const Feed& feed) {
+  bytes_ = receipt_bytes_ = last_bytes_ = 0;
+  last_rows_ = 0;
+  earned_us_ = -never;
+  std::ranges::fill(entries_, Entry{});
+  for (std::uint32_t block = 0; block < sheets_.blocks(); ++block) {
+    const Block& where = sheets_.block(block);
+    const std::size_t lanes = where.sheet->lanes();
+    std::uint32_t* sent = &sent_rows_[where.first_word];
+    std::fill_n(sent, IdSet(where.slots()).size() * lanes, 0);
+    if (feed.usable(block) == 0) continue;
+    const Baseline held = feed.baseline(block, std::countr_zero(feed.usable(block)));
+    for (const int slot : IdSet(held.cover.known))
+      std::copy_n(held.rows + slot * lanes, lanes, sent + slot * lanes);
+  }
 }
 
 void Budget::earn(Micros now_us, Micros span_us) {

@@ -2,23 +2,31 @@
 
 #include <span>
 
-#include "snapshot/sheets.hpp"
+#include "snapshot/feed.hpp"
 
 namespace retcon::core {
 
 // One client's bytes, and what it was last sent of each entity.
 class Budget {
  public:
-  // Takes no memory unless `bytes_per_second` is set.
-  Budget(const Sheets& sheets, int bytes_per_second, Memory& memory);
+  // `bytes_per_second` is the game's own limit, or 0. It takes no memory unless it `may_limit`.
+  Budget(const Sheets& sheets, int bytes_per_second, bool may_limit, Memory& memory);
   void clear();
 
   [[nodiscard]] bool limits() const { return bytes_per_second_ > 0; }
+  [[nodiscard]] bool is_congested() const { return link_rate_ > 0; }
+  [[nodiscard]] bool is_link_bound() const {
+    return is_congested() && link_rate_ == bytes_per_second_;
+  }
+  // Some entities that have changed were left waiting.
+  [[nodiscard]] bool has_backlog() const { return backlog_; }
   void lift() {
-    bytes_per_second_ = 0;
+    bytes_per_second_ = game_rate_ = link_rate_ = 0;
     backlog_ = false;
   }
-  void set_rate(int bytes_per_second) { bytes_per_second_ = bytes_per_second; }
+  void set_rate(int bytes_per_second) { game_rate_ = bytes_per_second; }
+  // Once for each snapshot, with what the link allows, or 0.
+  void follow_link(int bytes_per_second, const Feed& feed);
   // Saves up for no longer than `span_us`.
   void earn(Micros now_us, Micros span_us);
   void spend(std::size_t packet_bytes, bool on_snapshot);
@@ -42,9 +50,15 @@ class Budget {
     std::int64_t sent = 0;    // the snapshot that last carried it
     std::int64_t wrong = -1;  // the one since which it has waited, or -1
     float doubt = 0;          // how wrong it is if that was lost; 0 once it is acknowledged
+    bool awaited = false;     // until it arrives, that client's consensus fields cannot move on
   };
 
+  void start_from(const Feed& feed);
+
+  const Sheets& sheets_;
   int first_rate_;
+  int game_rate_;
+  int link_rate_ = 0;
   int bytes_per_second_;
   double bytes_ = 0;
   double receipt_bytes_ = 0;

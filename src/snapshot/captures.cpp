@@ -18,21 +18,27 @@ void Captures::capture(const World& world) {
   std::ranges::fill(first_controlled_, -1);
   use_blocks(sheets_.players(), sheets_.players().slots);
   use_blocks(sheets_.inputs(), sheets_.inputs().slots);
+  // A client knows that it has a whole version when it has heard of every block.
+  for (std::uint32_t type = 0; type < world.layout->types().size(); ++type)
+    use_blocks(sheets_.consensus(type), sheets_.consensus(type).slots);
 
   std::int32_t controlled_count = 0;
   for (std::uint32_t type = 0; type < world.layout->types().size(); ++type) {
     const Table table = world.table(type);
     const Sheet& entities = sheets_.entities(type);
     const Sheet& secrets = sheets_.secrets(type);
+    const Sheet& consensus = sheets_.consensus(type);
     // A client must hear that a spawn of its own never happened.
     const std::uint32_t used = world.layout->types()[type].share > 0 ? entities.slots : *table.used;
     use_blocks(entities, used);
-    use_blocks(secrets, std::min(used, secrets.slots));
+    use_blocks(secrets, secrets.is_versioned ? secrets.slots : std::min(used, secrets.slots));
 
     for (std::uint32_t index = 0; index < *table.used; ++index) {
       const retcon_slot& slot = table.slots[index];
       if (slot.entity == 0) continue;
       entities.pack(slot, index, table.at(index), occupy(entities, index));
+      if (consensus.slots > 0)
+        consensus.pack(slot, index, table.at(index), occupy(consensus, index));
       const Machine client = seats_.at(slot.controller);
       if (client < 0) continue;
       controlled_[controlled_count] = {type, index, first_controlled_[client]};

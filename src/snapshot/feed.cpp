@@ -4,12 +4,14 @@
 
 namespace retcon::core {
 
-Feed::Feed(const Captures& captures, int baseline_depth, bool selective, bool traced,
+Feed::Feed(const Captures& captures, int baseline_depth, Selective selective, bool traced,
            Memory& memory)
     : captures_(captures),
+      selective_until_(selective == Selective::always ? never : -never),
       usable_(low_bits(baseline_depth - spare_frames) & ~Ages{1}),
       acked_(memory.take<Ages>(captures.sheets().blocks())),
-      covers_(memory.take<Cover>(selective ? captures.frames().entries() : 0)),
+      covers_(
+          memory.take<Cover>(selective != Selective::not_at_all ? captures.frames().entries() : 0)),
       carriers_(memory.take<Carrier>(traced ? captures.frames().entries() : 0)),
       // At most one packet for each block of each frame, among those that hold only messages.
       packets_(
@@ -23,6 +25,15 @@ void Feed::clear() {
   std::ranges::fill(carriers_, Carrier{});
   std::ranges::fill(packets_, Sent{});
   current_ = newest_acked_ = -1;
+}
+
+void Feed::select() {
+  const int depth = captures_.frames().depth();
+  for (int snapshot = 0; !selective() && snapshot < depth; ++snapshot) {
+    for (const std::uint32_t block : captures_.used_blocks())
+      own_cover(snapshot, block) = captures_.cover(snapshot, block);
+  }
+  selective_until_ = std::max(selective_until_, captures_.newest() + depth);
 }
 
 void Feed::advance(std::int64_t snapshot) {

@@ -14,12 +14,17 @@ class Feed {
   // A server that runs several ticks at once sends up to this many snapshots before its newest.
   static constexpr int max_backlog = 3;
 
-  // `selective`: this client is shown other things than the next, so its covers are kept.
+  // When this client may be shown other things than the next, so that its covers are kept.
+  enum class Selective : std::uint8_t { not_at_all, on_demand, always };
+
   // `traced`: shots will name its packets, so the carrier of each block is kept.
-  Feed(const Captures& captures, int baseline_depth, bool selective, bool traced, Memory& memory);
+  Feed(const Captures& captures, int baseline_depth, Selective selective, bool traced,
+       Memory& memory);
   void clear();
 
-  [[nodiscard]] bool selective() const { return !covers_.empty(); }
+  [[nodiscard]] bool selective() const { return captures_.newest() < selective_until_; }
+  // The newest snapshot's covers are about to be narrowed.
+  void select();
   [[nodiscard]] Cover cover(std::int64_t snapshot, std::uint32_t block) const {
     return selective() ? own_cover(snapshot, block) : captures_.cover(snapshot, block);
   }
@@ -76,6 +81,7 @@ class Feed {
   };
 
   const Captures& captures_;
+  std::int64_t selective_until_;
   Ages usable_;
   std::span<Ages> acked_;
   std::span<Cover> covers_;

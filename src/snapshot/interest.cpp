@@ -31,8 +31,8 @@ Interest::Interest(const retcon_game& game, const Schema& schema, const Captures
       grids_(memory.take<Grid>(schema.types().size())) {
   for (std::uint32_t type = 0; type < grids_.size(); ++type) {
     const retcon_rules& rules = schema.types()[type].rules;
-    hides_ = hides_ || rules.filtered || rules.visible_within > 0 ||
-             captures.sheets().secrets(type).slots > 0;
+    hides_ =
+        hides_ || schema.types()[type].can_be_hidden() || captures.sheets().secrets(type).slots > 0;
     if (rules.visible_within == 0) continue;
     const std::uint64_t slots = captures.sheets().entities(type).slots;
     grids_[type] = {1 / (rules.visible_within * parting_factor), 0,
@@ -76,10 +76,11 @@ void Interest::choose(const World& world, Machine client, const Feed& feed) {
   const bool is_spectator = seats_.players_at(client).empty();
   for (const std::uint32_t block : captures_.used_blocks()) {
     const Sheet& sheet = *sheets.block(block).sheet;
-    const bool starts_hidden = sheet.holds == Sheet::Holds::secrets ||
-                               sheet.holds == Sheet::Holds::inputs ||
-                               (sheet.holds == Sheet::Holds::entities &&
-                                !grids_[sheet.type].points.empty() && !is_spectator);
+    const bool starts_hidden =
+        sheet.holds == Sheet::Holds::secrets || sheet.holds == Sheet::Holds::inputs ||
+        (sheet.holds == Sheet::Holds::consensus && schema_.types()[sheet.type].can_be_hidden()) ||
+        (sheet.holds == Sheet::Holds::entities && !grids_[sheet.type].points.empty() &&
+         !is_spectator);
     feed.own_cover(snapshot, block) = starts_hidden ? Cover{} : captures_.cover(snapshot, block);
   }
 
@@ -102,6 +103,22 @@ void Interest::choose(const World& world, Machine client, const Feed& feed) {
       cover.known = cover.shown |= sheet->bit_of(slot);
     }
   });
+  if (sheets.versioned_blocks().empty()) return;
+  for (const std::uint32_t block : captures_.used_blocks()) show_consensus(block, feed);
+}
+
+void Interest::show_consensus(std::uint32_t block, const Feed& feed) const {
+  const Block& where = captures_.sheets().block(block);
+  const std::uint32_t type = where.sheet->type;
+  if (where.sheet->holds != Sheet::Holds::entities || !schema_.types()[type].can_be_hidden())
+    return;
+  const Sheet& consensus = captures_.sheets().consensus(type);
+  if (consensus.slots == 0) return;
+  for (const int bit : IdSet(feed.cover(captures_.newest(), block).shown)) {
+    const std::uint32_t slot = where.first_slot + bit;
+    Cover& cover = feed.own_cover(captures_.newest(), consensus.block_of(slot));
+    cover.known = cover.shown |= consensus.bit_of(slot);
+  }
 }
 
 void Interest::show_near(std::uint32_t type, const Point& viewer, const Feed& feed) const {

@@ -36,6 +36,8 @@ class Interest {
 
   [[nodiscard]] Point position_of(const World& world, std::uint32_t type, std::uint32_t slot) const;
   void show_near(std::uint32_t type, const Point& viewer, const Feed& feed) const;
+  // Of the entities that are shown in that block.
+  void show_consensus(std::uint32_t block, const Feed& feed) const;
   void show_drivers(const World& world, std::uint32_t block, const Feed& feed) const;
   void filter(const World& world, std::uint32_t block, Machine client, SlotMask& shown) const;
 

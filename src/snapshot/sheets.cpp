@@ -50,6 +50,11 @@ void describe_players(Sheet& sheet, const InputLayout& input, Memory& memory) {
   });
 }
 
+Sheet::Holds home_of(const Schema::Field& field) {
+  if (field.controller_only) return Sheet::Holds::secrets;
+  return field.is(RETCON_FIELD_CONSENSUS) ? Sheet::Holds::consensus : Sheet::Holds::entities;
+}
+
 void describe_entities(Sheet& sheet, const Schema::Type& type, Memory& memory) {
   const bool is_secret = sheet.holds == Sheet::Holds::secrets;
   SheetWriter writer(sheet);
@@ -62,7 +67,8 @@ void describe_entities(Sheet& sheet, const Schema::Type& type, Memory& memory) {
       writer.add_lane(controller_bits + 1 + handover_bits);
     }
     for (const Schema::Field& field : type.fields) {
-      if (field.controller_only != is_secret) continue;
+      if (home_of(field) != sheet.holds) continue;
+      sheet.is_versioned = sheet.is_versioned || field.is(RETCON_FIELD_CONSENSUS);
       writer.add_group(&field);
       for (std::uint32_t lane = 0; lane < field.codec.lanes(); ++lane) {
         writer.add_lane(field.codec.lane_bits(lane), field.codec.blank(lane));
@@ -70,6 +76,10 @@ void describe_entities(Sheet& sheet, const Schema::Type& type, Memory& memory) {
     }
   });
   if (is_secret && sheet.groups.size() == 1) sheet.slots = 0;
+  if (sheet.holds != Sheet::Holds::consensus) return;
+  // Even without fields of its own, it says which entities there are.
+  sheet.is_versioned = type.has(RETCON_FIELD_CONSENSUS);
+  if (!sheet.is_versioned) sheet.slots = 0;
 }
 
 }  // namespace
@@ -77,37 +87,41 @@ void describe_entities(Sheet& sheet, const Schema::Type& type, Memory& memory) {
 void Sheet::pack(const retcon_slot& slot, std::uint32_t index, const std::byte* entity,
                  std::uint32_t* row) const {
   row[generation_lane] = slot.generation;
-  if (holds == Holds::entities) {
+  if (has_header()) {
     row[label_lane] = label_of(slot.entity) ^ index;
     row[control_lane] = (slot.controller + 1) | (slot.handovers << 1 | (slot.delegated ? 1 : 0))
                                                     << controller_bits;
   }
-  for (const Group& group : groups.subspan(holds == Holds::entities ? 2 : 1)) {
+  for (const Group& group : groups.subspan(has_header() ? 2 : 1)) {
     group.field->codec.encode(entity, row + group.first);
   }
 }
 
-retcon_slot Sheet::slot_of(const std::uint32_t* row, std::uint32_t index) const {
+retcon_slot Sheet::slot_of(const std::uint32_t* row, std::uint32_t index, int players) const {
   const auto control = static_cast<int>(row[control_lane] & low_bits(controller_bits));
   return {id_of(type, row[label_lane] ^ index, row[generation_lane]),
-          static_cast<std::int16_t>(control - 1), (row[control_lane] >> controller_bits & 1) != 0,
+          static_cast<std::int16_t>(control <= players ? control - 1 : RETCON_NO_PLAYER),
+          (row[control_lane] >> controller_bits & 1) != 0,
           static_cast<std::uint8_t>(row[control_lane] >> (controller_bits + 1)),
           row[generation_lane]};
 }
 
 Sheets::Sheets(const Schema& schema, const EntityLayout& layout, const InputLayout& input,
                Memory& memory)
-    : sheets_(memory.take<Sheet>(2 + 2 * schema.types().size())) {
+    : types_(static_cast<std::uint32_t>(schema.types().size())),
+      sheets_(memory.take<Sheet>(2 + 3 * types_)) {
   if (memory.failed()) return;
   const auto players = static_cast<std::uint32_t>(layout.players());
   sheets_[0] = {Sheet::Holds::players, 0, players};
   sheets_[1] = {Sheet::Holds::inputs, 0, schema.predicts_others() ? players : 0};
   for (Sheet& sheet : sheets_.first(2)) describe_players(sheet, input, memory);
-  for (std::uint32_t number = 2; number < sheets_.size(); ++number) {
-    const std::uint32_t type = number / 2 - 1;
-    sheets_[number] = {number % 2 == 0 ? Sheet::Holds::entities : Sheet::Holds::secrets, type,
-                       layout.types()[type].capacity};
-    describe_entities(sheets_[number], schema.types()[type], memory);
+  for (std::uint32_t type = 0; type < types_; ++type) {
+    for (const auto& [number, holds] : {std::pair(2 + type, Sheet::Holds::consensus),
+                                        {2 + types_ + 2 * type, Sheet::Holds::entities},
+                                        {3 + types_ + 2 * type, Sheet::Holds::secrets}}) {
+      sheets_[number] = {holds, type, layout.types()[type].capacity};
+      describe_entities(sheets_[number], schema.types()[type], memory);
+    }
   }
   for (Sheet& sheet : sheets_) place(sheet);
 
@@ -118,6 +132,16 @@ Sheets::Sheets(const Schema& schema, const EntityLayout& layout, const InputLayo
       blocks_[sheet.block_of(slot)] = {&sheet, slot, static_cast<std::size_t>(frame_words_)};
       frame_words_ += std::min(sheet.block_slots(), sheet.slots - slot) * sheet.lanes();
     }
+  }
+  list_versioned_blocks(memory);
+}
+
+void Sheets::list_versioned_blocks(Memory& memory) {
+  const auto is_versioned = [](const Block& block) { return block.sheet->is_versioned; };
+  versioned_blocks_ = memory.take<std::uint32_t>(std::ranges::count_if(blocks_, is_versioned));
+  std::size_t count = 0;
+  for (std::uint32_t block = 0; count < versioned_blocks_.size(); ++block) {
+    if (is_versioned(blocks_[block])) versioned_blocks_[count++] = block;
   }
 }
 

@@ -21,9 +21,9 @@ struct Cover {
 
 // Rows of one kind. The first lane of a row tells an occupant of its slot from the next.
 struct Sheet {
-  enum class Holds : std::uint8_t { players, inputs, entities, secrets };
+  enum class Holds : std::uint8_t { players, inputs, entities, secrets, consensus };
 
-  enum EntityLane : std::uint8_t { generation_lane, label_lane, control_lane };
+  enum EntityLane : std::uint8_t { generation_lane, label_lane, control_lane, header_lanes };
   // Each holds a tick's low bits, plus one.
   enum PlayerLane : std::uint8_t { joined_lane, left_lane };
 
@@ -42,6 +42,8 @@ struct Sheet {
 
   [[nodiscard]] std::uint32_t lanes() const { return static_cast<std::uint32_t>(columns.size()); }
   [[nodiscard]] bool is_of_entities() const { return holds >= Holds::entities; }
+  // Its rows start with all of an entity's slot.
+  [[nodiscard]] bool has_header() const { return is_of_entities() && holds != Holds::secrets; }
   [[nodiscard]] std::uint32_t block_slots() const { return 1U << block_shift; }
   [[nodiscard]] std::uint32_t blocks_for(std::uint32_t used_slots) const {
     return (used_slots + block_slots() - 1) >> block_shift;
@@ -55,8 +57,9 @@ struct Sheet {
 
   void pack(const retcon_slot& slot, std::uint32_t index, const std::byte* entity,
             std::uint32_t* row) const;
-  // Only for Holds::entities. The controller is as sent, so it may be no player.
-  [[nodiscard]] retcon_slot slot_of(const std::uint32_t* row, std::uint32_t index) const;
+  // Only if it has a header. A controller that is not among `players` is read as none.
+  [[nodiscard]] retcon_slot slot_of(const std::uint32_t* row, std::uint32_t index,
+                                    int players = RETCON_MAX_CLIENTS) const;
 
   Holds holds;
   std::uint32_t type;
@@ -66,6 +69,7 @@ struct Sheet {
   std::uint32_t first_row;  // among the rows of all sheets
   std::span<Column> columns;
   std::span<Group> groups;
+  bool is_versioned;  // a version of the consensus fields needs all its blocks
 };
 
 struct Block {
@@ -79,8 +83,8 @@ struct Block {
   std::size_t first_word;  // in a frame
 };
 
-// The players and their inputs come first, then for each type its entities and what only their
-// controllers see.
+// The players and their inputs come first, then each type's consensus fields, then for each type
+// its entities and what only their controllers see.
 class Sheets {
  public:
   // A block fits in a packet whatever it holds.
@@ -93,9 +97,17 @@ class Sheets {
   [[nodiscard]] const Sheet& players() const { return sheets_[0]; }
   // Of those who drive something that all predict. It has no slots if no type is such.
   [[nodiscard]] const Sheet& inputs() const { return sheets_[1]; }
-  [[nodiscard]] const Sheet& entities(std::uint32_t type) const { return sheets_[2 + 2 * type]; }
-  // It has no slots if the type has no such field.
-  [[nodiscard]] const Sheet& secrets(std::uint32_t type) const { return sheets_[3 + 2 * type]; }
+  [[nodiscard]] const Sheet& entities(std::uint32_t type) const {
+    return sheets_[2 + types_ + 2 * type];
+  }
+  // These two have no slots if the type has no such field.
+  [[nodiscard]] const Sheet& secrets(std::uint32_t type) const {
+    return sheets_[3 + types_ + 2 * type];
+  }
+  [[nodiscard]] const Sheet& consensus(std::uint32_t type) const { return sheets_[2 + type]; }
+  [[nodiscard]] std::span<const std::uint32_t> versioned_blocks() const {
+    return versioned_blocks_;
+  }
 
   [[nodiscard]] const Block& block(std::uint32_t number) const { return blocks_[number]; }
   [[nodiscard]] std::uint32_t blocks() const { return block_count_; }
@@ -104,8 +116,11 @@ class Sheets {
 
  private:
   void place(Sheet& sheet);
+  void list_versioned_blocks(Memory& memory);
 
+  std::uint32_t types_;
   std::span<Sheet> sheets_;
+  std::span<std::uint32_t> versioned_blocks_;
   std::span<Block> blocks_;
   std::uint32_t block_count_ = 0;
   std::uint32_t rows_ = 0;

@@ -105,7 +105,7 @@ void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) 
     const std::uint32_t* row = captures_.frames().row(snapshot, sheet, where.first_slot + bit);
     const std::int64_t age = snapshot - entry.sent;
     if (age <= max_baseline_age && IdSet(feed.acked(block)).has(static_cast<int>(age)))
-      entry.doubt = 0;
+      entry = {entry.sent, entry.wrong};
     // A new entity is as wrong as the worst of the rest.
     float error =
         row[0] != sent[0] ? std::max(1.0F, budget.largest_error_) : error_of(sheet, row, sent);
@@ -116,12 +116,14 @@ void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) 
     }
     // Its baselines are gone, as after an outage. Once it is sent again it can rest, and be drawn.
     if (error == 0 && entry.doubt == 0) error = static_cast<float>(least_error);
-    if (entry.sent < feed.newest_acked() || age > max_baseline_age) error += entry.doubt;
+    const bool seems_lost = entry.sent < feed.newest_acked() || age > max_baseline_age;
+    if (seems_lost) error += entry.doubt;
 
     if (error == 0 || entry.wrong < 0) entry.wrong = error > 0 ? snapshot - 1 : -1;
     const auto waited = static_cast<float>(snapshot - entry.wrong);
     const float overdue = waited * waited / (patience_snapshots_ * patience_snapshots_);
-    const bool is_vital = IdSet(vital_[block]).has(bit);
+    const bool is_new = is_awaited(sheet, row, sent);
+    const bool is_vital = IdSet(vital_[block]).has(bit) || is_new || (entry.awaited && seems_lost);
     vital_count_ += is_vital ? 1 : 0;
     candidates_[count_++] = {
         is_vital ? vital_score : error * waited * waited * (1 + overdue * overdue), error, block,
@@ -136,6 +138,13 @@ void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) 
                      (cover.known & vital_[block]) != 0 ||
                      where.sheet->holds != Sheet::Holds::entities ||
                      schema_.types()[sheet.type].rules.predicted_spawns;
+}
+
+bool Triage::is_awaited(const Sheet& sheet, const std::uint32_t* row,
+                        const std::uint32_t* sent) const {
+  return sheet.holds == Sheet::Holds::entities &&
+         captures_.sheets().consensus(sheet.type).slots > 0 &&
+         !std::equal(row, row + Sheet::header_lanes, sent);
 }
 
 float Triage::error_of(const Sheet& sheet, const std::uint32_t* row,
@@ -158,11 +167,15 @@ void Triage::send(const Candidate& candidate, const Feed& feed, Budget& budget) 
   feed.own_cover(feed.current(), candidate.block).known |= sheet.bit_of(candidate.slot);
   has_news_[candidate.block] = true;
   const std::size_t offset = std::size_t{sheet.lanes()} * (candidate.slot - where.first_slot);
-  std::copy_n(captures_.frames().rows(feed.current(), candidate.block) + offset, sheet.lanes(),
-              &budget.sent_rows_[where.first_word + offset]);
+  const std::uint32_t* row = captures_.frames().rows(feed.current(), candidate.block) + offset;
+  std::uint32_t* sent = &budget.sent_rows_[where.first_word + offset];
   Budget::Entry& entry = budget.entries_[sheet.first_row + candidate.slot];
   // A mere repeat leaves the earlier sending to be acknowledged.
-  if (candidate.error > 0) entry = {feed.current(), -1, std::max(entry.doubt, candidate.error)};
+  if (candidate.error > 0) {
+    entry = {feed.current(), -1, std::max(entry.doubt, candidate.error),
+             entry.awaited || is_awaited(sheet, row, sent)};
+  }
+  std::copy_n(row, sheet.lanes(), sent);
 }
 
 }  // namespace retcon::core

@@ -26,6 +26,9 @@ class Triage {
   };
 
   void weigh_block(std::uint32_t block, const Feed& feed, Budget& budget);
+  // It has a new occupant or controller, which a version of the consensus fields waits for.
+  [[nodiscard]] bool is_awaited(const Sheet& sheet, const std::uint32_t* row,
+                                const std::uint32_t* sent) const;
   [[nodiscard]] float error_of(const Sheet& sheet, const std::uint32_t* row,
                                const std::uint32_t* sent) const;
   void send(const Candidate& candidate, const Feed& feed, Budget& budget);

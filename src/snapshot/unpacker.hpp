@@ -27,6 +27,12 @@ class Unpacker {
     const Held& held = held_[frames_.entry(snapshot, block)];
     return held.snapshot == snapshot ? held.cover : Cover{~SlotMask{0}, 0};
   }
+  // Null unless that snapshot has brought a row for the slot.
+  [[nodiscard]] const std::uint32_t* known_row(std::int64_t snapshot, const Sheet& sheet,
+                                               std::uint32_t slot) const {
+    const bool is_known = (cover(snapshot, sheet.block_of(slot)).known & sheet.bit_of(slot)) != 0;
+    return is_known ? frames_.row(snapshot, sheet, slot) : nullptr;
+  }
   // The packet that brought it, or -1.
   [[nodiscard]] std::int64_t carrier(std::int64_t snapshot, std::uint32_t block) const {
     const Held& held = held_[frames_.entry(snapshot, block)];

@@ -82,7 +82,7 @@ class Timeline {
   [[nodiscard]] const Source& source() const { return source_; }
 
   void add_to(retcon_stats& stats, bool running) const {
-    stats.tick = limits_.start_tick + head_;
+    stats.tick = stats.consensus_tick = limits_.start_tick + head_;
     stats.view_held = view_held_;
     stats.rollbacks = rollbacks_;
     stats.resimulated_ticks = resimulated_ticks_;

@@ -112,7 +112,26 @@ Playback::Drawn Playback::draw(std::uint32_t type, std::uint32_t slot, const Tab
   if (occupant.controller >= replica_.world().layout->players())
     occupant.controller = RETCON_NO_PLAYER;
   if (described.has(RETCON_FIELD_CONTROLLER_ONLY)) add_secrets(type, slot, occupant.entity, out);
+  if (described.has(RETCON_FIELD_CONSENSUS) && !add_consensus(type, slot, last, occupant, out))
+    drawn.sample = {};
   return drawn;
+}
+
+bool Playback::add_consensus(std::uint32_t type, std::uint32_t slot, const Table* last,
+                             retcon_slot& occupant, std::byte* out) const {
+  const Table received = replica_.world().table(type);
+  const retcon_slot& known = received.slots[slot];
+  // The slot of one that has gone holds its last values, until another takes it.
+  const bool is_known = known.entity == occupant.entity ||
+                        (known.entity == 0 && known.generation == occupant.generation);
+  if (!is_known && (last == nullptr || last->slots[slot].entity != occupant.entity)) return false;
+  const Table& from = is_known ? received : *last;
+  occupant.controller = from.slots[slot].controller;
+  occupant.delegated = from.slots[slot].delegated;
+  for (const Schema::Field& field : schema_.types()[type].fields) {
+    if (field.is(RETCON_FIELD_CONSENSUS)) field.copy(from.at(slot), out);
+  }
+  return true;
 }
 
 void Playback::add_secrets(std::uint32_t type, std::uint32_t slot, retcon_entity entity,

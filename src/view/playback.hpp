@@ -46,6 +46,9 @@ class Playback {
  private:
   [[nodiscard]] Keys find(std::uint32_t type, std::uint32_t slot, const PacketSet::Earlier* then,
                           const Glance& glance, std::int64_t& oldest_packet) const;
+  // Returns false if no version has had that entity, so that it cannot be shown.
+  bool add_consensus(std::uint32_t type, std::uint32_t slot, const Table* last,
+                     retcon_slot& occupant, std::byte* out) const;
   void add_secrets(std::uint32_t type, std::uint32_t slot, retcon_entity entity,
                    std::byte* out) const;
 
