@@ -19,6 +19,7 @@ retcon_add_library(retcon
   schema/field_codec.cpp
   schema/fingerprint.cpp
   schema/input_layout.cpp
+  schema/payloads.cpp
   schema/rules.cpp
   schema/schema.cpp
   link/congestion.cpp
@@ -70,6 +71,15 @@ retcon_add_library(retcon
   rewind/slips.cpp
   rewind/umpire.cpp
   rewind/volley.cpp
+  effects/herald.cpp
+  effects/ledger.cpp
+  effects/tidings.cpp
+  requests/clerk.cpp
+  requests/docket.cpp
+  requests/outbox.cpp
+  requests/petitioner.cpp
+  requests/pipeline.cpp
+  requests/riders.cpp
   match/client.cpp
   match/client_shots.cpp
   match/client_ticks.cpp
@@ -77,6 +87,7 @@ retcon_add_library(retcon
   match/create.cpp
   match/match.cpp
   match/match_life.cpp
+  match/match_requests.cpp
   match/match_traffic.cpp
   match/match_view.cpp
   match/peer.cpp
@@ -92,9 +103,11 @@ retcon_add_library(retcon
   match/stepper.cpp
   match/switchboard.cpp
   abi/collision_abi.cpp
+  abi/effects_abi.cpp
   abi/hits_abi.cpp
   abi/match_abi.cpp
   abi/motion_abi.cpp
+  abi/requests_abi.cpp
   abi/world_abi.cpp)
 set_target_properties(retcon_retcon PROPERTIES OUTPUT_NAME retcon)
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)

@@ -24,6 +24,12 @@ struct Mixer {
   std::uint64_t state;
 };
 
+// An effect of that policy. Those with different states are different effects.
+template <retcon::Policy>
+struct Echo {
+  std::uint64_t state;
+};
+
 inline constexpr retcon::Tick never = std::numeric_limits<retcon::Tick>::max();
 
 // Planted faults, for trying out the tools that find them.
@@ -51,7 +57,28 @@ inline std::uint64_t xor_of(const retcon::View& view) {
   return state;
 }
 
+// The state that an effect was emitted with.
+inline std::uint64_t payload_of(const retcon::Effect& effect) {
+  using enum retcon::Policy;
+  if (const auto* echo = effect.as<Echo<cancellable>>()) return echo->state;
+  if (const auto* echo = effect.as<Echo<run_out>>()) return echo->state;
+  return effect.as<Echo<confirmed>>()->state;
+}
+
 namespace detail {
+
+inline void emit_echo(retcon::World& world, std::uint64_t state, retcon::Cause cause = {}) {
+  using enum retcon::Policy;
+  if (state % 16 == 0) world.emit(Echo<cancellable>{state}, cause);
+  if (state % 16 == 1) world.emit(Echo<run_out>{state}, cause);
+  if (state % 16 == 2) world.emit(Echo<confirmed>{state}, cause);
+}
+
+template <retcon::Policy Which, class Input>
+void declare_echo(retcon::Game<Input>& game, const char* name) {
+  game.template effect<Echo<Which>>(name, {.policy = Which},
+                                    retcon::field("state", &Echo<Which>::state));
+}
 
 inline std::uint64_t with_faults(std::uint64_t state, retcon::Tick tick, const Faults& faults,
                                  std::uint64_t& unsaved_counter) {
@@ -71,6 +98,7 @@ void declare_shared_mixer(retcon::Game<Input>& game, Faults faults) {
       if (step.present(player)) state = mix(state ^ value_of(step.input(player)));
     }
     mixer.state = with_faults(state, step.tick(), faults, unsaved_counter);
+    emit_echo(world, mixer.state);
   });
 }
 
@@ -92,12 +120,16 @@ void declare_own_mixers(retcon::Game<Input>& game, Faults faults) {
       const std::uint64_t input = value_of(step.input(mixer.controller()));
       const std::uint64_t state = mix(mix(mixer->state ^ step.tick()) ^ input);
       mixer->state = with_faults(state, step.tick(), faults, unsaved_counter);
+      emit_echo(world, mixer->state, {.player = mixer.controller()});
     }
   });
 }
 
 template <class Input>
 void declare_rules(retcon::Game<Input>& game, Faults faults, retcon::Mode mode) {
+  declare_echo<retcon::Policy::cancellable>(game, "cancellable");
+  declare_echo<retcon::Policy::run_out>(game, "run-out");
+  declare_echo<retcon::Policy::confirmed>(game, "confirmed");
   if (mode == retcon::Mode::server) {
     declare_own_mixers(game, faults);
   } else {

@@ -11,7 +11,7 @@ using retcon::core::read_sized;
 using retcon::core::Referee;
 using retcon::core::write_sized;
 
-Referee& referee_of(const retcon_world* world) { return world->layout->referee(); }
+Referee& referee_of(const retcon_world* world) { return world->layout->services().referee; }
 
 // A relay has no world, so there is nothing to ask.
 bool lacks_world(const retcon_world* world, retcon_receipt* receipt) {

@@ -1,16 +1,18 @@
 #include <cinttypes>
 
+#include "abi/handles.hpp"
 #include "base/sized_struct.hpp"
-#include "match/match.hpp"
 #include "retcon/retcon.h"
 #include "schema/check_game.hpp"
 
 namespace {
 
 using retcon::core::fail;
+using retcon::core::invalid;
 using retcon::core::Match;
 using retcon::core::Message;
 using retcon::core::read_sized;
+using retcon::core::unwrap;
 using retcon::core::write_sized;
 
 // The structs' sizes in their first release: no caller's can be smaller.
@@ -19,13 +21,6 @@ constexpr std::size_t first_game_size =
 constexpr std::size_t first_options_size =
     offsetof(retcon_options, congestion_control) + sizeof(bool);
 constexpr std::size_t first_shot_size = offsetof(retcon_shot, earlier_ms) + sizeof(double);
-
-Match& unwrap(retcon_match* match) { return *reinterpret_cast<Match*>(match); }
-const Match& unwrap(const retcon_match* match) { return *reinterpret_cast<const Match*>(match); }
-
-[[gnu::cold]] retcon_status invalid(retcon_error* error, const char* message) {
-  return fail(error, RETCON_INVALID_ARGUMENT, Message("%s", message));
-}
 
 }  // namespace
 

@@ -22,6 +22,7 @@ struct Cell {
   bool first = false;
   bool last = false;
   std::array<std::uint8_t, capacity> bytes{};
+  bool owes_repeat = false;
 };
 
 template <class Stream, class Value>

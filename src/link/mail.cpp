@@ -5,9 +5,8 @@
 namespace retcon::core {
 namespace {
 
-// Enough to tell apart the cells of the largest buffer, ahead and behind.
-constexpr int cell_number_bits = 20;
-constexpr int max_entry_bits = 2 + cell_number_bits + Cell::max_bits;
+constexpr int cell_number_bits = Mail::cell_number_bits;
+constexpr int extent_bits = 8;
 
 // A list of cells, in which one that follows the one before it needs no number.
 class CellList {
@@ -121,6 +120,19 @@ bool Mail::read(BitReader& reader) {
          reliable;
 }
 
+void Mail::write_extent(BitWriter& writer) const {
+  const std::int64_t untaken = marks_.posted - marks_.freed;
+  writer.flag(untaken > 0);
+  if (untaken == 0) return;
+  writer.flag(untaken < 1 << extent_bits);
+  if (untaken < 1 << extent_bits) writer.field(marks_.posted, extent_bits);
+}
+
+bool Mail::read_has_all(BitReader& reader) const {
+  if (reader.read(1) == 0) return true;
+  return reader.read(1) != 0 && reader.read(extent_bits) == (marks_.taken & low_bits(extent_bits));
+}
+
 void Mail::write_report(BitWriter& writer) {
   marks_.owes_news = false;
   writer.flag(marks_.owes_report);
@@ -155,13 +167,17 @@ void Mail::read_report(BitReader& reader) {
 
 void Mail::write_reliable(BitWriter& writer, int reserve_bits, Micros now_us, Micros patience_us) {
   CellList list(writer);
-  if (now_us >= marks_.due_us) {
+  if (std::exchange(marks_.owes_repeat, false) || now_us >= marks_.due_us) {
     marks_.due_us = never;
     const std::int64_t end = std::min(marks_.posted, marks_.delivered + Receipts::window);
     for (std::int64_t number = marks_.delivered; number < end; ++number) {
       Cell& cell = out_.at(number);
-      if (now_us >= cell.due_us && writer.room() >= reserve_bits) {
+      const bool is_due = now_us >= cell.due_us;
+      const bool repeats = std::exchange(cell.owes_repeat, false) && cell.due_us != never;
+      if ((is_due || repeats) && writer.room() >= reserve_bits) {
         list.add(cell);
+        cell.owes_repeat = is_due && is_eager_;
+        marks_.owes_repeat = marks_.owes_repeat || cell.owes_repeat;
         cell.due_us = now_us + patience_us;
       }
       marks_.due_us = std::min(marks_.due_us, cell.due_us);

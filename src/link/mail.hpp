@@ -17,6 +17,10 @@ class Mail {
   // An unreliable message that is any larger would seldom arrive whole.
   static constexpr std::size_t max_loose_bytes = 1 << 16;
 
+  // Enough to tell apart the cells of the largest buffer, ahead and behind.
+  static constexpr int cell_number_bits = 20;
+  static constexpr int max_entry_bits = 2 + cell_number_bits + Cell::max_bits;
+
   // What one end sends, the other has the same room for.
   struct Buffers {
     std::size_t out_bytes;
@@ -48,6 +52,13 @@ class Mail {
     return marks_.delivered >= marks_.last_awaited;
   }
 
+  // For what is wanted soon: each reliable cell goes in the next packet too, unasked.
+  void set_eager(bool eager) { is_eager_ = eager; }
+  // Tells the other end whether it has taken all that has been posted, if that takes few bits.
+  void write_extent(BitWriter& writer) const;
+  // To be read after the cells of the same packet have been taken.
+  [[nodiscard]] bool read_has_all(BitReader& reader) const;
+
   // Cells take up to about `room_bits`, and are sent again after `patience_us`.
   void write(BitWriter& writer, int room_bits, Micros now_us, Micros patience_us);
   // Returns whether any cell came.
@@ -69,6 +80,7 @@ class Mail {
     std::int64_t searched = 0;  // from `taken` up to here, no message ends
     std::int64_t loose_newest = -1;
     std::int64_t loose_unsearched = 0;  // no whole message starts before
+    bool owes_repeat = false;
     bool owes_report = false;
     bool owes_news = false;
     Receipts receipts;
@@ -82,6 +94,7 @@ class Mail {
   void keep_loose(const Cell& cell);
 
   Marks marks_;
+  bool is_eager_ = false;
   CellRing out_;
   CellRing in_;
   CellRing loose_out_;

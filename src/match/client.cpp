@@ -15,7 +15,7 @@ Client::Client(const retcon_game& game, const retcon_options& options, Memory& m
       prediction_(schema_, replica_, selection_, attendance_, fields_,
                   std::min(2 * config_.snapshot_every_ticks, config_.max_prediction_ticks / 4),
                   memory),
-      timeline_(game, entity_layout_, limits(), prediction_, events_, memory),
+      timeline_(game, entity_layout_, limits(), prediction_, ledger_, events_, memory),
       post_(config_, schema_, memory),
       playback_(game, schema_, replica_, sampler_, config_.snapshot_every_ticks, memory),
       sight_logs_(take_sight_logs(memory)),
@@ -23,10 +23,15 @@ Client::Client(const retcon_game& game, const retcon_options& options, Memory& m
       recollection_(schema_, playback_, seats_.players_at(config_.self), sight_logs_,
                     grace_ticks()),
       receipt_bytes_(memory.take<std::uint8_t>(post_.receipts.buffer_bytes())),
+      tidings_(schema_, seats_, config_.self, replica_, selection_, playback_, screen_, ledger_,
+               post_.effects, memory),
+      petitioner_(schema_, config_.players, !local_.tracks().empty(), replica_, selection_,
+                  prediction_, docket_, outbox_, memory),
       frame_us_(config_.tick_us),
       steering_(config_.tick_rate) {
   playback_.end_at(config_.end_tick);
   screen_.attach(playback_);
+  attach(petitioner_);
   referee_.attach(recollection_);
 }
 
@@ -83,11 +88,13 @@ Micros Client::send_interval_us(const Channel& /*channel*/) const {
 }
 
 Cargo::Verdict Client::read(Channel& /*channel*/, const Packet& /*packet*/, BitReader& reader,
-                            std::int64_t sequence, bool /*is_newest*/) {
+                            std::int64_t sequence, bool is_newest) {
   const Bulletin bulletin = read_bulletin(reader, bulletin_.snapshot, config_.snapshot_every_ticks);
   reader.require(bulletin.tick <= config_.end_tick);
   if (reader.ok()) input_sender_.read_report(reader, bulletin.tick, steering_);
+  if (reader.ok()) petitioner_.read(reader, is_newest, bulletin.tick);
   if (reader.ok()) read_mail(reader, post_);
+  if (!schema_.effects().empty()) read_effects(reader, bulletin);
   if (schema_.has_shots()) take_receipts();
   const bool has_blocks = reader.read(1) != 0;
   reader.require(bulletin.started || !has_blocks);
@@ -112,6 +119,14 @@ Cargo::Verdict Client::read(Channel& /*channel*/, const Packet& /*packet*/, BitR
   return Verdict::read;
 }
 
+void Client::read_effects(BitReader& reader, const Bulletin& bulletin) {
+  tidings_.take(post_.effects);
+  if (!post_.effects.read_has_all(reader) || !reader.ok()) return;
+  // They are posted with each snapshot.
+  tidings_.hear_all_before(bulletin.tick -
+                           (bulletin.over ? 0 : bulletin.tick % config_.snapshot_every_ticks));
+}
+
 void Client::hear_bulletin(const Bulletin& bulletin) {
   if (!bulletin.started) return;
   if (!bulletin_.started || bulletin.tick > bulletin_.tick) {
@@ -134,11 +149,15 @@ void Client::hear_bulletin(const Bulletin& bulletin) {
 void Client::write(Channel& channel, BitWriter& writer) {
   const bool is_for_mail = !std::exchange(has_news_, false) && post_.wants_packet(now_us());
   write_receipts(writer);
+  petitioner_.write(writer);
   const int reserve_bits = input_sender_.least_room_bits();
   if (schema_.has_aiming()) write_volley(writer, writer.room() - reserve_bits, is_for_mail);
   const int spare_bits = writer.room() - reserve_bits;
+  // On a congested link, a large packet would hold up the inputs behind it.
   write_mail(writer, post_, channel,
-             is_for_mail ? spare_bits : std::min(spare_bits, passenger_bits), is_for_mail);
+             is_for_mail && !channel.congestion.limits() ? spare_bits
+                                                         : std::min(spare_bits, passenger_bits),
+             is_for_mail);
   claim_sender_.write(writer, writer.room() - reserve_bits, schema_, replica_.world(),
                       is_for_mail ? std::span<const Place>() : selection_.delegated(),
                       timeline_.head());

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "effects/tidings.hpp"
 #include "match/served.hpp"
 #include "predict/delegation.hpp"
 #include "predict/prediction.hpp"
 #include "replicate/input_uplink.hpp"
+#include "requests/petitioner.hpp"
 #include "rewind/recollection.hpp"
 #include "snapshot/bulletin.hpp"
 
@@ -33,6 +35,7 @@ class Client final : public Served {
   void compose(Channel& /*channel*/, Packet& /*packet*/, bool /*report_due*/) override {}
   Verdict read(Channel& channel, const Packet& packet, BitReader& reader, std::int64_t sequence,
                bool is_newest) override;
+  void read_effects(BitReader& reader, const Bulletin& bulletin);
   void hear_bulletin(const Bulletin& bulletin);
   void write(Channel& channel, BitWriter& writer) override;
   void write_receipts(BitWriter& writer);
@@ -40,7 +43,7 @@ class Client final : public Served {
   [[nodiscard]] Post& post_of(std::size_t /*channel*/) override { return post_; }
 
   [[nodiscard]] bool has_mail_to_deliver() override {
-    return !shots_.all_answered() || Served::has_mail_to_deliver();
+    return !shots_.all_answered() || petitioner_.awaits_answers() || Served::has_mail_to_deliver();
   }
 
   // ---- Shooting: client_shots.cpp ----
@@ -64,6 +67,9 @@ class Client final : public Served {
   const retcon_task* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override;
   [[nodiscard]] Head head() const override;
+  [[nodiscard]] std::optional<Ledger::Clock> effect_clock() const override {
+    return effect_clock_of(timeline_);
+  }
   [[nodiscard]] int chosen_delay() const override;
   // How far past the server's last word an input must be, to reach it in time.
   [[nodiscard]] Tick lead_ticks() const;
@@ -87,6 +93,8 @@ class Client final : public Served {
   ShotSender shots_;
   Recollection recollection_;
   std::span<std::uint8_t> receipt_bytes_;
+  Tidings tidings_;
+  Petitioner petitioner_;
 
   Bulletin bulletin_;  // the newest
   Micros bulletin_us_ = 0;

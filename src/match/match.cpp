@@ -8,22 +8,27 @@ namespace retcon::core {
 Match::Match(const retcon_game& game, const retcon_options& options, Memory& memory)
     : config_(options),
       game_(game),
-      layout_(game),
+      layout_(game, !config_.served),
       schema_(game, config_.setting(), memory),
       events_(config_.start_tick, config_.players, memory),
       referee_(game, schema_, config_.start_tick, config_.most_receipts(), events_, memory),
-      entity_layout_(game, config_.players, referee_, memory),
+      entity_layout_(game, config_.players,
+                     config_.is_client() ? 0 : Docket::words_per_player(schema_),
+                     {referee_, ledger_, docket_}, memory),
       seats_(options, memory),
       fields_(schema_, config_.tick_rate, events_, memory),
       inputs_(layout_, config_.seating.players, config_.backlog_ticks, memory),
       local_(game, schema_, fields_, inputs_, config_.local_players(),
              seats_.players_at(config_.self), config_.start_tick, config_.end_tick),
+      ledger_(schema_, seats_, config_.self, config_.start_tick, config_.max_effects, fields_,
+              events_, memory),
+      docket_(schema_, config_.players, memory),
+      outbox_(schema_, local_, config_.start_tick, memory),
       board_(config_, config_.terms(game), inputs_, memory),
-      screen_(game, schema_, entity_layout_, config_.served,
-              config_.served && config_.self != RETCON_SERVER, memory),
+      screen_(game, schema_, entity_layout_, config_.served, config_.is_client(), memory),
       memory_(memory),
       clock_(config_.tick_us),
-      is_observed_(schema_.has_shots() || schema_.rewinds()),
+      is_observed_(schema_.has_shots() || schema_.rewinds() || !schema_.requests().empty()),
       send_cursor_(board_.channels().size()) {
   if (config_.input_delay_ticks == RETCON_AUTO) automatic_ = local_.tracks();
   for (const int track : local_.tracks() - automatic_)
@@ -71,6 +76,7 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
   }
   advance_clock(host_us);
   send_cursor_ = 0;
+  ledger_.look_again();
   if (now_us() >= supervise_us_) watch();
 
   if (phase_ != RETCON_PHASE_RUNNING || !begin_ticks()) return RETCON_OK;
@@ -91,19 +97,22 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
 const retcon_task* Match::next_task() {
   if (!ticks_pending_ || busy_) return nullptr;
   busy_ = true;
-  const retcon_task* task = run_ticks();
-  if (is_observed_) observe(task);
+  const retcon_task* task = is_observed_ ? next_observed_task() : run_ticks();
   busy_ = false;
   ticks_pending_ = task != nullptr;
   return task;
 }
 
 void Match::carry_out_observed() {
-  while (const retcon_task* task = run_ticks()) {
-    observe(task);
-    carry_out(*task);
-  }
-  observe(nullptr);
+  while (const retcon_task* task = next_observed_task()) carry_out(*task);
+}
+
+const retcon_task* Match::next_observed_task() {
+  // Before the state is saved, as the cooldowns are part of it.
+  if (!docket_.empty()) counter_->close(*stepped_);
+  const retcon_task* task = run_ticks();
+  observe(task);
+  return task;
 }
 
 void Match::carry_out(const retcon_task& task) const {
@@ -220,6 +229,7 @@ retcon_stats Match::stats() const {
   stats.repeated_packets = counts.repeated_packets;
   stats.ignored_inputs = counts.ignored_inputs;
   stats.lost_receipts = referee_.receipts().lost();
+  stats.lost_effects = ledger_.lost();
   stats.lost_events = events_.lost();
   stats.memory_bytes = static_cast<std::int64_t>(memory_.requested_bytes());
   return stats;

@@ -5,10 +5,12 @@
 
 #include "base/event_queue.hpp"
 #include "base/seats.hpp"
+#include "effects/ledger.hpp"
 #include "match/config.hpp"
 #include "match/switchboard.hpp"
 #include "pacing/awake_clock.hpp"
 #include "pacing/countdown.hpp"
+#include "requests/counter.hpp"
 #include "rewind/referee.hpp"
 #include "timeline/local_inputs.hpp"
 #include "view/screen.hpp"
@@ -43,12 +45,19 @@ class Match {
   retcon_status set_input(int player, const void* input, std::size_t size, retcon_error* error);
   retcon_status set_input_delay(int player, int ticks, retcon_error* error);
 
-  // ---- Drawing and shooting: match_view.cpp ----
+  // ---- Requests: match_requests.cpp ----
+  retcon_status request(int player, std::uint32_t type, const void* data, retcon_entity target,
+                        retcon_request_id* id, retcon_error* error);
+  bool readiness(int player, std::uint32_t type, retcon_readiness& readiness) const;
+  [[nodiscard]] Outbox& outbox() { return outbox_; }
+
+  // ---- Drawing, shooting and effects: match_view.cpp ----
   const World* view();
   retcon_view_time view_time(std::uint32_t type);
   bool appearance(retcon_entity entity, retcon_appearance& appearance);
   void set_aids(bool prediction, bool smoothing) { screen_.set_aids(prediction, smoothing); }
   const retcon_receipt* next_receipt();
+  const retcon_effect* next_effect();
 
   // These are refused, but for the roles that they are meant for.
   virtual void* edit(std::uint32_t /*type*/, retcon_entity /*entity*/) { return nullptr; }
@@ -105,6 +114,8 @@ class Match {
     bool is_replaying = false;
   };
   [[nodiscard]] virtual Head head() const { return {}; }
+  // Empty while a replay is part-way.
+  [[nodiscard]] virtual std::optional<Ledger::Clock> effect_clock() const { return {}; }
   // An input has been set, in a game whose inputs carry sights.
   virtual void note_input(int /*track*/, const void* /*input*/) {}
   // For a player whose input delay is left to Retcon; RETCON_AUTO if it is too early to say.
@@ -146,6 +157,14 @@ class Match {
   void prepare_to_aim();
   [[nodiscard]] Fine stepped_time() const;
 
+  template <class Line>
+  [[nodiscard]] std::optional<Ledger::Clock> effect_clock_of(const Line& timeline) const {
+    const bool is_over = phase_ > RETCON_PHASE_RUNNING;
+    if (timeline.replaying() && !is_over) return {};
+    return Ledger::Clock{timeline.head(), timeline.final(), is_over};
+  }
+  void attach(Counter& counter);
+
   void set_up_world(World& world);
   [[nodiscard]] retcon_status refuse_remote(int player, retcon_error* error) const;
   void change_delay(int track, int ticks);
@@ -171,6 +190,9 @@ class Match {
   FieldLog fields_;
   InputTable inputs_;
   LocalInputs local_;
+  Ledger ledger_;
+  Docket docket_;
+  Outbox outbox_;
   IdSet automatic_;  // the tracks whose delay is left to Retcon
   Countdown countdown_;
   bool has_news_ = false;  // until this update's packets are out
@@ -182,7 +204,9 @@ class Match {
   void advance_clock(Micros host_us);
   void carry_out(const retcon_task& task) const;
   [[gnu::noinline]] void carry_out_observed();
-  // Shows the screen and the referee each task, and then null.
+  const retcon_task* next_observed_task();
+  void end_final_requests();
+  // Shows the screen, the referee and the counter each task, and then null.
   void observe(const retcon_task* task);
   void compose_frame();
   [[gnu::noinline]] void watch();
@@ -207,11 +231,13 @@ class Match {
 
   Memory memory_;
   AwakeClock clock_;
+  Counter* counter_ = nullptr;  // null in a game without requests
+  World* stepped_ = nullptr;
   retcon_phase phase_ = RETCON_PHASE_CONNECTING;
   bool clock_started_ = false;
   bool busy_ = false;  // the game is in one of its callbacks
   bool ticks_pending_ = false;
-  // A game that neither draws views nor shoots pays one test for each update.
+  // A game that has no views, shots or requests pays one test for each update.
   bool is_observed_;
   bool is_drawn_ = false;
   bool has_frame_ = false;  // of the last update

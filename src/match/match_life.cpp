@@ -123,7 +123,7 @@ void Match::give_up_connecting() {
     missing = Message("%s%s%s", missing.c_str(), missing.empty() ? "" : ", ",
                       name_of(channel.machine).c_str());
   }
-  const bool is_client = config_.served && !serves();
+  const bool is_client = config_.is_client();
   const Message hint =
       is_client ? Message("it is not there, or another client is machine %d", config_.self)
                 : board_.misdirected();
@@ -191,6 +191,8 @@ void Match::end(retcon_phase phase, const Message& cause) {
   if (phase_ > RETCON_PHASE_RUNNING) return;
   phase_ = phase;
   ended_us_ = now_us();
+  if (counter_ != nullptr) end_final_requests();
+  outbox_.end_all(std::min(inputs_.final(), config_.end_tick));
   events_.raise({.kind = RETCON_EVENT_ENDED,
                  .tick = std::min(inputs_.final(), config_.end_tick),
                  .value = phase},

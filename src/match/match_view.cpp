@@ -1,4 +1,4 @@
-// What a match shows its game: frames, and the receipts of shots.
+// What a match shows its game: frames, effects, and the receipts of shots.
 #include "match/match.hpp"
 
 namespace retcon::core {
@@ -17,6 +17,7 @@ void Match::observe(const retcon_task* task) {
     if (is_drawn_ && !at.is_replaying)
       screen_.glide().see_head(*state(), at.tick, at.share, now_us());
     has_frame_ = false;
+    if (counter_ != nullptr) end_final_requests();
     return;
   }
   const Tick tick = task->tick - config_.start_tick;
@@ -25,6 +26,8 @@ void Match::observe(const retcon_task* task) {
   if (!is_step) return;
   if (!config_.served) referee_.receipts().withdraw(task->tick);
   if (is_drawn_) screen_.glide().see(*task->world, tick);
+  stepped_ = task->world;
+  if (counter_ != nullptr) counter_->open(*stepped_, *task->step, task->replay);
 }
 
 void Match::compose_frame() {
@@ -71,6 +74,12 @@ bool Match::appearance(retcon_entity entity, retcon_appearance& appearance) {
   appearance = world == &screen_.world() ? screen_.appearance(type_of(entity), slot)
                                          : retcon_appearance{.motion = unknown};
   return true;
+}
+
+const retcon_effect* Match::next_effect() {
+  if (ledger_.is_idle() || busy_ || ticks_pending_) return nullptr;
+  const std::optional clock = effect_clock();
+  return clock ? ledger_.next(*clock) : nullptr;
 }
 
 const retcon_receipt* Match::next_receipt() {

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "effects/batch.hpp"
+
 namespace retcon::core {
 namespace {
 
@@ -10,17 +12,19 @@ Mail::Buffers message_buffers(const Config& config) {
   return {bytes, bytes, bytes};
 }
 
-// For a whole window of shots that hit, at three cells each.
-Mail::Buffers receipt_buffers(const Config& config, const Schema& schema) {
-  const std::size_t bytes = schema.has_shots() ? ShotIntake::window * 3 * Cell::capacity : 0;
+Mail::Buffers downward_buffers(const Config& config, std::size_t bytes) {
   return config.self == RETCON_SERVER ? Mail::Buffers{bytes, 0, 0} : Mail::Buffers{0, bytes, 0};
 }
+
+// For a whole window of shots that hit, at three cells each.
+constexpr std::size_t receipt_buffer_bytes = ShotIntake::window * 3 * Cell::capacity;
 
 }  // namespace
 
 Served::Post::Post(const Config& config, const Schema& schema, Memory& memory)
     : mail(message_buffers(config), memory),
-      receipts(receipt_buffers(config, schema), memory),
+      receipts(downward_buffers(config, schema.has_shots() ? receipt_buffer_bytes : 0), memory),
+      effects(downward_buffers(config, EffectBatch::buffer_bytes(schema, config.players)), memory),
       packets(std::min(config.tick_us / 4, 4 * millisecond), 16) {}
 
 Served::Served(const retcon_game& game, const retcon_options& options, Memory& memory)
@@ -109,14 +113,24 @@ int Served::write_mail(BitWriter& writer, Post& post, const Channel& channel, in
                        bool is_for_mail) const {
   if (is_for_mail) post.packets.take(now_us());
   const int reserve_bits = writer.room() - room_bits;
-  if (schema_.has_shots()) {
-    const int share_bits = post.mail.has_news(now_us()) ? room_bits / 2 : room_bits;
-    post.receipts.write(writer, post.sends_receipts ? share_bits : 0, now_us(),
-                        patience_us(channel));
+  const auto left_bits = [&] { return writer.room() - reserve_bits; };
+  const bool has_messages = post.mail.has_news(now_us());
+  const bool has_receipts = post.sends_receipts && post.receipts.has_news(now_us());
+  // Each kind leaves half to those that follow, but takes at least one cell.
+  if (!schema_.effects().empty()) {
+    const int share_bits = has_messages || has_receipts
+                               ? std::max(room_bits / 2, Mail::max_entry_bits + 64)
+                               : room_bits;
+    post.effects.write(writer, std::min(share_bits, room_bits), now_us(), patience_us(channel));
   }
-  const int left_bits = writer.room() - reserve_bits;
-  post.mail.write(writer, left_bits, now_us(), patience_us(channel));
-  return (room_bits - left_bits) / 8;
+  const int before_bits = left_bits();
+  if (schema_.has_shots()) {
+    post.receipts.write(writer, post.sends_receipts ? before_bits / (has_messages ? 2 : 1) : 0,
+                        now_us(), patience_us(channel));
+  }
+  const int receipt_bytes = (before_bits - left_bits()) / 8;
+  post.mail.write(writer, left_bits(), now_us(), patience_us(channel));
+  return receipt_bytes;
 }
 
 }  // namespace retcon::core

@@ -28,12 +28,14 @@ class Served : public Match, protected Cargo {
   struct Post {
     Post(const Config& config, const Schema& schema, Memory& memory);
     [[nodiscard]] bool wants_packet(Micros now_us) const {
-      return (mail.has_news(now_us) || (sends_receipts && receipts.has_news(now_us))) &&
+      return (mail.has_news(now_us) || effects.has_news(now_us) ||
+              (sends_receipts && receipts.has_news(now_us))) &&
              packets.open(now_us);
     }
 
     Mail mail;
     Mail receipts;  // of shots, from the server
+    Mail effects;   // likewise
     bool sends_receipts = true;
     Allowance packets;
   };
@@ -49,8 +51,11 @@ class Served : public Match, protected Cargo {
   // Returns the bytes that went on receipts.
   int write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
                  bool is_for_mail) const;
-  void write_no_mail(BitWriter& writer) const { writer.write(0, schema_.has_shots() ? 2 : 1); }
+  void write_no_mail(BitWriter& writer) const {
+    writer.write(0, 1 + (schema_.has_shots() ? 1 : 0) + (schema_.effects().empty() ? 0 : 1));
+  }
   void read_mail(BitReader& reader, Post& post) {
+    if (!schema_.effects().empty()) post.effects.read(reader);
     if (schema_.has_shots()) post.receipts.read(reader);
     has_mail_ = post.mail.read(reader) || has_mail_;
   }

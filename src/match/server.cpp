@@ -26,7 +26,7 @@ Server::Guest::Guest(Server& server, Machine machine, Memory& memory)
 
 Server::Server(const retcon_game& game, const retcon_options& options, Memory& memory)
     : Served(game, options, memory),
-      timeline_(game, entity_layout_, limits(), *this, events_, memory),
+      timeline_(game, entity_layout_, limits(), *this, ledger_, events_, memory),
       guesser_(game, layout_, config_.start_tick),
       step_inputs_(layout_, config_.players, config_.start_tick, memory),
       delegation_(schema_, entity_layout_, seats_, memory),
@@ -41,7 +41,11 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
                config_.snapshot_every_ticks},
               memory),
       own_stand_(umpire_, RETCON_SERVER, nullptr, nullptr, memory),
+      herald_(schema_, captures_, seats_, config_.max_effects, ledger_, memory),
+      clerk_(schema_, seats_, {config_.machines, config_.timeout_us / config_.tick_us}, docket_,
+             outbox_, memory),
       players_(memory.take<Seat>(config_.players)) {
+  attach(clerk_);
   auto* guests = static_cast<Guest*>(memory.take_bytes(sizeof(Guest) * config_.clients()));
   if (memory.failed()) return;
   guests_ = {guests, static_cast<std::size_t>(config_.clients())};
@@ -139,6 +143,8 @@ void Server::restart(Channel& channel) {
   guest.claims.clear();
   guest.post.mail.clear();
   guest.post.receipts.clear();
+  guest.post.effects.clear();
+  clerk_.restart(channel.machine);
   guest.inputs.clear();
   guest.stand.clear();
   guest.post.sends_receipts = true;
@@ -198,6 +204,8 @@ retcon_stats Server::stats() const {
   stats.limited_packets = limited_packets_;
   stats.refused_shots = umpire_.refused_shots();
   stats.lost_receipts += umpire_.unsent_receipts();
+  stats.withheld_effects = herald_.withheld();
+  stats.limited_requests = clerk_.limited();
   stats.sent_blocks = packer_.sent_blocks();
   stats.encoded_blocks = packer_.encoded_blocks();
   return stats;

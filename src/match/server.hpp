@@ -1,8 +1,10 @@
 #pragma once
 
+#include "effects/herald.hpp"
 #include "match/served.hpp"
 #include "predict/delegation.hpp"
 #include "replicate/input_uplink.hpp"
+#include "requests/clerk.hpp"
 #include "rewind/umpire.hpp"
 #include "snapshot/interest.hpp"
 #include "snapshot/triage.hpp"
@@ -43,6 +45,7 @@ class Server final : public Served {
       int packets = 0;                  // of the last snapshot
       Micros snapshot_us = 0;           // when that was sent
       Micros kicked_us = never;
+      Herald::Subscriber subscriber;
       bool greeted = false;
       bool in_lobby = true;
       bool complete = false;
@@ -82,6 +85,9 @@ class Server final : public Served {
   const retcon_task* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override { return tick_clock_.next_due_us(); }
   [[nodiscard]] Head head() const override { return {timeline_.head(), tick_clock_.share()}; }
+  [[nodiscard]] std::optional<Ledger::Clock> effect_clock() const override {
+    return effect_clock_of(timeline_);
+  }
   static Tick complete() { return never; }
   static Tick first_wrong() { return never; }
   void prepare(Tick tick, retcon_step& step);
@@ -117,7 +123,7 @@ class Server final : public Served {
   [[nodiscard]] bool is_closing(const Guest& guest) const {
     return timeline_.over() && guest.feed.current() == captures_.newest();
   }
-  [[nodiscard]] bool has_everything(Guest& guest);
+  [[nodiscard]] bool has_everything(Machine machine);
 
   Timeline<Server&> timeline_;
   Guesser guesser_;
@@ -129,6 +135,8 @@ class Server final : public Served {
   Packer packer_;
   Umpire umpire_;
   Umpire::Stand own_stand_;
+  Herald herald_;
+  Clerk clerk_;
   std::span<Seat> players_;
   std::span<Guest> guests_;  // by machine, as the channels are
 

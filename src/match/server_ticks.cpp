@@ -107,8 +107,16 @@ void Server::capture() {
   packer_.encoder().clear();
   interest_.survey(timeline_.view());
   for (const Channel& channel : board_.channels()) {
-    if (channel.open()) offer_snapshot(channel.machine);
+    if (!channel.open()) continue;
+    offer_snapshot(channel.machine);
+    if (schema_.effects().empty()) continue;
+    Guest& guest = guests_[channel.machine];
+    const bool is_congested = channel.congestion.limits();
+    guest.post.effects.set_eager(!guest.budget.limits());
+    herald_.post(channel.machine, guest.feed, is_congested, timeline_.final(),
+                 guest.visit.subscriber, guest.post.effects);
   }
+  herald_.close(timeline_.final());
 }
 
 void Server::offer_snapshot(Machine machine) {

@@ -29,6 +29,8 @@ Micros Server::send_interval_us(const Channel& channel) const {
   const Guest& guest = guests_[channel.machine];
   if (has_snapshot_for(guest)) return 0;
   if (wants_packet_for_mail(guest)) return 0;
+  // Under a budget an answer waits for the next snapshot, which has it anyway.
+  if (clerk_.has_news(channel.machine) && !guest.budget.limits()) return 0;
   const bool is_urgent = guest.visit.in_lobby || (timeline_.over() && !channel.done);
   return is_urgent ? std::max(about_ticks(1), 10 * millisecond) : never;
 }
@@ -65,6 +67,7 @@ void Server::compose(Channel& channel, Packet& packet, bool /*report_due*/) {
     Receipts::read_runs(reader, newest,
                         [&](std::int64_t number) { guest.feed.acknowledge(number); });
   }
+  clerk_.read(reader, channel.machine, is_newest, timeline_.head());
   if (schema_.has_aiming()) {
     guest.stand.shots().read(reader, guest.stand.logs(), timeline_.head(), grace_ticks());
     if (timeline_.over()) supervise_soon();
@@ -84,7 +87,8 @@ void Server::write(Channel& channel, BitWriter& writer) {
   const bool has_blocks = has_snapshot_for(guest) && !departed();
   const bool goes_on = has_blocks && packer_.is_busy_with(guest.feed);
   if (has_blocks && !goes_on) begin_snapshot(channel.machine, guest);
-  if (timeline_.over() && !guest.visit.complete) guest.visit.complete = has_everything(guest);
+  if (timeline_.over() && !guest.visit.complete)
+    guest.visit.complete = has_everything(channel.machine);
 
   const std::int64_t snapshot = has_blocks ? guest.feed.current() : captures_.newest();
   const std::int64_t acked = guest.feed.newest_acked();
@@ -97,6 +101,7 @@ void Server::write(Channel& channel, BitWriter& writer) {
                   .complete = guest.visit.complete},
                  config_.snapshot_every_ticks);
   guest.inputs.write_report(writer, timeline_.final(), channel.link.loss());
+  clerk_.write(writer, channel.machine, !goes_on);
   const bool is_for_mail = !has_blocks && wants_packet_for_mail(guest);
   if (goes_on) {
     write_no_mail(writer);
@@ -106,6 +111,7 @@ void Server::write(Channel& channel, BitWriter& writer) {
     guest.budget.note_receipts(write_mail(writer, guest.post, channel, room_bits, is_for_mail));
     guest.ration_receipts();
   }
+  if (!schema_.effects().empty()) guest.post.effects.write_extent(writer);
   writer.flag(has_blocks);
   if (has_blocks) packer_.write(writer, channel.link.sent());
 
@@ -165,10 +171,12 @@ void Server::begin_snapshot(Machine machine, Guest& guest) {
   if (resumed > 0) queue_all([](std::uint32_t /*block*/) { return true; });
 }
 
-bool Server::has_everything(Guest& guest) {
+bool Server::has_everything(Machine machine) {
+  Guest& guest = guests_[machine];
   const auto is_acked = [&](std::uint32_t block) { return (guest.feed.acked(block) & 1) != 0; };
   return is_closing(guest) && std::ranges::all_of(captures_.used_blocks(), is_acked) &&
-         guest.post.mail.drained() && guest.post.receipts.drained();
+         guest.post.mail.drained() && guest.post.receipts.drained() &&
+         guest.post.effects.drained() && !clerk_.owes(machine);
 }
 
 }  // namespace retcon::core

@@ -12,9 +12,12 @@ Stepper::Stepper(const retcon_game& game, const retcon_options& options, Memory&
                  config_.max_steps_per_update},
                 SharedInputs(game, config_.start_tick, inputs_,
                              schema_.settles() ? &fields_ : nullptr, events_, memory),
-                events_, memory),
+                ledger_, events_, memory),
       tick_clock_(config_.tick_rate),
-      partners_(memory.take<Partner>(config_.seating.machines + config_.spectators)) {}
+      partners_(memory.take<Partner>(config_.seating.machines + config_.spectators)),
+      riders_(schema_, layout_, local_, docket_, outbox_) {
+  attach(riders_);
+}
 
 void Stepper::start_ticks() {
   start();

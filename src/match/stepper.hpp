@@ -4,6 +4,7 @@
 
 #include "match/match.hpp"
 #include "pacing/tick_clock.hpp"
+#include "requests/riders.hpp"
 #include "timeline/shared_inputs.hpp"
 #include "timeline/timeline.hpp"
 
@@ -31,6 +32,9 @@ class Stepper : public Match {
   [[nodiscard]] Micros next_tick_us() const override;
   [[nodiscard]] Head head() const override {
     return {timeline_.head(), tick_clock_.share(), timeline_.replaying()};
+  }
+  [[nodiscard]] std::optional<Ledger::Clock> effect_clock() const override {
+    return effect_clock_of(timeline_);
   }
   void hear(Channel& channel, const Packet& packet) override;
   void compose(Channel& channel, Packet& packet, bool report_due) override;
@@ -61,6 +65,7 @@ class Stepper : public Match {
   [[gnu::noinline]] void hear_note(Machine from, const Note& note);
 
   IdSet notes_owed_;
+  Riders riders_;
 };
 
 }  // namespace retcon::core

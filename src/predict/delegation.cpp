@@ -10,16 +10,10 @@ namespace {
 
 constexpr int claim_tick_bits = 16;
 constexpr int claim_type_bits = 6;
-constexpr int tenure_bits = 16;
 static_assert(RETCON_MAX_ENTITY_TYPES <= 1 << claim_type_bits);
 
 // A lane counts for at least four of an entity's bits.
 using ClaimLanes = std::array<std::uint32_t, RETCON_MAX_REPLICATED_ENTITY_BYTES * 2>;
-
-// Tells one delegation of one entity from the others that its slot has had lately.
-std::uint64_t tenure_of(const retcon_slot& slot) {
-  return (std::uint64_t{slot.generation} << handover_bits | slot.handovers) & low_bits(tenure_bits);
-}
 
 void write_claim(BitWriter& writer, const Schema::Type& type, const Table& table, Place place) {
   writer.flag(true);

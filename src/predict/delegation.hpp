@@ -7,6 +7,13 @@
 
 namespace retcon::core {
 
+inline constexpr int tenure_bits = 16;
+
+// Tells one delegation of one entity from the others that its slot has had lately.
+inline std::uint32_t tenure_of(const retcon_slot& slot) {
+  return (slot.generation << handover_bits | slot.handovers) & low_bits(tenure_bits);
+}
+
 // Claims are never acknowledged: each packet has the newest. Those that do not fit take turns.
 class ClaimSender {
  public:

@@ -26,6 +26,16 @@ bool Selection::is_for_own_spawns(Place place) const {
          std::ranges::binary_search(local_players_, static_cast<int>(place.slot / share) - 1);
 }
 
+bool Selection::steps(const World& received, retcon_entity entity) const {
+  const std::uint32_t type = type_of(entity);
+  if (entity == 0 || type >= layout_.types().size()) return false;
+  const std::int32_t slot = received.find(type, entity);
+  if (slot < 0) return is_for_own_spawns({type, label_of(entity)});
+  const Place place{type, static_cast<std::uint32_t>(slot)};
+  return std::binary_search(predicted().begin(), predicted().end(), place) ||
+         std::binary_search(delegated().begin(), delegated().end(), place);
+}
+
 template <class Call>
 void Selection::for_each_slot(const Replica& replica, Call call) const {
   for (std::uint32_t type = 0; type < schema_.types().size(); ++type) {

@@ -36,6 +36,9 @@ class Selection {
   }
   [[nodiscard]] bool is_for_own_spawns(Place place) const;
 
+  // Whether this client steps that entity, or would if it existed. `received` is the replica's.
+  [[nodiscard]] bool steps(const World& received, retcon_entity entity) const;
+
   [[nodiscard]] int entities() const { return entities_; }
   [[nodiscard]] int capped() const { return capped_; }
 

@@ -6,6 +6,7 @@
 #include "base/sized_struct.hpp"
 #include "schema/check_field.hpp"
 #include "schema/field_codec.hpp"
+#include "schema/payloads.hpp"
 #include "schema/scalar.hpp"
 
 namespace retcon::core {
@@ -128,6 +129,54 @@ Message check_entity_types(const retcon_game& game, const Setting& setting) {
   return fault;
 }
 
+template <class Type>
+Message check_payload(const char* kind, const Type& type, Owner owner,
+                      std::initializer_list<NamedRange> ranges) {
+  const Message name("%s '%s'", kind, type.name);
+  if (const Message fault = check_ranges(ranges); !fault.empty())
+    return Message("%s: %s", name.c_str(), fault.c_str());
+  return check_fields(name.c_str(), type.fields, type.field_count, type.size, owner);
+}
+
+Message check_effect_types(const retcon_game& game, const Setting& setting) {
+  Message fault =
+      check_list("effect types", game.effect_types, game.effect_type_count, RETCON_MAX_EFFECT_TYPES,
+                 offsetof(retcon_effect_type, flags) + sizeof(std::uint32_t));
+  for (std::uint32_t i = 0; fault.empty() && i < game.effect_type_count; ++i) {
+    const retcon_effect_type type = read_effect_type(game, i, setting.players);
+    fault = check_payload("effect", type, Owner::effect,
+                          {{"its size in bytes", type.size, 1, RETCON_MAX_EFFECT_BYTES},
+                           {"policy", type.policy, RETCON_CANCELLABLE, RETCON_CONFIRMED},
+                           {"slack_ticks", type.slack_ticks, 0, RETCON_MAX_SLACK_TICKS},
+                           {"fade_ms", type.fade_ms, 0, RETCON_MAX_TIMEOUT_MS},
+                           {"per_tick", type.per_tick, 1, RETCON_MAX_EFFECTS},
+                           {"flags", type.flags, 0, 2 * RETCON_EFFECT_UNPREDICTED - 1}});
+  }
+  return fault;
+}
+
+Message check_request_types(const retcon_game& game) {
+  Message fault = check_list("request types", game.request_types, game.request_type_count,
+                             RETCON_MAX_REQUEST_TYPES,
+                             offsetof(retcon_request_type, flags) + sizeof(std::uint32_t));
+  for (std::uint32_t i = 0; fault.empty() && i < game.request_type_count; ++i) {
+    const retcon_request_type type = read_request_type(game, i);
+    fault = check_payload("request", type, Owner::request,
+                          {{"its size in bytes", type.size, 1, RETCON_MAX_REQUEST_BYTES},
+                           {"cooldown_ms", type.cooldown_ms, 0, RETCON_MAX_TIMEOUT_MS},
+                           {"timeout_ms", type.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS},
+                           {"flags", type.flags, 0, RETCON_REQUEST_UNPREDICTED}});
+    if (fault.empty() && encoded_bits(type) > 8 * RETCON_MAX_REQUEST_BYTES) {
+      return Message(
+          "the fields of request '%s' take %d bits at their precision, and the limit is %d",
+          type.name, encoded_bits(type), 8 * RETCON_MAX_REQUEST_BYTES);
+    }
+  }
+  return fault.empty() ? check_range("requests_per_second", requests_per_second_of(game), 1,
+                                     RETCON_MAX_REQUESTS_PER_SECOND)
+                       : fault;
+}
+
 Message check_regions(const retcon_game& game) {
   if (Message fault = check_list("regions", game.regions, game.region_count, RETCON_MAX_REGIONS,
                                  offsetof(retcon_region, flags) + sizeof(std::uint32_t));
@@ -208,6 +257,8 @@ Message check_game(const retcon_game& game, const Setting& setting) {
   }
   Message fault = check_input(game, setting);
   if (fault.empty()) fault = check_entity_types(game, setting);
+  if (fault.empty()) fault = check_effect_types(game, setting);
+  if (fault.empty()) fault = check_request_types(game);
   if (fault.empty()) fault = check_regions(game);
   if (fault.empty()) fault = check_opaque(game);
   return fault.empty() ? check_state_size(game, setting) : fault;

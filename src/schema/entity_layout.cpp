@@ -47,8 +47,12 @@ void unify_nans(std::byte* data, std::size_t size, Bits infinity) {
 
 }  // namespace
 
-EntityLayout::EntityLayout(const retcon_game& game, int players, Referee& referee, Memory& memory)
-    : types_(memory.take<Type>(game.entity_type_count)), players_(players), referee_(referee) {
+EntityLayout::EntityLayout(const retcon_game& game, int players, std::uint32_t desk_words,
+                           Services services, Memory& memory)
+    : types_(memory.take<Type>(game.entity_type_count)),
+      players_(players),
+      desk_words_(desk_words),
+      services_(services) {
   std::uint64_t end = types_.size() * sizeof(std::uint32_t);
   std::uint32_t largest = 0;
   for (std::size_t i = 0; i < types_.size(); ++i) {
@@ -70,7 +74,8 @@ EntityLayout::EntityLayout(const retcon_game& game, int players, Referee& refere
                  rules.delegable};
     largest = std::max(largest, type.size);
   }
-  block_bytes_ = static_cast<std::size_t>(end);
+  desks_offset_ = static_cast<std::size_t>(round_up(end, sizeof(std::int64_t)));
+  block_bytes_ = desks_offset_ + sizeof(std::int64_t) * desk_words * players;
   scratch_ = memory.take<std::byte>(largest);
 }
 

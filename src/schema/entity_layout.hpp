@@ -8,7 +8,16 @@
 
 namespace retcon::core {
 
+class Docket;
+class Ledger;
 class Referee;
+
+// What a step reaches through its world.
+struct Services {
+  Referee& referee;
+  Ledger& ledger;
+  Docket& docket;
+};
 
 // Where each entity type lies in one flat block, which is all that a save copies.
 // The block starts with one 32-bit count per type: its slots that have ever been used.
@@ -35,13 +44,17 @@ class EntityLayout {
     bool delegable;
   };
 
-  EntityLayout(const retcon_game& game, int players, Referee& referee, Memory& memory);
+  // The block ends with a desk of `desk_words` for each player: the limits on its requests.
+  EntityLayout(const retcon_game& game, int players, std::uint32_t desk_words, Services services,
+               Memory& memory);
 
   [[nodiscard]] std::span<const Type> types() const { return types_; }
   // Kept here so that every world leads to its match's, and carries no more than two pointers.
-  [[nodiscard]] Referee& referee() const { return referee_; }
+  [[nodiscard]] const Services& services() const { return services_; }
   [[nodiscard]] int players() const { return players_; }
   [[nodiscard]] std::size_t largest_entity_bytes() const { return scratch_.size(); }
+  [[nodiscard]] std::uint32_t desk_words() const { return desk_words_; }
+  [[nodiscard]] std::size_t desks_offset() const { return desks_offset_; }
   [[nodiscard]] std::size_t block_bytes() const { return block_bytes_; }
 
   // Hashes the declared fields alone, so padding and platform play no part.
@@ -51,7 +64,9 @@ class EntityLayout {
  private:
   std::span<Type> types_;
   int players_;
-  Referee& referee_;
+  std::uint32_t desk_words_;
+  Services services_;
+  std::size_t desks_offset_ = 0;
   std::size_t block_bytes_ = 0;
   std::span<std::byte> scratch_;
 };

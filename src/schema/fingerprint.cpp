@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/hash.hpp"
+#include "schema/payloads.hpp"
 #include "schema/scalar.hpp"
 
 namespace retcon::core {
@@ -44,6 +45,13 @@ Fingerprint fingerprint_of(const retcon_game& game, const Setting& setting) {
 
   Digest input;
   input.add_fields(game.input_fields, game.input_field_count);
+  for (std::uint32_t i = 0; i < game.request_type_count; ++i) {
+    const retcon_request_type type = read_request_type(game, i);
+    input.add_name(type.name);
+    input.add_fields(type.fields, type.field_count);
+    for (const int rule : {type.cooldown_ms, type.timeout_ms, requests_per_second_of(game)})
+      input.add(rule);
+  }
 
   Digest state;
   for (std::uint32_t i = 0; i < game.entity_type_count; ++i) {
@@ -65,6 +73,13 @@ Fingerprint fingerprint_of(const retcon_game& game, const Setting& setting) {
     state.add_number(rules.snap_threshold);
     for (std::uint32_t field = 0; field < type.field_count; ++field)
       state.add_number(read_field(type.fields, field).snap_threshold);
+  }
+  for (std::uint32_t i = 0; i < game.effect_type_count; ++i) {
+    const retcon_effect_type type = read_effect_type(game, i, setting.players);
+    state.add_name(type.name);
+    state.add_fields(type.fields, type.field_count);
+    state.add(type.per_tick);
+    state.add(type.flags & RETCON_EFFECT_DECORATION);
   }
   for (std::uint32_t i = 0; i < game.region_count; ++i) {
     const retcon_region region = read_sized(game.regions, i);

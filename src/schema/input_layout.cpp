@@ -3,17 +3,37 @@
 #include <algorithm>
 
 #include "base/memory.hpp"
+#include "schema/payloads.hpp"
 #include "schema/scalar.hpp"
 #include "wire/bits.hpp"
 
 namespace retcon::core {
+namespace {
 
-InputLayout::InputLayout(const retcon_game& game)
+static_assert(InputLayout::rider_header_bytes + RETCON_MAX_REQUEST_BYTES <= RETCON_MAX_INPUT_BYTES);
+
+std::uint32_t rider_bytes_of(const retcon_game& game) {
+  std::uint32_t bytes = 0;
+  for (std::uint32_t i = 0; i < game.request_type_count; ++i) {
+    const auto lanes =
+        static_cast<std::uint32_t>(encoded_bits(read_request_type(game, i)) + 31) / 32;
+    bytes = std::max(bytes, InputLayout::rider_header_bytes + 4 * lanes);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+InputLayout::InputLayout(const retcon_game& game, bool has_riders)
     : size_bytes_(game.input_size),
-      words_(static_cast<int>(round_up(size_bytes_, sizeof(InputWord)) / sizeof(InputWord))) {
+      rider_bytes_(has_riders ? rider_bytes_of(game) : 0),
+      words_(static_cast<int>(round_up(rider_offset() + rider_bytes_, sizeof(InputWord)) /
+                              sizeof(InputWord))) {
   for (std::uint32_t i = 0; i < game.input_field_count; ++i) {
     add_field(read_field(game.input_fields, i));
   }
+  for (std::uint32_t at = 0; at < rider_bytes_; at += 4)
+    lanes_[lane_count_++] = {static_cast<std::uint8_t>(rider_offset() + at), 0, 32, ~0U};
 }
 
 void InputLayout::add_field(const retcon_field& field) {

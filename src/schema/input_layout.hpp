@@ -12,8 +12,9 @@ namespace retcon::core {
 // An input is kept as the game's own struct, in whole words, with its undeclared bytes zeroed.
 // So inputs compare and copy by words, and a step reads them in place.
 using InputWord = std::uint64_t;
-struct alignas(64) InputValue : std::array<InputWord, RETCON_MAX_INPUT_BYTES / sizeof(InputWord)> {
-};
+// Among peers a request follows the struct.
+struct alignas(64) InputValue
+    : std::array<InputWord, 2 * RETCON_MAX_INPUT_BYTES / sizeof(InputWord)> {};
 
 // One scalar of an input, or half of a 64-bit one.
 struct Lane {
@@ -40,13 +41,18 @@ struct Lane {
 
 class InputLayout {
  public:
-  explicit InputLayout(const retcon_game& game);
+  static constexpr std::uint32_t rider_header_bytes = 16;
+
+  // `has_riders`: the game's requests travel in its inputs, as lanes that only `lanes` has.
+  InputLayout(const retcon_game& game, bool has_riders);
 
   [[nodiscard]] int words() const { return words_; }
   [[nodiscard]] std::uint32_t size_bytes() const { return size_bytes_; }
   [[nodiscard]] std::uint32_t stride_bytes() const {
     return static_cast<std::uint32_t>(words_ * sizeof(InputWord));
   }
+  [[nodiscard]] std::uint32_t rider_offset() const { return (size_bytes_ + 3) / 4 * 4; }
+  [[nodiscard]] std::uint32_t rider_bytes() const { return rider_bytes_; }
   [[nodiscard]] std::span<const Lane> lanes() const { return {lanes_.data(), lane_count_}; }
 
   void copy_declared(const InputWord* from, InputWord* to) const { copy(from, declared_, to); }
@@ -93,10 +99,11 @@ class InputLayout {
   InputValue triggers_{};
   InputValue tapped_triggers_{};
   std::uint32_t size_bytes_;
+  std::uint32_t rider_bytes_;
   int words_;
   std::size_t lane_count_ = 0;
   std::size_t momentary_count_ = 0;
-  std::array<Lane, RETCON_MAX_INPUT_BYTES> lanes_{};
+  std::array<Lane, RETCON_MAX_INPUT_BYTES + RETCON_MAX_INPUT_BYTES / 4> lanes_{};
   std::array<Extent, RETCON_MAX_INPUT_BYTES> momentary_{};
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "schema/payloads.hpp"
 #include "schema/scalar.hpp"
 
 namespace retcon::core {
@@ -50,6 +51,7 @@ Schema::Schema(const retcon_game& game, const Setting& setting, Memory& memory)
     types_[i] = describe(read_sized(game.entity_types, i), setting,
                          setting.served ? Floats::no_nan : Floats::any, memory);
     settles_ = settles_ || types_[i].settles;
+    delegates_ = delegates_ || types_[i].rules.delegable;
     largest_entity_bytes_ = std::max<std::size_t>(largest_entity_bytes_, types_[i].size);
     types_[i].first_slot = std::exchange(slots_, slots_ + types_[i].slots);
     widest_prediction_ = std::max(widest_prediction_, types_[i].rules.prediction);
@@ -60,6 +62,28 @@ Schema::Schema(const retcon_game& game, const Setting& setting, Memory& memory)
   // A server's step must be safe from whatever a client puts in a float.
   input_ = describe(input, setting, setting.served ? Floats::finite : Floats::any, memory);
   has_sights_ = input_.has(RETCON_FIELD_TRIGGER) && rewinds();
+  describe_payloads(game, setting, memory);
+}
+
+void Schema::describe_payloads(const retcon_game& game, const Setting& setting, Memory& memory) {
+  const auto payload_of = [&](const auto& declared) {
+    const retcon_entity_type type{.name = declared.name,
+                                  .size = declared.size,
+                                  .fields = declared.fields,
+                                  .field_count = declared.field_count};
+    return Payload{describe(type, setting, FieldCodec::Floats::finite, memory), declared.flags};
+  };
+  effects_ = memory.take<Effect>(game.effect_type_count);
+  for (std::size_t i = 0; i < effects_.size(); ++i) {
+    const retcon_effect_type type = read_effect_type(game, i, setting.players);
+    effects_[i] = {payload_of(type), type.policy, type.slack_ticks, type.fade_ms, type.per_tick};
+  }
+  requests_ = memory.take<Request>(game.request_type_count);
+  for (std::size_t i = 0; i < requests_.size(); ++i) {
+    const retcon_request_type type = read_request_type(game, i);
+    requests_[i] = {payload_of(type), type.cooldown_ms, ticks_covering(type.timeout_ms)};
+  }
+  requests_per_second_ = requests_per_second_of(game);
 }
 
 Schema::Type Schema::describe(const retcon_entity_type& type, const Setting& setting,

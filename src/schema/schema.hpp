@@ -5,6 +5,8 @@
 #include <span>
 
 #include "base/memory.hpp"
+#include "retcon/effects.h"
+#include "retcon/requests.h"
 #include "schema/field_codec.hpp"
 #include "schema/rules.hpp"
 
@@ -65,9 +67,31 @@ class Schema {
     Fine max_rewind;
   };
 
+  // An effect's or a request's struct is described as an entity's is.
+  struct Payload : Type {
+    [[nodiscard]] bool is(std::uint32_t any_of) const { return (flags & any_of) != 0; }
+
+    std::uint32_t flags;
+  };
+
+  struct Effect : Payload {
+    retcon_policy policy;
+    int slack_ticks;
+    int fade_ms;
+    int per_tick;
+  };
+
+  struct Request : Payload {
+    int cooldown_ms;
+    Tick timeout_ticks;
+  };
+
   Schema(const retcon_game& game, const Setting& setting, Memory& memory);
 
   [[nodiscard]] std::span<const Type> types() const { return types_; }
+  [[nodiscard]] std::span<const Effect> effects() const { return effects_; }
+  [[nodiscard]] std::span<const Request> requests() const { return requests_; }
+  [[nodiscard]] int requests_per_second() const { return requests_per_second_; }
   [[nodiscard]] const Type& input() const { return input_; }
   [[nodiscard]] std::uint32_t numbers() const { return numbers_; }
   [[nodiscard]] std::uint32_t slots() const { return slots_; }
@@ -76,9 +100,13 @@ class Schema {
   [[nodiscard]] double seconds(Fine time) const {
     return static_cast<double>(time) / static_cast<double>(fine_per_tick * tick_rate_);
   }
+  [[nodiscard]] Tick ticks_covering(std::int64_t ms) const {
+    return (std::max<std::int64_t>(ms, 0) * tick_rate_ + 999) / 1000;
+  }
   // Whether any type does.
   [[nodiscard]] bool settles() const { return settles_; }
   [[nodiscard]] bool blends() const { return any(&Type::blends); }
+  [[nodiscard]] bool delegates() const { return delegates_; }
   [[nodiscard]] bool rewinds() const { return any(&Type::is_rewound); }
   // Something can be shot at, if only the map.
   [[nodiscard]] bool has_shots() const { return has_shots_; }
@@ -91,12 +119,16 @@ class Schema {
  private:
   Type describe(const retcon_entity_type& type, const Setting& setting, FieldCodec::Floats floats,
                 Memory& memory);
+  void describe_payloads(const retcon_game& game, const Setting& setting, Memory& memory);
   template <class Test>
   [[nodiscard]] bool any(Test test) const {
     return std::ranges::any_of(types_, test);
   }
 
   std::span<Type> types_;
+  std::span<Effect> effects_;
+  std::span<Request> requests_;
+  int requests_per_second_ = 0;
   Type input_{};
   std::uint32_t numbers_ = 0;
   std::uint32_t slots_ = 0;
@@ -105,6 +137,7 @@ class Schema {
   bool has_shots_ = false;
   bool has_sights_ = false;
   bool settles_ = false;
+  bool delegates_ = false;
   retcon_prediction widest_prediction_ = RETCON_PREDICT_NONE;
 };
 

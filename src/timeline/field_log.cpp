@@ -13,6 +13,8 @@ FieldLog::FieldLog(const Schema& schema, int tick_rate, EventQueue& events, Memo
   if (memory.failed()) return;
   for (const Schema::Type& type : schema.types()) name_entries(type);
   name_entries(schema.input());
+  for (const Schema::Type& type : schema.effects()) name_entries(type);
+  for (const Schema::Type& type : schema.requests()) name_entries(type);
 }
 
 void FieldLog::name_entries(const Schema::Type& type) {
@@ -46,8 +48,9 @@ void FieldLog::settle(const Schema::Type& type, const Schema::Field& field, retc
   ++entry.stats.out_of_range;
   if (tick - entry.reported < tick_rate_) return;
   entry.reported = tick;
-  const Message owner =
-      entity != 0 ? Message("%s %#" PRIx64, type.name, entity) : Message("the input");
+  const Message unnumbered =
+      &type == &schema_.input() ? Message("the input") : Message("%s", type.name);
+  const Message owner = entity != 0 ? Message("%s %#" PRIx64, type.name, entity) : unnumbered;
   events_.raise(
       {.kind = RETCON_EVENT_OUT_OF_RANGE,
        .tick = tick,

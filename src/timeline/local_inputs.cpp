@@ -66,6 +66,7 @@ bool LocalInputs::sample(Tick tick) {
     if (table_.frontier(track) < effective) fill_until(track, effective);
     // After the delay has shrunk, this tick is filled already. A tap then waits for the next.
     if (table_.frontier(track) == effective && effective < end_tick_) {
+      if (passengers_ != nullptr) passengers_->board(seat.player, effective, seat.held.data());
       table_.append(track, seat.held.data());
       if (sample_ == nullptr) layout.copy_held(seat.newest.data(), seat.held.data());
     }

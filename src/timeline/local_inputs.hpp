@@ -11,6 +11,15 @@ namespace retcon::core {
 // Samples this machine's players. What one holds at tick t takes effect at t + its delay.
 class LocalInputs {
  public:
+  // What goes with a sampled input.
+  class Passengers {
+   public:
+    virtual void board(int player, Tick tick, InputWord* input) = 0;
+
+   protected:
+    ~Passengers() = default;
+  };
+
   // `players` have the table's `tracks`, in order. No input is made for `end_tick` or later.
   LocalInputs(const retcon_game& game, const Schema& schema, FieldLog& fields, InputTable& table,
               IdSet tracks, std::span<const int> players, retcon_tick start_tick, Tick end_tick);
@@ -20,6 +29,7 @@ class LocalInputs {
   [[nodiscard]] int player_of(int track) const { return seats_[track].player; }
   [[nodiscard]] IdSet tracks() const { return tracks_; }
 
+  void carry(Passengers& passengers) { passengers_ = &passengers; }
   void hold(int track, const void* input);
   void set_delay(int track, int ticks) { seats_[track].delay_ticks = ticks; }
   [[nodiscard]] int delay_ticks(int track) const { return seats_[track].delay_ticks; }
@@ -45,6 +55,7 @@ class LocalInputs {
   InputTable& table_;
   const Schema::Type& input_;
   FieldLog* fields_;  // null if no field of the input needs settling
+  Passengers* passengers_ = nullptr;
   IdSet tracks_;
   retcon_tick start_tick_;
   Tick end_tick_;

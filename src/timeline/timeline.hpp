@@ -6,6 +6,7 @@
 
 #include "base/event_queue.hpp"
 #include "timeline/history.hpp"
+#include "timeline/rollback_listener.hpp"
 
 namespace retcon::core {
 
@@ -36,9 +37,10 @@ template <class Source>
 class Timeline {
  public:
   Timeline(const retcon_game& game, const EntityLayout& layout, const TimelineLimits& limits,
-           Source source, EventQueue& events, Memory& memory)
+           Source source, RollbackListener& listener, EventQueue& events, Memory& memory)
       : source_(std::forward<Source>(source)),
         limits_(limits),
+        listener_(listener),
         events_(events),
         history_(game, layout, limits.max_prediction_ticks, memory),
         end_tick_(limits.end_tick) {
@@ -100,6 +102,7 @@ class Timeline {
 
   Source source_;
   TimelineLimits limits_;
+  RollbackListener& listener_;
   EventQueue& events_;
   History history_;
   World held_view_;
@@ -187,6 +190,7 @@ const retcon_task* Timeline<Source>::roll_back(Tick tick) {
   end_tick_ = limits_.end_tick;
   history_.restore(tick);
   source_.restored(history_, tick);
+  listener_.roll_back(tick);
   return history_.has_opaque() ? issue(RETCON_TASK_LOAD, history_.opaque_save(tick)) : nullptr;
 }
 

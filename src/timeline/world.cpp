@@ -105,7 +105,9 @@ std::uint64_t retcon_world::hash() const {
       data += type.size;
     }
   }
-  return hash;
+  if (layout->desk_words() == 0) return hash;
+  return retcon::core::hash_bytes(block + layout->desks_offset(),
+                                  layout->block_bytes() - layout->desks_offset(), hash);
 }
 
 std::uint64_t retcon_world::public_hash() const {

@@ -42,7 +42,7 @@ struct Table {
 struct retcon_world {  // NOLINT(readability-identifier-naming): the C API names it
   const retcon::core::EntityLayout* layout = nullptr;
   std::byte* block = nullptr;
-  std::int64_t tick = -1;  // of the step that is running, for the ids of predicted spawns
+  std::int64_t tick = -1;  // of the step that is running, or -1 before the first
 
   [[nodiscard]] retcon::core::Table table(std::uint32_t type) const {
     const auto& where = layout->types()[type];
@@ -52,6 +52,13 @@ struct retcon_world {  // NOLINT(readability-identifier-naming): the C API names
     if (type >= layout->types().size()) return {};
     const auto& where = layout->types()[type];
     return {slots(where), block + where.data_offset, used_slots()[type]};
+  }
+
+  // Empty on a machine that is no authority over requests.
+  [[nodiscard]] std::span<std::int64_t> desk(int player) const {
+    return {reinterpret_cast<std::int64_t*>(block + layout->desks_offset()) +
+                std::size_t{layout->desk_words()} * player,
+            layout->desk_words()};
   }
 
   [[nodiscard]] std::int32_t find(std::uint32_t type, retcon_entity entity) const;

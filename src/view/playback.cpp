@@ -38,6 +38,16 @@ void Playback::advance(Micros now_us) {
                  (arrived_.missing << (PacketSet::reach - recent_packets)).count() > rare_losses);
 }
 
+Glance Playback::glance(bool smoothing) const {
+  const Fine built_up = clock_.clock() - fine_of(clock_.first_tick());
+  Glance now = smoothing ? Glance{clock_.clock(), adapts_ ? clock_.adaptive_delay() : 0,
+                                  built_up < longest_delay_ ? built_up : Glance::no_cap}
+                         : Glance{fine_of(clock_.newest_tick())};
+  for (const Schema::Type& type : schema_.types())
+    now.clock -= std::max<Fine>(0, now.time_of(type) - end_);
+  return now;
+}
+
 bool Playback::begin(bool smoothing) {
   const bool has_jumped =
       std::exchange(jumps_, clock_.jumps()) != clock_.jumps() || smoothing != smoothing_;
@@ -50,12 +60,7 @@ bool Playback::begin(bool smoothing) {
   revises_ = smoothing && !has_jumped && revision_.before != revision_.after;
   has_revised_ = false;
 
-  const Fine built_up = clock_.clock() - fine_of(clock_.first_tick());
-  sight_.glance = smoothing ? Glance{clock_.clock(), adapts_ ? clock_.adaptive_delay() : 0,
-                                     built_up < longest_delay_ ? built_up : Glance::no_cap}
-                            : Glance{fine_of(clock_.newest_tick())};
-  for (const Schema::Type& type : schema_.types())
-    sight_.glance.clock -= std::max<Fine>(0, sight_.glance.time_of(type) - end_);
+  sight_.glance = glance(smoothing);
   sight_.packets = arrived_;
   sight_.oldest_tick = extent_.tick_of(
       std::max<std::int64_t>(0, extent_.newest - replica_.unpacker().frames().depth() + 1));

@@ -24,6 +24,9 @@ class Playback {
   [[nodiscard]] bool has_drawn() const { return jumps_ > 0; }
   [[nodiscard]] Fine adaptive_delay() const { return clock_.adaptive_delay(); }
 
+  // What a frame made now would show.
+  [[nodiscard]] Glance glance(bool smoothing) const;
+
   // A frame is `begin`, then `draw` for any slots, then `end`. Returns whether time has jumped.
   bool begin(bool smoothing);
   struct Drawn {

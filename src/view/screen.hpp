@@ -23,6 +23,9 @@ class Screen {
     smoothing_ = smoothing;
   }
 
+  [[nodiscard]] bool predicts() const { return prediction_; }
+  [[nodiscard]] bool smooths() const { return smoothing_; }
+
   // Makes the next frame. With `as_it_is`, that is just the state.
   void compose(const World& state, bool as_it_is);
 

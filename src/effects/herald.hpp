@@ -1,0 +1,62 @@
+#pragma once
+
+#include "effects/ledger.hpp"
+#include "link/mail.hpp"
+#include "snapshot/feed.hpp"
+
+namespace retcon::core {
+
+// Sends a server's effects to its clients: with each snapshot, those of the ticks since the last.
+class Herald final : public Ledger::Scope {
+ public:
+  // What it keeps for one client.
+  struct Subscriber {
+    std::int64_t unsent = 0;  // for want of room, and not yet owned up to
+    bool withholds = false;
+  };
+
+  Herald(const Schema& schema, const Captures& captures, const Seats& seats, int capacity,
+         Ledger& ledger, Memory& memory);
+
+  bool admit(const World& world, const Ledger::Emission& emission) override;
+
+  // State `tick` has been captured: `post` for each client, once its covers are set, then `close`.
+  void post(Machine client, const Feed& feed, bool is_congested, Tick tick, Subscriber& subscriber,
+            Mail& mail);
+  void close(Tick tick) {
+    first_tick_ = tick;
+    count_ = 0;
+  }
+
+  [[nodiscard]] std::int64_t withheld() const { return withheld_; }
+
+ private:
+  // Encoded once, for all clients.
+  struct Item {
+    const Schema::Effect* type;
+    const Sheet* sheet;  // of its entity, if a client may be kept from knowing of that
+    std::int32_t slot;   // -1 if there was no such entity
+    Machine controller;
+    Machine causer;
+    int bits;
+  };
+
+  [[nodiscard]] std::uint8_t* bytes_of(std::size_t index) const {
+    return &bytes_[index * item_bytes_];
+  }
+  [[nodiscard]] bool is_for(const Item& item, Machine client, const Feed& feed) const;
+
+  const Schema& schema_;
+  const Captures& captures_;
+  const Seats& seats_;
+  Ledger& ledger_;
+  std::size_t item_bytes_ = 0;
+  std::span<Item> items_;
+  std::span<std::uint8_t> bytes_;
+  std::size_t count_ = 0;
+  Tick first_tick_ = 0;
+  std::int64_t withheld_ = 0;
+  PacketBuffer buffer_{};
+};
+
+}  // namespace retcon::core
