@@ -28,13 +28,13 @@ Petition read_petition(BitReader& reader, const Schema& schema, int players) {
 
 // Each item follows a one, and a zero ends the list.
 template <class Write>
-void write_list(BitWriter& writer, int reserve_bits, std::int64_t first, std::int64_t end,
+void write_list(BitWriter& writer, int kept_bits, std::int64_t first, std::int64_t end,
                 Write write) {
   for (; first < end; ++first) {
     const BitWriter before = writer;
     writer.flag(true);
     write(first);
-    if (writer.room() > reserve_bits) continue;
+    if (writer.room() > kept_bits) continue;
     writer = before;
     break;
   }
@@ -62,13 +62,13 @@ Decision read_decision(BitReader& reader) {
 }
 
 void Asker::write(BitWriter& writer, int room_bits) const {
-  const int reserve_bits = writer.room() - room_bits;
+  const int kept_bits = writer.room() - room_bits;
   writer.flag(!empty());
   if (empty()) return;
   const std::int64_t first_unreceived = std::max(first_, received_);
   writer.number(first_);
   writer.write_gamma(first_unreceived - first_);
-  write_list(writer, reserve_bits, first_unreceived, end_,
+  write_list(writer, kept_bits, first_unreceived, end_,
              [&](std::int64_t serial) { write_petition(writer, schema_, at(serial)); });
 }
 
@@ -89,13 +89,13 @@ void Decider::read(BitReader& reader, bool is_newest, Tick tick) {
 }
 
 void Decider::write(BitWriter& writer, int room_bits) {
-  const int reserve_bits = writer.room() - room_bits;
+  const int kept_bits = writer.room() - room_bits;
   writer.flag(acked_ < received_);
   written_ = decided_;
   if (acked_ == received_) return;
   writer.number(acked_);
   writer.write_gamma(received_ - acked_);
-  write_list(writer, reserve_bits, acked_, decided_,
+  write_list(writer, kept_bits, acked_, decided_,
              [&](std::int64_t serial) { write_decision(writer, at(serial).decision); });
 }
 
