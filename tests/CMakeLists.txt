@@ -1,5 +1,6 @@
 add_subdirectory(arena)
 add_subdirectory(core)
+add_subdirectory(corrections)
 add_subdirectory(docs)
 add_subdirectory(duel)
 add_subdirectory(geometry)

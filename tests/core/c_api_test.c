@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "retcon/effects.h"
 #include "retcon/hits.h"
+#include "retcon/requests.h"
 #include "retcon/retcon.h"
 
 #define CHECK(condition) check(condition, #condition, __LINE__)
@@ -292,8 +294,128 @@ static void shoot_a_duck(void) {
   for (int id = 0; id < 2; ++id) retcon_match_destroy(matches[id]);
 }
 
+/* ---- A client that asks for its cart to be pushed, which rings a bell ---- */
+
+enum { ASKING_FRAME = 100, TOO_FAR = 3, COOLDOWN_MS = 500 };
+
+typedef struct Shove {
+  int32_t distance;
+} Shove;
+
+static void take_requests(void* context, retcon_world* world, retcon_step* inputs) {
+  (void)context;
+  (void)inputs;
+  const retcon_entities carts = retcon_world_entities(world, 0);
+  retcon_request* request = NULL;
+  for (uint32_t i = 0; (request = retcon_world_request(world, i)) != NULL; ++i) {
+    const Shove* shove = request->data;
+    CHECK(request->target == carts.slots[0].entity && request->cooldown_ms == COOLDOWN_MS);
+    if (shove->distance > 10) {
+      request->outcome = RETCON_REJECTED;
+      request->reason = TOO_FAR;
+      continue;
+    }
+    request->outcome = RETCON_ACCEPTED;
+    ((Cart*)carts.data)->position += shove->distance;
+    const retcon_cause cause = {request->target, request->player};
+    CHECK(retcon_world_emit(world, 0, shove, cause));
+    CHECK(!retcon_world_emit(world, 1, shove, cause));
+  }
+}
+
+static retcon_match* create_yard(retcon_machine machine) {
+  const retcon_field distance = {sizeof distance, "distance", RETCON_I32, 0, 1, 0};
+  const retcon_effect_type bell = {.struct_size = sizeof bell,
+                                   .name = "bell",
+                                   .size = sizeof(Shove),
+                                   .fields = &distance,
+                                   .field_count = 1,
+                                   .policy = RETCON_RUN_OUT,
+                                   .fade_ms = RETCON_AUTO,
+                                   .per_tick = RETCON_AUTO};
+  const retcon_request_type shove = {.struct_size = sizeof shove,
+                                     .name = "shove",
+                                     .size = sizeof(Shove),
+                                     .fields = &distance,
+                                     .field_count = 1,
+                                     .cooldown_ms = COOLDOWN_MS,
+                                     .timeout_ms = RETCON_AUTO};
+  retcon_game game = describe_game(NULL);
+  game.step = take_requests;
+  game.effect_types = &bell;
+  game.effect_type_count = 1;
+  game.request_types = &shove;
+  game.request_type_count = 1;
+
+  retcon_options options;
+  retcon_options_init(&options, sizeof options);
+  options.mode = RETCON_MODE_SERVER;
+  options.machine = machine;
+  options.players = 1;
+  retcon_match* match = NULL;
+  CHECK(retcon_match_create(&game, &options, &match, NULL) == RETCON_OK);
+  return match;
+}
+
+static void ask_for_shoves(retcon_match* client, retcon_request_id ids[3]) {
+  const retcon_entity cart = retcon_world_entities(retcon_match_state(client), 0).slots[0].entity;
+  const Shove shoves[3] = {{11}, {4}, {5}};
+  for (int i = 0; i < 3; ++i) {
+    CHECK(retcon_match_request(client, 0, 0, &shoves[i], cart, &ids[i], NULL) == RETCON_OK);
+    CHECK(retcon_match_answer(client, ids[i])->outcome == RETCON_PENDING);
+  }
+  CHECK(retcon_match_request(client, 0, 1, shoves, 0, NULL, NULL) == RETCON_INVALID_ARGUMENT);
+  CHECK(retcon_match_request(NULL, 0, 0, shoves, 0, NULL, NULL) == RETCON_INVALID_ARGUMENT);
+  retcon_readiness readiness = {.struct_size = sizeof readiness};
+  CHECK(retcon_match_readiness(client, 0, 0, &readiness) && readiness.pending == 3);
+  CHECK(!retcon_match_readiness(client, 1, 0, &readiness));
+}
+
+static void check_answers(retcon_match* client, const retcon_request_id ids[3]) {
+  const int32_t reasons[3] = {TOO_FAR, 0, RETCON_REASON_COOLING_DOWN};
+  for (int i = 0; i < 3; ++i) {
+    const retcon_answer* answer = retcon_match_next_answer(client);
+    CHECK(answer != NULL && answer->id == ids[i] && strcmp(answer->name, "shove") == 0);
+    CHECK(answer->outcome == (i == 1 ? RETCON_ACCEPTED : RETCON_REJECTED));
+    CHECK(answer->reason == reasons[i] && (answer->wait_ms > 0) == (i > 0));
+    CHECK((strlen(retcon_reason_text(answer->reason)) > 0) == (answer->reason < 0));
+  }
+  CHECK(retcon_match_next_answer(client) == NULL);
+}
+
+static void shove_a_cart(void) {
+  static Frame wires[2][DELAY_FRAMES + 1];
+  const retcon_machine machines[2] = {RETCON_SERVER, 0};
+  retcon_match* matches[2] = {create_yard(RETCON_SERVER), create_yard(0)};
+  retcon_request_id ids[3] = {0, 0, 0};
+  int frames[2][RETCON_CONFIRM + 1] = {{0}}; /* in which each machine was told to do what */
+  for (int frame = 0; frame < TICKS; ++frame) {
+    for (int id = 0; id < 2; ++id) {
+      run_frame(matches[id], machines[1 - id], &wires[id][(frame + 1) % (DELAY_FRAMES + 1)],
+                &wires[1 - id][frame % (DELAY_FRAMES + 1)], frame * INT64_C(16667));
+      for (const retcon_effect* e; (e = retcon_match_next_effect(matches[id])) != NULL;) {
+        CHECK(strcmp(e->name, "bell") == 0 && ((const Shove*)e->data)->distance == 4);
+        CHECK(e->cause.player == 0 && frames[id][e->action] == 0);
+        frames[id][e->action] = frame;
+      }
+    }
+    if (frame == ASKING_FRAME) ask_for_shoves(matches[1], ids);
+  }
+  check_answers(matches[1], ids);
+  CHECK(frames[1][RETCON_START] > ASKING_FRAME);
+  CHECK(frames[1][RETCON_START] < frames[0][RETCON_START]);
+  CHECK(frames[0][RETCON_CONFIRM] == frames[0][RETCON_START]);
+  CHECK(frames[1][RETCON_CONFIRM] > frames[0][RETCON_CONFIRM]);
+  for (int id = 0; id < 2; ++id) {
+    const Cart* cart = retcon_world_entities(retcon_match_state(matches[id]), 0).data;
+    CHECK(cart->position == 4);
+    retcon_match_destroy(matches[id]);
+  }
+}
+
 int main(void) {
   play_among_peers();
   shoot_a_duck();
+  shove_a_cart();
   return EXIT_SUCCESS;
 }
