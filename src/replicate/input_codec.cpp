@@ -192,7 +192,7 @@ bool read_inputs(BitReader& reader, const InputLayout& layout, const InputTrack&
   const Rows rows{decoded, layout.words(), static_cast<int>(track.frontier() - first), count};
   const InputWord* before = track.at(first - 1);
   for (int i = rows.first_new; i < count; ++i)
-    layout.copy_declared(before, decoded + i * rows.words);
+    layout.for_each_word([&](int word) { decoded[i * rows.words + word] = before[word]; });
   for (const Lane& lane : layout.lanes()) {
     if (reader.read(1) == 0) continue;
     if (lane.bits > 1 && reader.read(1) != 0) {
