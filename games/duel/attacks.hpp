@@ -27,6 +27,7 @@ struct Attack {
   Fixed bottom = 0;
   Fixed top = 0;
   Blow blow = {};
+  bool all_round = false;  // it reaches as far behind
 
   [[nodiscard]] constexpr int total_ticks() const {
     return startup_ticks + active_ticks + recovery_ticks;
@@ -48,6 +49,8 @@ inline constexpr Attack air_kick = {
     5, 14, 6, fixed(108), fixed(20), fixed(110), {9, 20, fixed(5), 0, Guard::standing}};
 // It has no box: the fireball leaves when start-up ends.
 inline constexpr Attack cast = {13, 0, 22};
+inline constexpr Attack burst = {
+    7, 6, 18, fixed(190), 0, fixed(300), {12, 20, fixed(11), fixed(13)}, true};
 
 inline constexpr Blow fireball = {8, 20, fixed(7)};
 inline constexpr Blow great_fireball = {22, 26, fixed(10), fixed(14)};
@@ -69,6 +72,8 @@ constexpr const Attack* attack_of(Action action) {
       return &attacks::air_kick;
     case Action::cast:
       return &attacks::cast;
+    case Action::burst:
+      return &attacks::burst;
     default:
       return nullptr;
   }

@@ -1,8 +1,11 @@
 #include "duel/bot.hpp"
 
 #include <cstdlib>
+#include <utility>
 
 #include "duel/attacks.hpp"
+#include "duel/burst.hpp"
+#include "duel/fighter.hpp"
 
 namespace duel {
 namespace {
@@ -30,9 +33,23 @@ Input Bot::play(const retcon::View& view, retcon::Tick tick) {
   if (skill_ == 0 || tick < next_thought_) return held_;
   // The time between thoughts is its reaction time.
   next_thought_ = tick + random_.between(4, 10) + 5 * (top_skill - skill_);
+  wants_burst_ = sees_use_for_burst(view);
   const Input input = react(view);
   held_ = {.move = input.move, .jump = input.jump, .crouch = input.crouch, .block = input.block};
   return input;
+}
+
+retcon::Result<> Bot::ask(retcon::Match& match) {
+  return std::exchange(wants_burst_, false) ? ask_for_burst(match, player_) : retcon::Result<>{};
+}
+
+bool Bot::sees_use_for_burst(const retcon::View& view) {
+  const Fighter& self = fighter_of(view, player_);
+  const Fighter& rival = fighter_of(view, opponent_of(player_));
+  if (view.first<Round>()->stage != Round::Stage::fight) return false;
+  if (self.power < burst_cost || !is_ready(self)) return false;
+  const bool in_reach = std::abs(rival.x - self.x) < attacks::burst.reach && !is_down(rival);
+  return (in_reach || fireball_is_near(view, player_)) && random_.chance(0.08 * skill_);
 }
 
 Input Bot::react(const retcon::View& view) {

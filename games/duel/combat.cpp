@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "duel/attacks.hpp"
+#include "duel/effects.hpp"
 #include "duel/fighter.hpp"
 
 namespace duel {
@@ -28,8 +29,8 @@ struct Contact {
 };
 
 std::optional<Contact> touch(const Box& box, const Fighter& target) {
+  if (is_down(target)) return {};
   const Action action = target.action;
-  if (action == Action::fall || action == Action::lie || action == Action::rise) return {};
   const bool low =
       action == Action::crouch || action == Action::low_block || action == Action::sweep;
   const Box overlap = {std::max(box.left, target.x - half_width),
@@ -44,9 +45,28 @@ std::optional<Contact> strike_contact(const Fighter& attacker, const Fighter& ta
   const Attack* attack = attack_of(attacker.action);
   if (attack == nullptr || attacker.struck || !attack->active_at(attacker.action_ticks)) return {};
   const Fixed tip = attacker.x + attacker.facing * attack->reach;
-  return touch({std::min(attacker.x, tip), std::max(attacker.x, tip), attacker.y + attack->bottom,
+  const Fixed root = attack->all_round ? 2 * attacker.x - tip : attacker.x;
+  return touch({std::min(root, tip), std::max(root, tip), attacker.y + attack->bottom,
                 attacker.y + attack->top},
                target);
+}
+
+// The way that a strike pushes its target.
+std::int8_t thrust_of(const Fighter& attacker, const Fighter& target) {
+  if (!attack_of(attacker.action)->all_round || attacker.x == target.x) return attacker.facing;
+  return target.x > attacker.x ? 1 : -1;
+}
+
+bool is_swept_away(const Fireball& ball, const Fighter& target) {
+  return target.action == Action::burst && attacks::burst.active_at(target.action_ticks) &&
+         std::abs(ball.x - target.x) < attacks::burst.reach + radius_of(ball);
+}
+
+void mark_impact(retcon::World& world, const Spark& spark, retcon::Cause cause) {
+  using Cue = ShortSound::Cue;
+  const Cue of_hit = spark.kind == Spark::Kind::heavy_hit ? Cue::heavy_hit : Cue::hit;
+  world.emit(spark, cause);
+  world.emit(ShortSound{spark.kind == Spark::Kind::block ? Cue::block : of_hit, spark.x}, cause);
 }
 
 bool blocks(const Fighter& target, Guard guard) {
@@ -74,7 +94,8 @@ void wound(Fighter& target, const Blow& blow) {
 void land(retcon::World& world, int attacker, const Blow& blow, Contact at, std::int8_t direction) {
   Fighter& target = fighter_of(world, opponent_of(attacker));
   const bool heavy = blow.damage >= heavy_damage;
-  Spark spark = {at.x, at.y, heavy ? Spark::Kind::heavy_hit : Spark::Kind::hit, direction};
+  const retcon::Cause cause = by_fighter(world, attacker);
+  Spark spark = {heavy ? Spark::Kind::heavy_hit : Spark::Kind::hit, direction, at.x, at.y};
   target.velocity_x = direction * blow.push;
   target.facing = static_cast<std::int8_t>(-direction);
   target.freeze_ticks = heavy ? 8 : 5;
@@ -83,10 +104,12 @@ void land(retcon::World& world, int attacker, const Blow& blow, Contact at, std:
     spark.kind = Spark::Kind::block;
     target.stun_ticks = static_cast<std::int16_t>(blow.stun_ticks - block_relief_ticks);
   } else {
+    const auto taken = static_cast<std::int16_t>(std::min<int>(blow.damage, target.health));
+    world.emit(Damage{taken, direction, at.x, at.y}, cause);
     wound(target, blow);
     gain_power(fighter_of(world, attacker), 2 * blow.damage);
   }
-  world.spawn(spark);
+  mark_impact(world, spark, cause);
 }
 
 void resolve_strikes(retcon::World& world) {
@@ -96,7 +119,8 @@ void resolve_strikes(retcon::World& world) {
     const auto contact = strike_contact(before[player], before[opponent_of(player)]);
     if (!contact) continue;
     const Blow& blow = attack_of(before[player].action)->blow;
-    land(world, player, blow, *contact, before[player].facing);
+    const std::int8_t thrust = thrust_of(before[player], before[opponent_of(player)]);
+    land(world, player, blow, *contact, thrust);
 
     Fighter& attacker = fighter_of(world, player);
     if (attacker.action != before[player].action) continue;
@@ -104,14 +128,15 @@ void resolve_strikes(retcon::World& world) {
     attacker.struck = true;
     attacker.freeze_ticks = target.freeze_ticks;
     // A cornered target cannot slide away, and would be jabbed for ever.
-    if (std::abs(target.x) == wall_x) attacker.velocity_x = -attacker.facing * blow.push;
+    if (std::abs(target.x) == wall_x) attacker.velocity_x = -thrust * blow.push;
   }
 }
 
 void cancel_if_touching(retcon::World& world, retcon::Entity<Fireball> first,
                         retcon::Entity<Fireball> second) {
   if (std::abs(first->x - second->x) >= radius_of(*first) + radius_of(*second)) return;
-  world.spawn(Spark{(first->x + second->x) / 2, fireball_y, Spark::Kind::heavy_hit});
+  mark_impact(world, {Spark::Kind::heavy_hit, 1, (first->x + second->x) / 2, fireball_y},
+              by_fighter(world, first.controller()));
   const bool even = first->great == second->great;
   if (even || !first->great) world.despawn(first.id());
   if (even || !second->great) world.despawn(second.id());
@@ -138,7 +163,12 @@ void resolve_hits(retcon::World& world) {
   for (const auto ball : world.each<Fireball>()) {
     const Fixed radius = radius_of(*ball);
     const Box box = {ball->x - radius, ball->x + radius, fireball_y - radius, fireball_y + radius};
-    if (const auto contact = touch(box, fighter_of(world, opponent_of(ball.controller())))) {
+    const int target = opponent_of(ball.controller());
+    if (is_swept_away(*ball, fighter_of(world, target))) {
+      mark_impact(world, {Spark::Kind::block, ball->direction, ball->x, fireball_y},
+                  by_fighter(world, target));
+      world.despawn(ball.id());
+    } else if (const auto contact = touch(box, fighter_of(world, target))) {
       const Blow& blow = ball->great ? attacks::great_fireball : attacks::fireball;
       land(world, ball.controller(), blow, *contact, ball->direction);
       world.despawn(ball.id());

@@ -24,6 +24,9 @@ struct Input {
   bool operator==(const Input&) const = default;
 };
 
+// A request: a shockwave all round the fighter, which costs power and has a cooldown.
+struct Burst {};
+
 // Machines with different settings refuse each other.
 struct Settings {
   std::uint8_t rounds_to_win = 0;  // 0: rounds follow each other for ever

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "duel/attacks.hpp"
+#include "duel/effects.hpp"
 
 namespace duel {
 namespace {
@@ -43,12 +44,22 @@ void throw_fireball(retcon::World& world, int player, Fighter& fighter) {
   const bool great = fighter.power == full_power;
   if (great) fighter.power = 0;
   world.spawn(Fireball{fighter.x + fighter.facing * fixed(90), fighter.facing, great}, player);
+  world.emit(
+      LongSound{great ? LongSound::Cue::great_fireball : LongSound::Cue::fireball, fighter.x},
+      by_fighter(world, player));
 }
 
-void begin_attack(Fighter& fighter, Action attack) {
-  begin_action(fighter, attack);
-  fighter.tap = Tap::none;
-  if (fighter.y == 0) fighter.velocity_x = 0;
+// On the tick in which an attack's start-up ends.
+void release(retcon::World& world, int player, Fighter& fighter) {
+  const retcon::Cause cause = by_fighter(world, player);
+  if (fighter.action == Action::cast) {
+    throw_fireball(world, player, fighter);
+  } else if (fighter.action == Action::burst) {
+    world.emit(Shockwave{fighter.x}, cause);
+    world.emit(LongSound{LongSound::Cue::shockwave, fighter.x}, cause);
+  } else {
+    world.emit(ShortSound{ShortSound::Cue::swish, fighter.x}, cause);
+  }
 }
 
 Action ground_attack(Tap tap, bool crouching) {
@@ -122,7 +133,7 @@ void finish_action(Fighter& fighter) {
   }
 }
 
-void travel(retcon::World& world, Fighter& fighter) {
+void travel(retcon::World& world, int player, Fighter& fighter) {
   fighter.x += fighter.velocity_x;
   if (fighter.y == 0 && fighter.velocity_y == 0) {
     if (fighter.action != Action::walk) {
@@ -130,13 +141,18 @@ void travel(retcon::World& world, Fighter& fighter) {
     }
     return;
   }
+  const retcon::Cause cause = by_fighter(world, player);
+  if (fighter.y == 0 && fighter.action == Action::jump) {
+    world.emit(ShortSound{ShortSound::Cue::jump, fighter.x}, cause);
+  }
   fighter.y += fighter.velocity_y;
   fighter.velocity_y -= gravity;
   if (fighter.y > 0) return;
   fighter.y = 0;
   fighter.velocity_y = 0;
   begin_action(fighter, fighter.action == Action::fall ? Action::lie : Action::stand);
-  world.spawn(Spark{fighter.x, 0, Spark::Kind::dust});
+  world.emit(Dust{fighter.x}, cause);
+  world.emit(ShortSound{ShortSound::Cue::landing, fighter.x}, cause);
 }
 
 }  // namespace
@@ -145,6 +161,17 @@ void begin_action(Fighter& fighter, Action action) {
   fighter.action = action;
   fighter.action_ticks = 0;
   fighter.struck = false;
+}
+
+void begin_attack(Fighter& fighter, Action attack) {
+  begin_action(fighter, attack);
+  fighter.tap = Tap::none;
+  if (fighter.y == 0) fighter.velocity_x = 0;
+}
+
+bool is_down(const Fighter& fighter) {
+  const Action action = fighter.action;
+  return action == Action::fall || action == Action::lie || action == Action::rise;
 }
 
 bool is_ready(const Fighter& fighter) {
@@ -169,15 +196,13 @@ void step_fighter(retcon::World& world, int player, const Input& input) {
   }
   if (++fighter.action_ticks == action_ticks_wrap) fighter.action_ticks = 0;
   if (fighter.stun_ticks > 0) --fighter.stun_ticks;
-  if (fighter.combo_hits == 0 && fighter.health_before_combo > fighter.health) {
-    --fighter.health_before_combo;
-  }
   finish_action(fighter);
   obey(world, player, fighter, input);
-  if (fighter.action == Action::cast && fighter.action_ticks == attacks::cast.startup_ticks) {
-    throw_fireball(world, player, fighter);
+  const Attack* attack = attack_of(fighter.action);
+  if (attack != nullptr && fighter.action_ticks == attack->startup_ticks) {
+    release(world, player, fighter);
   }
-  travel(world, fighter);
+  travel(world, player, fighter);
 }
 
 void separate(Fighter& first, Fighter& second) {

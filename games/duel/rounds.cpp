@@ -1,6 +1,7 @@
 #include "duel/rounds.hpp"
 
 #include "duel/combat.hpp"
+#include "duel/effects.hpp"
 #include "duel/fighter.hpp"
 
 namespace duel {
@@ -17,7 +18,8 @@ Fighter fresh_fighter(int player) {
   return {.x = -facing * start_x, .facing = facing};
 }
 
-void enter(Round& round, Stage stage) {
+void enter(retcon::World& world, Round& round, Stage stage) {
+  world.emit(Gong{stage});
   round.stage = stage;
   round.stage_ticks = 0;
 }
@@ -34,30 +36,27 @@ void start_next_round(retcon::World& world, Round& round) {
   for (const auto ball : world.each<Fireball>()) world.despawn(ball.id());
 }
 
-void judge(const retcon::World& world, Round& round, const Settings& settings) {
+void judge(retcon::World& world, Round& round, const Settings& settings) {
   const int first = fighter_of(world, 0).health;
   const int second = fighter_of(world, 1).health;
   const bool knockout = first == 0 || second == 0;
   if (!knockout && round.ticks_left > 0) return;
-  enter(round, knockout ? Stage::knockout : Stage::time_up);
+  enter(world, round, knockout ? Stage::knockout : Stage::time_up);
   if (first == second) return;
   round.winner = first > second ? 0 : 1;
   round.decisive = ++round.wins[round.winner] == settings.rounds_to_win;
 }
 
-void forfeit_if_absent(const retcon::World& world, Round& round) {
+void forfeit_if_absent(retcon::World& world, Round& round) {
   for (const auto fighter : world.each<Fighter>()) {
     if (!fighter->absent || round.decisive) continue;
-    enter(round, Stage::forfeit);
+    enter(world, round, Stage::forfeit);
     round.winner = static_cast<std::int8_t>(opponent_of(fighter.controller()));
     round.decisive = true;
   }
 }
 
 void move_everything(retcon::World& world, const std::array<Input, players>& inputs) {
-  for (const auto spark : world.each<Spark>()) {
-    if (++spark->age_ticks == spark_ticks) world.despawn(spark.id());
-  }
   fly_fireballs(world);
   for (int player = 0; player < players; ++player) step_fighter(world, player, inputs[player]);
   separate(fighter_of(world, 0), fighter_of(world, 1));
@@ -90,7 +89,7 @@ void step_match(retcon::World& world, retcon::Step<Input>& step, const Settings&
   ++round.stage_ticks;
   if (round.stage == Stage::intro) {
     move_everything(world, {});
-    if (round.stage_ticks == intro_ticks) enter(round, Stage::fight);
+    if (round.stage_ticks == intro_ticks) enter(world, round, Stage::fight);
   } else if (round.stage == Stage::fight) {
     move_everything(world, {step.input(0), step.input(1)});
     resolve_hits(world);

@@ -22,7 +22,6 @@ inline constexpr int full_power = 100;
 inline constexpr int intro_ticks = 70;
 inline constexpr int fight_ticks = 45 * ticks_per_second;
 inline constexpr int outro_ticks = 160;
-inline constexpr int spark_ticks = 22;
 inline constexpr int rise_ticks = 16;
 inline constexpr Fixed wall_x = fixed(520);
 inline constexpr std::int8_t nobody = -1;
@@ -40,6 +39,7 @@ enum class Action : std::uint8_t {
   sweep,
   air_kick,
   cast,
+  burst,
   reel,  // hit stun
   fall,
   lie,
@@ -64,9 +64,8 @@ struct Fighter {
   Tap tap = Tap::none;            // pressed a little early, and waiting for its turn
   std::int8_t tap_ticks = 0;
   std::int16_t health = full_health;
-  std::int16_t health_before_combo = full_health;
   std::int16_t combo_hits = 0;  // taken without a chance to act
-  std::int16_t power = 0;       // when full, the next fireball is a great one
+  std::int16_t power = 0;       // pays for a burst; when full, the next fireball is a great one
   bool absent = false;
   std::uint8_t resets = 0;  // to its corner, so that no frame shows it on the way
 };
@@ -76,17 +75,6 @@ struct Fireball {
   Fixed x = 0;
   std::int8_t direction = 1;
   bool great = false;
-  std::int16_t age_ticks = 0;
-};
-
-// The mark of an impact. It is state, so a rollback takes back the sparks of a false hit.
-struct Spark {
-  enum class Kind : std::uint8_t { hit, heavy_hit, block, dust };
-
-  Fixed x = 0;
-  Fixed y = 0;
-  Kind kind = Kind::hit;
-  std::int8_t direction = 1;
   std::int16_t age_ticks = 0;
 };
 
@@ -103,11 +91,16 @@ struct Round {
 };
 
 template <bool Writable>
-auto& fighter_of(const retcon::BasicWorld<Writable>& world, int player) {
+auto fighter_entity(const retcon::BasicWorld<Writable>& world, int player) {
   // Both are spawned first, in player order, and never despawned.
   auto fighter = world.template each<Fighter>().begin();
   if (player == 1) ++fighter;
-  return **fighter;
+  return *fighter;
+}
+
+template <bool Writable>
+auto& fighter_of(const retcon::BasicWorld<Writable>& world, int player) {
+  return *fighter_entity(world, player);
 }
 
 constexpr int opponent_of(int player) { return 1 - player; }

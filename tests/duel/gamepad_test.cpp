@@ -41,6 +41,8 @@ class DuelGamepad : public testing::Test {
     return read_input(*controls_);
   }
 
+  [[nodiscard]] bool bursts() const { return asks_for_burst(*controls_, BurstButton(0)); }
+
   [[nodiscard]] window::Point right_stick() const {
     return controls_->stick(SDL_CONTROLLER_AXIS_RIGHTX, SDL_CONTROLLER_AXIS_RIGHTY)
         .value_or(window::Point{});
@@ -73,6 +75,14 @@ TEST_F(DuelGamepad, AHeldButtonStrikesOnceButKeepsBlocking) {
   SDL_JoystickSetVirtualButton(pad(), SDL_CONTROLLER_BUTTON_RIGHTSHOULDER, SDL_PRESSED);
   EXPECT_EQ(next_frame(), (Input{.block = true, .punch = true}));
   EXPECT_EQ(next_frame(), Input{.block = true});
+}
+
+TEST_F(DuelGamepad, AHeldButtonAsksForOneBurst) {
+  SDL_JoystickSetVirtualButton(pad(), SDL_CONTROLLER_BUTTON_Y, SDL_PRESSED);
+  EXPECT_EQ(next_frame(), Input{});
+  EXPECT_TRUE(bursts());
+  next_frame();
+  EXPECT_FALSE(bursts());
 }
 
 TEST_F(DuelGamepad, UnpluggingReleasesItsButtonsAndAnotherPadTakesOver) {

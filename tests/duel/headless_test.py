@@ -20,9 +20,22 @@ class CommandLine(ProgramTest):
         self.assertEqual((first["outcome"], first["ticks"]), ("finished", "600"))
         self.assertGreater(number(first["rollbacks"]), 0)
 
+    def test_bots_burst_and_false_effects_are_cancelled(self):
+        flags = ("--ticks", "3000", "--skill", "3", "--delay", "150")
+        summary = self.start(DUEL, "--headless", *flags).finish()
+        self.assertRegex(summary["requests"], r"^[1-9]\d* accepted, \d+ rejected, 0 timed out")
+        self.assertRegex(summary["effects"], r"^\d{3} started, [1-9]\d* cancelled")
+        self.assertEqual(summary["congested"], "0 times")
+
+    def test_a_narrow_link_is_found_congested_and_the_match_goes_on(self):
+        summary = self.start(DUEL, "--headless", "--ticks", "900", "--kbps", "12").finish()
+        self.assertEqual(summary["outcome"], "finished")
+        self.assertGreater(number(summary["congested"]), 0)
+
     def test_bad_usage_is_refused_with_its_cause(self):
         for flags, cause in (
             (["--loss", "101"], "--loss"),
+            (["--kbps", "-1"], "--kbps"),
             (["--headless"], "--ticks"),
             (["--headless", "--ticks", "9", "--screenshot", "x.png"], "--screenshot"),
             (["join", "127.0.0.1:port", "--headless"], "127.0.0.1:port"),

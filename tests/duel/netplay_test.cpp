@@ -2,18 +2,23 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <vector>
 
 #include "duel/attacks.hpp"
 #include "duel/bot.hpp"
+#include "duel/burst.hpp"
 #include "offline_duel.hpp"
 #include "retcon/testkit/simulator.hpp"
 
 namespace duel {
 namespace {
 
+using Told = std::vector<retcon::Action>;
+using enum retcon::Action;
 using retcon::MachineId;
 using retcon::Match;
+using retcon::Policy;
 using retcon::Tick;
 using retcon::testkit::Incident;
 using retcon::testkit::Report;
@@ -34,7 +39,7 @@ std::uint64_t offline_hash_of_blind_bots(std::uint64_t seed, int ticks) {
 
 // A change to the rules changes this, and must raise their version too.
 TEST(DuelNetplay, TheStateHashIsTheSameWithEveryCompiler) {
-  EXPECT_EQ(offline_hash_of_blind_bots(1, 3600), 0xC24EF92F348F1CA0U);
+  EXPECT_EQ(offline_hash_of_blind_bots(1, 3600), 0xD1A9828457E4B79FU);
 }
 
 TEST(DuelNetplay, BlindBotsOnABadLinkAgreeWithTheOfflineRun) {
@@ -86,7 +91,9 @@ TEST(DuelNetplay, AFireballShownAsAHitBecomesABlockAndHealthComesBack) {
   scenario.options.input_delay_ticks = delay_ticks;
   auto simulator = Simulator::create(scenario, game).value();
   std::array<std::vector<int>, players> healths_shown;
+  std::array<EffectLog, players> logs;
   simulator.after_update([&](MachineId machine, Match& match) {
+    logs[machine].take_from(match);
     std::vector<int>& shown = healths_shown[machine];
     const int health = fighter_of(match.state(), 1).health;
     if (shown.empty() || shown.back() != health) shown.push_back(health);
@@ -98,9 +105,132 @@ TEST(DuelNetplay, AFireballShownAsAHitBecomesABlockAndHealthComesBack) {
             (std::vector{full_health, full_health - attacks::fireball.damage, full_health}));
   EXPECT_EQ(healths_shown[1], std::vector{full_health});
   EXPECT_EQ(report.machines[0].stats.rollbacks, 1);
-  const auto spark = simulator.match(0)->state().first<Spark>();
-  ASSERT_TRUE(spark);
-  EXPECT_EQ(spark->kind, Spark::Kind::block);
+  EXPECT_EQ(logs[0].actions("spark", Spark::Kind::hit), (Told{start, cancel}));
+  EXPECT_EQ(logs[0].actions("short sound", ShortSound::Cue::hit), Told{start});
+  EXPECT_EQ(logs[1].actions("spark", Spark::Kind::hit), Told{});
+  for (const EffectLog& log : logs) {
+    EXPECT_EQ(log.actions("spark", Spark::Kind::block), (Told{start, confirm}));
+    EXPECT_EQ(log.actions("damage", attacks::fireball.damage), Told{});
+  }
+}
+
+// Blind bots, who also ask for a burst every half second or so, whatever comes of it.
+struct Brawl {
+  static constexpr int ticks = 2400;
+
+  explicit Brawl(retcon::Mode mode) {
+    auto game = make_game();
+    game.sample([](int player, Tick tick) { return blind_bot(1, player, tick); });
+    Scenario scenario = {.link = bad_link};
+    scenario.options.mode = mode;
+    scenario.options.ticks = ticks;
+    auto simulator = Simulator::create(scenario, game).value();
+    simulator.after_update([&](MachineId machine, Match& match) {
+      logs[machine].take_from(match);
+      while (const auto answer = match.next_answer()) answers.push_back(*answer);
+      const Tick tick = match.stats().tick;
+      if (machine == retcon::server || tick < next_ask[machine] || tick > ticks - 120) return;
+      next_ask[machine] = tick + 31;
+      EXPECT_TRUE(match.request(Burst{}));
+      ++asked;
+    });
+    report = simulator.run();
+  }
+
+  [[nodiscard]] auto accepted() const {
+    return std::ranges::count_if(answers, &retcon::Answer::accepted);
+  }
+
+  std::map<MachineId, EffectLog> logs;
+  std::array<Tick, players> next_ask = {10, 10};
+  int asked = 0;
+  std::vector<retcon::Answer> answers;
+  Report report;
+};
+
+// With each accepted request in the tick that answered it.
+OfflineDuel repeat_offline(const Brawl& brawl) {
+  OfflineDuel offline;
+  for (Tick tick = 0; tick < Brawl::ticks; ++tick) {
+    for (const retcon::Answer& answer : brawl.answers) {
+      if (answer.tick == tick && answer.accepted()) offline.ask(answer.player);
+    }
+    offline.run(1, blind_bot(1, 0, tick), blind_bot(1, 1, tick));
+  }
+  return offline;
+}
+
+TEST(DuelEffects, EveryPeerIsToldOfJustTheEffectsOfAnOfflineRun) {
+  using retcon::Mode;
+  for (const Mode mode : {Mode::peers, Mode::lockstep, Mode::relay}) {
+    SCOPED_TRACE(static_cast<int>(mode));
+    const Brawl brawl(mode);
+    ASSERT_TRUE(brawl.report.ok) << brawl.report.problem;
+    EXPECT_EQ(std::ssize(brawl.answers), brawl.asked);
+    EXPECT_GT(brawl.accepted(), 3);
+    const auto truths = repeat_offline(brawl).effects().truths();
+    EXPECT_GT(truths.size(), 150);
+    int cancelled = 0;
+    for (const MachineId machine : {0, 1}) {
+      const EffectLog& log = brawl.logs.at(machine);
+      EXPECT_EQ(log.truths(), truths);
+      cancelled += log.count(cancel, Policy::cancellable);
+      EXPECT_EQ(log.count(start, Policy::cancellable),
+                log.count(cancel, Policy::cancellable) + log.count(confirm, Policy::cancellable));
+    }
+    EXPECT_EQ(cancelled > 0, mode != Mode::lockstep);
+  }
+}
+
+TEST(DuelEffects, ABurstThatALateJabStunsIsTakenBackAndRefused) {
+  // The second player gains power by blocking, and asks just as a jab that it cannot know of lands.
+  constexpr Tick jab_tick = 500;
+  constexpr Tick ask_tick = jab_tick + attacks::jab.startup_ticks + 1;
+  auto game = make_game();
+  game.sample([](int player, Tick tick) {
+    if (player == 1) return Input{.block = tick < jab_tick - 20};
+    return Input{.move = 1, .punch = tick == jab_tick, .kick = tick < 420 && tick % 60 == 0};
+  });
+  Scenario scenario = {.link = {.rtt_ms = 500}};
+  scenario.options.ticks = jab_tick + 90;
+  scenario.options.max_prediction_ticks = 30;
+  auto simulator = Simulator::create(scenario, game).value();
+  Match& asker = *simulator.match(1);
+  EffectLog log;
+  bool asked = false;
+  simulator.after_update([&](MachineId machine, Match& match) {
+    if (machine != 1) return;
+    log.take_from(match);
+    if (asked || match.stats().tick < ask_tick) return;
+    asked = match.request(Burst{}).has_value();
+    EXPECT_EQ(match.readiness<Burst>().pending, 1);
+  });
+  ASSERT_TRUE(simulator.run().ok);
+
+  const retcon::Answer answer = asker.next_answer().value();
+  EXPECT_EQ(answer.outcome, retcon::Outcome::rejected);
+  EXPECT_EQ(answer.reason, static_cast<int>(Refusal::stunned));
+  EXPECT_TRUE(asker.readiness<Burst>().ready());
+  EXPECT_EQ(log.actions("shockwave", 0), (Told{start, cancel}));
+  EXPECT_EQ(log.actions("long sound", LongSound::Cue::shockwave), (Told{start, cancel}));
+  EXPECT_EQ(log.actions("short sound", ShortSound::Cue::gather), Told{start});
+  EXPECT_EQ(log.actions("damage", attacks::burst.blow.damage), Told{});
+  EXPECT_EQ(fighter_of(asker.state(), 0).health, full_health);
+  EXPECT_GE(fighter_of(asker.state(), 1).power, burst_cost);
+}
+
+TEST(DuelEffects, EveryClientIsToldOfJustTheEffectsOfTheServer) {
+  const Brawl brawl(retcon::Mode::server);
+  ASSERT_TRUE(brawl.report.ok) << brawl.report.problem;
+  EXPECT_EQ(std::ssize(brawl.answers), brawl.asked);
+  EXPECT_GT(brawl.accepted(), 3);
+  const auto truths = brawl.logs.at(retcon::server).truths();
+  EXPECT_GT(truths.size(), 150);
+  for (const MachineId machine : {0, 1}) {
+    const EffectLog& log = brawl.logs.at(machine);
+    EXPECT_EQ(log.truths(), truths);
+    EXPECT_GT(log.count(cancel, Policy::cancellable), 0);
+  }
 }
 
 struct Drawing {

@@ -75,5 +75,28 @@ TEST_F(DuelNotices, APersonWhoPressesAKeyTakesOverFromTheBot) {
   EXPECT_EQ(fighter_of(connection->match().state(), 0).action, Action::crouch);
 }
 
+TEST_F(DuelNotices, AClickedBurstIsPendingAtOnceAndThenSaysWhyItWasRefused) {
+  ASSERT_TRUE(connection->impair({.rtt_ms = 100}));
+  run_frames(40);
+  retcon::Match& match = connection->match();
+  const auto status = [&](double seconds) {
+    program.follow(match, {}, seconds);
+    return program.button().status(fighter_of(match.state(), 0), seconds);
+  };
+  window::Controls controls;
+  controls.handle({.button = {.type = SDL_MOUSEBUTTONDOWN,
+                              .button = SDL_BUTTON_LEFT,
+                              .state = SDL_PRESSED,
+                              .x = 140,
+                              .y = 128}});
+  ASSERT_TRUE(program.press(match, controls));
+  EXPECT_EQ(status(0), "asking...");
+  run_frames(20);
+  window::Mixer mixer;
+  program.on_answer(match.next_answer().value(), mixer, 1);
+  EXPECT_EQ(status(1), "wait for the fight");
+  EXPECT_EQ(status(3), "needs 30 power");
+}
+
 }  // namespace
 }  // namespace duel

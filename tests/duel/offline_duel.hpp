@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "duel/state.hpp"
+#include "effect_log.hpp"
 #include "retcon/match.hpp"
 
 namespace duel {
@@ -25,6 +26,7 @@ class OfflineDuel {
       // Updates come faster than ticks, so that none runs two.
       for (const retcon::Tick tick = match_.stats().tick; match_.stats().tick == tick && !over();) {
         ASSERT_TRUE(match_.update(now_us_ += 5000));
+        effects_.take_from(match_);
       }
       for (Input* input : {&first, &second}) input->punch = input->kick = input->fireball = false;
     }
@@ -44,6 +46,17 @@ class OfflineDuel {
     run(1);
   }
 
+  // For the next tick.
+  retcon::RequestId ask(int player) { return match_.request(player, Burst{}).value(); }
+
+  // Asks for one, and runs the tick that answers.
+  retcon::Answer burst(int player, Input first = {}, Input second = {}) {
+    ask(player);
+    run(1, first, second);
+    return match_.next_answer().value();
+  }
+
+  [[nodiscard]] const EffectLog& effects() const { return effects_; }
   [[nodiscard]] const retcon::Match& match() const { return match_; }
   [[nodiscard]] bool over() const { return match_.phase() == retcon::Phase::finished; }
   [[nodiscard]] Fighter fighter(int player) const { return fighter_of(match_.state(), player); }
@@ -56,6 +69,7 @@ class OfflineDuel {
 
  private:
   retcon::Match match_;
+  EffectLog effects_;
   std::int64_t now_us_ = 0;
 };
 

@@ -11,6 +11,7 @@ function(retcon_add_program_tests game)
   set(environment
     ARENA=$<TARGET_FILE:arena> DUEL=$<TARGET_FILE:duel> PYTHONPATH=${here}
     "LSAN_OPTIONS=suppressions='${here}/leaks.supp':print_suppressions=0"
+    SDL_AUDIODRIVER=dummy
     SDL_VIDEODRIVER=x11 SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0)
   set_tests_properties(${game}.headless ${game}.window PROPERTIES
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "duel/attacks.hpp"
+#include "duel/burst.hpp"
 #include "offline_duel.hpp"
 
 namespace duel {
@@ -182,6 +183,89 @@ TEST_F(DuelAtRange, FullPowerIsSpentOnAGreatFireballThatBeatsAPlainOne) {
   EXPECT_EQ(fighter(0).health, full_health);
   EXPECT_EQ(fighter(1).health, full_health - attacks::great_fireball.damage);
   EXPECT_LT(fighter(0).power, full_power);
+}
+
+class DuelBurst : public testing::Test, public OfflineDuel {
+ protected:
+  // Kicks that are blocked give the second player power, and leave both at full health.
+  void charge(int power = burst_cost) {
+    close_in();
+    while (fighter(1).power < power) {
+      run(30, {.move = 1}, standing_block);
+      run(45, {.kick = true}, standing_block);
+    }
+    run(30, {.move = 1});
+    run(1);
+  }
+
+  void expect_refusal(Refusal why) {
+    const int power = fighter(1).power;
+    const retcon::Answer answer = burst(1);
+    EXPECT_EQ(answer.outcome, retcon::Outcome::rejected);
+    EXPECT_EQ(answer.reason, static_cast<int>(why));
+    EXPECT_EQ(fighter(1).power, power);
+    EXPECT_NE(fighter(1).action, Action::burst);
+    EXPECT_TRUE(match().readiness<Burst>(1).ready());
+  }
+};
+
+TEST_F(DuelBurst, ItCostsPowerAndKnocksTheOpponentDown) {
+  charge();
+  const int power = fighter(1).power;
+  ASSERT_TRUE(burst(1).accepted());
+  EXPECT_EQ(fighter(1).power, power - burst_cost);
+  run(attacks::burst.startup_ticks);
+  EXPECT_EQ(fighter(0).action, Action::fall);
+  EXPECT_EQ(fighter(0).health, full_health - attacks::burst.blow.damage);
+  EXPECT_EQ(effects().actions("shockwave", 0).size(), 2) << "a start and a confirm";
+}
+
+TEST_F(DuelBurst, ItThrowsOffAnOpponentWhoHasJumpedBehind) {
+  charge();
+  run(1, {.move = 1, .jump = true});
+  run_until([&] { return fighter(0).x > fighter(1).x - fixed(20); });
+  ASSERT_TRUE(burst(1).accepted());
+  run(attacks::burst.startup_ticks);
+  ASSERT_EQ(fighter(1).facing, -1);
+  EXPECT_GT(fighter(0).x, fighter(1).x);
+  EXPECT_EQ(fighter(0).velocity_x, attacks::burst.blow.push);
+}
+
+TEST_F(DuelBurst, ItSweepsAFireballAway) {
+  charge();
+  run(90, {.move = -1});
+  run(1, {.fireball = true});
+  run_until([&] {
+    const auto ball = match().state().first<Fireball>();
+    return ball && fighter(1).x - ball->x < fixed(260);
+  });
+  ASSERT_TRUE(burst(1).accepted());
+  run(attacks::burst.startup_ticks + 1);
+  EXPECT_EQ(fireballs(), 0);
+  EXPECT_EQ(fighter(1).health, full_health);
+}
+
+TEST_F(DuelBurst, TheStepSaysWhyItRefuses) {
+  run(1);
+  expect_refusal(Refusal::not_fighting);
+  run(intro_ticks);
+  expect_refusal(Refusal::no_power);
+  charge();
+  run(5, {}, {.jump = true});
+  expect_refusal(Refusal::airborne);
+  run(60);
+  run(attacks::jab.startup_ticks + 2, {.punch = true});
+  expect_refusal(Refusal::stunned);
+}
+
+TEST_F(DuelBurst, AnotherWaitsForTheCooldown) {
+  charge(2 * burst_cost);
+  EXPECT_EQ(burst(1).wait_ms, burst_cooldown_ms);
+  run(4 * ticks_per_second);
+  EXPECT_NEAR(match().readiness<Burst>(1).wait_ms, burst_cooldown_ms - 4000, 40);
+  EXPECT_EQ(burst(1).reason, retcon::reason::cooling_down);
+  run(ticks_per_second);
+  EXPECT_TRUE(burst(1).accepted());
 }
 
 }  // namespace

@@ -1,6 +1,11 @@
 """The duel program in a window, driven by real X events. Run it under xvfb-run."""
 
-from programs import DEMO, ProgramTest, focus_window, number, xdotool
+import os
+import tempfile
+from array import array
+from pathlib import Path
+
+from programs import DEMO, DUEL, ProgramTest, focus_window, number, xdotool
 
 START_X = -220
 DELAY_SLIDER_MIDDLE = ("1005", "610")
@@ -33,6 +38,20 @@ class Window(ProgramTest):
         xdotool("key", "Escape")
         self.assertEqual(host.finish()["outcome"], "left")
         self.assertEqual(guest.finish()["outcome"], "opponent left")
+
+    def test_the_opening_gong_reaches_the_device_unless_muted(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "sound"
+            env = {**os.environ, "SDL_AUDIODRIVER": "disk", "SDL_DISKAUDIOFILE": str(path)}
+            self.start(DUEL, "--ticks", "1", "--mute", env=env).finish()
+            self.assertFalse(path.exists())
+            self.start(DUEL, "--ticks", "100", "--skill", "0", env=env).finish()
+            self.assertTrue(0.1 < max(array("f", path.read_bytes())) < 1)
+
+    def test_it_plays_on_without_an_audio_device(self):
+        duel = self.start(DUEL, "--ticks", "1", env={**os.environ, "SDL_AUDIODRIVER": "none"})
+        self.assertEqual(duel.finish()["outcome"], "finished")
+        self.assertIn("playing without sound", duel.output)
 
     def test_the_screenshot_shows_a_scene_and_the_overlay(self):
         self.check_screenshot("--bot", "--ticks", "30")

@@ -24,8 +24,9 @@ const Binding block_keys = {
     {SDL_CONTROLLER_BUTTON_LEFTSHOULDER, SDL_CONTROLLER_BUTTON_RIGHTSHOULDER}};
 const Binding punch_keys = {{SDL_SCANCODE_J, SDL_SCANCODE_Z}, {SDL_CONTROLLER_BUTTON_X}};
 const Binding kick_keys = {{SDL_SCANCODE_K, SDL_SCANCODE_X}, {SDL_CONTROLLER_BUTTON_A}};
-const Binding fireball_keys = {{SDL_SCANCODE_L, SDL_SCANCODE_C},
-                               {SDL_CONTROLLER_BUTTON_B, SDL_CONTROLLER_BUTTON_Y}};
+const Binding fireball_keys = {{SDL_SCANCODE_L, SDL_SCANCODE_C}, {SDL_CONTROLLER_BUTTON_B}};
+const Binding burst_keys = {{SDL_SCANCODE_I, SDL_SCANCODE_V}, {SDL_CONTROLLER_BUTTON_Y}};
+const Binding click = {.keys = {}, .clicks = SDL_BUTTON_LMASK};
 
 }  // namespace
 
@@ -38,6 +39,12 @@ Input read_input(const window::Controls& controls) {
           .punch = controls.pressed(punch_keys),
           .kick = controls.pressed(kick_keys),
           .fireball = controls.pressed(fireball_keys)};
+}
+
+bool asks_for_burst(const window::Controls& controls, const BurstButton& button) {
+  const auto pointer = controls.pointed_at();
+  return controls.pressed(burst_keys) ||
+         (controls.pressed(click) && pointer && button.contains(*pointer));
 }
 
 }  // namespace duel

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "duel/art/burst_button.hpp"
 #include "duel/duel.hpp"
 #include "window/controls.hpp"
 #include "window/program.hpp"
@@ -14,10 +15,12 @@ inline constexpr auto key_hints = std::to_array<window::KeyHint>({{"A D", "walk"
                                                                   {"J", "punch"},
                                                                   {"K", "kick"},
                                                                   {"L", "fireball"},
+                                                                  {"I", "burst"},
                                                                   {"SPACE", "block"},
                                                                   {"S+J", "uppercut"},
                                                                   {"S+K", "sweep"}});
 
 Input read_input(const window::Controls& controls);
+bool asks_for_burst(const window::Controls& controls, const BurstButton& button);
 
 }  // namespace duel

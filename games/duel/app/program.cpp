@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "duel/app/keymap.hpp"
-#include "duel/art/hud.hpp"
+#include "duel/burst.hpp"
 
 namespace duel {
 namespace {
@@ -23,7 +23,8 @@ retcon::Options options_for(const window::Launch& launch) {
 Program::Program(const window::Launch& launch, int rounds_to_win)
     : options_(options_for(launch)),
       settings_{static_cast<std::uint8_t>(rounds_to_win), /*absence_forfeits=*/true},
-      seats_(launch, options_) {}
+      seats_(launch, options_),
+      button_(options_.machine) {}
 
 window::About Program::about() const {
   return {"duel", "Both sides need the same release, --ticks and --rounds.", key_hints};
@@ -47,13 +48,33 @@ window::Rows Program::standings(const retcon::View& view) const {
 
 retcon::Result<> Program::let_bot_play(retcon::MachineId machine, retcon::Match& match) {
   // From the state, so that a seed gives the same fight however it is drawn.
-  const auto input = seats_.bot_input(machine, match.state(), match.stats().tick);
-  return input ? match.set_input(*input) : retcon::Result<>{};
+  Bot* bot = seats_.bot(machine);
+  if (bot == nullptr) return {};
+  return match.set_input(bot->play(match.state(), match.stats().tick)).and_then([&] {
+    return bot->ask(match);
+  });
+}
+
+void Program::follow(retcon::Match& match, const window::Tuning& /*tuning*/, double /*seconds*/) {
+  button_.follow(match.readiness<Burst>());
+}
+
+void Program::on_effect(const retcon::Effect& effect, window::Mixer& mixer, double seconds) {
+  if (scene_) scene_->follow(effect, seconds);
+  if (soundtrack_) soundtrack_->follow(effect, mixer);
+}
+
+void Program::on_answer(const retcon::Answer& answer, window::Mixer& mixer, double seconds) {
+  button_.follow(answer, seconds);
+  if (soundtrack_ && !answer.accepted()) mixer.play(soundtrack_->refusal);
 }
 
 retcon::Result<> Program::press(retcon::Match& match, const window::Controls& controls) {
   const Input input = read_input(controls);
-  return seats_.press(match, input, input != Input{});
+  const bool bursts = asks_for_burst(controls, button_);
+  return seats_.press(match, input, bursts || input != Input{}).and_then([&] {
+    return bursts ? ask_for_burst(match, options_.machine) : retcon::Result<>{};
+  });
 }
 
 void Program::draw(Canvas& canvas, const window::Frame& frame) {
@@ -62,8 +83,10 @@ void Program::draw(Canvas& canvas, const window::Frame& frame) {
   captions[player] = seats_.has_bot(player) ? "BOT: PRESS A KEY TO PLAY" : "YOU";
   captions[opponent_of(player)] = seats_.has_bot(opponent_of(player)) ? "BOT" : "REMOTE";
   if (!scene_) scene_.emplace();
+  if (!soundtrack_) soundtrack_.emplace();
   scene_->draw(canvas, frame.view, frame.seconds);
-  draw_hud(canvas, frame.view, captions);
+  hud_.draw(canvas, frame.view, captions, frame.seconds);
+  button_.draw(canvas, fighter_of(frame.view, player), frame.seconds);
 }
 
 }  // namespace duel

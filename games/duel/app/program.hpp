@@ -2,6 +2,9 @@
 
 #include <optional>
 
+#include "duel/app/soundtrack.hpp"
+#include "duel/art/burst_button.hpp"
+#include "duel/art/hud.hpp"
 #include "duel/art/scene.hpp"
 #include "duel/bot.hpp"
 #include "window/program.hpp"
@@ -19,14 +22,23 @@ class Program final : public window::Program {
       const retcon::Options& options) const override;
   [[nodiscard]] window::Rows standings(const retcon::View& view) const override;
   retcon::Result<> let_bot_play(retcon::MachineId machine, retcon::Match& match) override;
+  void follow(retcon::Match& match, const window::Tuning& tuning, double seconds) override;
+  void on_effect(const retcon::Effect& effect, window::Mixer& mixer, double seconds) override;
+  void on_answer(const retcon::Answer& answer, window::Mixer& mixer, double seconds) override;
   retcon::Result<> press(retcon::Match& match, const window::Controls& controls) override;
   void draw(Canvas& canvas, const window::Frame& frame) override;
+
+  [[nodiscard]] const BurstButton& button() const { return button_; }
 
  private:
   retcon::Options options_;
   Settings settings_;
   window::Seats<Bot> seats_;
-  std::optional<Scene> scene_;  // made at the first frame, which a headless run never draws
+  Hud hud_;
+  BurstButton button_;
+  // These two are made at the first frame, which a headless run never draws.
+  std::optional<Scene> scene_;
+  std::optional<Soundtrack> soundtrack_;
 };
 
 }  // namespace duel

@@ -1,5 +1,7 @@
 #include "duel/art/effects.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numbers>
 #include <vector>
@@ -57,12 +59,8 @@ void draw_strike(Canvas& canvas, Action action, const Pose& pose, Color color) {
   canvas.glow(tip, 54, color);
 }
 
-void draw_dust(Canvas& canvas, Point at, double spread, double left) {
-  for (const double side : {-1.0, -0.6, 0.55, 1.0}) {
-    canvas.ellipse(at + Point{side * (30 + 60 * spread), -10 * spread},
-                   Point{22, 11} * (0.4 + spread), rgb(0xFFC9B8).faded(0.3 * left));
-  }
-}
+// Quick at first, and coming to rest at 1.
+double spread_at(double progress) { return 1 - std::pow(1 - progress, 3); }
 
 }  // namespace
 
@@ -89,32 +87,83 @@ void draw_fireball(Canvas& canvas, const Fireball& ball, Color energy) {
   }
 }
 
-void draw_spark(Canvas& canvas, const Spark& spark) {
-  const double left = 1 - 1.0 * spark.age_ticks / spark_ticks;
-  const double spread = 1 - left * left * left;
-  const Point at = on_screen(spark.x, spark.y);
-  if (spark.kind == Spark::Kind::dust) return draw_dust(canvas, at, spread, left);
-
+void draw_spark(Canvas& canvas, const Shown<Spark>& shown) {
+  const Spark& spark = shown.what;
+  const double left = 1 - shown.progress;
+  const double spread = spread_at(shown.progress);
   const bool blocked = spark.kind == Spark::Kind::block;
   const double size = spark.kind == Spark::Kind::heavy_hit ? 140 : blocked ? 80 : 100;
-  const Color color = blocked ? rgb(0x8FE6FF) : gold;
-  const Canvas::Transform burst(canvas, at, {1.0 * spark.direction, 1});
+  const Color color = (blocked ? rgb(0x8FE6FF) : gold).faded(shown.opacity);
+  const Color flash = white.faded(shown.opacity);
+  const Canvas::Transform placed(canvas, on_screen(spark.x, spark.y), {1.0 * spark.direction, 1});
   canvas.glow({}, size, color.faded(left * left));
-  canvas.arc({}, size * (0.2 + 0.45 * spread), 0, 2 * pi, 5 * left * left, white.faded(left));
+  canvas.arc({}, size * (0.2 + 0.45 * spread), 0, 2 * pi, 5 * left * left, flash.faded(left));
 
-  Random random(spark.x, spark.y);
+  Random random(shown.id);
   for (int i = 0; i < 16; ++i) {
     const double heading = (random.unit() - 0.5) * 4.4 + (blocked ? pi : 0);
     const double far = size * (0.5 + 0.8 * random.unit()) * (0.3 + 0.7 * spread);
     canvas.capsule(polar(heading, far * (1 - 0.5 * left)), 0.3, polar(heading, far), 3 * left,
-                   mix(color, white, random.unit()));
+                   mix(color, flash, random.unit()));
   }
   std::vector<Point> star;
   for (int i = 0; i < 16; ++i) {
     const double point = i % 2 == 0 ? 0.3 + 0.35 * random.unit() : 0.11;
     star.push_back(polar(i * pi / 8 + 0.2, size * point * left * left * left));
   }
-  canvas.polygon(star, white);
+  canvas.polygon(star, flash);
+}
+
+void draw_dust(Canvas& canvas, const Shown<Dust>& shown) {
+  const double spread = spread_at(shown.progress);
+  const Color color = rgb(0xFFC9B8).faded(0.3 * (1 - shown.progress) * shown.opacity);
+  for (const double side : {-1.0, -0.6, 0.55, 1.0}) {
+    canvas.ellipse(on_screen(shown.what.x, 0) + Point{side * (30 + 60 * spread), -10 * spread},
+                   Point{22, 11} * (0.4 + spread), color);
+  }
+}
+
+void draw_ring(Canvas& canvas, const Shown<Ring>& shown) {
+  constexpr double chest_height = 110;
+  const double left = 1 - shown.progress;
+  const double radius =
+      fix16_to_dbl(attacks::burst.reach) * (0.6 + 0.6 * spread_at(shown.progress));
+  const Color energy = shown.what.energy.faded(left * shown.opacity);
+  const Color flash = white.faded(energy.alpha);
+  const Point feet = on_screen(shown.what.x, 0);
+  {
+    const Canvas::Transform flat(canvas, feet, {1, 0.14});
+    canvas.glow({}, 320, energy);
+    canvas.arc({}, 1.15 * radius, 0, 2 * pi, 22 * left, mix(energy, flash, 0.5));
+  }
+  const Canvas::Transform placed(canvas, feet - Point{0, chest_height});
+  // A dome: the ring ends where it meets the floor.
+  const double dip = std::asin(std::min(chest_height / radius, 1.0));
+  canvas.glow({}, 240, energy.faded(left));
+  canvas.arc({}, radius - 14, pi - dip, 2 * pi + dip, 34 * left, energy.faded(0.35));
+  canvas.arc({}, radius - 4, pi - dip, 2 * pi + dip, 12 * left, energy);
+  canvas.arc({}, radius, pi - dip, 2 * pi + dip, 4 * left, flash);
+  Random random(shown.id);
+  for (int i = 0; i < 26; ++i) {
+    const double heading = window::mix(pi - 0.4, 2 * pi + 0.4, (i + random.unit()) / 26);
+    const double far = radius * (0.85 + 0.4 * random.unit());
+    canvas.capsule(polar(heading, far * (1 - 0.35 * left)), 0.3, polar(heading, far), 3.5 * left,
+                   mix(energy, flash, random.unit()));
+  }
+}
+
+void draw_damage(Canvas& canvas, const Shown<Damage>& shown) {
+  const Damage& damage = shown.what;
+  const double rise = spread_at(shown.progress);
+  const double pop = std::max(1 - shown.age_seconds / 0.12, 0.0);
+  const double size = std::round((34 + 1.3 * damage.amount) * (1 + 0.6 * pop * pop));
+  const double opacity = std::min(4 * (1 - shown.progress), 1.0);
+  Point at = on_screen(damage.x, damage.y) + Point{damage.direction * 60 * rise, -50 - 80 * rise};
+  at.x = std::clamp(at.x, 60.0, screen_width - 60);
+  at.y = std::max(at.y, 150.0);  // below the gauges
+  canvas.text(fmt::format("-{}", damage.amount), at, {size, 0.5, true, 3.5, ink.faded(opacity)},
+              Paint(at - Point{0, 0.7 * size}, at,
+                    {white.faded(opacity), gold.faded(opacity), rgb(0xFF5A3C).faded(opacity)}));
 }
 
 void draw_flourish(Canvas& canvas, const Fighter& fighter, const Pose& pose, Color energy) {
@@ -127,7 +176,7 @@ void draw_flourish(Canvas& canvas, const Fighter& fighter, const Pose& pose, Col
   const Attack* attack = attack_of(fighter.action);
   if (attack == nullptr) return;
   const int since_active = fighter.action_ticks - attack->startup_ticks;
-  if (fighter.action == Action::cast) {
+  if (fighter.action == Action::cast || fighter.action == Action::burst) {
     if (since_active >= 0) return;
     const double gathered = 1.0 * fighter.action_ticks / attack->startup_ticks;
     const Point palms = mix(pose.near_hand, pose.far_hand, 0.5);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "duel/burst.hpp"
+
 namespace duel {
 namespace {
 
@@ -24,12 +26,13 @@ void draw_bar(Canvas& canvas, double start, double span, double top, double heig
                  paint);
 }
 
-void draw_gauges(Canvas& canvas, const Fighter& fighter, const Costume& costume, double side) {
+void draw_gauges(Canvas& canvas, const Fighter& fighter, double health_before_combo,
+                 const Costume& costume, double side) {
   const Canvas::Transform mirrored(canvas, {centre_x, 0}, {side, 1});
   const Color health = fighter.health > full_health / 4 ? gold : rgb(0xFF6A4A);
   draw_bar(canvas, bar_start - 7, bar_length + 11, 22, 34, white.faded(0.85));
   draw_bar(canvas, bar_start - 4, bar_length + 6, 24, 30, ink);
-  draw_bar(canvas, bar_start, bar_length * fighter.health_before_combo / full_health, 27, 24,
+  draw_bar(canvas, bar_start, bar_length * health_before_combo / full_health, 27, 24,
            rgb(0xE02848));
   draw_bar(canvas, bar_start, bar_length * fighter.health / full_health, 27, 24,
            Paint({0, 27}, {0, 51},
@@ -40,9 +43,12 @@ void draw_gauges(Canvas& canvas, const Fighter& fighter, const Costume& costume,
   draw_bar(canvas, bar_start - 12, power_length + 6, 62, 13, ink);
   draw_bar(canvas, bar_start - 8, power_length * fighter.power / full_power, 65, 7,
            mix(costume.energy, white, charged ? 0.6 : 0));
+  draw_bar(canvas, bar_start - 11 + power_length * burst_cost / full_power, 2, 62, 13,
+           white.faded(0.8));
 }
 
-void draw_side(Canvas& canvas, const retcon::View& view, int player, const std::string& caption) {
+void draw_side(Canvas& canvas, const retcon::View& view, int player, double health_before_combo,
+               const std::string& caption) {
   const Fighter& fighter = fighter_of(view, player);
   const Costume& costume = costumes[player];
   const double side = player == 0 ? -1 : 1;
@@ -50,7 +56,7 @@ void draw_side(Canvas& canvas, const retcon::View& view, int player, const std::
   const double outer_end = player;
   const double inner_end = 1 - outer_end;
 
-  draw_gauges(canvas, fighter, costume, side);
+  draw_gauges(canvas, fighter, health_before_combo, costume, side);
   canvas.text(costume.name, at(588, 86), {28, outer_end, true, 3, ink}, white);
   canvas.text(caption, at(492, 85), {16, outer_end, true, 2.5, ink},
               mix(costume.energy, white, 0.3));
@@ -58,8 +64,8 @@ void draw_side(Canvas& canvas, const retcon::View& view, int player, const std::
     canvas.text("GREAT FIREBALL READY", at(56, 92), {14, inner_end, true, 2, ink}, white);
   }
   if (const int hits = fighter_of(view, opponent_of(player)).combo_hits; hits > 1) {
-    canvas.text(fmt::format("{} HITS", hits), at(588, 160), {48, outer_end, true, 4, ink},
-                Paint({0, 125}, {0, 160}, {white, costume.energy}));
+    canvas.text(fmt::format("{} HITS", hits), at(588, 212), {48, outer_end, true, 4, ink},
+                Paint({0, 177}, {0, 212}, {white, costume.energy}));
   }
 }
 
@@ -103,11 +109,17 @@ void draw_announcement(Canvas& canvas, const Round& round) {
 
 }  // namespace
 
-void draw_hud(Canvas& canvas, const retcon::View& view, const Captions& captions) {
+void Hud::draw(Canvas& canvas, const retcon::View& view, const Captions& captions, double seconds) {
+  constexpr double drain_per_second = 60;
   const Round& round = *view.first<Round>();
   for (int player = 0; player < players; ++player) {
-    draw_side(canvas, view, player, captions[player]);
+    const Fighter& fighter = fighter_of(view, player);
+    const double drained = fighter.combo_hits > 0 ? 0 : drain_per_second * (seconds - seconds_);
+    double& before = health_before_combo_[player];
+    before = std::max<double>(before - drained, fighter.health);
+    draw_side(canvas, view, player, before, captions[player]);
   }
+  seconds_ = seconds;
   draw_clock(canvas, round);
   draw_announcement(canvas, round);
 }

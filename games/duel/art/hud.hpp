@@ -11,6 +11,14 @@ namespace duel {
 using Captions = std::array<std::string, players>;
 
 // Health, power, the clock, the score and the announcer's calls.
-void draw_hud(Canvas& canvas, const retcon::View& view, const Captions& captions);
+class Hud {
+ public:
+  void draw(Canvas& canvas, const retcon::View& view, const Captions& captions, double seconds);
+
+ private:
+  // The red part of a health bar, which drains once a combo is over.
+  std::array<double, players> health_before_combo_ = {};
+  double seconds_ = 0;
+};
 
 }  // namespace duel

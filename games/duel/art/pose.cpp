@@ -49,6 +49,10 @@ constexpr Swing cast = {
                            {{-16, 92}, -0.16, {-48, 116},  {-36, 136},  {-58, 9},   {42, 9}},
                            {{8, 88},    0.38, {100, 136},  {106, 160},  {-74, 9},   {58, 9}},
                            stance};
+constexpr Swing burst = {
+                           {{-4, 72},   0.50, {40, 128},   {30, 140},   {-58, 9},   {46, 9}},
+                           {{0, 100},  -0.14, {-92, 214},  {84, 224},   {-70, 9},   {66, 9}},
+                           stance};
 // clang-format on
 
 double eased(double share) {
@@ -126,6 +130,8 @@ Pose pose_of(const Fighter& fighter) {
       return swinging(air_kick, fighter);
     case Action::cast:
       return swinging(cast, fighter);
+    case Action::burst:
+      return swinging(burst, fighter);
     case Action::reel:
       return mix(stance, reeling, eased(fighter.stun_ticks / 12.0));
     case Action::fall:

@@ -1,6 +1,5 @@
 #include "duel/art/scene.hpp"
 
-#include "duel/art/effects.hpp"
 #include "duel/art/figure.hpp"
 #include "duel/attacks.hpp"
 
@@ -15,18 +14,29 @@ Costume washed(Costume costume, Color wash, double share) {
   return costume;
 }
 
-Point shake_of(const retcon::View& view) {
+Point shake_of(const std::vector<Shown<Spark>>& sparks) {
   constexpr int shake_ticks = 10;
-  for (const auto spark : view.each<Spark>()) {
-    if (spark->kind == Spark::Kind::heavy_hit && spark->age_ticks < shake_ticks) {
-      const int pixels = (shake_ticks - spark->age_ticks) * (spark->age_ticks % 2 == 0 ? 1 : -1);
-      return {1.0 * pixels, 0};
+  for (const Shown<Spark>& spark : sparks) {
+    const auto age_ticks = static_cast<int>(std::lround(spark.age_seconds * ticks_per_second));
+    if (spark.what.kind == Spark::Kind::heavy_hit && age_ticks < shake_ticks) {
+      const int pixels = (shake_ticks - age_ticks) * (age_ticks % 2 == 0 ? 1 : -1);
+      return {std::round(pixels * spark.opacity), 0};
     }
   }
   return {};
 }
 
 }  // namespace
+
+void Scene::follow(retcon::Effect effect, double seconds) {
+  sparks_.follow(effect, seconds);
+  dust_.follow(effect, seconds);
+  if (const auto* wave = effect.as<Shockwave>()) {
+    rings_.follow(effect, {wave->x, costumes[effect.cause.player].energy}, seconds);
+  }
+  effect.late_ms = 0;  // a number has waited for the truth, and is still shown whole
+  numbers_.follow(effect, seconds);
+}
 
 void Scene::draw(Canvas& canvas, const retcon::View& view, double seconds) {
   const auto catch_up = [&](double rate) { return 1 - std::exp(-rate * (seconds - seconds_)); };
@@ -37,7 +47,8 @@ void Scene::draw(Canvas& canvas, const retcon::View& view, double seconds) {
   }
   seconds_ = seconds;
 
-  const Canvas::Transform shaken(canvas, shake_of(view));
+  const auto sparks = sparks_.at(seconds);
+  const Canvas::Transform shaken(canvas, shake_of(sparks));
   backdrop_.draw(canvas, focus_x_, seconds);
   for (const auto fighter : view.each<Fighter>()) {
     const double size = 1 - fix16_to_dbl(fighter->y) / 500;
@@ -51,7 +62,10 @@ void Scene::draw(Canvas& canvas, const retcon::View& view, double seconds) {
   for (const auto ball : view.each<Fireball>()) {
     draw_fireball(canvas, *ball, costumes[ball.controller()].energy);
   }
-  for (const auto spark : view.each<Spark>()) draw_spark(canvas, *spark);
+  for (const auto& dust : dust_.at(seconds)) draw_dust(canvas, dust);
+  for (const auto& ring : rings_.at(seconds)) draw_ring(canvas, ring);
+  for (const auto& spark : sparks) draw_spark(canvas, spark);
+  for (const auto& number : numbers_.at(seconds)) draw_damage(canvas, number);
 }
 
 void Scene::draw_fighter(Canvas& canvas, const Fighter& fighter, int player) const {
