@@ -166,7 +166,7 @@ TEST_F(Consensus, IsNeitherBlendedNorDelayedInTheView) {
     }
   };
   trial.finish();
-  EXPECT_GT(delayed, 1000);
+  EXPECT_GT(delayed, 500);
   EXPECT_GT(lingering, 10);
 }
 

@@ -145,7 +145,9 @@ TEST(PeerEffects, ThatAreEqualInOneTickStayDistinct) {
     for (int copy = guarded(turn) ? 1 : 0; copy < 3; ++copy) turn.emit(Cue::flame, 1);
   };
   trial.finish();
-  EXPECT_EQ(trial.story(0, 1), "start start start cancel confirm confirm");
+  EXPECT_EQ(trial.told(0, 1).size(), 6U) << trial.story(0, 1);
+  EXPECT_EQ(trial.false_starts(0, Cue::flame), 1);
+  trial.expect_true_effects(0);
   EXPECT_EQ(trial.story(1, 1), "start start confirm confirm");
 }
 
@@ -450,6 +452,7 @@ TEST(ClientEffects, OfAnEntityThatLivedBetweenTwoSnapshotsAreSent) {
 TEST(ClientEffects, OfAnEntityOutOfRangeAreNotSent) {
   Trial trial(short_match(Mode::server));
   trial.switches.hero.visible_within = 10;
+  trial.switches.consensus = false;  // Trial's check of it knows nothing of distance
   trial.script = [](int player, Tick /*tick*/) {
     return Pad{.walk = static_cast<std::int8_t>(player)};
   };

@@ -478,7 +478,7 @@ TEST(Requests, ThatCannotBeMadeAreRefusedAtTheCall) {
     };
     for (const int player : {1, 2, -1}) expect_refused(match.request(player, Skill{}), "player");
     expect_refused(trial.match(2).request(Skill{}), "player");
-    expect_refused(match.request(Prop{}), "type");
+    expect_refused(match.request(Prop{}), "no such request");
     EXPECT_EQ(retcon_match_request(match.handle(), 0, 0, nullptr, 0, nullptr, nullptr),
               RETCON_INVALID_ARGUMENT);
     EXPECT_FALSE(match.answer(0) || match.answer(12345));
@@ -656,7 +656,7 @@ TEST_F(Referral, ExpiresIfTheHolderIsFrozenForTooLong) {
   trial.happen_now({.kind = Kind::freeze, .machine = 1, .for_ms = 900});
   const Asked& request = trial.ask(0, prop);
   EXPECT_TRUE(ends(trial, request, Outcome::timed_out, reason::expired));
-  EXPECT_LT(request.answer->when.ms - request.when.ms, 600);
+  EXPECT_GT(request.answer->when.ms - request.when.ms, 900) << "only the holder could tell";
   trial.finish();
   EXPECT_EQ(steps, std::vector<MachineId>{});
 }
