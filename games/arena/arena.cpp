@@ -1,7 +1,9 @@
 #include "arena/arena.hpp"
 
+#include "arena/effects.hpp"
 #include "arena/hit_shapes.hpp"
 #include "arena/map.hpp"
+#include "arena/pulse.hpp"
 #include "arena/rules.hpp"
 #include "arena/state.hpp"
 
@@ -9,9 +11,10 @@ namespace arena {
 namespace {
 
 using retcon::field;
+using retcon::Policy;
 using retcon::Preset;
 
-constexpr std::uint32_t rules_version = 2;
+constexpr std::uint32_t rules_version = 3;
 constexpr std::uint32_t shells_per_player = 8;  // more than one gun can keep in the air
 // One for all that moves, so that a picture is of one moment.
 constexpr int view_delay = retcon::adaptive;
@@ -50,8 +53,9 @@ void declare_tank(retcon::Game<Input>& game) {
       position(&Tank::position), velocity(&Tank::velocity, 10),
       field("hull", &Tank::hull).orientation().angle().precision(0.001),
       field("turret", &Tank::turret).smooth().rewindable().angle().precision(0.001),
-      field("health", &Tank::health).authoritative().range(0, full_health),
+      field("health", &Tank::health).consensus().range(0, full_health),
       field("wreck_ticks", &Tank::wreck_ticks).authoritative().range(0, respawn_ticks),
+      field("jam_ticks", &Tank::jam_ticks).authoritative().range(0, pulse_jam_ticks),
       field("shield_ticks", &Tank::shield_ticks).shield().range(0, spawn_shield_ticks),
       secret("ammo", &Tank::ammo, full_ammo),
       secret("reload_ticks", &Tank::reload_ticks, ticks_between_shots),
@@ -74,12 +78,53 @@ void declare_shots(retcon::Game<Input>& game) {
       drawn.position = known.position + path * *share;
     }
   });
-  game.entity<Beam>("beam", 1, shot_rules, place("from", &Beam::from), place("to", &Beam::to),
-                    field("age_ticks", &Beam::age_ticks).range(0, beam_ticks));
   game.entity<Grenade>("grenade", 2, shot_rules, position(&Grenade::position),
                        velocity(&Grenade::velocity, 32),
                        field("bounces", &Grenade::bounces).range(0, grenade_bounces),
                        field("landed_ticks", &Grenade::landed_ticks).range(0, fuse_ticks));
+}
+
+// With the tanks' health, these reach a client together: no kill shows without its death.
+void declare_standings(retcon::Game<Input>& game) {
+  constexpr retcon::Rules unmoving = {.preset = Preset::none, .interpolation_delay_ms = view_delay};
+  game.entity<Score>("score", max_players, unmoving, field("kills", &Score::kills).consensus(),
+                     field("deaths", &Score::deaths).consensus());
+  game.entity<Round>(
+      "round", 1, unmoving,
+      field("phase", &Round::phase).consensus().range(Round::Phase::fight, Round::Phase::truce),
+      field("winner", &Round::winner).consensus().range(0, max_players - 1),
+      field("ends_at", &Round::ends_at).consensus());
+}
+
+// A client's guess at a place may be a little off, and the effect is still the same one.
+template <class T>
+retcon::Field<T> spot(Vec2 T::*member) {
+  return field("at", member).range(-32, 32).precision(0.05).incidental();
+}
+
+void declare_effects(retcon::Game<Input>& game) {
+  // Over before a false one could be taken back.
+  constexpr retcon::EffectRules brief = {.policy = Policy::run_out, .slack_ticks = late_tap_ticks};
+  game.effect<Fired>("fired", brief,
+                     field("weapon", &Fired::weapon).range(Weapon::shell, Weapon::pulse));
+  game.effect<Beam>("beam", brief, place("from", &Beam::from).incidental(),
+                    place("to", &Beam::to).incidental());
+  game.effect<Sparks>(
+      "sparks", {.policy = Policy::run_out, .slack_ticks = late_tap_ticks, .decoration = true},
+      spot(&Sparks::at), field("surface", &Sparks::surface).range(Surface::wall, Surface::shield));
+
+  constexpr retcon::EffectRules lasting = {.policy = Policy::cancellable,
+                                           .slack_ticks = late_tap_ticks};
+  game.effect<Blast>("blast", lasting, spot(&Blast::at));
+  game.effect<Shockwave>("shockwave", lasting, spot(&Shockwave::at));
+  game.effect<ShieldRaised>("shield_raised", lasting);
+
+  // These follow from health and score, which no client may guess at.
+  constexpr retcon::EffectRules certain = {.policy = Policy::confirmed};
+  game.effect<Damage>("damage", certain, field("amount", &Damage::amount).range(1, full_health));
+  game.effect<Wrecked>("wrecked", certain);
+  game.effect<Deployed>("deployed", certain);
+  game.effect<RoundWon>("round_won", certain);
 }
 
 }  // namespace
@@ -103,10 +148,16 @@ retcon::Game<Input> game() {
                      position(&Rotor::position),
                      field("angle", &Rotor::angle).orientation().angle().precision(0.0002));
   game.shapes<Rotor>(shape_rotor);
-  game.entity<Score>("score", max_players, {.preset = Preset::none}, field("kills", &Score::kills),
-                     field("deaths", &Score::deaths));
+  declare_standings(game);
+  declare_effects(game);
+  // One that is later than a tap may be is not what its player meant.
+  game.request<Pulse>("pulse", {.cooldown_ms = pulse_cooldown_ms,
+                                .timeout_ms = late_tap_ticks * 1000 / ticks_per_second});
   game.map(scenery());
-  game.setup([](retcon::World& world, int /*players*/) { world.spawn(Rotor{}); });
+  game.setup([](retcon::World& world, int /*players*/) {
+    world.spawn(Rotor{});
+    world.spawn(Round{});
+  });
   game.step(step_battle);
   return game;
 }

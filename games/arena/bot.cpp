@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "arena/map.hpp"
+#include "arena/pulse_button.hpp"
 #include "arena/weapons.hpp"
 #include "retcon/testkit/bot.hpp"
 
@@ -80,6 +81,16 @@ Input blind_bot(std::uint64_t seed, int player, retcon::Tick tick) {
     input.shield = whim.chance(0.1);
   }
   return input;
+}
+
+retcon::Result<> let_bot_pulse(retcon::Match& match, int player) {
+  constexpr int glance_ticks = 24;
+  if ((match.stats().tick + 7 * player) % glance_ticks != 0) return {};
+  const retcon::View view = match.view();
+  const auto self = view.controlled_by<Tank>(player);
+  const bool able = self && self->health > 0 && self->jam_ticks == 0 && self->shield_ticks == 0;
+  if (!able || !fighting(view) || !anyone_in_reach(view, player)) return {};
+  return press_pulse(match, player);
 }
 
 Bot::Bot(std::uint64_t seed, int player, int skill)

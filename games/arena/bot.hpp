@@ -5,12 +5,17 @@
 
 #include "arena/arena.hpp"
 #include "arena/state.hpp"
+#include "retcon/match.hpp"
 #include "retcon/testkit/random.hpp"
 
 namespace arena {
 
 // Input::aim for a direction. It uses libm, so it is for making inputs and not for the step.
 std::uint16_t aim_along(Vec2 direction);
+
+// A bot's use of the pulse, for a local player: now and then it looks for a tank in
+// reach. Call it before each update.
+retcon::Result<> let_bot_pulse(retcon::Match& match, int player);
 
 class Bot {
  public:

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "arena/effects.hpp"
 #include "arena/map.hpp"
+#include "arena/pulse.hpp"
 #include "arena/state.hpp"
 #include "arena/weapons.hpp"
 
@@ -30,9 +32,10 @@ void deploy(World& world, int player) {
   };
   const Vec2 start = std::ranges::max(starts, {}, room_at);
   const float inward = start.x < 0 ? 0 : pi;
-  world.spawn(
+  const auto tank = world.spawn(
       Tank{.position = start, .hull = inward, .turret = inward, .shield_ticks = spawn_shield_ticks},
       player);
+  if (tank) world.emit(Deployed{}, cause_of(tank));
 }
 
 template <class... Types>
@@ -47,7 +50,7 @@ void despawn_all_of(World& world, int player) {
 
 void seat_players(World& world, const retcon::Step<Input>& step) {
   for (int player = 0; player < std::min(step.players(), max_players); ++player) {
-    if (step.left(player)) despawn_all_of<Tank, Shell, Beam, Grenade, Score>(world, player);
+    if (step.left(player)) despawn_all_of<Tank, Shell, Grenade, Score>(world, player);
     if (step.joined(player)) {
       world.spawn(Score{}, player);
       deploy(world, player);
@@ -64,6 +67,30 @@ void replace_wrecks(World& world) {
   }
 }
 
+// The most kills win. Of equals, which take a kill each in one tick, the earlier on the board does.
+void declare_winner(World& world, retcon::Tick tick) {
+  retcon::Entity<Score> best;
+  for (const auto score : world.each<Score>()) {
+    if (!best || score->kills > best->kills) best = score;
+  }
+  const auto round = world.first<Round>();
+  if (!round || !fighting(world) || !best || best->kills < kills_to_win) return;
+  *round = {Round::Phase::truce, static_cast<std::uint8_t>(best.controller()),
+            static_cast<std::uint16_t>(tick + truce_ticks)};
+  world.emit(RoundWon{});
+}
+
+void end_truce(World& world, retcon::Tick tick) {
+  const auto round = world.first<Round>();
+  if (fighting(world) || round->ends_at != static_cast<std::uint16_t>(tick)) return;
+  *round = {};
+  for (const auto tank : world.each<Tank>()) world.despawn(tank.id());
+  for (const auto score : world.each<Score>()) {
+    *score = {};
+    deploy(world, score.controller());
+  }
+}
+
 // From the tick alone, so that a client's shells meet it where the server's will.
 void turn_rotor(World& world, retcon::Tick tick) {
   const auto phase = static_cast<float>((tick + 1) % rotor_turn_ticks);
@@ -72,12 +99,14 @@ void turn_rotor(World& world, retcon::Tick tick) {
   }
 }
 
-void work_shield(Tank& tank, bool raising) {
-  count_down(tank.shield_ticks);
-  count_down(tank.shield_wait_ticks);
-  if (!raising || tank.health == 0 || tank.shield_ticks > 0 || tank.shield_wait_ticks > 0) return;
-  tank.shield_ticks = raised_shield_ticks;
-  tank.shield_wait_ticks = ticks_between_shields;
+void work_shield(World& world, retcon::Entity<Tank> tank, bool raising) {
+  count_down(tank->shield_ticks);
+  count_down(tank->shield_wait_ticks);
+  if (!raising || tank->health == 0 || tank->shield_ticks > 0 || tank->shield_wait_ticks > 0)
+    return;
+  tank->shield_ticks = raised_shield_ticks;
+  tank->shield_wait_ticks = ticks_between_shields;
+  world.emit(ShieldRaised{}, cause_of(tank));
 }
 
 void steer(Tank& tank, const Input& input) {
@@ -130,14 +159,15 @@ void drive(Tank& tank, const Input& input, const World& world) {
 void step_battle(World& world, const retcon::Step<Input>& step) {
   seat_players(world, step);
   replace_wrecks(world);
-  fade_beams(world);
+  end_truce(world, step.tick());
   for (const auto tank : world.each<Tank>()) {
-    work_shield(*tank, step.input(tank.controller()).shield);
+    work_shield(world, tank, step.input(tank.controller()).shield);
   }
   // Before anything moves, as this state is the nearest to what the players have seen.
   for (const auto tank : world.each<Tank>()) {
     work_sighted_weapons(world, tank, step.input(tank.controller()));
   }
+  answer_pulses(world);
   turn_rotor(world, step.tick());
   for (const auto tank : world.each<Tank>()) drive(*tank, step.input(tank.controller()), world);
   fly_shells(world);
@@ -147,6 +177,7 @@ void step_battle(World& world, const retcon::Step<Input>& step) {
   }
   // In the tick of the throw too, so that a flight starts from the same numbers as its forecast.
   fly_grenades(world);
+  declare_winner(world, step.tick());
 }
 
 }  // namespace arena

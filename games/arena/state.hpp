@@ -27,7 +27,6 @@ inline constexpr float shell_speed = 30;
 inline constexpr int shell_damage = 20;
 
 inline constexpr int ticks_between_beams = 60;
-inline constexpr int beam_ticks = 18;  // for which it shows
 inline constexpr float beam_range = 40;
 inline constexpr int beam_damage = 20;
 inline constexpr int engine_beam_damage = 35;
@@ -47,6 +46,14 @@ inline constexpr int blast_damage = 70;  // at its centre
 inline constexpr int spawn_shield_ticks = 90;
 inline constexpr int raised_shield_ticks = 45;
 inline constexpr int ticks_between_shields = 4 * ticks_per_second;
+
+inline constexpr int pulse_cooldown_ms = 6000;
+inline constexpr float pulse_radius = 6;
+inline constexpr int pulse_damage = 25;
+inline constexpr int pulse_jam_ticks = 3 * ticks_per_second;
+
+inline constexpr int kills_to_win = 10;
+inline constexpr int truce_ticks = 4 * ticks_per_second;
 
 inline constexpr int rotor_turn_ticks = 12 * ticks_per_second;
 
@@ -69,19 +76,13 @@ struct Tank {
   std::uint8_t beam_wait_ticks = 0;
   std::uint8_t grenade_wait_ticks = 0;
   std::uint8_t shield_wait_ticks = 0;
+  std::uint8_t jam_ticks = 0;  // for which its own pulse is rejected
 };
 
 // Its controller fired it.
 struct Shell {
   Vec2 position;
   Vec2 velocity;
-};
-
-// The afterglow of a shot that has been judged already.
-struct Beam {
-  Vec2 from;
-  Vec2 to;
-  std::uint8_t age_ticks = 0;
 };
 
 // Its controller threw it.
@@ -102,6 +103,16 @@ struct Rotor {
 struct Score {
   std::uint16_t kills = 0;
   std::uint16_t deaths = 0;
+};
+
+// There is one. In the truce after a win, nothing does harm.
+struct Round {
+  enum class Phase : std::uint8_t { fight, truce };
+
+  Phase phase = Phase::fight;
+  // These two are for a truce.
+  std::uint8_t winner = 0;
+  std::uint16_t ends_at = 0;  // the low bits of a tick, as a countdown would be news in every one
 };
 
 }  // namespace arena

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "arena/effects.hpp"
 #include "arena/hit_shapes.hpp"
 #include "arena/map.hpp"
 
@@ -46,14 +47,10 @@ Sight believed(const Sight& claim, const Tank& tank) {
   return plausible ? claim : sight_of(tank);
 }
 
-void damage(World& world, const Receipt& receipt, int amount, int attacker) {
-  const auto victim = world.find<Tank>(receipt.entity);
-  if (!receipt.hit() || !victim || victim->health == 0) return;
-  victim->health = static_cast<std::uint8_t>(std::max(victim->health - amount, 0));
-  if (victim->health > 0) return;
-  // A client may not have received the scores yet.
-  if (const auto score = world.controlled_by<Score>(attacker)) ++score->kills;
-  if (const auto score = world.controlled_by<Score>(victim.controller())) ++score->deaths;
+void strike_sparks(World& world, const Receipt& receipt, retcon::Cause cause) {
+  const Surface surface =
+      receipt.shielded ? Surface::shield : (receipt.hit() ? Surface::armour : Surface::wall);
+  world.emit(Sparks{flat(receipt.contact.point), surface}, cause);
 }
 
 void fire_beam(World& world, Entity<Tank> tank, const Input& input) {
@@ -69,7 +66,8 @@ void fire_beam(World& world, Entity<Tank> tank, const Input& input) {
   damage(world, receipt, receipt.contact.part == engine_part ? engine_beam_damage : beam_damage,
          player);
   const double share = receipt.verdict == Verdict::miss ? 1 : receipt.contact.share;
-  world.spawn(Beam{sight.from, sight.from + flat(query.path * share)}, player);
+  world.emit(Beam{sight.from, sight.from + flat(query.path * share)}, cause_of(tank));
+  if (receipt.verdict != Verdict::miss) strike_sparks(world, receipt, cause_of(tank));
 }
 
 void throw_grenade(World& world, Entity<Tank> tank, const Input& input) {
@@ -77,6 +75,7 @@ void throw_grenade(World& world, Entity<Tank> tank, const Input& input) {
   if (!world.spawn(grenade, tank.controller())) return;
   tank->grenade_wait_ticks = ticks_between_grenades;
   tank->shield_ticks = 0;
+  world.emit(Fired{Weapon::grenade}, cause_of(tank));
 }
 
 void explode(World& world, Entity<Grenade> grenade) {
@@ -90,10 +89,25 @@ void explode(World& world, Entity<Grenade> grenade) {
   };
   world.now(thrower).overlap<max_players>(retcon::sphere(centre, blast_radius), scorch,
                                           {.obstacles = true});
+  world.emit(Blast{flat(centre)}, {grenade.id(), thrower});
   world.despawn(grenade.id());
 }
 
 }  // namespace
+
+void damage(World& world, const Receipt& receipt, int amount, int attacker) {
+  const auto victim = world.find<Tank>(receipt.entity);
+  if (!receipt.hit() || !victim || !fighting(world)) return;
+  const auto lost = static_cast<std::uint8_t>(std::min<int>(amount, victim->health));
+  if (lost == 0) return;
+  victim->health -= lost;
+  world.emit(Damage{lost}, {victim.id(), attacker});
+  if (victim->health > 0) return;
+  world.emit(Wrecked{}, cause_of(victim));
+  // A client may not have received the scores yet.
+  if (const auto score = world.controlled_by<Score>(attacker)) ++score->kills;
+  if (const auto score = world.controlled_by<Score>(victim.controller())) ++score->deaths;
+}
 
 retcon::Query beam_along(const Sight& sight) {
   return retcon::ray(spatial(sight.from), spatial(heading(sight.angle) * beam_range));
@@ -118,6 +132,7 @@ void work_gun(World& world, Entity<Tank> tank, bool trigger) {
   --tank->ammo;
   tank->reload_ticks = ticks_between_shots;
   tank->shield_ticks = 0;
+  world.emit(Fired{Weapon::shell}, cause_of(tank));
 }
 
 void work_sighted_weapons(World& world, Entity<Tank> tank, const Input& input) {
@@ -126,12 +141,6 @@ void work_sighted_weapons(World& world, Entity<Tank> tank, const Input& input) {
   if (tank->health == 0) return;
   if (input.beam != 0 && tank->beam_wait_ticks == 0) fire_beam(world, tank, input);
   if (input.grenade != 0 && tank->grenade_wait_ticks == 0) throw_grenade(world, tank, input);
-}
-
-void fade_beams(World& world) {
-  for (const auto beam : world.each<Beam>()) {
-    if (++beam->age_ticks >= beam_ticks) world.despawn(beam.id());
-  }
 }
 
 // In the present, with no catching up: a shell is the weapon that can be seen coming and dodged.
@@ -144,6 +153,7 @@ void fly_shells(World& world) {
       shell->position = shell->position + path;
     } else {
       damage(world, receipt, shell_damage, shell.controller());
+      strike_sparks(world, receipt, {shell.id(), shell.controller()});
       world.despawn(shell.id());
     }
   }

@@ -14,6 +14,16 @@ inline constexpr retcon::Skip grenade_skips = {.obstacles = true, .targets = tru
 
 inline Sight sight_of(const Tank& tank) { return {tank.position, tank.turret}; }
 
+inline retcon::Cause cause_of(retcon::Entity<Tank> tank) { return {tank.id(), tank.controller()}; }
+
+inline bool fighting(const retcon::View& view) {
+  const auto round = view.first<Round>();
+  return !round || round->phase == Round::Phase::fight;
+}
+
+// Harms the tank that a receipt hit, if any, and scores its death.
+void damage(retcon::World& world, const retcon::Receipt& receipt, int amount, int attacker);
+
 retcon::Query beam_along(const Sight& sight);
 // On open floor it lands about `metres` away.
 retcon::Projectile grenade_along(const Sight& sight, int metres);
@@ -22,7 +32,6 @@ retcon::Projectile grenade_along(const Sight& sight, int metres);
 void work_gun(retcon::World& world, retcon::Entity<Tank> tank, bool trigger);
 void work_sighted_weapons(retcon::World& world, retcon::Entity<Tank> tank, const Input& input);
 
-void fade_beams(retcon::World& world);
 void fly_shells(retcon::World& world);
 void fly_grenades(retcon::World& world);
 

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "arena/bot.hpp"
+#include "arena/effects.hpp"
 #include "arena/rules.hpp"
 #include "arena/shot_log.hpp"
 #include "arena/weapons.hpp"
@@ -52,6 +53,12 @@ class Range {
     });
     simulator_.after_update([this](retcon::MachineId machine, Match& match) {
       if (machine == watcher) shots.take_receipts(match, 0);
+      while (const auto effect = match.next_effect()) {
+        const Beam* beam = effect->as<Beam>();
+        if (beam != nullptr && effect->action == retcon::Action::start) {
+          beams[machine].push_back(*beam);
+        }
+      }
     });
     play(2.5, [](const View& /*view*/) { return Input{}; });
   }
@@ -104,6 +111,7 @@ class Range {
   }
 
   ShotLog shots{watcher};
+  std::map<retcon::MachineId, std::vector<Beam>> beams;  // as each machine started them
   std::function<Input()> rival_input;
 
  private:
@@ -115,7 +123,7 @@ class Range {
                                              : Tank{.position = rival_start};
       }
       tank->health = full_health;
-      tank->beam_wait_ticks = std::min<std::uint8_t>(tank->beam_wait_ticks, beam_ticks);
+      tank->beam_wait_ticks = std::min<std::uint8_t>(tank->beam_wait_ticks, 18);
       tank->grenade_wait_ticks = std::min<std::uint8_t>(tank->grenade_wait_ticks, 60);
     }
   }
@@ -199,7 +207,12 @@ TEST_P(ArenaFeel, EveryBeamSeenOnTargetHitsOnlyWithCompensation) {
   EXPECT_EQ(recorded("gap_m", tally.widest_gap_metres), 0);
   EXPECT_EQ(tally.refused, 0);
   EXPECT_NEAR(recorded("rewound_ms", fair.shots.recent()[0].receipt.rewound_ms), 360, 80);
-  // A beam that the client ended anywhere else than the server did would be a correction.
+  ASSERT_EQ(fair.beams[watcher].size(), fair.beams[retcon::server].size());
+  int misdrawn = 0;
+  for (std::size_t i = 0; i < fair.beams[watcher].size(); ++i) {
+    misdrawn += fair.beams[watcher][i].to == fair.beams[retcon::server][i].to ? 0 : 1;
+  }
+  EXPECT_LE(misdrawn, 2);
   for (const retcon::FieldStats& field : fair.match(watcher).field_stats()) {
     EXPECT_LE(field.corrections, 2) << field.entity_type << " " << field.field;
   }
@@ -233,16 +246,15 @@ TEST_P(ArenaFeel, ABeamShowsWithinATickAndAFrameAlongTheSightThatWasDrawn) {
   Range range(GetParam());
   range.play(0.2, [](const View& /*view*/) { return Input{.throttle = 1, .aim = 500}; });
   std::optional<Sight> sight;
-  std::optional<Beam> shown;
   range.play(tick_seconds + 2.0 / GetParam(), [&](const View& view) {
-    if (const auto beam = view.first<Beam>()) shown = *beam;
     Input input = {.throttle = 1, .aim = 500, .beam = !sight};
     if (!sight) sight = input.sight = sight_of(*view.controlled_by<Tank>(watcher));
     return input;
   });
-  ASSERT_TRUE(shown);
-  EXPECT_LT(length(shown->from - sight->from), 0.001);
-  const Vec2 way = shown->to - shown->from;
+  ASSERT_EQ(range.beams[watcher].size(), 1U);
+  const Beam shown = range.beams[watcher][0];
+  EXPECT_LT(length(shown.from - sight->from), 0.001);
+  const Vec2 way = shown.to - shown.from;
   EXPECT_LT(length(way - heading(sight->angle) * length(way)), 0.003);
 }
 

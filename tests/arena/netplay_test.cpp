@@ -65,7 +65,6 @@ std::map<EntityId, std::vector<float>> picture(const View& view) {
   }
   for (const auto shell : view.each<Shell>())
     all[shell.id()] = {shell->position.x, shell->position.y};
-  for (const auto beam : view.each<Beam>()) all[beam.id()] = {beam->to.x, beam->to.y};
   for (const auto grenade : view.each<Grenade>()) {
     all[grenade.id()] = {flat(grenade->position).x, flat(grenade->position).y};
   }

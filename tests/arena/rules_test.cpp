@@ -7,12 +7,16 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "arena/bot.hpp"
+#include "arena/effects.hpp"
 #include "arena/hit_shapes.hpp"
 #include "arena/map.hpp"
+#include "arena/pulse.hpp"
 #include "arena/weapons.hpp"
 #include "retcon/match.hpp"
 
@@ -38,8 +42,9 @@ class Offline {
   }
 
   // Takes a tick.
-  void place(int player, const Tank& tank) {
-    arrange_ = [=](retcon::World& world) { *world.controlled_by<Tank>(player) = tank; };
+  template <class T = Tank>
+  void place(int player, const T& value) {
+    arrange_ = [=](retcon::World& world) { *world.controlled_by<T>(player) = value; };
     run(1);
   }
 
@@ -55,6 +60,11 @@ class Offline {
       for (const retcon::Event& event : match_.events()) {
         ASSERT_NE(event.kind, retcon::EventKind::out_of_range) << event.message;
       }
+      while (const auto effect = match_.next_effect()) {
+        if (effect->action != retcon::Action::start) continue;
+        if (const auto* shown = effect->as<Beam>()) beams.push_back(*shown);
+        if (const auto* harm = effect->as<Damage>()) numbers.push_back(harm->amount);
+      }
     }
   }
 
@@ -69,6 +79,17 @@ class Offline {
     return match_.next_receipt().value();
   }
 
+  // Of pulses by those players in one tick: each "accepted", or why not.
+  std::vector<std::string> pulse(std::initializer_list<int> players) {
+    for (const int player : players) EXPECT_TRUE(match_.request(player, Pulse{}));
+    run(1);
+    std::vector<std::string> answers;
+    while (const auto answer = match_.next_answer()) {
+      answers.emplace_back(answer->accepted() ? "accepted" : fizzle_text(answer->reason));
+    }
+    return answers;
+  }
+
   [[nodiscard]] retcon::Tick tick() const { return match_.stats().tick; }
   [[nodiscard]] std::uint64_t hash() const { return match_.stats().confirmed_hash; }
   [[nodiscard]] retcon::View view() const { return match_.state(); }
@@ -79,6 +100,9 @@ class Offline {
     for ([[maybe_unused]] const auto shell : view().each<Shell>()) ++count;
     return count;
   }
+
+  std::vector<Beam> beams;
+  std::vector<int> numbers;
 
  private:
   std::function<void(retcon::World&)> arrange_;
@@ -214,10 +238,11 @@ TEST(ArenaRules, ABeamTellsWhichPartItHitAndTheEngineIsWeak) {
     const retcon::Receipt receipt = battle.shoot();
     EXPECT_EQ(receipt.contact.part, part);
     EXPECT_EQ(battle.tank(1).health, full_health - harm);
-    EXPECT_NEAR(battle.view().first<Beam>()->to.x, receipt.contact.point.x, 0.001);
+    EXPECT_NEAR(battle.beams.at(0).to.x, receipt.contact.point.x, 0.001);
     battle.run(ticks_between_beams - 1, beam);
     EXPECT_EQ(battle.tank(1).health, full_health - harm) << "it should still be charging";
-    EXPECT_FALSE(battle.view().first<Beam>());
+    EXPECT_EQ(battle.beams.size(), 1U);
+    EXPECT_EQ(battle.numbers, std::vector{harm});
   }
 }
 
@@ -227,7 +252,7 @@ TEST(ArenaRules, ASightCountsOnlyNearTheTrueGun) {
     Offline battle(1);
     battle.place(0, {.position = at});
     battle.run(1, {.beam = 1, .sight = sight});
-    return *battle.view().first<Beam>();
+    return battle.beams.at(0);
   };
   const Beam believed = beam_with({at + Vec2{0.5, 0}, -0.3F});
   EXPECT_NEAR(believed.from.x, 0.5, 0.001);
@@ -318,6 +343,59 @@ TEST(ArenaRules, AGrenadeLandsAtItsRangeAndHarmsLessFurtherOffAndNotBehindAWall)
   EXPECT_EQ(battle.tank(4).health, full_health);
 }
 
+using Answers = std::vector<std::string>;
+
+TEST(ArenaRules, APulseHarmsAndJamsThoseInReachButNotThroughAShieldOrAWall) {
+  Offline battle(5);
+  battle.place(0, {.position = {3, lane_y}});
+  battle.place(1, {.position = {8, lane_y}});
+  battle.place(2, {.position = {-1, lane_y}, .shield_ticks = raised_shield_ticks});
+  battle.place(3, {.position = {3, -5.9F}});
+  battle.place(4, {.position = {11, lane_y}});
+  EXPECT_EQ(battle.pulse({0}), Answers{"accepted"});
+  for (int player = 0; player < 5; ++player) {
+    EXPECT_EQ(battle.tank(player).health, full_health - (player == 1 ? pulse_damage : 0));
+    EXPECT_EQ(battle.tank(player).jam_ticks > 0, player == 1);
+  }
+  EXPECT_EQ(battle.pulse({0}), Answers{retcon_reason_text(retcon::reason::cooling_down)});
+  EXPECT_EQ(battle.pulse({1}), Answers{"jammed"});
+  EXPECT_EQ(battle.pulse({3}), Answers{"nobody in reach"});
+  EXPECT_EQ(battle.numbers, std::vector{pulse_damage});
+  battle.run(pulse_jam_ticks);
+  EXPECT_EQ(battle.pulse({1}), Answers{"accepted"});
+}
+
+TEST(ArenaRules, OfTwoPulsesInOneTickNeitherComesFirst) {
+  Offline battle(2);
+  battle.place(0, {.position = {0, lane_y}, .health = 10});
+  battle.place(1, {.position = {4, lane_y}, .health = 5});
+  EXPECT_EQ(battle.pulse({0, 1}), (Answers{"accepted", "accepted"}));
+  EXPECT_EQ(battle.numbers, (std::vector{5, 10}));
+  EXPECT_EQ(battle.score(0).kills + battle.score(1).kills, 2);
+}
+
+TEST(ArenaRules, TheLastKillOfARoundBringsATruceAndThenAFreshStart) {
+  Offline battle(3);
+  battle.place(0, {.position = {0, lane_y}});
+  battle.place(1, {.position = {4, lane_y}, .health = 1});
+  battle.place(2, {.position = {8, lane_y}});
+  battle.place(0, Score{.kills = kills_to_win - 1});
+  battle.run(1, beam);
+  EXPECT_FALSE(fighting(battle.view()));
+  EXPECT_EQ(battle.view().first<Round>()->winner, 0);
+  EXPECT_EQ(battle.pulse({2}), Answers{"the round is over"});
+  battle.run(truce_ticks - 2, {.fire = true, .beam = 1});
+  EXPECT_EQ(battle.tank(2).health, full_health);
+  EXPECT_EQ(battle.score(0).kills, kills_to_win);
+
+  battle.run(1);
+  EXPECT_TRUE(fighting(battle.view()));
+  for (int player = 0; player < 3; ++player) {
+    EXPECT_EQ(battle.score(player).kills + battle.score(player).deaths, 0);
+    EXPECT_EQ(battle.tank(player).shield_ticks, spawn_shield_ticks - 1);
+  }
+}
+
 // A change to the rules changes the hash, and must raise their version too.
 TEST(ArenaRules, ACrowdStaysOutOfTheWallsAndEndsTheSameWithEveryCompiler) {
   Offline battle(max_players);
@@ -328,7 +406,7 @@ TEST(ArenaRules, ACrowdStaysOutOfTheWallsAndEndsTheSameWithEveryCompiler) {
       ASSERT_FALSE(first_wall(tank->position, {}));
     }
   }
-  EXPECT_EQ(battle.hash(), 0xC87A707FF82EC4A9U);
+  EXPECT_EQ(battle.hash(), 0x9CFC04E57F2044ABU);
 }
 
 TEST(ArenaRules, ABotFindsItsWayRoundTheWallsToATankThatHides) {

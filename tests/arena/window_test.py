@@ -40,6 +40,16 @@ class Window(ProgramTest):
         self.assertGreater(number(summary["beams"]), 0)
         self.assertEqual(summary["switched off"], "compensation")
 
+    def test_a_key_asks_for_a_pulse_and_hears_why_not(self):
+        flags = ("--players", "2", "--skill", "0")
+        person = self.start(ARENA, *flags)
+        focus_window("arena")
+        person.wait_for("started")
+        xdotool("key", "f")
+        person.wait_for("pulse: nobody in reach")
+        xdotool("key", "Escape")
+        self.assertEqual(person.finish()["requests"], "0 accepted, 1 rejected, 0 timed out")
+
     def test_the_screenshot_shows_a_scene_and_the_overlay(self):
         self.check_screenshot("--bot", "--ticks", "30")
         self.check_screenshot("host", "--listen", "127.0.0.1:0", "--bot", "--ticks", "10")

@@ -15,7 +15,8 @@ inline constexpr auto key_hints = std::to_array<window::KeyHint>({{"W S", "drive
                                                                   {"CLICK", "beam"},
                                                                   {"SPACE", "shell"},
                                                                   {"HOLD Q", "grenade"},
-                                                                  {"SHIFT", "shield"}});
+                                                                  {"SHIFT", "shield"},
+                                                                  {"F", "pulse"}});
 
 // All but the aim and the grenade.
 inline Input read_input(const window::Controls& controls) {
@@ -43,6 +44,11 @@ inline bool aims_grenade(const window::Controls& controls) {
   return controls.held({.keys = {SDL_SCANCODE_Q},
                         .axis = SDL_CONTROLLER_AXIS_TRIGGERLEFT,
                         .clicks = SDL_BUTTON_RMASK});
+}
+
+inline bool asks_for_pulse(const window::Controls& controls) {
+  return controls.pressed(
+      {.keys = {SDL_SCANCODE_F}, .buttons = {SDL_CONTROLLER_BUTTON_X}, .clicks = SDL_BUTTON_MMASK});
 }
 
 // The direction of the arrow keys or the right stick, while either is in use.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <optional>
 #include <utility>
 
@@ -8,7 +9,10 @@
 #include "arena/app/seating.hpp"
 #include "arena/art/hud.hpp"
 #include "arena/art/scene.hpp"
+#include "arena/art/soundtrack.hpp"
 #include "arena/bot.hpp"
+#include "arena/map.hpp"
+#include "arena/pulse_button.hpp"
 #include "arena/shot_log.hpp"
 #include "arena/weapons.hpp"
 #include "window/command_line.hpp"
@@ -24,6 +28,7 @@ class Program final : public window::Program {
       : options_(std::move(options)),
         player_(window::local_player(options_)),
         seats_(launch, options_),
+        bots_fight_(launch.skill > 0),
         shots_(player_) {}
 
   [[nodiscard]] window::About about() const override {
@@ -64,18 +69,45 @@ class Program final : public window::Program {
     if (!seats_.has_bot(machine)) return {};
     const retcon::View view = match.view();
     const Input input = seats_.bot_input(machine, view, match.stats().tick).value();
-    return match.set_input(machine == options_.machine ? noted(input, view) : input);
+    auto status = match.set_input(machine == options_.machine ? noted(input, view) : input);
+    if (!status || !bots_fight_) return status;
+    // Only a listen server's player has another number than its machine.
+    return let_bot_pulse(match, machine == options_.machine ? player_ : machine);
   }
 
   void follow(retcon::Match& match, const window::Tuning& tuning, double seconds) override {
     compensated_ = tuning.compensation;
     shots_.take_receipts(match, seconds);
+    dashboard_ = {player_, match.stats().tick, seats_.has_bot(options_.machine), match.congested(),
+                  pulse_.face(match, seconds)};
+  }
+
+  void on_effect(const retcon::Effect& told, window::Mixer& mixer, double seconds) override {
+    if (!scene_) return;
+    retcon::Effect effect = told;
+    // These are news, which is always a little late and is wanted whole.
+    if (effect.policy == retcon::Policy::confirmed) effect.late_ms = 0;
+    scene_->follow(effect, seconds);
+    if (const auto* sound = soundtrack_->sound_of(effect)) {
+      mixer.follow(effect, *sound, placement(effect));
+    }
+  }
+
+  void on_answer(const retcon::Answer& answer, window::Mixer& mixer, double seconds) override {
+    pulse_.hear(answer, seconds);
+    if (answer.accepted() || !soundtrack_) return;
+    mixer.play(soundtrack_->fizzle);
+    fmt::print("tick {}: pulse: {}\n", answer.tick, fizzle_text(answer.reason));
+    std::fflush(stdout);
   }
 
   retcon::Result<> press(retcon::Match& match, const window::Controls& controls) override {
     const retcon::View view = match.view();
     Input input = read_input(controls);
-    const bool pressing = input != Input{} || aims_grenade(controls);
+    const bool pressing = input != Input{} || aims_grenade(controls) || asks_for_pulse(controls);
+    if (asks_for_pulse(controls)) {
+      if (auto status = press_pulse(match, player_); !status) return status;
+    }
     input.aim = aim(view, controls);
     // A throw is the one whose arc the last frame drew.
     const int drawn_metres = std::exchange(throw_metres_, aims_grenade(controls) ? reach(view) : 0);
@@ -89,12 +121,25 @@ class Program final : public window::Program {
   }
 
   void draw(Canvas& canvas, const window::Frame& frame) override {
-    if (!scene_) scene_.emplace();
-    scene_->draw(canvas, frame, {player_, shots_, throw_metres_});
-    draw_hud(canvas, frame.view, player_, seats_.has_bot(options_.machine), frame.bottom);
+    if (!scene_) {
+      scene_.emplace();
+      soundtrack_.emplace();
+    }
+    const bool pulse_ready = dashboard_.pulse.state == ButtonFace::State::ready;
+    scene_->draw(canvas, frame, {player_, shots_, throw_metres_, pulse_ready});
+    draw_hud(canvas, frame, dashboard_);
   }
 
  private:
+  // From its side of the screen, and louder if it is the player's own doing.
+  [[nodiscard]] window::Placement placement(const retcon::Effect& effect) const {
+    Vec2 at = scene_->place_of(effect.cause.entity).value_or(Vec2{});
+    if (const auto* sparks = effect.as<Sparks>()) at = sparks->at;
+    if (const auto* blast = effect.as<Blast>()) at = blast->at;
+    const int player = effect.cause.player;
+    return {0.8 * at.x / half_floor.x, player == player_ || player == retcon::no_player ? 1 : 0.5};
+  }
+
   Input noted(Input input, const retcon::View& view) {
     input.uncompensated = !compensated_;
     shots_.note(input, view);
@@ -126,10 +171,14 @@ class Program final : public window::Program {
   retcon::Options options_;
   int player_;
   window::Seats<Bot> seats_;
+  bool bots_fight_;
   ShotLog shots_;
+  PulseButton pulse_;
+  Dashboard dashboard_;
   bool compensated_ = true;
   int throw_metres_ = 0;        // of the arc on the screen, if there is one
   std::optional<Scene> scene_;  // made at the first frame, which a headless run never draws
+  std::optional<Soundtrack> soundtrack_;  // likewise
   std::optional<Point> pointer_;
   std::uint16_t aim_ = 0;
 };

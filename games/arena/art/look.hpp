@@ -23,7 +23,10 @@ inline constexpr double scoreboard_height = 42;
 inline constexpr double pixels_per_metre = 20;
 inline constexpr Color ink = rgb(0x070912);
 inline constexpr Color flame = rgb(0xFF9A3C);
+inline constexpr Color hot = rgb(0xFFF1C2);
 inline constexpr Color shield_color = rgb(0x8FE6FF);
+inline constexpr Color pulse_color = rgb(0x7AF5FF);
+inline constexpr Color alarm_color = rgb(0xFF5468);
 inline constexpr Point shadow_offset = {0.22, 0.3};  // of something a metre tall
 
 inline Point point(Vec2 vector) { return {vector.x, vector.y}; }

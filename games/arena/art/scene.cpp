@@ -5,6 +5,7 @@
 
 #include "arena/art/verdicts.hpp"
 #include "arena/map.hpp"
+#include "arena/pulse.hpp"
 #include "arena/weapons.hpp"
 
 namespace arena {
@@ -56,6 +57,16 @@ void draw_sight(Canvas& canvas, const retcon::View& view, retcon::Entity<const T
   canvas.glow(from, 2.8, color.faded(0.4));
 }
 
+// Brighter while a pulse would find someone in this frame. The server may still know better.
+void draw_reach(Canvas& canvas, const retcon::View& view, retcon::Entity<const Tank> tank) {
+  constexpr int dashes = 20;
+  const Color color = pulse_color.faded(anyone_in_reach(view, tank.controller()) ? 0.6 : 0.14);
+  for (int dash = 0; dash < dashes; ++dash) {
+    const double from = 2.0 * pi * dash / dashes;
+    canvas.arc(point(tank->position), pulse_radius, from, from + 0.08, 0.08, color);
+  }
+}
+
 void draw_throw(Canvas& canvas, const retcon::View& view, const Tank& tank, const Crew& crew) {
   std::array<retcon::Vec3, longest_throw_ticks> points;
   const retcon::Forecast forecast =
@@ -68,13 +79,9 @@ void draw_throw(Canvas& canvas, const retcon::View& view, const Tank& tank, cons
 }  // namespace
 
 void Scene::draw(Canvas& canvas, const window::Frame& frame, const Crew& crew) {
-  const double elapsed_seconds = frame.seconds - seconds_;
   seconds_ = frame.seconds;
   centre_ = {screen_width / 2, std::round((scoreboard_height + frame.bottom) / 2)};
-  watch_tanks(frame.view, elapsed_seconds);
-  watch_shells(frame.view);
-  watch_beams(frame.view);
-  watch_grenades(frame.view);
+  watch(frame.view);
 
   canvas.stamp(backdrop_, centre_ - backdrop_size * 0.5);
   // Under the battle, which it must not hide.
@@ -85,6 +92,7 @@ void Scene::draw(Canvas& canvas, const window::Frame& frame, const Crew& crew) {
   draw_battle(canvas, frame.view, crew);
   if (frame.overlay_shown) draw_poses(canvas, crew.shots, seconds_);
   draw_hit_markers(canvas, crew.shots, frame.view, seconds_);
+  fireworks_.draw_numbers(canvas, frame.view, crew.player, seconds_);
 }
 
 void Scene::draw_battle(Canvas& canvas, const retcon::View& view, const Crew& crew) {
@@ -92,29 +100,36 @@ void Scene::draw_battle(Canvas& canvas, const retcon::View& view, const Crew& cr
   const auto own = view.controlled_by<Tank>(crew.player);
   const bool playing = own && own->health > 0;
   if (playing) draw_sight(canvas, view, own);
-  for (const bool working : {false, true}) {
-    for (const auto tank : view.each<Tank>()) {
-      if ((tank->health > 0) != working) continue;
-      draw_tank(canvas, *tank, livery_of(tank.controller()).color, tanks_.at(tank.id()).motion);
-      if (!working) draw_fire(canvas, point(tank->position), seconds_);
-      if (tank->shield_ticks > 0) draw_shield(canvas, *tank, seconds_);
-    }
-  }
+  if (playing && crew.pulse_ready) draw_reach(canvas, view, own);
+  fireworks_.draw_under_tanks(canvas, seconds_);
+  draw_tanks(canvas, view);
   for (const auto rotor : view.each<Rotor>()) draw_rotor(canvas, *rotor, seconds_);
-  for (const auto& [id, seen] : shells_) {
-    draw_shell(canvas, seen.shell, seen.color, length(seen.shell.position - seen.origin));
-  }
-  for (const auto beam : view.each<Beam>()) {
-    draw_beam(canvas, *beam, livery_of(beam.controller()).color, seconds_ - beams_.at(beam.id()));
+  for (const auto shell : view.each<Shell>()) {
+    draw_shell(canvas, *shell, livery_of(shell.controller()).color,
+               length(shell->position - shell_origins_.at(shell.id())));
   }
   if (playing && crew.throw_metres > 0) draw_throw(canvas, view, *own, crew);
   for (const auto grenade : view.each<Grenade>()) {
     draw_grenade(canvas, *grenade, livery_of(grenade.controller()).color);
   }
-  std::erase_if(bursts_, [&](const Burst& burst) { return !draw_burst(canvas, burst, seconds_); });
+  fireworks_.draw_over_tanks(canvas, view, seconds_);
   for (const auto tank : view.each<Tank>()) {
-    if (tank->health == 0) continue;
+    if (looks_wrecked(*tank)) continue;
     draw_gauges(canvas, *tank, livery_of(tank.controller()).color, tank.id() == own.id());
+  }
+}
+
+void Scene::draw_tanks(Canvas& canvas, const retcon::View& view) {
+  for (const bool wrecks : {true, false}) {
+    for (const auto tank : view.each<Tank>()) {
+      if (looks_wrecked(*tank) != wrecks) continue;
+      draw_tank(canvas, *tank, livery_of(tank.controller()).color,
+                {tanks_.at(tank.id()).travelled, fireworks_.recoil(tank.id(), seconds_),
+                 fireworks_.flash(tank.id(), seconds_)});
+      if (wrecks) draw_fire(canvas, point(tank->position), seconds_);
+      if (!wrecks && tank->jam_ticks > 0) draw_jam(canvas, *tank, seconds_);
+      if (tank->shield_ticks > 0) draw_shield(canvas, *tank, seconds_);
+    }
   }
 }
 
@@ -123,72 +138,25 @@ Vec2 Scene::on_floor(Point pixel) const {
   return {static_cast<float>(at.x), static_cast<float>(at.y)};
 }
 
-void Scene::watch_tanks(const retcon::View& view, double elapsed_seconds) {
+std::optional<Vec2> Scene::place_of(retcon::EntityId tank) const {
+  const auto seen = tanks_.find(tank);
+  return seen != tanks_.end() ? std::optional(seen->second.tank.position) : std::nullopt;
+}
+
+void Scene::watch(const retcon::View& view) {
   std::erase_if(tanks_, [&](const auto& seen) { return !view.find<Tank>(seen.first); });
-  const double fade = std::exp(-10 * elapsed_seconds);
   for (const auto tank : view.each<Tank>()) {
-    const Color color = livery_of(tank.controller()).color;
-    const auto [entry, fresh] = tanks_.try_emplace(tank.id(), SeenTank{*tank});
-    auto& [before, motion, trail] = entry->second;
-    if (fresh) add_burst(Burst::Kind::arrival, tank->position, color);
-    if (tank->health == 0 && before.health > 0) {
-      add_burst(Burst::Kind::explosion, tank->position, color);
-    }
-    motion.travelled += dot(tank->position - before.position, heading(tank->hull));
-    motion.recoil *= fade;
-    motion.flash = tank->health < before.health ? 1 : motion.flash * fade;
+    auto& [before, travelled, trail] = tanks_.try_emplace(tank.id(), SeenTank{*tank}).first->second;
+    travelled += dot(tank->position - before.position, heading(tank->hull));
     if (trail.empty() || length(tank->position - trail.back().position) > trail_spacing) {
       trail.push_back(*tank);
       if (trail.size() > trail_points) trail.pop_front();
     }
     before = *tank;
   }
-}
-
-void Scene::watch_shells(const retcon::View& view) {
-  std::erase_if(shells_, [&](const auto& entry) {
-    const auto& [id, seen] = entry;
-    if (view.find<Shell>(id)) return false;
-    add_burst(Burst::Kind::impact, seen.shell.position, seen.color);
-    return true;
-  });
-  for (const auto shell : view.each<Shell>()) {
-    const Color color = livery_of(shell.controller()).color;
-    const auto [entry, fresh] =
-        shells_.try_emplace(shell.id(), SeenShell{*shell, shell->position, color});
-    entry->second.shell = *shell;
-    const auto gun = view.controlled_by<Tank>(shell.controller());
-    // One that is new far from its gun has come back from a hit that was mispredicted.
-    if (!fresh || !gun || length(shell->position - gun->position) > 5) continue;
-    tanks_.at(gun.id()).motion.recoil = 1;
-    add_burst(Burst::Kind::muzzle, gun->position + heading(gun->turret) * 1.8F, color);
-  }
-}
-
-void Scene::watch_beams(const retcon::View& view) {
-  std::erase_if(beams_, [&](const auto& seen) { return !view.find<Beam>(seen.first); });
-  for (const auto beam : view.each<Beam>()) {
-    if (!beams_.try_emplace(beam.id(), seconds_).second) continue;
-    add_burst(Burst::Kind::impact, beam->to, livery_of(beam.controller()).color);
-    if (const auto gun = view.controlled_by<Tank>(beam.controller())) {
-      tanks_.at(gun.id()).motion.recoil = 1;
-    }
-  }
-}
-
-void Scene::watch_grenades(const retcon::View& view) {
-  for (const auto& [id, last] : grenades_) {
-    // One that vanishes in the air was mispredicted, or its thrower has left.
-    if (last.landed_ticks > 0 && !view.find<Grenade>(id)) {
-      add_burst(Burst::Kind::blast, flat(last.position), flame);
-    }
-  }
-  grenades_.clear();
-  for (const auto grenade : view.each<Grenade>()) grenades_[grenade.id()] = *grenade;
-}
-
-void Scene::add_burst(Burst::Kind kind, Vec2 at, Color color) {
-  bursts_.push_back({kind, point(at), color, seconds_, bursts_made_++});
+  std::erase_if(shell_origins_, [&](const auto& seen) { return !view.find<Shell>(seen.first); });
+  for (const auto shell : view.each<Shell>())
+    shell_origins_.try_emplace(shell.id(), shell->position);
 }
 
 }  // namespace arena

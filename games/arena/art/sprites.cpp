@@ -9,11 +9,7 @@
 namespace arena {
 namespace {
 
-using retcon::testkit::Random;
-
 constexpr Color gunmetal = rgb(0x4B5468);
-constexpr Color smoke = rgb(0x14151C);
-constexpr Color hot = rgb(0xFFF1C2);
 
 // Height shows as a shift up the screen, away from a shadow on the floor.
 Point raised(retcon::Vec3 at) { return {at.x, at.y - 0.6 * (at.z - floor_level - grenade_radius)}; }
@@ -39,7 +35,7 @@ void draw_hull(Canvas& canvas, const Tank& tank, Color color, double travelled) 
       mix(color, ink, 0.4));
   canvas.polygon({{0.68, -0.6}, {1.02, -0.37}, {1.02, 0.37}, {0.68, 0.6}}, color);
   for (const double x : {-0.86, -0.72}) canvas.rectangle({x, -0.4}, {0.07, 0.8}, ink.faded(0.65));
-  if (tank.health == 0) return;
+  if (looks_wrecked(tank)) return;
   canvas.glow({1.9, 0}, 1.5, hot.faded(0.25));
   for (const double y : {-0.32, 0.32}) canvas.circle({0.93, y}, 0.09, hot);
 }
@@ -47,7 +43,7 @@ void draw_hull(Canvas& canvas, const Tank& tank, Color color, double travelled) 
 void draw_turret(Canvas& canvas, const Tank& tank, Color color, double recoil) {
   canvas.circle(point(tank.position) + shadow_offset * 0.5, 0.55, ink.faded(0.45));
   const Canvas::Transform placed(canvas, point(tank.position), {1, 1}, tank.turret);
-  const double muzzle = (tank.health > 0 ? 1.6 : 1) - 0.35 * recoil;
+  const double muzzle = (looks_wrecked(tank) ? 1 : 1.6) - 0.35 * recoil;
   canvas.rectangle({0, -0.16}, {muzzle, 0.32}, ink);
   canvas.rectangle({0, -0.1}, {muzzle, 0.2}, mix(color, white, 0.45));
   canvas.rounded({muzzle - 0.26, -0.2}, {0.36, 0.4}, 0.06, ink);
@@ -59,36 +55,10 @@ void draw_turret(Canvas& canvas, const Tank& tank, Color color, double recoil) {
   canvas.circle({-0.14, 0.06}, 0.12, color);
 }
 
-// In these, `share` is how far through its life the burst is.
-void draw_sparks(Canvas& canvas, const Burst& burst, double share, int count, double reach) {
-  Random random(burst.seed);
-  for (int i = 0; i < count; ++i) {
-    const Point way = polar(2 * pi * random.unit(), reach * (0.4 + 0.6 * random.unit()));
-    const double head = std::sqrt(share);
-    canvas.line({burst.at + way * mix(share, head, 0.4), burst.at + way * head}, 0.09,
-                mix(hot, i % 3 == 0 ? burst.color : flame, head).faded(1 - share * share));
-  }
-}
-
-void draw_explosion(Canvas& canvas, const Burst& burst, double share) {
-  const double spread = std::sqrt(share);
-  canvas.haze(burst.at, 2 + 3 * spread, smoke.faded(1 - share));
-  canvas.glow(burst.at, 6, flame.faded(0.6 * (1 - spread)));
-  canvas.arc(burst.at, 1 + 3.6 * spread, 0, 2 * pi, 0.25 * (1 - share),
-             hot.faded(0.6 * (1 - spread)));
-  Random random(burst.seed, 1);
-  for (int puff = 0; puff < 11; ++puff) {
-    const Point at = burst.at + polar(2 * pi * random.unit(), 2 * spread * random.unit());
-    const double radius = (0.6 + 0.7 * random.unit()) * (0.6 + spread);
-    canvas.glow(at, 1.7 * radius, mix(flame, rgb(0xF0401A), share).faded(0.8 * (1 - share)));
-  }
-  draw_sparks(canvas, burst, share, 18, 5);
-}
-
 }  // namespace
 
 void draw_tank(Canvas& canvas, const Tank& tank, Color color, const TankMotion& motion) {
-  color = tank.health > 0 ? mix(color, white, motion.flash) : mix(color, rgb(0x26242A), 0.88);
+  color = looks_wrecked(tank) ? mix(color, rgb(0x26242A), 0.88) : mix(color, white, motion.flash);
   draw_hull(canvas, tank, color, motion.travelled);
   draw_turret(canvas, tank, color, motion.recoil);
 }
@@ -144,16 +114,27 @@ void draw_rotor(Canvas& canvas, const Rotor& rotor, double seconds) {
   canvas.circle(point(rotor.position), 0.28, mix(light, white, 0.55));
 }
 
-void draw_beam(Canvas& canvas, const Beam& beam, Color color, double age_seconds) {
-  const double left = std::max(1 - age_seconds * ticks_per_second / beam_ticks, 0.0);
-  const Point to = point(beam.to);
-  const Point way = to - point(beam.from);
-  const Point muzzle =
-      point(beam.from) + polar(angle_of(way), std::min<double>(barrel_length, length(way)));
-  canvas.line({muzzle, to}, 0.3 + 0.5 * left, color.faded(0.3 * left));
-  canvas.line({muzzle, to}, 0.1 + 0.22 * left, color.faded(0.9 * left));
-  canvas.line({muzzle, to}, 0.04 + 0.1 * left, white.faded(left));
-  canvas.glow(muzzle, 1.6, color.faded(left));
+void draw_bolt(Canvas& canvas, Point from, Point to, std::uint64_t seed, Color color) {
+  constexpr int kinks = 6;
+  retcon::testkit::Random random(seed);
+  const Point across = {from.y - to.y, to.x - from.x};
+  std::vector<Point> points = {from};
+  for (int kink = 1; kink < kinks; ++kink) {
+    points.push_back(mix(from, to, 1.0 * kink / kinks) + across * (0.24 * random.unit() - 0.12));
+  }
+  points.push_back(to);
+  canvas.line(points, 0.22, color.faded(0.35));
+  canvas.line(points, 0.07, mix(color, white.faded(color.alpha), 0.6));
+}
+
+void draw_jam(Canvas& canvas, const Tank& tank, double seconds) {
+  retcon::testkit::Random random(static_cast<std::uint64_t>(14 * seconds));
+  const Color color = pulse_color.faded(std::min(0.3 + tank.jam_ticks / 60.0, 1.0));
+  for (int bolt = 0; bolt < 2; ++bolt) {
+    const double from = 2 * pi * random.unit();
+    draw_bolt(canvas, point(tank.position) + polar(from, 1.3),
+              point(tank.position) + polar(from + 1.9, 1.3), random.next(), color);
+  }
 }
 
 void draw_grenade(Canvas& canvas, const Grenade& grenade, Color color) {
@@ -185,35 +166,6 @@ void draw_arc(Canvas& canvas, std::span<const retcon::Vec3> points, Color color)
   const Color dot = mix(color, white, 0.6);
   for (std::size_t i = 4; i < points.size(); i += 2) canvas.circle(raised(points[i]), 0.1, dot);
   canvas.arc(raised(points.back()), 0.36, 0, 2 * pi, 0.1, dot);
-}
-
-bool draw_burst(Canvas& canvas, const Burst& burst, double seconds) {
-  constexpr std::array lasts_seconds = {0.12, 0.35, 0.9, 0.6, 0.55};  // by kind
-  const double share =
-      (seconds - burst.began_seconds) / lasts_seconds[static_cast<int>(burst.kind)];
-  if (share >= 1) return false;
-  switch (burst.kind) {
-    case Burst::Kind::muzzle:
-      canvas.glow(burst.at, 2.2, flame.faded(1 - share));
-      canvas.circle(burst.at, 0.4 * (1 - share), hot);
-      break;
-    case Burst::Kind::impact:
-      canvas.glow(burst.at, 1.8, mix(flame, burst.color, 0.4).faded(1 - share));
-      draw_sparks(canvas, burst, share, 9, 1.7);
-      break;
-    case Burst::Kind::blast:
-      canvas.glow(burst.at, 1.6 * blast_radius, hot.faded(std::pow(1 - share, 3)));
-      [[fallthrough]];
-    case Burst::Kind::explosion:
-      draw_explosion(canvas, burst, share);
-      break;
-    case Burst::Kind::arrival:
-      canvas.glow(burst.at, 3, burst.color.faded(1 - share));
-      canvas.arc(burst.at, mix(3.5, 1.3, std::sqrt(share)), 0, 2 * pi, 0.12,
-                 burst.color.faded(1 - share));
-      break;
-  }
-  return true;
 }
 
 }  // namespace arena

@@ -16,26 +16,18 @@ struct TankMotion {
   double flash = 0;      // likewise after a hit
 };
 
-struct Burst {
-  enum class Kind { muzzle, impact, explosion, arrival, blast };
-
-  Kind kind;
-  Point at;
-  Color color;
-  double began_seconds;
-  std::uint64_t seed;
-};
+// Health is never delayed, so it reaches 0 before the view shows the blow. This does not.
+inline bool looks_wrecked(const Tank& tank) { return tank.wreck_ticks > 0; }
 
 void draw_tank(Canvas& canvas, const Tank& tank, Color color, const TankMotion& motion);
 void draw_fire(Canvas& canvas, Point at, double seconds);
 void draw_shell(Canvas& canvas, const Shell& shell, Color color, double metres_flown);
 void draw_shield(Canvas& canvas, const Tank& tank, double seconds);
 void draw_rotor(Canvas& canvas, const Rotor& rotor, double seconds);
-void draw_beam(Canvas& canvas, const Beam& beam, Color color, double age_seconds);
+void draw_bolt(Canvas& canvas, Point from, Point to, std::uint64_t seed, Color color);
+void draw_jam(Canvas& canvas, const Tank& tank, double seconds);
 void draw_grenade(Canvas& canvas, const Grenade& grenade, Color color);
 // A grenade's place after each tick, and the reach of its blast.
 void draw_arc(Canvas& canvas, std::span<const retcon::Vec3> points, Color color);
-// Returns false once it is over.
-bool draw_burst(Canvas& canvas, const Burst& burst, double seconds);
 
 }  // namespace arena

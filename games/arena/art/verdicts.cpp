@@ -33,7 +33,7 @@ Wording verdict_of(const JudgedShot& shot) {
     case Verdict::hit:
       return {fmt::format("HIT {}", parts[receipt.contact.part % parts.size()]), tested_color};
     case Verdict::refused:
-      return {"REFUSED", rgb(0xFF5468)};
+      return {"REFUSED", alarm_color};
     default:
       if (receipt.shielded) return {"SHIELDED", shield_color};
       if (shot.too_late) return {"TOO LATE", rgb(0xFFB042)};
@@ -111,7 +111,7 @@ void draw_hit_markers(Canvas& canvas, const ShotLog& log, const retcon::View& vi
     const double share = (seconds - shot.judged_seconds) / marker_seconds;
     const auto victim = view.find<Tank>(shot.receipt.entity);
     if (share >= 1 || !shot.receipt.hit() || !victim) continue;
-    const Color color = shot.receipt.contact.part == engine_part ? rgb(0xFF5468) : white;
+    const Color color = shot.receipt.contact.part == engine_part ? alarm_color : white;
     const double opacity = 1 - share * share;
     const Point at = point(victim->position);
     for (int arm = 0; arm < 4; ++arm) {
