@@ -10,3 +10,7 @@ retcon_compile_options(bench-server)
 target_include_directories(bench-server PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(bench-server PRIVATE retcon::testkit retcon_mixer retcon_tracks CLI11::CLI11
   fmt::fmt)
+
+add_executable(bench-congestion congestion.cpp)
+retcon_compile_options(bench-congestion)
+target_link_libraries(bench-congestion PRIVATE retcon::testkit retcon_mixer CLI11::CLI11 fmt::fmt)

@@ -26,6 +26,7 @@ retcon_add_library(retcon
   link/greeting.cpp
   link/link.cpp
   link/mail.cpp
+  link/queue_gauge.cpp
   pacing/playback_clock.cpp
   pacing/steering.cpp
   timeline/field_log.cpp

@@ -1,4 +1,5 @@
 add_subdirectory(arena)
+add_subdirectory(congestion)
 add_subdirectory(core)
 add_subdirectory(corrections)
 add_subdirectory(docs)

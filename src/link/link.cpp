@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "base/hash.hpp"
 
@@ -20,6 +21,10 @@ constexpr std::int64_t max_burst_overtaken = 1023;
 constexpr std::int64_t loss_window_packets = 512;
 constexpr int smoothing_samples = 8;
 
+// Just over the 8 ticks between reports at 60 Hz, and just under 3.
+constexpr Micros slow_echo_us = 140 * millisecond;
+constexpr Micros quick_echo_us = 45 * millisecond;
+
 // The whole number seeds the tag, so an old packet with the same low bits fails it.
 std::uint32_t tag_of(const PacketBuffer& packet, int size, std::uint64_t key,
                      std::int64_t sequence) {
@@ -35,7 +40,7 @@ void Link::set_nonces(std::uint64_t ours, std::uint64_t theirs) {
 }
 
 void Link::begin_packet(BitWriter& writer, Micros now_us) {
-  sent_at_us_[++sent_ % sent_at_us_.size()] = static_cast<std::uint32_t>(now_us);
+  departure(++sent_).at_us = static_cast<std::uint32_t>(now_us);
   if (sent_ - known_received_ <= max_short_gap) {
     writer.field(sent_ << 1 | 1, 8);
   } else {
@@ -47,11 +52,12 @@ void Link::begin_packet(BitWriter& writer, Micros now_us) {
 void Link::begin_burst_packet(BitWriter& writer, Micros now_us) {
   if (sent_ + 1 - known_received_ > (1 << burst_bits) - 1 - max_burst_overtaken)
     return begin_packet(writer, now_us);
-  sent_at_us_[++sent_ % sent_at_us_.size()] = static_cast<std::uint32_t>(now_us);
+  departure(++sent_).at_us = static_cast<std::uint32_t>(now_us);
   writer.field(sent_ << 2, 2 + burst_bits);
 }
 
-int Link::seal(PacketBuffer& packet, int body_bytes) const {
+int Link::seal(PacketBuffer& packet, int body_bytes) {
+  departure(sent_).total_bytes = sent_bytes_ += body_bytes + tag_bytes + header_bytes;
   const std::uint32_t tag = tag_of(packet, body_bytes, send_key_, sent_);
   std::memcpy(packet.data() + body_bytes, &tag, sizeof tag);
   return body_bytes + tag_bytes;
@@ -90,14 +96,20 @@ Link::Arrival Link::classify(const PacketBuffer& packet, int body_bytes,
   return age < 64 && (seen_ >> age & 1) != 0 ? Arrival::repeated : Arrival::overtaken;
 }
 
-void Link::accept(std::int64_t sequence, Micros now_us) {
+void Link::accept(std::int64_t sequence, int size, Micros now_us) {
   ++recent_received_;
+  received_bytes_ += size + header_bytes;
   const std::int64_t gap = sequence - newest_;
   if (gap <= 0) {
     seen_ |= gap > -64 ? std::uint64_t{1} << -gap : 0;
     return;
   }
   seen_ = (gap < 64 ? seen_ << gap : 0) | 1;
+  // Losses in a row may be a full queue, and the same may be taking the echoes.
+  if (gap > 2) [[unlikely]] {
+    echo_due_us_ = now_us;
+    echo_repeats_ = gap > 3 ? 2 : 0;
+  }
   newest_ = sequence;
   newest_at_us_ = now_us;
   recent_expected_ += gap;
@@ -110,21 +122,47 @@ void Link::accept(std::int64_t sequence, Micros now_us) {
 }
 
 Link::Echo Link::take_echo(Micros now_us) {
-  echo_sent_ = newest_;
-  return {static_cast<std::uint32_t>(newest_ & low_bits(Echo::sequence_bits)),
-          (now_us - newest_at_us_) / Echo::hold_unit_us};
+  if (echo_repeats_ > 0) [[unlikely]] {
+    --echo_repeats_;
+  } else {
+    echo_sent_ = newest_;
+    echo_due_us_ = now_us + (is_wanted_soon_ ? quick_echo_us : slow_echo_us);
+  }
+  // Only the low bits of each are written.
+  return {static_cast<std::uint32_t>(newest_), (now_us - newest_at_us_) / Echo::hold_unit_us,
+          static_cast<std::uint32_t>(newest_at_us_ / Sounding::clock_unit_us),
+          received_bytes_ / Echo::received_unit_bytes, strain_};
 }
 
-void Link::hear_echo(const Echo& echo, Micros now_us) {
+std::optional<Sounding> Link::hear_echo(const Echo& echo, Micros now_us) {
   const auto age =
       static_cast<std::int64_t>((sent_ - echo.sequence) & low_bits(Echo::sequence_bits));
   const std::int64_t sequence = sent_ - age;
-  if (sequence <= known_received_) return;
+  if (sequence <= known_received_) return std::nullopt;
   known_received_ = sequence;
-  if (age >= std::ssize(sent_at_us_)) return;
-  const std::uint32_t elapsed_us =
-      static_cast<std::uint32_t>(now_us) - sent_at_us_[sequence % sent_at_us_.size()];
-  add_sample(std::max<Micros>(0, elapsed_us - echo.hold * Echo::hold_unit_us));
+  is_wanted_soon_ = echo.strain != Strain::calm;
+  if (age >= std::ssize(departures_) - 1) return std::nullopt;
+  const Departure& left = departure(sequence);
+  const std::uint32_t elapsed_us = static_cast<std::uint32_t>(now_us) - left.at_us;
+  const Micros rtt_us = std::max<Micros>(0, elapsed_us - echo.hold * Echo::hold_unit_us);
+  add_sample(rtt_us);
+
+  const bool is_first = sounded_ == 0;
+  const Departure last = std::exchange(sounded_departure_, left);
+  const std::int64_t bytes = left.total_bytes - last.total_bytes;
+  // Overtaken packets may make it a little more than was sent since.
+  constexpr std::int64_t range = std::int64_t{1} << Echo::received_bits;
+  const std::int64_t received =
+      widen(echo.received - std::exchange(sounded_received_, echo.received), Echo::received_bits,
+            std::max(bytes / Echo::received_unit_bytes - range * 3 / 4, std::int64_t{0}));
+  return Sounding{.sent_us = now_us - elapsed_us,
+                  .rtt_us = rtt_us,
+                  .arrival = echo.arrival,
+                  .packet_bytes = left.total_bytes - departure(sequence - 1).total_bytes,
+                  .span_us = is_first ? 0 : left.at_us - last.at_us,
+                  .packets = sequence - std::exchange(sounded_, sequence),
+                  .bytes = bytes,
+                  .lost_bytes = bytes - received * Echo::received_unit_bytes};
 }
 
 void Link::add_sample(Micros rtt_us) {

@@ -47,6 +47,7 @@ struct Channel {
   bool done = false;
   bool heard_our_done = false;
   bool last_was_plain = false;
+  bool told_congested = false;  // as the game last heard
 
   bool gone = false;
   Farewell farewell = Farewell::dropped;
@@ -57,6 +58,7 @@ struct Channel {
 
   Micros heard_us = 0;
   Micros sent_us = -never;
+  Micros paced_us = 0;  // a congested link has no room for another packet until then
   Micros reported_us = -never;
   Micros greeted_us = -never;
 

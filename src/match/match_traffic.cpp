@@ -11,6 +11,18 @@ constexpr Micros greeting_interval_us = 100 * millisecond;
 constexpr Micros shortest_lobby_interval_us = 10 * millisecond;
 constexpr Micros farewell_interval_us = 50 * millisecond;
 
+// A packet that leaves late, as frames make it, lets the next go sooner by up to this.
+constexpr Micros pacing_credit_us = 50 * millisecond;
+constexpr Micros longest_pacing_us = 500 * millisecond;
+
+// Each packet repeats all that is unacknowledged, so one that waits merges with the next.
+[[gnu::noinline]] void pace(Channel& channel, std::size_t size, Micros now_us, Micros timeout_us) {
+  const Micros cost_us = static_cast<Micros>(size + Link::header_bytes) * second /
+                         channel.congestion.allowed_bytes_per_second();
+  channel.paced_us = std::min(std::max(channel.paced_us, now_us - pacing_credit_us) + cost_us,
+                              now_us + std::min(longest_pacing_us, timeout_us / 8));
+}
+
 }  // namespace
 
 void Match::hear_packet(Channel& channel, const Packet& packet) {
@@ -32,6 +44,8 @@ void Match::hear_packet(Channel& channel, const Packet& packet) {
     return hear_parting(channel, packet);
   }
 
+  if (channel.congestion.congested() != channel.told_congested) [[unlikely]]
+    announce_congestion(channel);
   if (packet.has(Packet::done_flag)) [[unlikely]] {
     channel.done = true;
     supervise_soon();
@@ -44,6 +58,15 @@ void Match::hear_packet(Channel& channel, const Packet& packet) {
     hear_lobby(channel, packet);
   }
   hear(channel, packet);
+}
+
+void Match::announce_congestion(Channel& channel) {
+  channel.told_congested = !channel.told_congested;
+  events_.raise({.kind = channel.told_congested ? RETCON_EVENT_CONGESTED : RETCON_EVENT_RELIEVED,
+                 .tick = stats().tick - config_.start_tick,
+                 .machine = channel.machine},
+                Message("the link with %s is %s", name_of(channel.machine).c_str(),
+                        channel.told_congested ? "congested" : "no longer congested"));
 }
 
 bool Match::congested() const {
@@ -80,7 +103,7 @@ Micros Match::packet_due_us(const Channel& channel) const {
     // It is waiting for a machine that takes its time.
     interval_us = never;
   }
-  return channel.sent_us + std::min(interval_us, idle_interval_us());
+  return std::max(channel.sent_us + std::min(interval_us, idle_interval_us()), channel.paced_us);
 }
 
 [[gnu::flatten]] const retcon_datagram* Match::next_datagram() {
@@ -89,7 +112,10 @@ Micros Match::packet_due_us(const Channel& channel) const {
     Channel& channel = board_.channels()[send_cursor_];
     if (now_us() >= greeting_due_us(channel)) return board_.send_greeting(channel, now_us());
     ++send_cursor_;
-    if (now_us() < packet_due_us(channel)) continue;
+    if (now_us() < packet_due_us(channel)) {
+      if (now_us() < channel.paced_us) channel.congestion.note_held_back(now_us());
+      continue;
+    }
     // A snapshot or a message may take several packets.
     if (config_.served && !closed_) --send_cursor_;
     return send_packet(channel);
@@ -116,12 +142,10 @@ Micros Match::packet_due_us(const Channel& channel) const {
   }
 
   const bool report_due = now_us() - channel.reported_us >= report_interval_us_;
-  if (report_due) {
-    channel.reported_us = now_us();
-    if (channel.link.has_echo()) {
-      packet.add(Packet::echo_part);
-      packet.echo = channel.link.take_echo(now_us());
-    }
+  if (report_due) channel.reported_us = now_us();
+  if ((report_due || channel.link.owes_echo(now_us())) && channel.link.has_echo()) {
+    packet.add(Packet::echo_part);
+    packet.echo = channel.link.take_echo(now_us());
   }
   if (phase_ == RETCON_PHASE_CONNECTING && !channel.to_spectator) {
     packet.add(Packet::lobby_part);
@@ -132,7 +156,11 @@ Micros Match::packet_due_us(const Channel& channel) const {
   if (done_) packet.add(Packet::done_flag);
   if (channel.done) packet.add(Packet::heard_done_flag);
   compose(channel, packet, report_due);
-  return board_.send_packet(channel, now_us());
+  const retcon_datagram* datagram = board_.send_packet(channel, now_us());
+  // Once a server has snapshots to send, its budgets hold it back instead.
+  if (channel.congestion.limits() && (!serves() || phase_ == RETCON_PHASE_CONNECTING)) [[unlikely]]
+    pace(channel, datagram->size, now_us(), config_.timeout_us);
+  return datagram;
 }
 
 }  // namespace retcon::core

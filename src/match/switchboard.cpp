@@ -124,6 +124,8 @@ Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micr
 void Switchboard::start_afresh(Channel& channel) {
   channel.handshake = {};
   channel.link = {};
+  channel.congestion = {};
+  channel.paced_us = 0;
   channel.ready = channel.done = channel.heard_our_done = channel.gone = channel.vacant = false;
   channel.last_was_plain = false;
   channel.farewells_owed = 0;
@@ -136,9 +138,18 @@ Switchboard::Incoming Switchboard::accept(Channel& channel, std::int64_t sequenc
   counts_.received_bytes += size;
   const bool connects = !channel.handshake.connected();
   channel.handshake.accept();
-  channel.link.accept(sequence, now_us);
+  channel.link.accept(sequence, size, now_us);
   channel.heard_us = now_us;
   return {&channel, nullptr, true, connects};
+}
+
+[[gnu::flatten]] void Switchboard::hear_echo(Channel& channel, Micros now_us) {
+  const std::optional<Sounding> sounding = channel.link.hear_echo(packet_.echo, now_us);
+  if (!sounding) return;
+  channel.congestion.hear_theirs(packet_.echo.strain, now_us);
+  if (!config_.congestion_control) return;
+  channel.congestion.hear(*sounding, now_us);
+  channel.link.set_strain(channel.congestion.strain());
 }
 
 [[gnu::flatten]] Switchboard::Incoming Switchboard::receive_cargo(Channel& channel, int size,
@@ -159,7 +170,7 @@ Switchboard::Incoming Switchboard::accept(Channel& channel, std::int64_t sequenc
     if (verdict == Cargo::Verdict::invalid) return drop(counts_.invalid_packets);
   }
   // The first packet of a burst has the echo, and is often overtaken.
-  if (packet_.has(Packet::echo_part)) channel.link.hear_echo(packet_.echo, now_us);
+  if (packet_.has(Packet::echo_part)) hear_echo(channel, now_us);
   Incoming incoming = accept(channel, sequence, size, now_us);
   if (is_newest) incoming.packet = &packet_;
   return incoming;
@@ -180,7 +191,7 @@ Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Mi
   Incoming incoming = accept(channel, sequence, size, now_us);
   if (!is_news) return incoming;
 
-  if (packet_.has(Packet::echo_part)) channel.link.hear_echo(packet_.echo, now_us);
+  if (packet_.has(Packet::echo_part)) hear_echo(channel, now_us);
   if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
     channel.streams.accept();
     counts_.ignored_inputs += delivery_.apply();

@@ -88,6 +88,7 @@ class Switchboard {
   Incoming receive_packet(Channel& channel, int size, Micros now_us);
   [[gnu::noinline]] Incoming receive_cargo(Channel& channel, int size, Micros now_us);
   Incoming accept(Channel& channel, std::int64_t sequence, int size, Micros now_us);
+  [[gnu::noinline]] void hear_echo(Channel& channel, Micros now_us);
   void start_afresh(Channel& channel);
   [[gnu::noinline]] const retcon_datagram* send_cargo(Channel& channel, Micros now_us);
   bool read_body(BitReader& reader, Channel& channel);

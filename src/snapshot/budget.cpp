@@ -1,6 +1,7 @@
 #include "snapshot/budget.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace retcon::core {
 namespace {
@@ -9,6 +10,8 @@ constexpr int ip_and_udp_bytes = 28;
 constexpr double worthwhile_packet_bytes = 200;
 constexpr double receipt_share = 0.25;
 constexpr Micros longest_saving_us = 200 * millisecond;
+constexpr double congested_saving_us = 50 * millisecond;
+constexpr double least_packet_bytes = 70;
 // A link drops most of a larger burst, and baselines would expire while that was paid for.
 constexpr double longest_debt_seconds = 0.4;
 
@@ -68,15 +71,23 @@ void Budget::start_from(const Feed& feed) {
 
 void Budget::earn(Micros now_us, Micros span_us) {
   const double per_us = static_cast<double>(bytes_per_second_) / second;
+  const double earned = static_cast<double>(now_us - std::exchange(earned_us_, now_us)) * per_us;
+  receipt_bytes_ =
+      std::min(receipt_bytes_ + earned * receipt_share, bytes_per_second_ * receipt_share);
+  if (is_link_bound()) {
+    // What is saved up leaves as a burst, and on this link a burst is a queue.
+    worthwhile_bytes_ =
+        std::clamp(congested_saving_us * per_us, least_packet_bytes, worthwhile_packet_bytes);
+    if (earned > 0) {
+      bytes_ = std::min(bytes_, worthwhile_bytes_) +
+               std::min(earned, static_cast<double>(span_us) * per_us / 2);
+    }
+    return;
+  }
   // A small budget saves for longer, or it would all go on headers.
   span_us = std::max(
       span_us, std::min(static_cast<Micros>(worthwhile_packet_bytes / per_us), longest_saving_us));
-  bytes_ = std::min(bytes_ + static_cast<double>(now_us - earned_us_) * per_us,
-                    static_cast<double>(span_us) * per_us);
-  receipt_bytes_ =
-      std::min(receipt_bytes_ + static_cast<double>(now_us - earned_us_) * per_us * receipt_share,
-               bytes_per_second_ * receipt_share);
-  earned_us_ = now_us;
+  bytes_ = std::min(bytes_ + earned, static_cast<double>(span_us) * per_us);
   worthwhile_bytes_ =
       std::min(0.9 * static_cast<double>(span_us) * per_us, worthwhile_packet_bytes);
 }

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "link/sounding.hpp"
+
+namespace retcon::core {
+
+// What became of the packets that were sent over some time.
+class Stretch {
+ public:
+  // It begins after the first sounding that it is given.
+  void add(const Sounding& sounding, double queue_us) {
+    if (++soundings_ == 1) {
+      first_queue_us_ = queue_us;
+    } else {
+      const Load load{static_cast<double>(sounding.packets), static_cast<double>(sounding.bytes),
+                      static_cast<double>(sounding.lost_bytes)};
+      span_us_ += static_cast<double>(sounding.span_us);
+      all_ = {all_.packets + load.packets, all_.bytes + load.bytes, all_.lost + load.lost};
+      if (load.lost > worst_.lost) worst_ = load;
+    }
+    last_queue_us_ = queue_us;
+    const auto trip_us = static_cast<double>(sounding.rtt_us);
+    time_ += span_us_;
+    time_time_ += span_us_ * span_us_;
+    trip_ += trip_us;
+    time_trip_ += span_us_ * trip_us;
+    trip_trip_ += trip_us * trip_us;
+  }
+
+  [[nodiscard]] int soundings() const { return soundings_; }
+  [[nodiscard]] double span_us() const { return span_us_; }
+  [[nodiscard]] bool covers(int soundings, Micros span_us) const {
+    return soundings_ >= soundings && span_us_ >= static_cast<double>(span_us);
+  }
+  [[nodiscard]] double packets() const { return all_.packets; }
+  [[nodiscard]] double sent_per_second() const { return per_second(all_.bytes, span_us_); }
+  // As they came out of the queue, if none was lost.
+  [[nodiscard]] double passed_per_second() const {
+    return per_second(all_.bytes,
+                      std::max(span_us_ + last_queue_us_ - first_queue_us_, span_us_ / 2));
+  }
+
+  [[nodiscard]] double loss() const { return share(all_.lost, all_.bytes); }
+  // Without the worst gap between two soundings, as one outage is no sign of a narrow link.
+  [[nodiscard]] double steady_loss() const {
+    return share(all_.lost - worst_.lost, all_.bytes - worst_.bytes);
+  }
+  [[nodiscard]] double steady_packets() const { return all_.packets - worst_.packets; }
+
+  [[nodiscard]] double mean_trip_us() const { return trip_ / std::max(soundings_, 1); }
+  // Of a line fitted to the round trips: by how much it rises from end to end, if that is
+  // `errors` standard errors or more from none; else 0.
+  [[nodiscard]] double rise_us(double errors) const {
+    if (soundings_ < 3) return 0;
+    const double spread = time_time_ - time_ * time_ / soundings_;
+    if (spread <= 0) return 0;
+    const double joint = time_trip_ - time_ * trip_ / soundings_;
+    const double explained = joint * joint / spread;
+    const double unexplained = trip_trip_ - trip_ * trip_ / soundings_ - explained;
+    const bool is_clear = explained * (soundings_ - 2) > errors * errors * unexplained;
+    return is_clear ? joint / spread * span_us_ : 0;
+  }
+
+ private:
+  struct Load {
+    double packets = 0;
+    double bytes = 0;
+    double lost = 0;
+  };
+
+  static double per_second(double bytes, double us) { return bytes * second / std::max(us, 1.0); }
+  static double share(double part, double whole) {
+    return std::clamp(part / std::max(whole, 1.0), 0.0, 1.0);
+  }
+
+  int soundings_ = 0;
+  double span_us_ = 0;
+  Load all_;
+  Load worst_;
+  double first_queue_us_ = 0;
+  double last_queue_us_ = 0;
+  // Sums, and sums of products, for the line.
+  double time_ = 0;
+  double time_time_ = 0;
+  double trip_ = 0;
+  double time_trip_ = 0;
+  double trip_trip_ = 0;
+};
+
+}  // namespace retcon::core
