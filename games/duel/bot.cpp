@@ -49,7 +49,7 @@ bool Bot::sees_use_for_burst(const retcon::View& view) {
   if (view.first<Round>()->stage != Round::Stage::fight) return false;
   if (self.power < burst_cost || !is_ready(self)) return false;
   const bool in_reach = std::abs(rival.x - self.x) < attacks::burst.reach && !is_down(rival);
-  return (in_reach || fireball_is_near(view, player_)) && random_.chance(0.08 * skill_);
+  return (in_reach || fireball_is_near(view, player_)) && random_.chance(0.15 * skill_);
 }
 
 Input Bot::react(const retcon::View& view) {

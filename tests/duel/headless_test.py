@@ -21,7 +21,7 @@ class CommandLine(ProgramTest):
         self.assertGreater(number(first["rollbacks"]), 0)
 
     def test_bots_burst_and_false_effects_are_cancelled(self):
-        flags = ("--ticks", "3000", "--skill", "3", "--delay", "150")
+        flags = ("--ticks", "6000", "--skill", "3", "--delay", "150")
         summary = self.start(DUEL, "--headless", *flags).finish()
         self.assertRegex(summary["requests"], r"^[1-9]\d* accepted, \d+ rejected, 0 timed out")
         self.assertRegex(summary["effects"], r"^\d{3} started, [1-9]\d* cancelled")

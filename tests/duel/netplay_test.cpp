@@ -233,6 +233,34 @@ TEST(DuelEffects, EveryClientIsToldOfJustTheEffectsOfTheServer) {
   }
 }
 
+TEST(DuelNetplay, BotsBurstOnAServerWhoseClientsSeeEachKnockoutWhole) {
+  Scenario scenario = {.link = bad_link};
+  scenario.options.mode = retcon::Mode::server;
+  auto simulator = Simulator::create(scenario, make_game({.rounds_to_win = 2})).value();
+  std::array bots = {Bot(1, 0, Bot::top_skill), Bot(1, 1, Bot::top_skill)};
+  int bursts = 0;
+  int knockout_frames = 0;
+  simulator.after_update([&](MachineId machine, Match& match) {
+    EffectLog().take_from(match);
+    const retcon::View view = match.view();
+    if (machine == retcon::server || !view.first<Round>() || !view.first<Fighter>()) return;
+    EXPECT_TRUE(match.set_input(bots[machine].play(match.state(), match.stats().tick)));
+    EXPECT_TRUE(bots[machine].ask(match));
+    while (const auto answer = match.next_answer()) bursts += answer->accepted() ? 1 : 0;
+
+    const Round round = *view.first<Round>();
+    const bool knocked_out = std::min(fighter_of(view, 0).health, fighter_of(view, 1).health) == 0;
+    ASSERT_EQ(round.stage == Round::Stage::knockout, knocked_out);
+    if (!knocked_out) return;
+    ++knockout_frames;
+    EXPECT_EQ(round.wins[0] + round.wins[1], round.number);
+  });
+  const Report report = simulator.run();
+  ASSERT_TRUE(report.ok) << report.problem;
+  EXPECT_GT(bursts, 0);
+  EXPECT_GT(knockout_frames, 0);
+}
+
 struct Drawing {
   std::uint64_t hash = 0;
   int jolts = 0;            // frames in which a fighter moved further than any tick moves it

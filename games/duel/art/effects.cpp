@@ -62,6 +62,15 @@ void draw_strike(Canvas& canvas, Action action, const Pose& pose, Color color) {
 // Quick at first, and coming to rest at 1.
 double spread_at(double progress) { return 1 - std::pow(1 - progress, 3); }
 
+void draw_number(Canvas& canvas, const Shown<Damage>& shown, Point at) {
+  const double pop = std::max(1 - shown.age_seconds / 0.12, 0.0);
+  const double size = std::round((34 + 1.3 * shown.what.amount) * (1 + 0.6 * pop * pop));
+  const double opacity = std::min(4 * (1 - shown.progress), 1.0);
+  canvas.text(fmt::format("-{}", shown.what.amount), at, {size, 0.5, true, 3.5, ink.faded(opacity)},
+              Paint(at - Point{0, 0.7 * size}, at,
+                    {white.faded(opacity), gold.faded(opacity), rgb(0xFF5A3C).faded(opacity)}));
+}
+
 }  // namespace
 
 void draw_fireball(Canvas& canvas, const Fireball& ball, Color energy) {
@@ -152,18 +161,21 @@ void draw_ring(Canvas& canvas, const Shown<Ring>& shown) {
   }
 }
 
-void draw_damage(Canvas& canvas, const Shown<Damage>& shown) {
-  const Damage& damage = shown.what;
-  const double rise = spread_at(shown.progress);
-  const double pop = std::max(1 - shown.age_seconds / 0.12, 0.0);
-  const double size = std::round((34 + 1.3 * damage.amount) * (1 + 0.6 * pop * pop));
-  const double opacity = std::min(4 * (1 - shown.progress), 1.0);
-  Point at = on_screen(damage.x, damage.y) + Point{damage.direction * 60 * rise, -50 - 80 * rise};
-  at.x = std::clamp(at.x, 60.0, screen_width - 60);
-  at.y = std::max(at.y, 150.0);  // below the gauges
-  canvas.text(fmt::format("-{}", damage.amount), at, {size, 0.5, true, 3.5, ink.faded(opacity)},
-              Paint(at - Point{0, 0.7 * size}, at,
-                    {white.faded(opacity), gold.faded(opacity), rgb(0xFF5A3C).faded(opacity)}));
+void draw_numbers(Canvas& canvas, const std::vector<Shown<Damage>>& numbers) {
+  constexpr Point elbow_room = {90, 46};
+  Point newer = {};
+  for (auto shown = numbers.rbegin(); shown != numbers.rend(); ++shown) {
+    const Damage& damage = shown->what;
+    const double rise = spread_at(shown->progress);
+    Point at = on_screen(damage.x, damage.y) + Point{damage.direction * 60 * rise, -50 - 80 * rise};
+    at = {std::clamp(at.x, 60.0, screen_width - 60), std::max(at.y, 150.0)};
+    // Those of a combo stack up, and do not hide each other.
+    if (std::abs(at.x - newer.x) < elbow_room.x && std::abs(at.y - newer.y) < elbow_room.y) {
+      at.y = newer.y - elbow_room.y;
+    }
+    draw_number(canvas, *shown, at);
+    newer = at;
+  }
 }
 
 void draw_flourish(Canvas& canvas, const Fighter& fighter, const Pose& pose, Color energy) {

@@ -65,7 +65,7 @@ void Scene::draw(Canvas& canvas, const retcon::View& view, double seconds) {
   for (const auto& dust : dust_.at(seconds)) draw_dust(canvas, dust);
   for (const auto& ring : rings_.at(seconds)) draw_ring(canvas, ring);
   for (const auto& spark : sparks) draw_spark(canvas, spark);
-  for (const auto& number : numbers_.at(seconds)) draw_damage(canvas, number);
+  draw_numbers(canvas, numbers_.at(seconds));
 }
 
 void Scene::draw_fighter(Canvas& canvas, const Fighter& fighter, int player) const {
