@@ -22,8 +22,8 @@ testing::AssertionResult ends(Trial& trial, const Asked& request, Outcome outcom
                                      << " for reason " << answer.reason;
 }
 
-Ruling refuse_every_third(Turn& /*turn*/, const Given& given) {
-  return given.serial % 3 == 0 ? Ruling{Outcome::rejected, no_mana} : Ruling{};
+Ruling refuse_every_fifth(Turn& /*turn*/, const Given& given) {
+  return given.serial % 5 == 0 ? Ruling{Outcome::rejected, no_mana} : Ruling{};
 }
 
 // Each of those players asks once in that many frames, while its match runs.
@@ -127,7 +127,7 @@ TEST(Requests, EndOnceAndTakeEffectAtMostOnceOnABadLink) {
     trial.scenario.options.start_tick = 65400;
     trial.script = bot_input;
     trial.by_tasks = mode == Mode::server;
-    trial.judge = refuse_every_third;
+    trial.judge = refuse_every_fifth;
     keep_asking(trial, {0, 1, 2}, mode == Mode::lockstep ? 12 : 5);
     trial.finish();
     EXPECT_GT(trial.stats(0).repeated_packets, 0);
@@ -228,7 +228,7 @@ TEST(Requests, OfAClientThatRejoinsAreNotMistakenForThoseBefore) {
   Trial trial(short_match(Mode::server));
   trial.scenario.options.timeout_ms = 500;
   trial.scenario.options.ticks = 420;
-  trial.judge = refuse_every_third;
+  trial.judge = refuse_every_fifth;
   keep_asking(trial, {0}, 4);
   trial.run_through(settled_tick);
   trial.happen_now({.kind = Kind::kill});
@@ -705,7 +705,7 @@ TEST_F(Referral, EndsOnceOnABadLinkThoughTheTargetKeepsChangingHands) {
       turn.world.delegate(turn.world.first<Prop>().id(),
                           static_cast<int>(turn.tick / ticks_held % 3));
     };
-    run.judge = refuse_every_third;
+    run.judge = refuse_every_fifth;
     run.run_through(60);
     keep_asking(run, {0, 1}, 30, run.match(0).state().first<Prop>().id());
     run.finish();

@@ -110,6 +110,11 @@ std::ostream& operator<<(std::ostream& out, const Emitted& effect) {
              << effect.tick << ", entity " << effect.entity << ", player " << effect.player;
 }
 
+std::ostream& operator<<(std::ostream& out, const Entry& entry) {
+  return out << (entry.chest ? "chest " : "hero ") << std::hex << entry.id << std::dec << " of "
+             << entry.controller << ": " << entry.amount << '/' << entry.other;
+}
+
 Book book_of(const View& view) {
   Book book;
   for (auto hero : view.each<Hero>()) {
@@ -274,11 +279,12 @@ Book Trial::as_seen_by(MachineId id, Tick tick) const {
 void Trial::check_client_state(MachineId id, const Match& client) {
   if (state_was_wrong_ || misled.contains(id)) return;
   const Tick tick = client.stats().consensus_tick;
-  if (switches.consensus &&
-      (!books.contains(tick) || book_of(client.state()) != as_seen_by(id, tick))) {
-    state_was_wrong_ = true;
-    ADD_FAILURE() << "the consensus fields on machine " << id << " are not those of state " << tick
-                  << ", at tick " << client.stats().tick;
+  if (switches.consensus) {
+    const Book held = book_of(client.state());
+    const Book wanted = as_seen_by(id, tick);
+    state_was_wrong_ = held != wanted;
+    ASSERT_EQ(held, wanted) << "on machine " << id << ", in state " << tick
+                            << (client.stats().view_held ? ", during a spread replay" : "");
   }
   // A newcomer may see the hero of whoever had its seat before.
   Log& log = logs[id];

@@ -137,6 +137,7 @@ struct Entry {
 
   bool operator==(const Entry&) const = default;
 };
+std::ostream& operator<<(std::ostream& out, const Entry& entry);
 using Book = std::vector<Entry>;
 Book book_of(const View& view);
 int gold_in(const View& view);
