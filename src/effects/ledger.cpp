@@ -9,16 +9,27 @@
 namespace retcon::core {
 namespace {
 
+constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
+// All in one hash, as XXH3 mixes a seed too lightly into a few bytes.
 std::uint64_t key_of(const Schema::Effect& type, const Ledger::Emission& emission) {
-  const auto player = static_cast<std::uint32_t>(emission.cause.player);
-  std::uint64_t key = std::uint64_t{emission.type} << 32 | player;
-  if (emission.cause.entity != 0) key = hash_value(emission.cause.entity, hash_value(key, 0));
+  struct {
+    retcon_entity entity;
+    std::int32_t player;
+    std::uint32_t type;
+    PayloadValue fields;
+  } all;
+  all.entity = emission.cause.entity;
+  all.player = emission.cause.player;
+  all.type = emission.type;
+  std::size_t size = 0;
   for (const Schema::Field& field : type.fields) {
     if (field.is(RETCON_FIELD_INCIDENTAL | RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION))
       continue;
-    key = hash_bytes(emission.value + field.codec.offset(), field.codec.size_bytes(), key);
+    std::memcpy(&all.fields[size], emission.value + field.codec.offset(), field.codec.size_bytes());
+    size += field.codec.size_bytes();
   }
-  return key;
+  return hash_bytes(&all, sizeof all - sizeof all.fields + size, 0);
 }
 
 }  // namespace
@@ -75,6 +86,7 @@ bool Ledger::emit(const World& world, std::uint32_t type, const void* data, retc
     note_full(emission.tick);
   } else if (Entry* entry = match(emission, &Entry::is_emitted)) {
     entry->is_emitted = true;
+    entry->emitted_tick = emission.tick;
     if (!entry->is_heard) revise(*entry, emission);
   }
   return true;
@@ -117,10 +129,17 @@ Ledger::Entry* Ledger::match(const Emission& emission, bool Entry::*taken) {
     note_full(emission.tick);
     return nullptr;
   }
-  const std::uint64_t id = hash_value(key ^ twins << 40, start_tick_ + emission.tick);
-  at(end_) = {
-      key,          id, std::exchange(newest, end_), emission.tick, emission.tick, emission.cause,
-      emission.type};
+  // The key is random already.
+  const std::uint64_t id =
+      key + static_cast<std::uint64_t>(start_tick_ + emission.tick) * golden_ratio + twins;
+  at(end_) = {key,
+              id,
+              std::exchange(newest, end_),
+              emission.tick,
+              emission.tick,
+              emission.tick,
+              emission.cause,
+              emission.type};
   return &at(end_++);
 }
 
@@ -135,7 +154,9 @@ void Ledger::roll_back(Tick tick) {
     Entry& entry = at(number);
     // One that the server did not have at its tick may come of an input that is late, and so be
     // emitted again after that.
-    if (entry.tick >= tick || (entry.tick < horizon_ && !entry.is_heard)) entry.is_emitted = false;
+    if (std::max(entry.tick, entry.emitted_tick) >= tick ||
+        (entry.tick < horizon_ && !entry.is_heard))
+      entry.is_emitted = false;
   }
 }
 
@@ -166,7 +187,10 @@ const retcon_effect* Ledger::next(const Clock& clock) {
 retcon_action Ledger::advance(Entry& entry, const Clock& clock) const {
   const Schema::Effect& type = types_[entry.type];
   const Tick latest = entry.tick + type.slack_ticks;
-  const bool is_past = clock.is_over || latest < (is_client() ? horizon_ : clock.final);
+  const Tick known = clock.is_over ? never : is_client() ? horizon_ : clock.final;
+  const bool is_past = latest < known;
+  // Until then another could be given its id.
+  const bool may_go = is_past && entry.first_tick < known;
   const bool is_excused = type.is(RETCON_EFFECT_DECORATION) && is_past &&
                           entry.told == Told::start && latest >= excused_first_ &&
                           entry.tick < excused_end_;
@@ -181,7 +205,7 @@ retcon_action Ledger::advance(Entry& entry, const Clock& clock) const {
     }
     if (std::exchange(entry.told, Told::all) == Told::start) return RETCON_CONFIRM;
     // Until then a replay may emit it again.
-    entry.is_settled = entry.tick < clock.final || clock.is_over;
+    entry.is_settled = may_go && (latest < clock.final || clock.is_over);
     return 0;
   }
 
@@ -191,7 +215,7 @@ retcon_action Ledger::advance(Entry& entry, const Clock& clock) const {
     entry.told = Told::nothing;
     return RETCON_CANCEL;
   }
-  entry.is_settled = is_past;
+  entry.is_settled = may_go;
   if (is_past || !entry.is_emitted || entry.told != Told::nothing ||
       type.policy == RETCON_CONFIRMED)
     return 0;

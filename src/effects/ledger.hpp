@@ -78,7 +78,8 @@ class Ledger final : public RollbackListener {
     std::uint64_t id;
     std::int64_t previous;  // in the same bucket
     Tick first_tick;
-    Tick tick;
+    Tick tick;  // the server's, once it is heard
+    Tick emitted_tick;
     retcon_cause cause;
     std::uint32_t type;
     Told told;

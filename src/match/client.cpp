@@ -67,7 +67,9 @@ bool Client::supervise() {
 
 void Client::conclude() {
   if (phase() > RETCON_PHASE_RUNNING) return;
+  replica_.hold_version(false);
   prediction_.give_way(timeline_);
+  consensus_tick_ = replica_.consensus_tick();
   finish();
 }
 
@@ -196,7 +198,7 @@ retcon_stats Client::stats() const {
   stats.paused = paused_ && phase() == RETCON_PHASE_RUNNING;
   stats.predicted_entities = selection_.entities();
   stats.adaptive_delay_ms = static_cast<float>(1000 * schema_.seconds(playback_.adaptive_delay()));
-  stats.consensus_tick = config_.start_tick + replica_.consensus_tick();
+  stats.consensus_tick = config_.start_tick + consensus_tick_;
   stats.capped_entities = selection_.capped();
   return stats;
 }

@@ -108,6 +108,7 @@ class Client final : public Served {
   Micros revised_us_ = 0;
   Micros paused_us_ = -never;  // when it last was, if it has not been announced as resumed
   std::int64_t held_back_ticks_ = 0;
+  Tick consensus_tick_ = 0;  // of state(), which is behind the replica until an update
   Tick head_before_ = 0;
   Tick clock_before_ = 0;
   int announced_capped_ = 0;

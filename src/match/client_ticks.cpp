@@ -65,6 +65,7 @@ bool Client::begin_ticks() {
   playback_.advance(now_us());
   timeline_.begin_update();
   if (!timeline_.replaying()) {
+    replica_.hold_version(false);
     prediction_.reconcile(timeline_);
     if (std::exchange(edited_, false)) prediction_.show_edits(timeline_);
     screen_.glide().follow(selection_);
@@ -135,6 +136,8 @@ const retcon_task* Client::run_ticks() {
     held_back_ticks_ +=
         std::max<Tick>(0, clock_tick_ - clock_before_ - (timeline_.head() - head_before_));
   }
+  if (timeline_.replaying()) replica_.hold_version(true);
+  if (!timeline_.view_held()) consensus_tick_ = replica_.consensus_tick();
   note_pause(is_held_back || (tick_clock_.stalled() && !bulletin_.over));
   if (!timeline_.failure().empty()) depart(RETCON_PHASE_FAILED, timeline_.failure());
   return nullptr;

@@ -33,9 +33,12 @@ bool Consensus::admits(const World& world, const Sheet& entities, std::uint32_t 
   return false;
 }
 
+void Consensus::hear(Version heard) {
+  if (heard.snapshot > waiting_.snapshot && has_blocks(heard.snapshot)) waiting_ = heard;
+}
+
 std::optional<Consensus::Version> Consensus::advance(Version heard, const World& world,
                                                      std::span<const Tick> learnt) {
-  if (heard.snapshot > waiting_.snapshot && has_blocks(heard.snapshot)) waiting_ = heard;
   for (const Version version : {waiting_, heard}) {
     if (version.snapshot > shown_.snapshot && has_blocks(version.snapshot) &&
         has_rows(version.snapshot, world, learnt))

@@ -36,8 +36,10 @@ class Consensus {
     return {&shelf.rows[std::size_t{slot} * entities.lanes()], shelf.ticks[slot]};
   }
 
-  // After each packet. Returns a newer version if one is whole, which must then be shown. `learnt`
-  // has the tick of each row that is in `world`.
+  // After each packet.
+  void hear(Version heard);
+  // Returns that version or a newer one if it is whole, and it must then be shown. `learnt` has the
+  // tick of each row that is in `world`.
   std::optional<Version> advance(Version heard, const World& world, std::span<const Tick> learnt);
 
   // Calls `bool call(entities, slot, row)` for each slot whose occupant or controller that version

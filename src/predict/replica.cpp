@@ -58,12 +58,23 @@ bool Replica::read(BitReader& reader, std::int64_t snapshot, Tick tick, std::int
   const bool whole = unpacker_.read(reader, snapshot, packet);
   if (unpacker_.fresh().empty()) return whole;
   for (const std::uint32_t block : unpacker_.fresh()) apply_block(block, snapshot, tick);
-  if (const std::optional version = consensus_.advance({snapshot, tick}, world_, learnt_))
-    show_version(*version);
+  consensus_.hear({snapshot, tick});
+  if (!holds_version_) advance_version({snapshot, tick});
   newest_ = std::max(newest_, tick);
   ++version_;
   if (received_ != nullptr) announce(tick);
   return whole;
+}
+
+void Replica::hold_version(bool holds) {
+  if (std::exchange(holds_version_, holds) && !holds) advance_version({});
+}
+
+void Replica::advance_version(Consensus::Version heard) {
+  const std::optional version = consensus_.advance(heard, world_, learnt_);
+  if (!version) return;
+  show_version(*version);
+  ++version_;
 }
 
 void Replica::apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick) {

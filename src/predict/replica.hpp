@@ -25,6 +25,8 @@ class Replica {
   [[nodiscard]] Tick newest() const { return newest_; }
   // The state that the consensus fields are of.
   [[nodiscard]] Tick consensus_tick() const { return consensus_.shown().tick; }
+  // Keeps them as they are, for a replay that is spread over several updates.
+  void hold_version(bool holds);
   // The state that a row is of, or -1.
   [[nodiscard]] Tick learnt(const Sheet& sheet, std::uint32_t slot) const {
     return learnt_[sheet.first_row + slot];
@@ -54,6 +56,7 @@ class Replica {
   void apply_secrets(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row, Tick tick);
   void add_news(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row) const;
   void note_secrets(std::uint32_t type, std::uint32_t slot, bool known) const;
+  void advance_version(Consensus::Version heard);
   void show_version(Consensus::Version version);
   void apply_early_secrets(std::uint32_t type, std::uint32_t slot, std::int64_t snapshot,
                            Tick tick);
@@ -70,6 +73,7 @@ class Replica {
   World world_;
   World news_;  // what one packet has brought, for `received`
   bool over_ = false;
+  bool holds_version_ = false;
   std::span<Tick> learnt_;
   std::span<bool> has_secrets_;  // by row, as the ticks are
   std::span<std::uint32_t> player_rows_;
