@@ -136,7 +136,7 @@ std::string Chronicle::summary(const Tuning& tuning) const {
   const std::string limit = tuning.kbps > 0 ? fmt::format(", {} kbps", tuning.kbps) : "";
   row("added to the link", fmt::format("{} ms delay, {} ms jitter, {}% loss{}", tuning.delay_ms,
                                        tuning.jitter_ms, tuning.loss_percent, limit));
-  row("congested", fmt::format("{} times", congestions_));
+  row("congested", fmt::format("{} time{}", congestions_, congestions_ == 1 ? "" : "s"));
   std::vector<const char*> off;
   if (!tuning.smoothing) off.push_back("smoothing");
   if (!tuning.prediction) off.push_back("prediction");

@@ -164,16 +164,17 @@ void draw_ring(Canvas& canvas, const Shown<Ring>& shown) {
 void draw_numbers(Canvas& canvas, const std::vector<Shown<Damage>>& numbers) {
   constexpr Point elbow_room = {90, 46};
   Point newer = {};
-  for (auto shown = numbers.rbegin(); shown != numbers.rend(); ++shown) {
-    const Damage& damage = shown->what;
-    const double rise = spread_at(shown->progress);
+  for (std::size_t left = numbers.size(); left > 0; --left) {
+    const Shown<Damage>& shown = numbers[left - 1];
+    const Damage& damage = shown.what;
+    const double rise = spread_at(shown.progress);
     Point at = on_screen(damage.x, damage.y) + Point{damage.direction * 60 * rise, -50 - 80 * rise};
     at = {std::clamp(at.x, 60.0, screen_width - 60), std::max(at.y, 150.0)};
     // Those of a combo stack up, and do not hide each other.
     if (std::abs(at.x - newer.x) < elbow_room.x && std::abs(at.y - newer.y) < elbow_room.y) {
       at.y = newer.y - elbow_room.y;
     }
-    draw_number(canvas, *shown, at);
+    draw_number(canvas, shown, at);
     newer = at;
   }
 }
