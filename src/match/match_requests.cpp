@@ -7,7 +7,7 @@ retcon_status Match::request(int player, std::uint32_t type, const void* data, r
                              retcon_request_id* id, retcon_error* error) {
   if (type >= schema_.requests().size())
     return fail(error, RETCON_INVALID_ARGUMENT,
-                Message("the game has declared no such type of request"));
+                Message("the game has declared no such request type"));
   if (local_.track_of(player) < 0) return refuse_remote(player, error);
   if (phase_ != RETCON_PHASE_RUNNING || is_leaving()) {
     return fail(error, RETCON_OUT_OF_ORDER,

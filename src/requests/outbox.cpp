@@ -8,7 +8,7 @@ Outbox::Outbox(const Schema& schema, const LocalInputs& local, retcon_tick start
       local_(local),
       start_tick_(start_tick),
       records_(memory.take<Record>(schema.requests().empty() ? 0 : kept)),
-      ready_(memory.take<Tick>(local.tracks().size() * schema.requests().size())) {}
+      ready_(memory.take<Tick>(width_of(local.tracks().bits()) * schema.requests().size())) {}
 
 retcon_request_id Outbox::add(Petition petition, Micros now_us) {
   petition.number = static_cast<std::uint32_t>(end_);
