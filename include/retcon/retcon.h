@@ -660,7 +660,7 @@ typedef struct retcon_link_stats {
   float loss;        /* the recent share of that machine's packets that did not arrive */
   bool congested;    /* in either direction */
   /* These two are of what this machine sends. Bytes count 28 for each packet's headers. */
-  int32_t allowed_bytes_per_second; /* 0 unless that direction is congested */
+  int32_t allowed_bytes_per_second; /* 0 unless that direction is congested, or is tested for it */
   int32_t queue_delay_us;
 } retcon_link_stats;
 

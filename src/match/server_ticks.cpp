@@ -111,7 +111,7 @@ void Server::capture() {
     offer_snapshot(channel.machine);
     if (schema_.effects().empty()) continue;
     Guest& guest = guests_[channel.machine];
-    const bool is_congested = channel.congestion.limits();
+    const bool is_congested = channel.congestion.strain() == Strain::congested;
     guest.post.effects.set_eager(!guest.budget.limits());
     herald_.post(channel.machine, guest.feed, is_congested, timeline_.final(),
                  guest.visit.subscriber, guest.post.effects);
