@@ -478,7 +478,7 @@ TEST(Requests, ThatCannotBeMadeAreRefusedAtTheCall) {
     };
     for (const int player : {1, 2, -1}) expect_refused(match.request(player, Skill{}), "player");
     expect_refused(trial.match(2).request(Skill{}), "player");
-    expect_refused(match.request(Prop{}), "no such request");
+    expect_refused(match.request(Prop{}), "type");
     EXPECT_EQ(retcon_match_request(match.handle(), 0, 0, nullptr, 0, nullptr, nullptr),
               RETCON_INVALID_ARGUMENT);
     EXPECT_FALSE(match.answer(0) || match.answer(12345));

@@ -47,6 +47,16 @@ const char* word_for(Action action) {
   return action == Action::cancel ? "cancel" : "confirm";
 }
 
+std::string history_of(const Log& log, std::uint64_t id) {
+  testing::Message words;
+  for (const Told& one : log.told) {
+    if (one.id != id) continue;
+    words << ' ' << word_for(one.action) << " for tick " << one.tick << " at " << one.when.next_tick
+          << " with " << one.when.confirmed_tick << " final;";
+  }
+  return words.GetString();
+}
+
 bool proves(const Told& told) {
   return told.action == (told.cue == Cue::number ? Action::start : Action::confirm);
 }
@@ -228,8 +238,8 @@ void Trial::note_effect(MachineId id, const Effect& effect, When when) {
   const auto found = log.last_actions.find(told.id);
   const auto last = found != log.last_actions.end() ? std::optional(found->second) : std::nullopt;
   EXPECT_TRUE(may_follow(effect.policy, last, told.action))
-      << "machine " << id << " was told to " << word_for(told.action) << ' ' << told << " after "
-      << (last ? word_for(*last) : "nothing");
+      << "machine " << id << " was told to " << word_for(told.action) << ' ' << told << ":"
+      << history_of(log, told.id);
   log.last_actions[told.id] = told.action;
   if (proves(told) && (!served() || id == server)) {
     EXPECT_LE(told.tick, when.confirmed_tick) << "machine " << id << " was too sure of " << told;
@@ -507,7 +517,7 @@ void Trial::expect_true_answers_on(MachineId authority) {
 void Trial::expect_true_answers() {
   for (const MachineId id : machines()) {
     if (!served() || id == server) expect_true_answers_on(id);
-    if (matches_.at(id)->active() || deaf.contains(id)) continue;
+    if (matches_.at(id)->phase() <= Phase::running || deaf.contains(id)) continue;
     for (const auto& [request_id, request] : logs[id].asked) {
       ASSERT_TRUE(request->answer) << "request " << request->serial << " never ended";
     }

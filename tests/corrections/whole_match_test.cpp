@@ -313,7 +313,7 @@ void check_chaos(std::uint64_t seed, Tally& tally) {
   for (const MachineId id : trial.machines()) {
     SCOPED_TRACE(testing::Message() << describe(trial.scenario.options.mode) << ", machine " << id);
     if (trial.fate(id) == Fate::killed) continue;
-    EXPECT_FALSE(trial.match(id).active());
+    EXPECT_NE(trial.fate(id), Fate::unfinished);
     EXPECT_TRUE(trial.events(id, EventKind::desync).empty());
     EXPECT_EQ(trial.stats(id).lost_effects, 0);
     if (trial.scenario.options.mode == Mode::server && id != server) {
