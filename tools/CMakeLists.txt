@@ -5,7 +5,8 @@ find_package(tomlplusplus REQUIRED)
 
 add_executable(retcon_tool games.cpp main.cpp output.cpp play.cpp scenario.cpp sim.cpp
   toml_text.cpp toml_value.cpp trace.cpp tracks_machine.cpp)
-target_sources(retcon_tool PRIVATE bench.cpp bench_baseline.cpp bench_hits.cpp bench_room.cpp)
+target_sources(retcon_tool PRIVATE bench.cpp bench_baseline.cpp bench_effects.cpp bench_hits.cpp
+  bench_room.cpp)
 target_include_directories(retcon_tool PRIVATE ${PROJECT_SOURCE_DIR}/transports)
 retcon_compile_options(retcon_tool)
 set_target_properties(retcon_tool PROPERTIES OUTPUT_NAME retcon)

@@ -96,6 +96,7 @@ void run_room_once(bool json) {
 }  // namespace
 
 int run_bench(const std::string& name, bool json) {
+  if (name == "effects") return bench_effects(json);
   if (name == "hits") return bench_hits(json);
   if (name == "hits-once") return bench_hits_once(json);
   if (name == "rewind") return bench_rewind(json);
@@ -107,7 +108,7 @@ int run_bench(const std::string& name, bool json) {
     throw UsageError("the benchmark \"history\" is not supported yet");
   } else {
     throw UsageError("there is no benchmark \"" + name +
-                     "\"; there are room, room-once, hits, hits-once and rewind");
+                     "\"; there are room, room-once, hits, hits-once, rewind and effects");
   }
   return exit_good;
 }

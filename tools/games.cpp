@@ -236,6 +236,16 @@ constexpr std::array kinds{
 
 std::span<const GameKind> games() { return kinds; }
 
+void after_update(const GameKind& game, Match& match, Witness& witness, double now_ms) {
+  while (const auto effect = match.next_effect()) {
+    witness.effects.add(effect->action);
+    if (!witness.trace) continue;
+    witness.trace->write_effect(*effect, game.is_mixer ? mixer::payload_of(*effect) : effect->id);
+  }
+  while (match.next_answer()) continue;
+  if (witness.tracks) witness.tracks->after_update(match, now_ms);
+}
+
 void conclude(const Scenario& scenario, const Match& match, testkit::MachineReport& machine,
               Witness& witness) {
   if (scenario.conditions.options.mode != Mode::server) return;

@@ -31,6 +31,9 @@ struct GameKind {
 
 std::span<const GameKind> games();
 
+// What a game's loop does after each update: it takes all that the match has for it, and draws.
+void after_update(const GameKind& game, Match& match, Witness& witness, double now_ms);
+
 // Adds what no callback tells, once the run is over.
 void conclude(const Scenario& scenario, const Match& match, testkit::MachineReport& machine,
               Witness& witness);

@@ -67,6 +67,12 @@ const char* name_of(EventKind kind) {
       return "capped";
     case EventKind::uncompared:
       return "uncompared";
+    case EventKind::congested:
+      return "congested";
+    case EventKind::relieved:
+      return "relieved";
+    case EventKind::effects_lost:
+      return "effects_lost";
   }
   return "unknown";
 }
@@ -114,6 +120,13 @@ Json field_json(const FieldStats& field) {
           {"out_of_range", field.out_of_range}};
 }
 
+Json effects_json(const EffectCounts& effects, const Stats& stats) {
+  return {{"started", effects.started},
+          {"cancelled", effects.cancelled},
+          {"confirmed", effects.confirmed},
+          {"lost", stats.lost_effects}};
+}
+
 void add_server_mode(Json& json, const MachineReport& machine, const Witness& witness) {
   const Stats& stats = machine.stats;
   if (machine.id == server) {
@@ -121,6 +134,7 @@ void add_server_mode(Json& json, const MachineReport& machine, const Witness& wi
     json["rejected_inputs"] = stats.rejected_inputs;
     json["limited_packets"] = stats.limited_packets;
     json["refused_shots"] = stats.refused_shots;
+    json["effects"]["withheld"] = stats.withheld_effects;
   } else {
     json["corrections"] = stats.corrections;
     json["input_margin_ticks"] = stats.input_margin_ticks;
@@ -150,6 +164,7 @@ Json machine_json(const MachineReport& machine, const Options& options,
   json["invalid_packets"] = stats.invalid_packets;
   json["repeated_packets"] = stats.repeated_packets;
   json["seconds"] = machine.seconds;
+  json["effects"] = effects_json(witnesses.at(machine.id).effects, stats);
   if (options.mode == Mode::server) add_server_mode(json, machine, witnesses.at(machine.id));
   Json& events = json["events"] = Json::array();
   for (const LoggedEvent& event : machine.events) {
@@ -206,6 +221,13 @@ std::string summarise_prediction(const MachineReport& machine, const Witness& wi
   return text;
 }
 
+std::string summarise_effects(const MachineReport& machine, const EffectCounts& effects) {
+  if (effects.started + machine.stats.lost_effects == 0) return "";
+  return fmt::format("{}: effects started {}, cancelled {}, confirmed {}, lost {}\n",
+                     testkit::name_of(machine.id), effects.started, effects.cancelled,
+                     effects.confirmed, machine.stats.lost_effects);
+}
+
 std::string summarise(const testkit::Report& report, const Options& options,
                       const Witnesses& witnesses) {
   constexpr std::string_view row =
@@ -215,6 +237,7 @@ std::string summarise(const testkit::Report& report, const Options& options,
                   "deepest", "stalled", "bytes/s", "seconds");
   const bool served = options.mode == Mode::server;
   std::string prediction;
+  std::string effects;
   std::string events;
   for (const MachineReport& machine : report.machines) {
     const Stats& stats = machine.stats;
@@ -226,10 +249,11 @@ std::string summarise(const testkit::Report& report, const Options& options,
                          stats.stalled_ticks, fmt::format("{:.0f}", byte_rate),
                          fmt::format("{:.2f}", machine.seconds));
     if (served) prediction += summarise_prediction(machine, witnesses.at(machine.id));
+    effects += summarise_effects(machine, witnesses.at(machine.id).effects);
     // Every client hears who joins and leaves, so the server, which is listed last, speaks for all.
     events += summarise_events(machine, !served || &machine == &report.machines.back());
   }
-  return table + prediction + events + (report.ok ? "ok\n" : "failed\n");
+  return table + prediction + effects + events + (report.ok ? "ok\n" : "failed\n");
 }
 
 bool write_out(const std::string& text) {

@@ -90,8 +90,9 @@ bool wait_for_start(Udp& udp, const Stopwatch& stopwatch, std::int64_t start_us)
   return asked_to_leave == 0;
 }
 
-testkit::MachineReport run(Match& match, Udp& udp, const testkit::Scenario& conditions,
+testkit::MachineReport run(Match& match, Udp& udp, const Scenario& scenario,
                            const Stopwatch& stopwatch, Witnesses& witnesses, double& frame_ms) {
+  const testkit::Scenario& conditions = scenario.conditions;
   const MachineId id = conditions.options.machine;
   const testkit::MachineModel model = testkit::model_of(conditions, id);
   testkit::Frames frames(model);
@@ -103,7 +104,7 @@ testkit::MachineReport run(Match& match, Udp& udp, const testkit::Scenario& cond
     udp.receive(match, frames.next_clock_us());
     const Result<> updated = match.update(frames.next_clock_us());
     if (!updated) throw std::runtime_error(updated.error().message);
-    if (const auto& tracks = witnesses.at(id).tracks) tracks->after_update(match, frame_ms);
+    after_update(*scenario.game, match, witnesses.at(id), frame_ms);
     udp.send(match);
     observer.observe(match, stopwatch.now_ms());
     // Each frame, so that a process that is killed leaves whole lines.
@@ -161,7 +162,7 @@ ExitStatus play(const RunArguments& arguments, const PlayArguments& network) {
   double frame_ms = 0;
   open_traces(witnesses, options, arguments.trace_directory, [&] { return frame_ms; });
 
-  testkit::MachineReport machine = run(*match, udp, conditions, stopwatch, witnesses, frame_ms);
+  testkit::MachineReport machine = run(*match, udp, scenario, stopwatch, witnesses, frame_ms);
   conclude(scenario, *match, machine, witnesses.at(options.machine));
   const testkit::Report report = judge(std::move(machine), options);
   return print_report(report, options, witnesses, arguments.json);

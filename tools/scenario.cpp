@@ -24,6 +24,7 @@ constexpr Tick max_ticks = 10'000'000;
 constexpr Tick max_named_tick = 2 * RETCON_MAX_TICK;
 constexpr int max_delay_ms = 60'000;
 constexpr int max_bytes_per_second = 1'000'000'000;
+constexpr double max_kbps = 1e12;
 constexpr double min_precision = 1e-9;
 constexpr double max_metres = 1e6;
 constexpr std::int64_t max_integer = std::numeric_limits<std::int64_t>::max();
@@ -118,6 +119,9 @@ Options read_options(const TomlValue& root, const GameKind& game) {
   if (const auto delay = root.find("input_delay")) {
     options.input_delay_ticks = read_input_delay(*delay);
   }
+  if (const auto control = root.find("congestion_control")) {
+    options.congestion_control = control->boolean();
+  }
   if (const auto secure = root.find("secure"); secure && secure->boolean()) {
     refuse_unbuilt(*secure, "encryption");
   }
@@ -150,9 +154,7 @@ testkit::LinkModel read_link_model(const TomlValue& table, testkit::LinkModel li
   read_number(table, "jitter_ms", link.jitter_ms, 0, max_delay_ms);
   read_number(table, "loss", link.loss, 0, 1);
   read_number(table, "duplicate", link.duplicate, 0, 1);
-  if (const auto kbps = table.find("kbps"); kbps && kbps->number(0, 1e12) != 0) {
-    refuse_unbuilt(*kbps, "a limit on bandwidth");
-  }
+  read_number(table, "kbps", link.kbps, 0, max_kbps);
   return link;
 }
 
@@ -255,8 +257,13 @@ void read_players(const TomlValue& root, Scenario& scenario) {
 }
 
 Incident::Kind read_event_kind(const TomlValue& value) {
-  return read_choice<Incident::Kind, 8>(
-      value, {"cut", "heal", "kill", "leave", "freeze", "set_input_delay", "join", "rejoin"});
+  using Kind = Incident::Kind;
+  constexpr std::array kinds{Kind::cut,      Kind::heal,   Kind::kill,
+                             Kind::leave,    Kind::freeze, Kind::set_input_delay,
+                             Kind::set_link, Kind::join,   Kind::rejoin};
+  return kinds[read_choice<std::size_t, kinds.size()>(
+      value,
+      {"cut", "heal", "kill", "leave", "freeze", "set_input_delay", "set_link", "join", "rejoin"})];
 }
 
 void check_join(const TomlValue& table, const Options& options) {
@@ -269,10 +276,19 @@ void check_join(const TomlValue& table, const Options& options) {
   }
 }
 
+testkit::LinkModel first_link(const testkit::Scenario& conditions, MachineId from, MachineId to) {
+  for (const testkit::LinkOverride& each : conditions.overrides) {
+    if (each.from == from && each.to == to) return each.link;
+  }
+  return conditions.link;
+}
+
 void read_link_event(const TomlValue& table, Incident incident, testkit::Scenario& conditions) {
-  table.allow_only({"at_ms", "do", "from", "to"});
   const auto add = [&](std::pair<MachineId, MachineId> direction) {
     std::tie(incident.machine, incident.to) = direction;
+    if (incident.kind == Incident::Kind::set_link) {
+      incident.link = read_link_model(table, first_link(conditions, incident.machine, incident.to));
+    }
     conditions.incidents.push_back(incident);
   };
   if (table.find("from") || table.find("to")) return add(read_direction(table, conditions.options));
@@ -286,13 +302,20 @@ void read_link_event(const TomlValue& table, Incident incident, testkit::Scenari
 }
 
 void read_event(const TomlValue& table, testkit::Scenario& conditions) {
-  table.allow_only({"at_ms", "do", "from", "to", "machine", "for_ms", "ticks"});
+  table.allow_only({"at_ms", "do", "from", "to", "machine", "for_ms", "ticks", "rtt_ms",
+                    "jitter_ms", "loss", "duplicate", "kbps"});
   Incident incident;
   incident.kind = read_event_kind(table.require("do"));
   incident.at_ms = table.require("at_ms").number(0, testkit::max_time_ms);
   switch (incident.kind) {
     case Incident::Kind::cut:
     case Incident::Kind::heal:
+      table.allow_only({"at_ms", "do", "from", "to"});
+      return read_link_event(table, incident, conditions);
+    case Incident::Kind::set_link:
+    case Incident::Kind::set_all_links:
+      table.allow_only(
+          {"at_ms", "do", "from", "to", "rtt_ms", "jitter_ms", "loss", "duplicate", "kbps"});
       return read_link_event(table, incident, conditions);
     case Incident::Kind::join:
     case Incident::Kind::rejoin:
@@ -429,7 +452,8 @@ Scenario load_scenario(const std::string& path) {
                    "event",
                    "options",
                    "client_bytes_per_second",
-                   "max_predicted_entities"});
+                   "max_predicted_entities",
+                   "congestion_control"});
 
   Scenario scenario{.path = path, .game = read_game(root.require("game"))};
   testkit::Scenario& conditions = scenario.conditions;
@@ -489,8 +513,9 @@ int connect_timeout_ms(const testkit::Scenario& conditions) {
   }
   for (const Incident& incident : conditions.incidents) {
     const double end_ms = incident.at_ms + incident.for_ms;
-    const bool mends =
-        incident.kind == Incident::Kind::heal || incident.kind == Incident::Kind::freeze;
+    const bool mends = incident.kind == Incident::Kind::heal ||
+                       incident.kind == Incident::Kind::set_link ||
+                       incident.kind == Incident::Kind::freeze;
     if (mends && end_ms < testkit::max_absence_ms) latest_ms = std::max(latest_ms, end_ms);
   }
   constexpr int least_ms = 15'000;

@@ -64,11 +64,9 @@ ExitStatus sim(const RunArguments& arguments) {
   if (!simulator) refuse(scenario, simulator.error());
   open_traces(witnesses, conditions.options, arguments.trace_directory,
               [&] { return simulator->now_ms(); });
-  if (scenario.tracks) {
-    simulator->after_update([&](MachineId machine, Match& match) {
-      witnesses.at(machine).tracks->after_update(match, simulator->now_ms());
-    });
-  }
+  simulator->after_update([&](MachineId machine, Match& match) {
+    after_update(*scenario.game, match, witnesses.at(machine), simulator->now_ms());
+  });
 
   const testkit::Report report = run(*simulator, scenario, witnesses);
   flush_traces(witnesses);

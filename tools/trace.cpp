@@ -37,6 +37,14 @@ const char* word_for(Refusal refusal) {
       .at(static_cast<std::size_t>(refusal));
 }
 
+const char* word_for(Policy policy) {
+  return std::array{"cancellable", "run-out", "confirmed"}.at(static_cast<std::size_t>(policy));
+}
+
+const char* word_for(Action action) {
+  return std::array{"start", "cancel", "confirm"}.at(static_cast<int>(action) - RETCON_START);
+}
+
 }  // namespace
 
 Trace::Trace(const std::string& directory, MachineId machine, Clock clock)
@@ -127,6 +135,20 @@ void Trace::write_shot(const Receipt& receipt, std::optional<std::uint64_t> enti
     fmt::format_to(out, R"(,"tested":[{},{},{},{},{},{},{},{}],"replaced":{})", *subject, place.x,
                    place.y, place.z, turn.x, turn.y, turn.z, turn.w, receipt.replaced);
   }
+  line_ += "}\n";
+  write_line();
+}
+
+void Trace::write_effect(const Effect& effect, std::uint64_t payload) {
+  line_.clear();
+  const auto out = std::back_inserter(line_);
+  fmt::format_to(out,
+                 R"({{"type":"effect","at_ms":{},"tick":{},"policy":"{}","payload":"{:016x}",)"
+                 R"("action":"{}","name":"{}","id":"{:016x}","late_ms":{})",
+                 clock_(), effect.tick, word_for(effect.policy), payload, word_for(effect.action),
+                 effect.name, effect.id, effect.late_ms);
+  if (effect.action == Action::cancel) fmt::format_to(out, R"(,"fade_ms":{})", effect.fade_ms);
+  if (effect.cause.player != no_player) fmt::format_to(out, R"(,"player":{})", effect.cause.player);
   line_ += "}\n";
   write_line();
 }

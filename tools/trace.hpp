@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "file.hpp"
+#include "retcon/effects.hpp"
 #include "retcon/options.hpp"
 #include "retcon/world.hpp"
 
@@ -49,6 +50,8 @@ class Trace {
   // With the ids that the receipt's entity and subject have in the recording.
   void write_shot(const Receipt& receipt, std::optional<std::uint64_t> entity,
                   std::optional<std::uint64_t> subject);
+
+  void write_effect(const Effect& effect, std::uint64_t payload);
 
   void flush();
 

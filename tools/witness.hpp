@@ -14,11 +14,23 @@
 
 namespace retcon::tool {
 
+// How often the game was told to do each.
+struct EffectCounts {
+  void add(Action action) {
+    ++(action == Action::start ? started : action == Action::cancel ? cancelled : confirmed);
+  }
+
+  std::int64_t started = 0;
+  std::int64_t cancelled = 0;
+  std::int64_t confirmed = 0;
+};
+
 struct Witness {
   std::uint64_t state = 0;         // after the last tick that is final
   bool has_many_mixers = false;    // one for each player
   std::optional<Tick> mixer_tick;  // on a client, the snapshot that `state` is from
   std::vector<FieldStats> fields;  // valid as long as the match
+  EffectCounts effects;
   std::optional<Trace> trace;
   std::unique_ptr<TracksMachine> tracks;
 };

@@ -9,6 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import effects
 import oracle
 from scenarios import to_toml
 
@@ -75,7 +76,7 @@ class ToolTest(unittest.TestCase):
     def trace(self, machine: int | str) -> list[dict]:
         """Without what differs from machine to machine."""
         keys = ("tick", "inputs", "state")
-        return [{key: line[key] for key in keys} for line in self.trace_lines(machine)]
+        return [{key: line[key] for key in keys} for line in self.lines_of(machine, "tick")]
 
     def assert_same_ticks(self, actual: list[dict], expected: list[dict]):
         # Line by line, because a diff of two whole traces takes minutes.
@@ -91,6 +92,7 @@ class ToolTest(unittest.TestCase):
             self.assert_same_ticks(self.trace(machine["id"]), expected)
             self.assertEqual(machine["confirmed_tick"], expected[-1]["tick"])
             self.assertEqual(machine["state"], expected[-1]["state"])
+            self.assert_effects_among_peers(machine)
 
     def assert_follows_its_inputs(self, machine: dict):
         """For inputs that the scenario does not fix: the trace adds up to the reported state."""
@@ -99,6 +101,11 @@ class ToolTest(unittest.TestCase):
             state = oracle.step(state, line["tick"], line["inputs"])
             self.assertEqual(line["state"], f"{state:016x}")
         self.assertEqual(machine["state"], f"{state:016x}")
+        self.assert_effects_among_peers(machine)
+
+    def assert_effects_among_peers(self, machine: dict):
+        faults = effects.faults_among_peers(self.trace_lines(machine["id"]), machine)
+        self.assertEqual(faults[:5], [], machine["id"])
 
     def assert_follows_the_server(self, scenario: dict, machines: list[dict]):
         """The server's trace adds up, and so does each state in the report."""
@@ -107,6 +114,7 @@ class ToolTest(unittest.TestCase):
         history = list(oracle.serve(scenario, [line["inputs"] for line in lines]))
         for line, mixers in zip(lines, history, strict=True):
             self.assertEqual(line["state"], xor(mixers), line)
+        mixers_by_tick = dict(zip(ticks, history, strict=True))
         for machine in machines:
             if machine["status"] == "finished":
                 self.assertEqual(machine["confirmed_tick"], ticks[-1])
@@ -114,3 +122,6 @@ class ToolTest(unittest.TestCase):
             if machine["role"] == "player":
                 mixers = {0: mixers.get(machine["id"], 0)}
             self.assertEqual(machine["state"], xor(mixers), machine["id"])
+            told = self.trace_lines(machine["id"])
+            faults = effects.faults_with_a_server(told, machine, mixers_by_tick)
+            self.assertEqual(faults[:5], [], machine["id"])

@@ -38,7 +38,7 @@ class Server(ToolTest):
                 for client in clients:
                     self.assertEqual((client["corrections"], client["fields"]), (0, []))
                     self.assertGreaterEqual(client["input_margin_ticks"], 0)
-                    self.assertEqual(self.trace_lines(client["id"]), [])
+                    self.assertEqual(self.trace(client["id"]), [])
 
     def test_clients_and_a_spectator_agree_with_the_server_on_a_bad_link(self):
         for keys in ({"link": BAD}, {"options": {"snapshot_every": 7}, "max_prediction": "auto"}):
@@ -51,7 +51,7 @@ class Server(ToolTest):
         machines = self.serve(served(players=3, event=changes))
         self.assertEqual(statuses(machines), ["left", "finished", "finished", "finished"])
         self.assertEqual(self.presence(1), [("joined", 0)])
-        lines = self.trace_lines("server")
+        lines = self.lines_of("server", "tick")
         for (_, tick), at_ms in ((self.presence(2)[0], 3000), (self.presence(0)[1], 6000)):
             self.assertTrue(at_ms < lines[tick]["at_ms"] < at_ms + 600, lines[tick])
         for machine in machines[1:]:

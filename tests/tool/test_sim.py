@@ -119,7 +119,7 @@ class Output(ToolTest):
         early, late = self.sim(scripted(machine=[{"id": 1, "start_ms": 40_000}]))
         self.assertAlmostEqual(early["seconds"] - late["seconds"], 40, delta=0.5)
         lines = self.trace_lines(1)
-        self.assertEqual({line["type"] for line in lines}, {"tick"})
+        self.assertEqual({line["type"] for line in lines}, {"tick", "effect"})
         times = [line["at_ms"] for line in lines]
         self.assertEqual(times, sorted(times))
         self.assertGreater(times[0], 40_000)

@@ -1,10 +1,13 @@
 // A program of its own, because it replaces the allocator. The linker sends calls of malloc and
 // aligned_alloc (which Asio uses) to the __wrap functions.
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <new>
 
+#include "../../transports/impairment/bottleneck.hpp"
+#include "../../transports/impairment/delay_line.hpp"
 #include "ducks.hpp"
 #include "fixture.hpp"
 #include "retcon/testkit/random.hpp"
@@ -213,6 +216,150 @@ TEST(UdpSightAllocation, NoneWithViewsAndShots) {
     }
     EXPECT_EQ(allocations - before, 0);
     EXPECT_GT(receipts, 300);
+  }
+}
+
+struct Bump {
+  int force;
+  float position;
+};
+struct Cheer {};
+struct Boost {
+  int points;
+};
+struct Score {
+  int points;
+};
+
+void answer_boosts(World& world) {
+  for (const auto boost : world.requests<Boost>()) {
+    if (boost->points % 3 == 0) {
+      boost.reject(1);
+      continue;
+    }
+    boost.accept();
+    for (const auto score : world.each<Score>()) score->points += boost->points;
+    world.emit(Cheer{}, {.player = boost.player()});
+  }
+}
+
+// Pucks that bump, and two scores that a request changes together.
+Game<Push> tournament() {
+  constexpr int drifters = 60;
+  Game<Push> game("tournament");
+  game.input(field("force", &Push::force));
+  game.entity<Puck>("puck", drifters + 2, field("position", &Puck::position).precision(0.001));
+  game.entity<Score>("score", 2, field("points", &Score::points).consensus());
+  game.effect<Bump>("bump", {.slack_ticks = 2, .decoration = true}, field("force", &Bump::force),
+                    field("position", &Bump::position).incidental());
+  game.effect<Cheer>("cheer", {.policy = Policy::confirmed});
+  game.request<Boost>("boost", {.cooldown_ms = 200}, field("points", &Boost::points));
+  game.setup([](World& world, int players) {
+    for (int i = 0; i < drifters; ++i) world.spawn(Puck{});
+    for (int player = 0; player < players; ++player) {
+      world.spawn(Puck{}, player);
+      world.spawn(Score{});
+    }
+  });
+  game.sample([](int, Tick tick) { return Push{static_cast<std::int8_t>(tick / 7)}; });
+  game.step([](World& world, Step<Push>& step) {
+    for (const auto puck : world.each<Puck>()) {
+      puck->position += static_cast<float>(testkit::Random(puck.id(), step.tick()).unit() - 0.5);
+      const int player = puck.controller();
+      if (player == no_player || step.tick() % 4 != 0) continue;
+      world.emit(Bump{step.input(player).force, puck->position}, {puck.id(), player});
+    }
+    answer_boosts(world);
+  });
+  return game;
+}
+
+struct Told {
+  void take_from(Match& match) {
+    while (const auto effect = match.next_effect()) {
+      ++(effect->action == Action::cancel ? cancels : other_actions);
+    }
+    while (const auto answer = match.next_answer()) ++(answer->accepted() ? accepted : refused);
+    congested_frames += match.congested() ? 1 : 0;
+  }
+
+  int cancels = 0;
+  int other_actions = 0;
+  int accepted = 0;
+  int refused = 0;
+  int congested_frames = 0;
+};
+
+// Forgets the allocations made during its life.
+struct Uncounted {
+  ~Uncounted() { allocations = before; }
+  std::size_t before = allocations;
+};
+
+// One machine, and the narrow link that all its packets take. Udp::impair would go by the real
+// clock.
+struct Contestant {
+  void send(double kbps, std::vector<Contestant>& all, std::int64_t now_us) {
+    while (const Datagram* datagram = match.next_datagram()) {
+      const auto through_us = bottleneck.pass(kbps, now_us, datagram->size);
+      if (!through_us) continue;
+      Contestant& receiver = *std::ranges::find(all, datagram->to, &Contestant::id);
+      const Uncounted by_the_link;
+      receiver.inbox.hold(*through_us + 40'000, id, {datagram->data, datagram->size});
+    }
+  }
+
+  const impairment::DelayLine::Packet* arrival(std::int64_t now_us) {
+    const Uncounted by_the_link;
+    return inbox.take(now_us);
+  }
+
+  void play(int frame, std::int64_t now_us) {
+    while (const auto* packet = arrival(now_us)) {
+      match.receive(packet->machine, packet->bytes, now_us);
+    }
+    const bool asks = id != server && match.phase() == Phase::running && frame % 10 == 0;
+    if (asks && match.readiness<Boost>().pending < 3) must(match.request(Boost{frame}));
+    must(match.update(now_us));
+    told.take_from(match);
+  }
+
+  MachineId id;
+  Match match;
+  Told told = {};
+  impairment::Bottleneck bottleneck = {};
+  impairment::DelayLine inbox = {};
+};
+
+TEST(CorrectionAllocation, NoneWithEffectsRequestsAndConsensusAsALinkNarrowsAndRecovers) {
+  for (const Mode mode : {Mode::server, Mode::peers}) {
+    std::vector<Contestant> all;
+    for (const MachineId id : {server, 0, 1}) {
+      if (id == server && mode == Mode::peers) continue;
+      all.push_back({id, must(Match::create(tournament(), {.machine = id, .mode = mode}))});
+    }
+
+    const std::size_t before = allocations;
+    for (int frame = 0; frame < 900; ++frame) {
+      const std::int64_t now_us = std::int64_t{frame} * 16'667;
+      const bool narrow = frame >= 120 && frame < 420;
+      for (Contestant& each : all) {
+        const double narrow_kbps = each.id == server ? 60 : 10;
+        each.play(frame, now_us);
+        each.send(narrow ? narrow_kbps : 0, all, now_us);
+      }
+    }
+    EXPECT_EQ(allocations - before, 0);
+
+    const Contestant& last = all.back();
+    EXPECT_GT(last.told.congested_frames, 100);
+    EXPECT_FALSE(last.match.congested());
+    EXPECT_GT(last.told.cancels, 0);
+    EXPECT_GT(last.told.other_actions, 300);
+    EXPECT_GT(last.told.accepted, 10);
+    EXPECT_GT(last.told.refused, 10);
+    EXPECT_GT(last.match.view().first<Score>()->points, 0);
+    EXPECT_EQ(all.front().match.stats().withheld_effects > 0, mode == Mode::server);
   }
 }
 
