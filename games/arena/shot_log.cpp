@@ -17,13 +17,19 @@ void ShotLog::note(Input& input, const retcon::View& view) {
 void ShotLog::take_receipts(retcon::Match& match, double seconds) {
   while (const auto receipt = match.next_receipt()) {
     // A server or a peer hears of everyone's.
-    if (receipt->player != player_) continue;
-    const Pull& pull = pulls_[receipt->tag % pulls_.size()];
-    JudgedShot shot = {pull.sight, pull.expected, *receipt, {}, seconds};
-    if (const auto seen = pull.tanks.find(receipt->subject); seen != pull.tanks.end()) {
+    if (receipt->player == player_) unread_.push_back(*receipt);
+  }
+  for (; !unread_.empty(); unread_.pop_front()) {
+    const retcon::Receipt& receipt = unread_.front();
+    const Pull& pull = pulls_[receipt.tag % pulls_.size()];
+    const bool surprising = pull.expected.hit() && receipt.entity != pull.expected.entity;
+    // A receipt can overtake the news of the death that explains it.
+    if (surprising && match.active() && match.stats().consensus_tick <= receipt.tick) return;
+    JudgedShot shot = {pull.sight, pull.expected, receipt, {}, seconds};
+    if (const auto seen = pull.tanks.find(receipt.subject); seen != pull.tanks.end()) {
       shot.seen = seen->second;
     }
-    if (pull.expected.hit() && receipt->entity != pull.expected.entity) {
+    if (surprising) {
       const auto target = match.state().find<Tank>(pull.expected.entity);
       shot.too_late = !target || target->health == 0;
     }

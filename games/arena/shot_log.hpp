@@ -64,6 +64,7 @@ class ShotLog {
   int player_;
   std::array<Pull, 256> pulls_;  // by Input::beam
   std::uint8_t last_pull_ = 0;
+  std::deque<retcon::Receipt> unread_;
   std::deque<JudgedShot> recent_;
   ShotTally tally_;
 };

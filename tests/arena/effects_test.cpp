@@ -187,10 +187,13 @@ TEST(ArenaEffects, EachOfTheServersStartsOnceOnEachClient) {
   EXPECT_EQ(kinds.size(), 9U) << "all but the end of a round";
   for (int client = 0; client < 6; ++client) {
     expect_each_truth_played_once(stage, client, server);
-    // Were its own not merged with the server's, half of them would never be confirmed.
+    // Its own merge with the server's. Only a death or a failed pulse makes a false one.
     const auto shots = stage.actions(client, "fired", client);
+    const auto excuses =
+        std::ssize(stage.actions(client, "wrecked", client)) +
+        std::ranges::count(stage.answers[client], false, &retcon::Answer::accepted);
     EXPECT_LE(std::ranges::count(shots, Action::start),
-              std::ranges::count(shots, Action::confirm) + 3);
+              std::ranges::count(shots, Action::confirm) + excuses);
   }
 }
 
@@ -227,6 +230,18 @@ TEST(ArenaEffects, AShotIsHeardAsItsShellAppearsAtOnceForItsPlayerAndLaterForAno
     EXPECT_GT(stage.heard[1][0].at_ms, pressed_ms + 230);
     EXPECT_LT(stage.heard[1][0].effect.late_ms, 2 * tick_ms);
   }
+}
+
+TEST(ArenaEffects, WithPredictionOffOnesOwnBeamComesAsLateAsOnesTank) {
+  Stage stage(staging(Mode::server, 1, 0, slow_link));
+  stage.match(0).set_aids({.prediction = false});
+  stage.play(2500);
+  stage.heard.clear();
+  ASSERT_TRUE(stage.match(0).set_input(Input{.beam = 1}));
+  stage.play(200);
+  EXPECT_TRUE(stage.heard[0].empty());
+  stage.play(300);
+  EXPECT_EQ(stage.actions(0, "beam", 0), (std::vector{Action::start, Action::confirm}));
 }
 
 TEST(ArenaEffects, ATapThatReachesTheServerLateIsStillHeardOnce) {
@@ -279,8 +294,7 @@ TEST_P(ArenaPulse, IsPendingAtOnceAndThenHarmsAndCoolsDown) {
   }
 }
 
-// Player 1's pulse is on its way when player 0 presses, and would have been fatal with health to
-// match.
+// Player 1's pulse is on its way when player 0 presses. With little health, either would be fatal.
 TEST_P(ArenaPulse, OneThatWasBeatenToItIsRejectedAndChangesNothing) {
   for (const auto& [health, reason] :
        {std::pair(full_health, Fizzle::jammed), {pulse_damage, Fizzle::destroyed}}) {
@@ -354,6 +368,59 @@ TEST(ArenaStandings, HealthScoreAndPhaseChangeTogetherWhateverIsLost) {
   ASSERT_TRUE(stage.simulator.run().ok);
   EXPECT_EQ(phases, (std::vector{Round::Phase::fight, Round::Phase::truce, Round::Phase::fight}));
   EXPECT_EQ(stage.actions(0, "round_won", retcon::no_player), std::vector{Action::start});
+}
+
+TEST(ArenaCongestion, SparksOfOthersStopWhileScoreHealthAndThePulseCarryOn) {
+  constexpr int players = 8;
+  Scenario scenario = staging(Mode::server, players, 1500, {.rtt_ms = 80});
+  scenario.overrides = {{server, 0, {.rtt_ms = 80, .kbps = 24}}};
+  Stage stage(scenario);
+  stage.let_bots_play();
+  std::map<retcon::Tick, decltype(standings(std::declval<View>()))> history;
+  std::set<retcon::Tick> congested_ticks;
+  retcon::Tick furthest_behind = 0;
+  stage.on_frame = [&](MachineId machine, Match& match) {
+    const retcon::Stats stats = match.stats();
+    if (machine == server) {
+      history[stats.tick] = standings(match.state());
+      if (match.link_stats(0)->congested) congested_ticks.insert(stats.tick);
+    }
+    if (machine != 0 || !match.congested() || !history.contains(stats.consensus_tick)) return;
+    EXPECT_EQ(standings(match.state()), history[stats.consensus_tick]);
+    if (stage.simulator.now_ms() < 8000) return;
+    furthest_behind = std::max(furthest_behind, history.rbegin()->first - stats.consensus_tick);
+  };
+  stage.play(8000);
+  const std::size_t answered = stage.answers[0].size();
+  EXPECT_TRUE(stage.match(0).congested());
+  EXPECT_FALSE(stage.match(1).congested());
+  for (int press = 0; press < 14; ++press) {
+    stage.pulse(0);
+    stage.play(600);
+    EXPECT_NE(stage.face(0).state, State::pending);
+    stage.play(400);
+  }
+  ASSERT_TRUE(stage.simulator.run().ok);
+
+  const auto count = [&](MachineId machine, std::string_view name, bool own) {
+    return std::ranges::count_if(stage.heard[machine], [&](const Heard& each) {
+      const retcon::Effect& effect = each.effect;
+      return effect.action == Action::start && effect.name == name &&
+             (effect.cause.player == 0) == own && congested_ticks.contains(effect.tick - 1) &&
+             congested_ticks.contains(effect.tick + ticks_between_snapshots);
+    });
+  };
+  EXPECT_GT(count(1, "sparks", false), 50);
+  EXPECT_EQ(count(0, "sparks", false), 0);
+  EXPECT_GT(count(0, "sparks", true), 0);
+  EXPECT_EQ(count(0, "damage", false), count(server, "damage", false));
+  EXPECT_GT(furthest_behind, 0);
+  EXPECT_LT(furthest_behind, ticks_per_second / 2);
+  EXPECT_GT(stage.answers[0].size(), answered + 2);
+  EXPECT_TRUE(std::ranges::any_of(stage.answers[0], &retcon::Answer::accepted));
+  for (const retcon::Answer& answer : stage.answers[0]) {
+    EXPECT_NE(answer.reason, retcon::reason::expired);
+  }
 }
 
 const Soundtrack& soundtrack() {

@@ -118,13 +118,11 @@ void draw_shot(Canvas& canvas, const Tank& tank, Weapon weapon, double share) {
   canvas.circle(muzzle, 0.4 * left, hot);
 }
 
-// It pops up, drifts off to one side and fades.
+// It pops up, rises and fades.
 void draw_number(Canvas& canvas, const Burst& burst, int amount, double size) {
   const double rise = 1 - std::pow(1 - burst.share, 3);
-  const double side = 2 * Random(burst.seed).unit() - 1;
   const double top = 0.9 - half_floor.y;
-  const Point at = {burst.at.x + side * (0.6 + 1.2 * rise),
-                    std::max(burst.at.y - 1.6 - 1.5 * rise, top)};
+  const Point at = {burst.at.x, std::max(burst.at.y - 1.6 - 1.5 * rise, top)};
   const double pop = 1 + 0.6 * std::max(1 - 8 * burst.share, 0.0);
   const double opacity = std::min(3 * (1 - burst.share), 1.0);
   const Canvas::Transform in_pixels(canvas, at, Point{1, 1} * (pop / pixels_per_metre));
@@ -144,9 +142,22 @@ void Fireworks::follow(const retcon::Effect& effect, double seconds) {
   offer(sparks_);
   offer(blasts_);
   offer(shockwaves_);
-  offer(numbers_);
   offer(wrecks_);
   offer(arrivals_);
+  if (const auto* harm = effect.as<Damage>()) {
+    numbers_.follow(effect, {{*harm, effect.cause}, free_lane(effect.cause.entity, seconds)},
+                    seconds);
+  }
+}
+
+int Fireworks::free_lane(retcon::EntityId tank, double seconds) const {
+  const auto numbers = numbers_.at(seconds);
+  int lane = 0;
+  const auto takes_it = [&](const auto& number) {
+    return number.what.cause.entity == tank && number.what.lane == lane;
+  };
+  while (std::ranges::any_of(numbers, takes_it)) lane = lane > 0 ? -lane : 1 - lane;
+  return lane;
 }
 
 double Fireworks::recoil(retcon::EntityId tank, double seconds) const {
@@ -195,6 +206,7 @@ void Fireworks::draw_numbers(Canvas& canvas, const retcon::View& view, int playe
     const bool taken = victim.controller() == player;
     const bool dealt = number.what.cause.player == player;
     Burst burst = burst_of(number, victim->position);
+    burst.at.x += 1.8 * number.what.lane;
     burst.color = taken ? alarm_color : (dealt ? rgb(0xFFE066) : mix(burst.color, white, 0.6));
     draw_number(canvas, burst, number.what.amount, taken || dealt ? 26 : 18);
   });

@@ -29,13 +29,18 @@ class Fireworks {
   };
   template <class T>
   using Running = window::Visuals<Caused<T>>;
+  struct Number : Caused<Damage> {
+    int lane;  // to the right of the tank's middle, so that two never read as one
+  };
+
+  [[nodiscard]] int free_lane(retcon::EntityId tank, double seconds) const;
 
   Running<Fired> shots_{0.25};
   Running<Beam> beams_{0.3};
   Running<Sparks> sparks_{0.4};
   Running<Blast> blasts_{0.7};
   Running<Shockwave> shockwaves_{0.9};
-  Running<Damage> numbers_{1};
+  window::Visuals<Number> numbers_{1};
   Running<Wrecked> wrecks_{0.9};
   Running<Deployed> arrivals_{0.6};
 };
