@@ -52,7 +52,9 @@ class Tracks(ToolTest):
         self.assertEqual([events(machine, "congested") for machine in self.free], [[], []])
         machines = self.squeeze()
         settled_ms = self.NARROW_MS + 2000
-        self.assertLessEqual(max(self.lateness_ms(settled_ms, self.WIDE_MS)), self.free_ms + 100)
+        # Beside 100 ms of queue, a packet takes its own time to pass, and then waits for a frame.
+        allowed_ms = self.free_ms + 100 + 1000 / TICK_RATE
+        self.assertLessEqual(max(self.lateness_ms(settled_ms, self.WIDE_MS)), allowed_ms)
         lines = self.snapshots(settled_ms, self.WIDE_MS)
         self.assertEqual(len({row[0] for line in lines for row in line["entities"]}), 200)
         last_second = self.snapshots(self.END_MS - 1000, self.END_MS)
@@ -66,7 +68,7 @@ class Tracks(ToolTest):
     def test_without_congestion_control_the_queue_stays_full(self):
         self.squeeze(congestion_control=False)
         lateness_ms = self.lateness_ms(self.NARROW_MS + 2000, self.WIDE_MS)
-        self.assertGreater(statistics.median(lateness_ms), self.free_ms + 150)
+        self.assertGreater(statistics.median(lateness_ms), self.free_ms + 200)
 
 
 class Mixers(ToolTest):
