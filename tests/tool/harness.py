@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import effects
+import effect_audit
 import oracle
 from scenarios import to_toml
 
@@ -104,7 +104,7 @@ class ToolTest(unittest.TestCase):
         self.assert_effects_among_peers(machine)
 
     def assert_effects_among_peers(self, machine: dict):
-        faults = effects.faults_among_peers(self.trace_lines(machine["id"]), machine)
+        faults = effect_audit.faults_among_peers(self.trace_lines(machine["id"]), machine)
         self.assertEqual(faults[:5], [], machine["id"])
 
     def assert_follows_the_server(self, scenario: dict, machines: list[dict]):
@@ -123,5 +123,5 @@ class ToolTest(unittest.TestCase):
                 mixers = {0: mixers.get(machine["id"], 0)}
             self.assertEqual(machine["state"], xor(mixers), machine["id"])
             told = self.trace_lines(machine["id"])
-            faults = effects.faults_with_a_server(told, machine, mixers_by_tick)
+            faults = effect_audit.faults_with_a_server(told, machine, mixers_by_tick)
             self.assertEqual(faults[:5], [], machine["id"])

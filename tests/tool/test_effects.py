@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-import effects
+import effect_audit
 from harness import ToolTest, retcon, statuses
 from scenarios import BAD, event, one_way, scripted
 
@@ -12,7 +12,7 @@ OUTAGE = [one_way(3000, "cut", 0, "server"), one_way(3600, "heal", 0, "server")]
 class Effects(ToolTest):
     def endings(self, machine: int | str) -> Counter:
         """How many effects of each policy had each last action."""
-        told = effects.stories(self.trace_lines(machine))
+        told = effect_audit.stories(self.trace_lines(machine))
         return Counter((effect.policy, story[-1]) for effect, story in told.items())
 
     def assert_some_proved_false(self, machine: int):
@@ -76,7 +76,7 @@ class Effects(ToolTest):
 
         def starts(machine: int | str) -> dict:
             lines = self.lines_of(machine, "effect")
-            return {effects.effect_of(e): e["at_ms"] for e in lines if e["action"] == "start"}
+            return {effect_audit.effect_of(e): e["at_ms"] for e in lines if e["action"] == "start"}
 
         client = starts(0)
         for effect, at_ms in starts("server").items():
@@ -88,7 +88,7 @@ class Effects(ToolTest):
         lines, ids = self.lines_of(0, "effect"), {}
         for line in lines:
             self.assertRegex(line["id"], "^[0-9a-f]{16}$")
-            self.assertEqual(ids.setdefault(effects.effect_of(line), line["id"]), line["id"])
+            self.assertEqual(ids.setdefault(effect_audit.effect_of(line), line["id"]), line["id"])
             self.assertEqual(line.get("fade_ms"), 200 if line["action"] == "cancel" else None)
             self.assertNotIn("player", line)
         self.assertEqual(len(set(ids.values())), len(ids))
@@ -125,4 +125,4 @@ class Effects(ToolTest):
             "false": [*lines, confirmed | {"payload": f"{2:016x}"}],
             "too soon": [confirmed, *(line for line in lines if line is not confirmed)],
         }.items():
-            self.assertEqual(len(effects.faults_among_peers(spoilt, machine)), 1, name)
+            self.assertEqual(len(effect_audit.faults_among_peers(spoilt, machine)), 1, name)
