@@ -93,6 +93,7 @@ bool Ledger::emit(const World& world, std::uint32_t type, const void* data, retc
 }
 
 void Ledger::hear(const Emission& emission) {
+  if (is_over_) return;
   if (Entry* entry = match(emission, &Entry::is_heard)) {
     entry->is_heard = true;
     revise(*entry, emission);
@@ -187,7 +188,7 @@ const retcon_effect* Ledger::next(const Clock& clock) {
 retcon_action Ledger::advance(Entry& entry, const Clock& clock) const {
   const Schema::Effect& type = types_[entry.type];
   const Tick latest = entry.tick + type.slack_ticks;
-  const Tick known = clock.is_over ? never : is_client() ? horizon_ : clock.final;
+  const Tick known = is_over_ ? never : is_client() ? horizon_ : clock.final;
   const bool is_past = latest < known;
   // Until then another could be given its id.
   const bool may_go = is_past && entry.first_tick < known;
@@ -199,13 +200,13 @@ retcon_action Ledger::advance(Entry& entry, const Clock& clock) const {
 
   if (is_true) {
     if (entry.told == Told::nothing) {
-      if (!entry.is_emitted && !clock.is_over && lateness(entry, clock) < 0) return 0;
+      if (!entry.is_emitted && !is_over_ && lateness(entry, clock) < 0) return 0;
       entry.told = type.policy == RETCON_CONFIRMED ? Told::all : Told::start;
       return RETCON_START;
     }
     if (std::exchange(entry.told, Told::all) == Told::start) return RETCON_CONFIRM;
     // Until then a replay may emit it again.
-    entry.is_settled = may_go && (latest < clock.final || clock.is_over);
+    entry.is_settled = may_go && (latest < clock.final || is_over_);
     return 0;
   }
 

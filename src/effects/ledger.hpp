@@ -44,8 +44,7 @@ class Ledger final : public RollbackListener {
 
   struct Clock {
     Tick head;
-    Tick final;    // no earlier tick will be stepped again
-    bool is_over;  // nothing more will be learnt
+    Tick final;  // no earlier tick will be stepped again
   };
 
   Ledger(const Schema& schema, const Seats& seats, Machine self, retcon_tick start_tick,
@@ -61,6 +60,9 @@ class Ledger final : public RollbackListener {
   void hear_all_before(Tick tick) { horizon_ = std::max(horizon_, tick); }
   // The server has not sent the decoration of the ticks from `first` up to `end`, if it had any.
   void excuse_decoration(Tick first, Tick end);
+
+  // The match has ended here, so all is to be settled as it stands.
+  void close() { is_over_ = true; }
 
   [[nodiscard]] bool is_idle() const { return first_ == end_ && !has_reported_loss_; }
   // Since the last look, anything may have changed.
@@ -134,6 +136,7 @@ class Ledger final : public RollbackListener {
   Tick excused_first_ = 0;
   Tick excused_end_ = 0;
   std::int64_t lost_ = 0;
+  bool is_over_ = false;
   bool has_reported_loss_ = false;
   retcon_effect told_{};
 };

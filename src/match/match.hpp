@@ -159,9 +159,8 @@ class Match {
 
   template <class Line>
   [[nodiscard]] std::optional<Ledger::Clock> effect_clock_of(const Line& timeline) const {
-    const bool is_over = phase_ > RETCON_PHASE_RUNNING;
-    if (timeline.replaying() && !is_over) return {};
-    return Ledger::Clock{timeline.head(), timeline.final(), is_over};
+    if (timeline.replaying() && phase_ == RETCON_PHASE_RUNNING) return {};
+    return Ledger::Clock{timeline.head(), timeline.final()};
   }
   void attach(Counter& counter);
 

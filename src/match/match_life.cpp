@@ -191,6 +191,7 @@ void Match::end(retcon_phase phase, const Message& cause) {
   if (phase_ > RETCON_PHASE_RUNNING) return;
   phase_ = phase;
   ended_us_ = now_us();
+  ledger_.close();
   if (counter_ != nullptr) end_final_requests();
   outbox_.end_all(std::min(inputs_.final(), config_.end_tick));
   events_.raise({.kind = RETCON_EVENT_ENDED,
