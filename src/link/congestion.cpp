@@ -120,14 +120,7 @@ void Congestion::doubt(const Sounding& sounding, double excess_us, Micros now_us
 }
 
 void Congestion::drain(const Sounding& sounding, double excess_us, Micros now_us) {
-  if (sounding.sent_us < changed_us_) {
-    // These were sent before the cut, into a busy link, so they still measure it.
-    before_.add(sounding, excess_us);
-    if (futile_rounds_ > 0 || !before_.covers(2, 120 * millisecond)) return;
-    capacity_ = carried_per_second(before_);
-    if (gauge_.queue_us() > 2 * alarming_us()) share_ = deep_share;
-    return allow(share_ * capacity_);
-  }
+  if (sounding.sent_us < changed_us_) return review_cut(sounding, excess_us);
   stretch_.add(sounding, excess_us);
   if (!is_narrow_ && sounding.sent_us - changed_us_ > longest_round_us) {
     if (was_obeyed()) accept_loss(now_us);
@@ -142,6 +135,23 @@ void Congestion::drain(const Sounding& sounding, double excess_us, Micros now_us
   if (!stretch_.covers(3, round_us)) return;
   if (is_narrow_) return judge_round(now_us);
   judge_trial(now_us);
+}
+
+// What was sent before the cut went into a busy link, and so still measures it.
+void Congestion::review_cut(const Sounding& sounding, double excess_us) {
+  before_.add(sounding, excess_us);
+  if (futile_rounds_ > 0) return;
+  const bool was_for_small_queue = is_narrow_ && share_ == shallow_share && lost_packets_ < 3;
+  if (was_for_small_queue && gauge_.queue_us() < 0.6 * noticeable_us()) {
+    // It was jitter, or this packet would have met more of it.
+    enter(State::probing);
+    changed_us_ = 0;
+    return allow(capacity_);
+  }
+  if (!before_.covers(2, 120 * millisecond)) return;
+  capacity_ = carried_per_second(before_);
+  if (gauge_.queue_us() > 2 * alarming_us()) share_ = deep_share;
+  allow(share_ * capacity_);
 }
 
 bool Congestion::cut_has_helped(const Sounding& sounding) const {

@@ -38,6 +38,7 @@ class Congestion {
   void watch_loss(Micros now_us);
   void doubt(const Sounding& sounding, double excess_us, Micros now_us);
   void drain(const Sounding& sounding, double excess_us, Micros now_us);
+  void review_cut(const Sounding& sounding, double excess_us);
   void judge_trial(Micros now_us);
   void judge_round(Micros now_us);
   void probe(const Sounding& sounding, double excess_us, Micros now_us);
