@@ -191,7 +191,7 @@ retcon_action Ledger::advance(Entry& entry, const Clock& clock) const {
   const Tick known = is_over_ ? never : is_client() ? horizon_ : clock.final;
   const bool is_past = latest < known;
   // Until then another could be given its id.
-  const bool may_go = is_past && entry.first_tick < known;
+  const bool may_go = is_past && entry.first_tick + type.slack_ticks < known;
   const bool is_excused = type.is(RETCON_EFFECT_DECORATION) && is_past &&
                           entry.told == Told::start && latest >= excused_first_ &&
                           entry.tick < excused_end_;
