@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <string>
+#include <array>
 #include <vector>
 
 #include "figure.hpp"
@@ -42,8 +42,8 @@ struct NamedLink {
   LinkModel model;
 };
 
-constexpr NamedLink named_links[] = {
-    {"perfect", perfect_link}, {"typical", typical_link}, {"bad", bad_link}};
+constexpr std::array named_links{NamedLink{"perfect", perfect_link},
+                                 NamedLink{"typical", typical_link}, NamedLink{"bad", bad_link}};
 
 // Returns whether the queue is gone in time, on average.
 bool measure_narrowing(const Sender& sender, const NamedLink& link, double at_ms, double share,

@@ -127,7 +127,8 @@ inline void judge_queue(std::span<const Sent> log, double start_ms, Narrowed& re
 }  // namespace detail
 
 inline Narrowed run(const Narrowing& narrowing) {
-  const auto [from, to] = std::pair(narrowing.from, narrowing.to);
+  const MachineId from = narrowing.from;
+  const MachineId to = narrowing.to;
   Narrowed result{.wanted_bytes_per_second = detail::bytes_per_second(narrowing, from, to)};
   Scenario scenario = narrowing.scenario;
   const auto narrow = [&](MachineId sender, MachineId receiver, double wanted) {
