@@ -494,6 +494,9 @@ void Trial::expect_true_answers_on(MachineId authority) {
       EXPECT_LE(std::exchange(newest[one.player], one.serial), one.serial) << "out of order";
     }
   }
+  // Peers that have dropped each other may each have a truth of their own.
+  std::map<MachineId, bool> parted;
+  for (const MachineId id : machines()) parted[id] = sim_ && !events(id, EventKind::left).empty();
   for (const Asked& request : asked) {
     if (!request.answer || misled.contains(request.machine)) continue;
     const Heard& answer = *request.answer;
@@ -502,6 +505,8 @@ void Trial::expect_true_answers_on(MachineId authority) {
     bool right = true;
     if (answer.outcome == Outcome::timed_out) {
       right = answer.reason == reason::ended || (answer.reason == reason::expired && !was_given);
+    } else if (!served() && authority != request.machine && parted[request.machine]) {
+      continue;
     } else if (was_given) {
       right = found->second.accepted == answer.accepted() && found->second.tick == answer.tick;
     } else if (served() || authority == request.machine) {

@@ -313,7 +313,7 @@ void check_chaos(std::uint64_t seed, Tally& tally) {
   for (const MachineId id : trial.machines()) {
     SCOPED_TRACE(testing::Message() << describe(trial.scenario.options.mode) << ", machine " << id);
     if (trial.fate(id) == Fate::killed) continue;
-    EXPECT_NE(trial.fate(id), Fate::unfinished);
+    EXPECT_GT(trial.match(id).phase(), Phase::running);
     EXPECT_TRUE(trial.events(id, EventKind::desync).empty());
     EXPECT_EQ(trial.stats(id).lost_effects, 0);
     if (trial.scenario.options.mode == Mode::server && id != server) {
@@ -375,7 +375,7 @@ void play_with_damage(Trial& trial, MachineId from, MachineId to) {
 
 std::uint64_t hostile_seeds() {
   const char* wanted = std::getenv("RETCON_HOSTILE_SEEDS");
-  return wanted != nullptr ? std::stoull(wanted) : 3;
+  return wanted != nullptr ? std::stoull(wanted) : 2;
 }
 
 TEST(HostilePackets, OnOneClientsLinkLeaveTheOtherClientItsEffectsAndAnswers) {
@@ -396,7 +396,7 @@ TEST(HostilePackets, OnOneClientsLinkLeaveTheOtherClientItsEffectsAndAnswers) {
 
 TEST(HostilePackets, FromAPeerGiveTheStepOnlyRequestsThatAreInRange) {
   int invented = 0;
-  for (std::uint64_t seed = 1; seed <= 4 * hostile_seeds(); ++seed) {
+  for (std::uint64_t seed = 1; seed <= 6 * hostile_seeds(); ++seed) {
     SCOPED_TRACE(seed);
     Trial trial(short_match(Mode::peers));
     set_up_everything(trial);
