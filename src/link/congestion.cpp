@@ -19,6 +19,8 @@ constexpr double cruising_share = 0.9;
 // one; without, only the second calls for any.
 constexpr double telling_loss = 0.18;
 constexpr double heavy_loss = 0.35;
+// In all, over some seconds.
+constexpr double lasting_loss = 0.2;
 
 constexpr Micros longest_doubt_us = 3 * second;
 constexpr Micros round_us = 400 * millisecond;
@@ -80,7 +82,7 @@ void Congestion::watch_loss(Micros now_us) {
     // A short round trip hides no queue, so there is time to see if the loss passes.
     const bool may_hide_queue = stretch_.mean_trip_us() > 150 * millisecond;
     const bool can_cut = stretch_.packets() * second > 8 * stretch_.span_us();
-    if (!is_heavy || !can_cut || now_us < next_trial_us_ || added_loss(stretch_, 3.5) == 0 ||
+    if (!is_heavy || !can_cut || now_us < next_trial_us_ || added_loss(stretch_, 4.5) == 0 ||
         !(may_hide_queue || stretch_.covers(4, 2 * second))) {
       return;
     }
@@ -92,6 +94,14 @@ void Congestion::watch_loss(Micros now_us) {
   const bool is_lossy = usual_loss_packets_ > 0 && added_loss(stretch_, 3) > 0.12;
   const bool is_first = !std::exchange(was_lossy_, is_lossy) && is_lossy;
   if (!is_heavy && !is_first) learn_loss(stretch_);
+  // Greetings alone can fill a queue, so lesser loss is tried too, but only once.
+  if (!has_tried_ && usual_loss_ > lasting_loss && usual_loss_packets_ > 240 &&
+      stretch_.mean_trip_us() > 200 * millisecond && stretch_.loss() > lasting_loss) [[unlikely]] {
+    has_tried_ = true;
+    usual_loss_ = usual_loss_packets_ = 0;
+    before_ = stretch_;
+    return cut(trial_share, 200 * millisecond, now_us);
+  }
   stretch_ = {};
 }
 
@@ -163,7 +173,11 @@ bool Congestion::cut_has_helped(const Sounding& sounding) const {
                          std::max(1.0, stretch_.packets() + before_.steady_packets());
   // On the slowest links a packet's own passage hides the fall, and packets are few.
   const double errors = is_likely_ && gauge_.queue_us() < alarming_us() ? 2.5 : 4;
-  return is_faster || differ(stretch_.loss(), before_.steady_loss(), packets, errors);
+  // A queue that grows the other way meanwhile keeps the round trip from falling.
+  const bool has_drained = before_.last_queue_us() > 1.5 * alarming_us() &&
+                           gauge_.queue_us() < noticeable_us() && stretch_.soundings() >= 4;
+  return is_faster || has_drained ||
+         differ(stretch_.loss(), before_.steady_loss(), packets, errors);
 }
 
 // A cut to less than what arrived ends a narrow link's losses at once, and then its queue.
@@ -218,6 +232,7 @@ bool Congestion::was_obeyed() const {
 // Sending less has not ended it.
 void Congestion::accept_loss(Micros now_us) {
   if (added_loss(before_, 2) == 0) return;
+  has_tried_ = true;
   usual_loss_packets_ = 0;
   learn_loss(stretch_);
   if (stretch_.loss() > before_.loss() / 2) learn_loss(before_);

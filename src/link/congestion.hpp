@@ -69,6 +69,7 @@ class Congestion {
   bool is_narrow_ = false;    // a cut has proved it
   bool has_widened_ = false;  // since the last cut
   bool was_lossy_ = false;
+  bool has_tried_ = false;  // a cut against the usual loss
   int futile_rounds_ = 0;
 
   double rate_ = 0;  // in bytes a second, like the capacity

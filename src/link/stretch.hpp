@@ -50,6 +50,7 @@ class Stretch {
   }
   [[nodiscard]] double steady_packets() const { return all_.packets - worst_.packets; }
 
+  [[nodiscard]] double last_queue_us() const { return last_queue_us_; }
   [[nodiscard]] double mean_trip_us() const { return trip_ / std::max(soundings_, 1); }
   // Of a line fitted to the round trips: by how much it rises from end to end, if that is
   // `errors` standard errors or more from none; else 0.

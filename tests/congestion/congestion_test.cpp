@@ -95,6 +95,12 @@ TEST(Congestion, AMildOverloadIsCaughtAsItsQueueGrows) {
   EXPECT_GT(result.used_share, 0.85);
 }
 
+TEST(Congestion, AQueueThatGreetingsHaveFilledIsFoundUnderAMildOverload) {
+  Narrowing narrowing{served(typical_link), 0, server, 0, true, 0.75, 0, 15000, 0};
+  for (narrowing.scenario.seed = 1; narrowing.scenario.seed <= 8; ++narrowing.scenario.seed)
+    EXPECT_LT(bench::run(narrowing).settle_ms, 9000) << narrowing.scenario.seed;
+}
+
 TEST(Congestion, ADriftingClockNeitherHidesAQueueNorInventsOne) {
   for (const double clock_rate : {0.99, 1.01}) {
     Narrowing narrowing{served(typical_link), 60, server, 0};
