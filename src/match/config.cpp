@@ -5,6 +5,7 @@
 #include "base/hash.hpp"
 #include "base/seats.hpp"
 #include "retcon/effects.h"
+#include "rewind/volley.hpp"
 #include "schema/fingerprint.hpp"
 
 namespace retcon::core {
@@ -207,6 +208,11 @@ Config::Config(const retcon_options& options)
       shots_per_second(options.shots_per_second),
       max_effects(options.max_effects == RETCON_AUTO ? 1024 + 32 * players : options.max_effects),
       congestion_control(options.congestion_control) {}
+
+std::size_t Config::most_receipts() const {
+  const int windows = served && self == RETCON_SERVER ? machines + 1 : 0;
+  return ShotIntake::window * std::max(2, windows);
+}
 
 Terms Config::terms(const retcon_game& game) const {
   const Fingerprint fingerprint = fingerprint_of(game, setting());

@@ -31,9 +31,7 @@ struct Config {
     return {players, tick_rate, prediction_window_ticks, served, most_players_on_a_client};
   }
   // A server can judge a whole window of shots from each client in one update.
-  [[nodiscard]] std::size_t most_receipts() const {
-    return std::max(512, served && self == RETCON_SERVER ? 256 * (machines + 1) : 0);
-  }
+  [[nodiscard]] std::size_t most_receipts() const;
   [[nodiscard]] bool has_budgets() const {
     return client_bytes_per_second > 0 || congestion_control;
   }

@@ -32,7 +32,7 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
       delegation_(schema_, entity_layout_, seats_, memory),
       captures_(sheets_, seats_, snapshot_depth(), config_.clients(), memory),
       interest_(game, schema_, captures_, seats_, memory),
-      triage_(schema_, entity_layout_, captures_,
+      triage_(schema_, captures_,
               static_cast<double>(config_.tick_rate) / config_.snapshot_every_ticks,
               config_.has_budgets(), memory),
       packer_(captures_, config_.clients(), memory),

@@ -106,8 +106,12 @@ void Server::write(Channel& channel, BitWriter& writer) {
   if (goes_on) {
     write_no_mail(writer);
   } else {
-    const int room_bits =
-        is_for_mail && !guest.budget.is_congested() ? writer.room() - 16 : passenger_bits;
+    // Effects outrank motion, so on a congested link they may take an eighth of a second of it.
+    const int congested_bits =
+        std::max(passenger_bits, channel.congestion.allowed_bytes_per_second());
+    const int room_bits = std::min(writer.room() - 32, guest.budget.is_congested() ? congested_bits
+                                                       : is_for_mail               ? INT32_MAX
+                                                                     : passenger_bits);
     guest.budget.note_receipts(write_mail(writer, guest.post, channel, room_bits, is_for_mail));
     guest.ration_receipts();
   }

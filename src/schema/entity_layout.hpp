@@ -52,7 +52,6 @@ class EntityLayout {
   // Kept here so that every world leads to its match's, and carries no more than two pointers.
   [[nodiscard]] const Services& services() const { return services_; }
   [[nodiscard]] int players() const { return players_; }
-  [[nodiscard]] std::size_t largest_entity_bytes() const { return scratch_.size(); }
   [[nodiscard]] std::uint32_t desk_words() const { return desk_words_; }
   [[nodiscard]] std::size_t desks_offset() const { return desks_offset_; }
   [[nodiscard]] std::size_t block_bytes() const { return block_bytes_; }

@@ -31,8 +31,8 @@ SlotMask resting_slots(const Feed& feed, std::uint32_t block, SlotMask slots, st
 
 }  // namespace
 
-Triage::Triage(const Schema& schema, const EntityLayout& layout, const Captures& captures,
-               double snapshots_per_second, bool needed, Memory& memory)
+Triage::Triage(const Schema& schema, const Captures& captures, double snapshots_per_second,
+               bool needed, Memory& memory)
     : schema_(schema),
       captures_(captures),
       patience_snapshots_(static_cast<float>(patience_seconds * snapshots_per_second)) {
@@ -40,8 +40,8 @@ Triage::Triage(const Schema& schema, const EntityLayout& layout, const Captures&
   candidates_ = memory.take<Candidate>(captures.sheets().rows());
   vital_ = memory.take<SlotMask>(captures.sheets().blocks());
   has_news_ = memory.take<bool>(captures.sheets().blocks());
-  now_ = memory.take<std::byte>(layout.largest_entity_bytes());
-  before_ = memory.take<std::byte>(layout.largest_entity_bytes());
+  now_ = memory.take<std::byte>(schema.largest_entity_bytes());
+  before_ = memory.take<std::byte>(schema.largest_entity_bytes());
 }
 
 void Triage::choose(Machine client, const Feed& feed, Budget& budget, Packer& packer) {

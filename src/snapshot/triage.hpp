@@ -10,8 +10,8 @@ namespace retcon::core {
 // Spends a budget on the entities that are most wrong on that client, and have been for longest.
 class Triage {
  public:
-  Triage(const Schema& schema, const EntityLayout& layout, const Captures& captures,
-         double snapshots_per_second, bool needed, Memory& memory);
+  Triage(const Schema& schema, const Captures& captures, double snapshots_per_second, bool needed,
+         Memory& memory);
 
   // Narrows the covers of the feed's current snapshot, and tells the packer of the blocks that are
   // then not worth sending.

@@ -13,8 +13,8 @@ Glide::Glide(const retcon_game& game, const Schema& schema, const EntityLayout& 
       served_(served),
       fades_(game, schema, needed ? Fades::For::every_entity : Fades::For::no_entity, 1.0 / second,
              memory),
-      before_(memory.take<std::byte>(layout.largest_entity_bytes()).data()),
-      after_(memory.take<std::byte>(layout.largest_entity_bytes()).data()),
+      before_(memory.take<std::byte>(schema.largest_entity_bytes()).data()),
+      after_(memory.take<std::byte>(schema.largest_entity_bytes()).data()),
       followed_in_(memory.take<std::uint32_t>(served ? schema.slots() : 0)) {
   if (!needed) return;
   earlier_ = take_world(layout, memory);
