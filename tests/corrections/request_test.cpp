@@ -315,6 +315,18 @@ TEST(Requests, HaveTheirAnswerByTheStateThatShowsTheResultWhateverIsLost) {
   }
 }
 
+TEST(Requests, HaveTheirAnswersByThatStateHoweverManyAreUnacknowledged) {
+  Trial trial(short_match(Mode::server, 1, {.rtt_ms = 700}));
+  trial.adjust = [](Game<Pad>& game, Options& /*options*/) { game.requests_per_second(1000); };
+  trial.judge = [](Turn&, const Given& given) {
+    return given.serial % 2 == 1 ? Ruling{} : Ruling{Outcome::rejected, 100000, 60000};
+  };
+  trial.run_through(settled_tick);
+  for (int count = 0; count < RETCON_MAX_OPEN_REQUESTS; ++count) trial.ask(0);
+  trial.finish();
+  EXPECT_EQ(score_on(trial, 0), RETCON_MAX_OPEN_REQUESTS / 2);
+}
+
 TEST(Requests, CoolDownOnTheAuthoritysTicksHoweverFastTheAskersClockRuns) {
   for (const Mode mode : both_families) {
     SCOPED_TRACE(describe(mode));

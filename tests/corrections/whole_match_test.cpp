@@ -418,7 +418,10 @@ TEST(HostilePackets, FromAPeerGiveTheStepOnlyRequestsThatAreInRange) {
       for (const int shift : {0, 8, 16}) packet.push_back(static_cast<std::uint8_t>(tag >> shift));
       return trial.sim().inject(1, 0, packet).has_value();
     };
-    trial.sim().run_until(20000);
+    // A peer that lies can stall the match for as long as it is heard.
+    trial.sim().run_until(8000);
+    trial.happen_now({.kind = Kind::kill, .machine = 1});
+    trial.sim().run();
     EXPECT_FALSE(trial.match(0).active());
     for (const auto& [id, request] : trial.logs[0].asked) EXPECT_TRUE(request->answer);
     for (const auto& [tick, pass] : trial.logs[0].passes) {
