@@ -8,6 +8,7 @@ namespace retcon::core {
 
 struct EffectBatch {
   static constexpr int max_bytes = 1024;
+  static constexpr int max_effects = 64;
 
   // Enough for a batch at each tick of an outage that the default timeout allows, and a crowd.
   static std::size_t buffer_bytes(const Schema& schema, int players) {

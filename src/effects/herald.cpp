@@ -1,5 +1,7 @@
 #include "effects/herald.hpp"
 
+#include <utility>
+
 #include "effects/batch.hpp"
 
 namespace retcon::core {
@@ -8,7 +10,7 @@ namespace {
 // For its type, tick and cause.
 constexpr std::size_t item_header_bytes = 24;
 
-// The slot that it has, or had until this tick; or -1.
+// The slot that it has or had last, or -1.
 std::int32_t last_slot_of(const World& world, retcon_entity entity) {
   const std::uint32_t type = type_of(entity);
   const std::int32_t found = world.find(type, entity);
@@ -25,14 +27,22 @@ std::int32_t last_slot_of(const World& world, retcon_entity entity) {
 
 }  // namespace
 
-Herald::Herald(const Schema& schema, const Captures& captures, const Seats& seats, int capacity,
-               Ledger& ledger, Memory& memory)
-    : schema_(schema), captures_(captures), seats_(seats), ledger_(ledger) {
+Herald::Herald(const Schema& schema, const Captures& captures, const Interest& interest,
+               const Seats& seats, int clients, int capacity, Ledger& ledger, Memory& memory)
+    : schema_(schema),
+      captures_(captures),
+      interest_(interest),
+      seats_(seats),
+      ledger_(ledger),
+      witness_words_(interest.hides() ? (clients + 63) / 64 : 0),
+      posted_(memory.take<Tick>(clients)) {
+  std::ranges::fill(posted_, -1);
   for (const Schema::Effect& type : schema.effects())
     item_bytes_ = std::max(item_bytes_, static_cast<std::size_t>(round_up(
                                             item_header_bytes + 2 * std::size_t{type.size}, 8)));
   items_ = memory.take<Item>(item_bytes_ > 0 ? capacity : 0);
   bytes_ = memory.take<std::uint8_t>(items_.size() * item_bytes_);
+  witnesses_ = memory.take<std::uint64_t>(items_.size() * witness_words_);
   ledger.attach(*this);
 }
 
@@ -50,6 +60,7 @@ bool Herald::admit(const World& world, const Ledger::Emission& emission) {
   item = {&schema_.effects()[emission.type],
           nullptr,
           -1,
+          static_cast<std::uint32_t>(emission.cause.entity >> 32),
           RETCON_NO_MACHINE,
           seats_.at(emission.cause.player),
           EffectBatch::max_bytes * 8 - writer.room()};
@@ -60,24 +71,55 @@ bool Herald::admit(const World& world, const Ledger::Emission& emission) {
     return true;
   item.sheet = &captures_.sheets().entities(type);
   item.slot = last_slot_of(world, emission.cause.entity);
-  if (item.slot >= 0) item.controller = seats_.at(world.table(type).slots[item.slot].controller);
+  find_witnesses(world, emission.cause.entity, count_ - 1);
   return true;
 }
 
-bool Herald::is_for(const Item& item, Machine client, const Feed& feed) const {
+// An entity may come and go between two snapshots, so a new one is judged while it is here.
+void Herald::find_witnesses(const World& world, retcon_entity entity, std::size_t index) {
+  Item& item = items_[index];
+  const std::span witnesses = witnesses_.subspan(index * witness_words_, witness_words_);
+  std::ranges::fill(witnesses, 0);
+  if (item.slot < 0) return;
+  retcon_slot& slot = world.table(item.sheet->type).slots[item.slot];
+  if (slot.generation != item.generation) return;
+  item.controller = seats_.at(slot.controller);
+  if (is_in(captures_.newest(), item)) return;
+  // The game's filter is shown it even if it has just been despawned.
+  const retcon_entity occupant = std::exchange(slot.entity, entity);
+  for (Machine client = 0; client < std::ssize(posted_); ++client) {
+    if (posted_[client] == first_tick_ &&
+        interest_.would_show(world, client, item.sheet->type, item.slot))
+      witnesses[client / 64] |= IdSet::of(client % 64).bits();
+  }
+  slot.entity = occupant;
+}
+
+bool Herald::is_in(std::int64_t snapshot, const Item& item) const {
+  return (captures_.cover(snapshot, item.sheet->block_of(item.slot)).shown &
+          item.sheet->bit_of(item.slot)) != 0 &&
+         captures_.frames().row(snapshot, *item.sheet, item.slot)[Sheet::generation_lane] ==
+             item.generation;
+}
+
+bool Herald::is_for(std::size_t index, Machine client, const Feed& feed) const {
+  const Item& item = items_[index];
   if (item.causer == client) return true;
   if (item.type->is(RETCON_EFFECT_PERSONAL)) return false;
   if (item.sheet == nullptr || item.controller == client) return true;
   if (item.slot < 0) return false;
-  // It may have come or gone since the snapshot before.
-  const std::uint32_t block = item.sheet->block_of(item.slot);
-  const SlotMask shown =
-      feed.cover(captures_.newest(), block).shown | feed.cover(captures_.newest() - 1, block).shown;
-  return (shown & item.sheet->bit_of(item.slot)) != 0;
+  const auto was_shown = [&](std::int64_t snapshot) {
+    return (feed.cover(snapshot, item.sheet->block_of(item.slot)).shown &
+            item.sheet->bit_of(item.slot)) != 0 &&
+           is_in(snapshot, item);
+  };
+  return was_shown(captures_.newest()) || was_shown(captures_.newest() - 1) ||
+         IdSet(witnesses_[index * witness_words_ + client / 64]).has(client % 64);
 }
 
 void Herald::post(Machine client, const Feed& feed, bool is_congested, Tick tick,
                   Subscriber& subscriber, Mail& mail) {
+  posted_[client] = tick;
   std::size_t next = 0;
   do {
     BitWriter writer(buffer_, EffectBatch::max_bytes);
@@ -85,9 +127,11 @@ void Herald::post(Machine client, const Feed& feed, bool is_congested, Tick tick
                             std::min<std::int64_t>(subscriber.unsent, INT32_MAX), is_congested};
     describe_batch(writer, batch);
     std::int64_t written = 0;
-    for (; next < count_ && writer.room() > items_[next].bits + 3; ++next) {
+    for (; next < count_ && written < EffectBatch::max_effects &&
+           writer.room() > items_[next].bits + 3;
+         ++next) {
       const Item& item = items_[next];
-      if (!is_for(item, client, feed)) continue;
+      if (!is_for(next, client, feed)) continue;
       if (is_congested && item.type->is(RETCON_EFFECT_DECORATION)) {
         ++withheld_;
         continue;

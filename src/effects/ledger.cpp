@@ -87,7 +87,12 @@ bool Ledger::emit(const World& world, std::uint32_t type, const void* data, retc
   } else if (Entry* entry = match(emission, &Entry::is_emitted)) {
     entry->is_emitted = true;
     entry->emitted_tick = emission.tick;
-    if (!entry->is_heard) revise(*entry, emission);
+    if (entry->is_heard) return true;
+    revise(*entry, emission);
+    if (request_) {
+      entry->request = *request_;
+      entry->until = never;
+    }
   }
   return true;
 }
@@ -96,7 +101,14 @@ void Ledger::hear(const Emission& emission) {
   if (is_over_) return;
   if (Entry* entry = match(emission, &Entry::is_heard)) {
     entry->is_heard = true;
+    entry->until = 0;
     revise(*entry, emission);
+  }
+}
+
+void Ledger::hear_answer(std::uint32_t request, Tick tick) {
+  for (std::int64_t number = first_; number < end_; ++number) {
+    if (at(number).until == never && at(number).request == request) at(number).until = tick;
   }
 }
 
@@ -110,14 +122,17 @@ Ledger::Entry* Ledger::match(const Emission& emission, bool Entry::*taken) {
   const std::uint64_t key = key_of(type, emission);
   std::int64_t& newest = buckets_[(key ^ key >> 32) & mask_];
   Entry* nearest = nullptr;
-  Tick least_gap = type.slack_ticks;
+  Tick least_gap = never;
   std::uint64_t twins = 0;
   for (std::int64_t number = newest; number >= first_; number = at(number).previous) {
     Entry& entry = at(number);
     if (entry.key != key) continue;
     twins += entry.first_tick == emission.tick ? 1 : 0;
     const Tick gap = std::abs(entry.tick - emission.tick);
-    if (entry.*taken || entry.is_settled || gap > least_gap) continue;
+    const bool is_near =
+        gap <= type.slack_ticks ||
+        (emission.tick > entry.tick && emission.tick <= entry.until + type.slack_ticks);
+    if (entry.*taken || entry.is_settled || !is_near || gap > least_gap) continue;
     nearest = &entry;
     least_gap = gap;
   }
@@ -155,7 +170,7 @@ void Ledger::roll_back(Tick tick) {
     Entry& entry = at(number);
     // One that the server did not have at its tick may come of an input that is late, and so be
     // emitted again after that.
-    if (std::max(entry.tick, entry.emitted_tick) >= tick ||
+    if (std::max({entry.tick, entry.emitted_tick, entry.until}) >= tick ||
         (entry.tick < horizon_ && !entry.is_heard))
       entry.is_emitted = false;
   }
@@ -187,8 +202,8 @@ const retcon_effect* Ledger::next(const Clock& clock) {
 
 retcon_action Ledger::advance(Entry& entry, const Clock& clock) const {
   const Schema::Effect& type = types_[entry.type];
-  const Tick latest = entry.tick + type.slack_ticks;
-  const Tick known = is_over_ ? never : is_client() ? horizon_ : clock.final;
+  const Tick latest = std::max(entry.tick, entry.until) + type.slack_ticks;
+  const Tick known = is_over_ ? INT64_MAX : is_client() ? horizon_ : clock.final;
   const bool is_past = latest < known;
   // Until then another could be given its id.
   const bool may_go = is_past && entry.first_tick + type.slack_ticks < known;

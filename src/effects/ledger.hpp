@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "base/seats.hpp"
@@ -58,12 +59,20 @@ class Ledger final : public RollbackListener {
   // On a client: one of the server's, and then that it has had all of the ticks before `tick`.
   void hear(const Emission& emission);
   void hear_all_before(Tick tick) { horizon_ = std::max(horizon_, tick); }
+  // On a client: what is emitted from now on may come of that request, which has no answer yet and
+  // so may take effect in any later tick.
+  void expect(std::optional<std::uint32_t> request) { request_ = request; }
+  // It took effect by `tick`, if at all.
+  void hear_answer(std::uint32_t request, Tick tick);
   // The server has not sent the decoration of the ticks from `first` up to `end`, if it had any.
   void excuse_decoration(Tick first, Tick end);
 
   // The match has ended here, so all is to be settled as it stands.
   void close() { is_over_ = true; }
 
+  [[nodiscard]] bool has_room_for(std::int64_t count) const {
+    return first_ == end_ || end_ - first_ + count <= capacity_;
+  }
   [[nodiscard]] bool is_idle() const { return first_ == end_ && !has_reported_loss_; }
   // Since the last look, anything may have changed.
   void look_again() { cursor_ = 0; }
@@ -84,6 +93,8 @@ class Ledger final : public RollbackListener {
     Tick emitted_tick;
     retcon_cause cause;
     std::uint32_t type;
+    std::uint32_t request;
+    Tick until;  // that request may move it this far
     Told told;
     bool is_emitted;  // by the ticks as they were last stepped
     bool is_heard;    // from the server
@@ -132,6 +143,7 @@ class Ledger final : public RollbackListener {
   std::span<std::int64_t> buckets_;  // the newest entry of each
   std::span<Tally> tallies_;
 
+  std::optional<std::uint32_t> request_;
   Tick horizon_ = 0;
   Tick excused_first_ = 0;
   Tick excused_end_ = 0;

@@ -47,18 +47,25 @@ Fine Tidings::time_of(const retcon_cause& cause) const {
   return earliest;
 }
 
-void Tidings::take(Mail& mail) {
-  while (const std::optional message = mail.take(message_.data())) {
+void Tidings::take(Mail& mail, Tick tick, bool is_last_chance) {
+  // A game that never takes its effects must not hold up the server's.
+  constexpr int patience_packets = 120;
+  const bool must = is_last_chance || ++packets_waited_ > patience_packets;
+  while (must || ledger_.has_room_for(EffectBatch::max_effects)) {
+    packets_waited_ = 0;
+    const std::optional message = mail.take(message_.data());
+    if (!message) return;
     if (message->size > EffectBatch::max_bytes) continue;
     std::copy_n(message->data, message->size, buffer_.begin());
     BitReader reader(buffer_, static_cast<int>(message->size));
-    read_batch(reader);
+    read_batch(reader, tick);
   }
 }
 
-void Tidings::read_batch(BitReader& reader) {
+void Tidings::read_batch(BitReader& reader, Tick tick) {
   EffectBatch batch;
   describe_batch(reader, batch);
+  reader.require(batch.first_tick + batch.ticks <= tick);
   if (!reader.ok()) return;
   hear_all_before(batch.first_tick);
   withheld_from_ = batch.withholds ? std::min(withheld_from_, batch.first_tick) : never;

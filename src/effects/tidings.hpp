@@ -17,14 +17,15 @@ class Tidings final : public Ledger::Scope, public Ledger::Viewer {
   bool admit(const World& world, const Ledger::Emission& emission) override;
   [[nodiscard]] Fine time_of(const retcon_cause& cause) const override;
 
-  // Takes the batches that have come.
-  void take(Mail& mail);
+  // Takes the batches that have come, of ticks before `tick`. Unless it is the last chance, those
+  // that the ledger has no room for wait a while.
+  void take(Mail& mail, Tick tick, bool is_last_chance);
   // The server has no others for the ticks before `tick`.
   void hear_all_before(Tick tick);
 
  private:
   [[nodiscard]] bool is_own(const retcon_cause& cause) const;
-  void read_batch(BitReader& reader);
+  void read_batch(BitReader& reader, Tick tick);
 
   const Schema& schema_;
   const Seats& seats_;
@@ -35,6 +36,7 @@ class Tidings final : public Ledger::Scope, public Ledger::Viewer {
   const Screen& screen_;
   Ledger& ledger_;
   std::span<std::uint8_t> message_;
+  int packets_waited_ = 0;
   Tick withheld_from_ = never;
   PacketBuffer buffer_{};
 };

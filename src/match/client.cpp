@@ -26,7 +26,7 @@ Client::Client(const retcon_game& game, const retcon_options& options, Memory& m
       tidings_(schema_, seats_, config_.self, replica_, selection_, playback_, screen_, ledger_,
                post_.effects, memory),
       petitioner_(schema_, config_.players, !local_.tracks().empty(), replica_, selection_,
-                  prediction_, docket_, outbox_, memory),
+                  prediction_, ledger_, docket_, outbox_, memory),
       frame_us_(config_.tick_us),
       steering_(config_.tick_rate) {
   playback_.end_at(config_.end_tick);
@@ -122,7 +122,7 @@ Cargo::Verdict Client::read(Channel& /*channel*/, const Packet& /*packet*/, BitR
 }
 
 void Client::read_effects(BitReader& reader, const Bulletin& bulletin) {
-  tidings_.take(post_.effects);
+  tidings_.take(post_.effects, std::max(bulletin.tick, bulletin_.tick), bulletin.complete);
   if (!post_.effects.read_has_all(reader) || !reader.ok()) return;
   // They are posted with each snapshot.
   tidings_.hear_all_before(bulletin.tick -
@@ -151,8 +151,9 @@ void Client::hear_bulletin(const Bulletin& bulletin) {
 void Client::write(Channel& channel, BitWriter& writer) {
   const bool is_for_mail = !std::exchange(has_news_, false) && post_.wants_packet(now_us());
   write_receipts(writer);
-  petitioner_.write(writer);
   const int reserve_bits = input_sender_.least_room_bits();
+  petitioner_.write(writer,
+                    channel.congestion.limits() ? 0 : (writer.room() - reserve_bits) * 2 / 3);
   if (schema_.has_aiming()) write_volley(writer, writer.room() - reserve_bits, is_for_mail);
   const int spare_bits = writer.room() - reserve_bits;
   // On a congested link, a large packet would hold up the inputs behind it.

@@ -24,7 +24,7 @@ retcon_status Match::request(int player, std::uint32_t type, const void* data, r
   for (const Schema::Field& field : described.fields)
     field.copy(static_cast<const std::byte*>(data), petition.value.data());
   fields_.settle(described, 0, petition.value.data(), head().tick);
-  const retcon_request_id made = outbox_.add(petition, now_us());
+  const retcon_request_id made = outbox_.add(petition, inputs_.complete(), now_us());
   if (id != nullptr) *id = made;
   return RETCON_OK;
 }

@@ -116,16 +116,21 @@ int Served::write_mail(BitWriter& writer, Post& post, const Channel& channel, in
   const auto left_bits = [&] { return writer.room() - reserve_bits; };
   const bool has_messages = post.mail.has_news(now_us());
   const bool has_receipts = post.sends_receipts && post.receipts.has_news(now_us());
-  // Each kind leaves half to those that follow, but takes at least one cell.
+  // The later kinds' reports must fit, whatever the earlier ones take.
+  const auto at_most = [&](int bits) {
+    return std::min({bits, room_bits, writer.room() - passenger_bits});
+  };
+  // Each kind leaves half to those that follow, but effects get at least one cell.
   if (!schema_.effects().empty()) {
     const int share_bits = has_messages || has_receipts
                                ? std::max(room_bits / 2, Mail::max_entry_bits + 64)
                                : room_bits;
-    post.effects.write(writer, std::min(share_bits, room_bits), now_us(), patience_us(channel));
+    post.effects.write(writer, at_most(share_bits), now_us(), patience_us(channel));
   }
   const int before_bits = left_bits();
   if (schema_.has_shots()) {
-    post.receipts.write(writer, post.sends_receipts ? before_bits / (has_messages ? 2 : 1) : 0,
+    post.receipts.write(writer,
+                        post.sends_receipts ? at_most(before_bits / (has_messages ? 2 : 1)) : 0,
                         now_us(), patience_us(channel));
   }
   const int receipt_bytes = (before_bits - left_bits()) / 8;

@@ -41,7 +41,8 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
                config_.snapshot_every_ticks},
               memory),
       own_stand_(umpire_, RETCON_SERVER, nullptr, nullptr, memory),
-      herald_(schema_, captures_, seats_, config_.max_effects, ledger_, memory),
+      herald_(schema_, captures_, interest_, seats_, config_.clients(), config_.max_effects,
+              ledger_, memory),
       clerk_(schema_, seats_, {config_.machines, config_.timeout_us / config_.tick_us}, docket_,
              outbox_, memory),
       players_(memory.take<Seat>(config_.players)) {

@@ -24,13 +24,13 @@ bool Consensus::agrees(const World& world, const Sheet& sheet, std::uint32_t slo
 
 bool Consensus::admits(const World& world, const Sheet& entities, std::uint32_t slot,
                        const std::uint32_t* row, Tick tick) {
-  if (agrees(world, entities, slot, row)) return true;
+  // Even one that agrees now, as a late version may remove its entity and the next bring it back.
   const Shelf& shelf = shelves_[entities.type];
   if (row != nullptr && tick > shelf.ticks[slot]) {
     std::copy_n(row, entities.lanes(), &shelf.rows[std::size_t{slot} * entities.lanes()]);
     shelf.ticks[slot] = tick;
   }
-  return false;
+  return agrees(world, entities, slot, row);
 }
 
 void Consensus::hear(Version heard) {

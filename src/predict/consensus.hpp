@@ -28,7 +28,7 @@ class Consensus {
 
   [[nodiscard]] Version shown() const { return shown_; }
 
-  // Whether a row of the entities' sheet agrees with the version in `world`. If not, it is held.
+  // Whether a row of the entities' sheet agrees with the version in `world`. It is held too.
   bool admits(const World& world, const Sheet& entities, std::uint32_t slot,
               const std::uint32_t* row, Tick tick);
   [[nodiscard]] Held held(const Sheet& entities, std::uint32_t slot) const {
@@ -63,7 +63,7 @@ class Consensus {
   }
 
  private:
-  // For each slot of one type, the newest row that was held back.
+  // For each slot of one type, the newest row that has come.
   struct Shelf {
     std::span<std::uint32_t> rows;
     std::span<Tick> ticks;

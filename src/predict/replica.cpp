@@ -33,6 +33,7 @@ Replica::Replica(const retcon_game& game, const EntityLayout& layout, const Shee
       unpacker_(sheets, depth, memory),
       consensus_(sheets, unpacker_, layout, memory),
       world_(take_world(layout, memory)),
+      ticks_(memory.take<Tick>(depth)),
       learnt_(memory.take<Tick>(sheets.rows())),
       has_secrets_(memory.take<bool>(sheets.rows())) {
   if (received_ != nullptr) news_ = take_world(layout, memory);
@@ -57,6 +58,9 @@ bool Replica::is_delegated_here(std::uint32_t type, std::uint32_t slot) const {
 bool Replica::read(BitReader& reader, std::int64_t snapshot, Tick tick, std::int64_t packet) {
   const bool whole = unpacker_.read(reader, snapshot, packet);
   if (unpacker_.fresh().empty()) return whole;
+  newest_snapshot_ = std::max(newest_snapshot_, snapshot);
+  if (snapshot > newest_snapshot_ - std::ssize(ticks_))
+    ticks_[snapshot % std::ssize(ticks_)] = tick;
   for (const std::uint32_t block : unpacker_.fresh()) apply_block(block, snapshot, tick);
   consensus_.hear({snapshot, tick});
   if (!holds_version_) advance_version({snapshot, tick});
@@ -97,7 +101,7 @@ void Replica::apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick)
     if (sheet.holds == Sheet::Holds::secrets) {
       apply_secrets(sheet, slot, row, tick);
     } else if (!is_versioned || consensus_.admits(world_, sheet, slot, row, tick)) {
-      apply_entity(sheet, slot, row, snapshot, tick);
+      apply_entity(sheet, slot, row, tick);
     }
   }
 }
@@ -112,7 +116,7 @@ void Replica::apply_player(const Sheet& sheet, std::uint32_t slot, const std::ui
 }
 
 void Replica::apply_entity(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row,
-                           std::int64_t snapshot, Tick tick) {
+                           Tick tick) {
   const Table table = world_.table(sheet.type);
   retcon_slot& held = table.slots[slot];
   learnt_[sheet.first_row + slot] = tick;
@@ -132,7 +136,7 @@ void Replica::apply_entity(const Sheet& sheet, std::uint32_t slot, const std::ui
   keeps_predicted = keeps_predicted && is_delegated_here(sheet.type, slot);
   decode_row(sheet, row, table.at(slot),
              [=](const Schema::Field& field) { return !keeps_predicted || !field.predicted; });
-  if (is_new) apply_early_secrets(sheet.type, slot, snapshot, tick);
+  if (is_new) apply_early_secrets(sheet.type, slot);
 }
 
 void Replica::apply_secrets(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row,
@@ -149,13 +153,19 @@ void Replica::apply_secrets(const Sheet& sheet, std::uint32_t slot, const std::u
   });
 }
 
-// They found no entity to belong to, if their packet came first.
-void Replica::apply_early_secrets(std::uint32_t type, std::uint32_t slot, std::int64_t snapshot,
-                                  Tick tick) {
+// They found no entity to belong to, if their packet came first or a version held it back.
+void Replica::apply_early_secrets(std::uint32_t type, std::uint32_t slot) {
   const Sheet& secrets = sheets_.secrets(type);
-  if (secrets.slots == 0) return;
-  if (const std::uint32_t* row = unpacker_.known_row(snapshot, secrets, slot))
-    apply_secrets(secrets, slot, row, tick);
+  const std::int64_t depth = std::ssize(ticks_);
+  for (std::int64_t age = 0; secrets.slots > 0 && age < std::min(depth, newest_snapshot_ + 1);
+       ++age) {
+    const std::int64_t snapshot = newest_snapshot_ - age;
+    if ((unpacker_.cover(snapshot, secrets.block_of(slot)).shown & secrets.bit_of(slot)) == 0)
+      return;
+    const std::uint32_t* row = unpacker_.known_row(snapshot, secrets, slot);
+    if (row != nullptr && row[0] == world_.table(type).slots[slot].generation)
+      return apply_secrets(secrets, slot, row, ticks_[snapshot % depth]);
+  }
 }
 
 void Replica::note_secrets(std::uint32_t type, std::uint32_t slot, bool known) const {
@@ -171,7 +181,7 @@ void Replica::show_version(Consensus::Version version) {
             wanted != nullptr
                 ? consensus_.held(entities, slot)
                 : Consensus::Held{nullptr, std::max(version.tick, learnt(entities, slot))};
-        apply_entity(entities, slot, held.row, version.snapshot, held.tick);
+        apply_entity(entities, slot, held.row, held.tick);
         return true;
       });
   for (const Sheet& sheet : sheets_.all()) {

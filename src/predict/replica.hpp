@@ -51,15 +51,13 @@ class Replica {
   void apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick);
   // In these, `row` is null for an empty slot.
   void apply_player(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row, Tick tick);
-  void apply_entity(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row,
-                    std::int64_t snapshot, Tick tick);
+  void apply_entity(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row, Tick tick);
   void apply_secrets(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row, Tick tick);
   void add_news(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row) const;
   void note_secrets(std::uint32_t type, std::uint32_t slot, bool known) const;
   void advance_version(Consensus::Version heard);
   void show_version(Consensus::Version version);
-  void apply_early_secrets(std::uint32_t type, std::uint32_t slot, std::int64_t snapshot,
-                           Tick tick);
+  void apply_early_secrets(std::uint32_t type, std::uint32_t slot);
   void announce(Tick tick);
 
   const Sheets& sheets_;
@@ -74,6 +72,8 @@ class Replica {
   World news_;  // what one packet has brought, for `received`
   bool over_ = false;
   bool holds_version_ = false;
+  std::span<Tick> ticks_;  // of the snapshots that are held
+  std::int64_t newest_snapshot_ = 0;
   std::span<Tick> learnt_;
   std::span<bool> has_secrets_;  // by row, as the ticks are
   std::span<std::uint32_t> player_rows_;

@@ -7,9 +7,10 @@
 namespace retcon::core {
 namespace {
 
-// Beside the decisions, a packet still has room for the largest block.
-constexpr int decision_room_bits = 80 * 8;
-constexpr int referral_room_bits = 100 * 8;
+// For a whole window of ordinary ones. Beside them, a packet still has room for the largest block.
+constexpr int decision_room_bits = 112 * 8;
+constexpr int referral_room_bits = 300 * 8;
+constexpr int longest_retry_ms = 10000;
 
 }  // namespace
 
@@ -120,8 +121,12 @@ Clerk::Turn Clerk::consider(Progress& progress, std::int64_t serial, const Petit
 // A client that is merely silent may have applied it. By the end of this patience it has been
 // dropped, and its changes with it.
 Clerk::Turn Clerk::await_word(const Decision& word, const Petition& petition, Tick tick) const {
-  if (word.outcome == RETCON_REJECTED)
-    return {Decision::rejected(word.reason, tick, word.wait_ticks)};
+  // It cannot speak for Retcon, nor shut another player out for long.
+  if (word.outcome == RETCON_REJECTED) {
+    return {
+        Decision::rejected(word.reason >= 0 ? word.reason : RETCON_REASON_UNANSWERED, tick,
+                           std::min(word.wait_ticks, schema_.ticks_covering(longest_retry_ms)))};
+  }
   if (word.accepts() && word.tick <= tick) return {.is_for_step = true};
   if (tick > petition.deadline(schema_) + patience_ticks_) return {Decision::expired(tick)};
   return {};

@@ -10,7 +10,9 @@ Outbox::Outbox(const Schema& schema, const LocalInputs& local, retcon_tick start
       records_(memory.take<Record>(schema.requests().empty() ? 0 : kept)),
       ready_(memory.take<Tick>(width_of(local.tracks().bits()) * schema.requests().size())) {}
 
-retcon_request_id Outbox::add(Petition petition, Micros now_us) {
+retcon_request_id Outbox::add(Petition petition, Tick tick, Micros now_us) {
+  // So that a client that rejoins does not repeat the ids of the one before it.
+  if (end_ == 0) origin_ = first_ = end_ = tick * RETCON_MAX_PLAYERS;
   petition.number = static_cast<std::uint32_t>(end_);
   const Micros timeout_us =
       schema_.requests()[petition.type].timeout_ticks * second / schema_.tick_rate();
@@ -31,7 +33,7 @@ const Petition* Outbox::stamp(int player, Tick tick) {
 
 Outbox::Record* Outbox::find(std::uint32_t number) const {
   const std::int64_t whole = widen(number, 32, end_ - kept);
-  return whole >= 0 && whole < end_ ? &at(whole) : nullptr;
+  return whole >= origin_ && whole < end_ ? &at(whole) : nullptr;
 }
 
 void Outbox::end(std::uint32_t number, const Decision& decision) {

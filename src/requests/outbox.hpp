@@ -24,7 +24,7 @@ class Outbox {
 
   [[nodiscard]] bool full() const { return end_ - first_ == RETCON_MAX_OPEN_REQUESTS; }
   // There is room, and its value has been settled.
-  retcon_request_id add(Petition petition, Micros now_us);
+  retcon_request_id add(Petition petition, Tick tick, Micros now_us);
   // Gives that player's oldest waiting request the tick of an input. Null if there is none.
   const Petition* stamp(int player, Tick tick);
 
@@ -32,7 +32,7 @@ class Outbox {
   [[nodiscard]] Record* find(std::uint32_t number) const;
   template <class Call>
   void for_each_kept(Call call) const {
-    for (std::int64_t number = std::max<std::int64_t>(0, end_ - kept); number < end_; ++number)
+    for (std::int64_t number = std::max(origin_, end_ - kept); number < end_; ++number)
       call(at(number));
   }
 
@@ -67,6 +67,7 @@ class Outbox {
   retcon_tick start_tick_;
   std::span<Record> records_;
   std::span<Tick> ready_;
+  std::int64_t origin_ = 0;
   std::int64_t first_ = 0;  // the oldest that has not been taken
   std::int64_t end_ = 0;
   Petition answered_;

@@ -5,19 +5,21 @@
 namespace retcon::core {
 namespace {
 
-constexpr int petition_room_bits = 128 * 8;
+// For the largest.
+constexpr int least_petition_bits = 100 * 8;
 // For a whole window of them, as no change to an entity may arrive before the word on it.
 constexpr int word_room_bits = 256 * 8;
 
 }  // namespace
 
 Petitioner::Petitioner(const Schema& schema, int players, bool has_players, const Replica& replica,
-                       const Selection& selection, const Prediction& prediction, Docket& docket,
-                       Outbox& outbox, Memory& memory)
+                       const Selection& selection, const Prediction& prediction, Ledger& ledger,
+                       Docket& docket, Outbox& outbox, Memory& memory)
     : Counter(schema, docket, outbox),
       replica_(replica),
       selection_(selection),
       prediction_(prediction),
+      ledger_(ledger),
       in_use_(has_players && !schema.requests().empty()),
       asked_(schema, in_use_, memory),
       referred_(schema, players, in_use_ && schema.delegates(), memory) {}
@@ -27,13 +29,14 @@ void Petitioner::read(BitReader& reader, bool is_newest, Tick tick) {
   asked_.read(reader, tick,
               [&](std::int64_t /*serial*/, const Petition& petition, const Decision& decision) {
                 outbox_.end(petition.number, decision);
+                ledger_.hear_answer(petition.number, decision.accepts() ? decision.tick : 0);
               });
   if (schema_.delegates()) referred_.read(reader, is_newest, tick);
 }
 
-void Petitioner::write(BitWriter& writer) {
+void Petitioner::write(BitWriter& writer, int room_bits) {
   if (!in_use_) return;
-  asked_.write(writer, petition_room_bits);
+  asked_.write(writer, std::max(room_bits, least_petition_bits));
   if (schema_.delegates()) referred_.write(writer, word_room_bits);
 }
 
@@ -42,9 +45,11 @@ void Petitioner::board(int player, Tick tick, InputWord* /*input*/) {
 }
 
 void Petitioner::open(const World& world, const retcon_step& step, bool is_replay) {
+  ledger_.expect({});
   outbox_.for_each_kept([&](const Outbox::Record& record) {
-    if (step.present[record.petition.player] && is_foreseen(record, world))
-      docket_.add(record.petition, own_tag);
+    if (!step.present[record.petition.player] || !is_foreseen(record, world)) return;
+    docket_.add(record.petition, own_tag);
+    if (record.stage == Outbox::Stage::sent) ledger_.expect(record.petition.number);
   });
   // What this client decides is never replayed.
   if (!is_replay) take_referrals(world);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "effects/ledger.hpp"
 #include "predict/prediction.hpp"
 #include "requests/counter.hpp"
 #include "requests/pipeline.hpp"
@@ -11,12 +12,12 @@ namespace retcon::core {
 class Petitioner final : public Counter {
  public:
   Petitioner(const Schema& schema, int players, bool has_players, const Replica& replica,
-             const Selection& selection, const Prediction& prediction, Docket& docket,
-             Outbox& outbox, Memory& memory);
+             const Selection& selection, const Prediction& prediction, Ledger& ledger,
+             Docket& docket, Outbox& outbox, Memory& memory);
 
   // `tick` is the server's.
   void read(BitReader& reader, bool is_newest, Tick tick);
-  void write(BitWriter& writer);
+  void write(BitWriter& writer, int room_bits);
   [[nodiscard]] bool awaits_answers() const { return !asked_.empty(); }
 
   void board(int player, Tick tick, InputWord* input) override;
@@ -34,6 +35,7 @@ class Petitioner final : public Counter {
   const Replica& replica_;
   const Selection& selection_;
   const Prediction& prediction_;
+  Ledger& ledger_;
   bool in_use_;
   Asker asked_;
   Decider referred_;

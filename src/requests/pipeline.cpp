@@ -43,21 +43,22 @@ void write_list(BitWriter& writer, int kept_bits, std::int64_t first, std::int64
 
 }  // namespace
 
-void write_decision(BitWriter& writer, const Decision& decision) {
+void write_decision(BitWriter& writer, const Decision& decision, Tick before) {
   writer.write(decision.outcome, 2);
   if (!decision.accepts()) writer.signed_number(decision.reason);
-  writer.number(decision.tick);
+  writer.signed_number(decision.tick - before);
   writer.number(decision.wait_ticks);
 }
 
-Decision read_decision(BitReader& reader) {
+Decision read_decision(BitReader& reader, Tick before) {
   Decision decision;
   reader.field(decision.outcome, 2);
   if (!decision.accepts())
     decision.reason = static_cast<std::int32_t>(unzigzag(reader.read_number()));
-  reader.number(decision.tick);
+  decision.tick = before + unzigzag(reader.read_number());
   reader.number(decision.wait_ticks);
-  reader.require(decision.is_made() && decision.wait_ticks <= INT32_MAX);
+  reader.require(decision.is_made() && decision.tick >= 0 && decision.tick <= RETCON_MAX_TICK &&
+                 decision.wait_ticks <= INT32_MAX);
   return decision;
 }
 
@@ -95,8 +96,9 @@ void Decider::write(BitWriter& writer, int room_bits) {
   if (acked_ == received_) return;
   writer.number(acked_);
   writer.write_gamma(received_ - acked_);
-  write_list(writer, kept_bits, acked_, decided_,
-             [&](std::int64_t serial) { write_decision(writer, at(serial).decision); });
+  write_list(writer, kept_bits, acked_, decided_, [&](std::int64_t serial) {
+    write_decision(writer, at(serial).decision, serial > acked_ ? at(serial - 1).decision.tick : 0);
+  });
 }
 
 void Decider::decide(std::int64_t serial, const Decision& decision) {

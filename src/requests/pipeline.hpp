@@ -12,8 +12,9 @@ namespace retcon::core {
 
 inline constexpr std::int64_t pipeline_window = RETCON_MAX_OPEN_REQUESTS;
 
-void write_decision(BitWriter& writer, const Decision& decision);
-Decision read_decision(BitReader& reader);
+// Its tick is told against that of the one before it in its list, or 0.
+void write_decision(BitWriter& writer, const Decision& decision, Tick before);
+Decision read_decision(BitReader& reader, Tick before);
 
 class Asker {
  public:
@@ -44,8 +45,8 @@ class Asker {
       auto serial = static_cast<std::int64_t>(reader.read_number());
       received = serial + reader.read_gamma();
       reader.require(received <= end_);
-      for (; reader.read(1) != 0 && reader.ok(); ++serial) {
-        const Decision decision = read_decision(reader);
+      for (Decision decision; reader.read(1) != 0 && reader.ok(); ++serial) {
+        decision = read_decision(reader, decision.tick);
         reader.require(serial < received);
         if (reader.ok() && serial == first_) end_first(decision);
       }

@@ -50,7 +50,8 @@ class Budget {
     std::int64_t sent = 0;    // the snapshot that last carried it
     std::int64_t wrong = -1;  // the one since which it has waited, or -1
     float doubt = 0;          // how wrong it is if that was lost; 0 once it is acknowledged
-    bool awaited = false;     // until it arrives, that client's consensus fields cannot move on
+    // The snapshot from which that client's consensus fields wait for it, or -1.
+    std::int64_t awaited = -1;
   };
 
   void start_from(const Feed& feed);

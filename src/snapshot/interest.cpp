@@ -15,6 +15,13 @@ std::size_t slab_of(double cells) {
   return static_cast<std::uint64_t>(std::clamp(cells, -reach, reach) + reach) % slabs_per_axis;
 }
 
+double squared_distance(const std::array<double, 3>& from, const std::array<double, 3>& to) {
+  double squares = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    squares += (from[axis] - to[axis]) * (from[axis] - to[axis]);
+  return squares;
+}
+
 std::size_t set_of(std::size_t axis, std::size_t slab) {
   return axis * slabs_per_axis + slab % slabs_per_axis;
 }
@@ -136,16 +143,11 @@ void Interest::show_near(std::uint32_t type, const Point& viewer, const Feed& fe
     }
     for (const int bit : IdSet(around)) {
       const auto slot = static_cast<std::uint32_t>(64 * word + bit);
-      double squares = 0;
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double gap = grid.points[slot][axis] - viewer[axis];
-        squares += gap * gap;
-      }
       const std::uint32_t block = sheet.block_of(slot);
       const bool was_shown =
           (feed.cover(captures_.newest() - 1, block).shown & sheet.bit_of(slot)) != 0;
       const double reach = was_shown ? radius * parting_factor : radius;
-      if (squares <= reach * reach) {
+      if (squared_distance(grid.points[slot], viewer) <= reach * reach) {
         feed.own_cover(captures_.newest(), block).shown |= sheet.bit_of(slot);
       }
     }
@@ -173,15 +175,29 @@ void Interest::filter(const World& world, std::uint32_t block, Machine client,
   const Block& where = captures_.sheets().block(block);
   const std::uint32_t type = where.sheet->type;
   if (where.sheet->holds != Sheet::Holds::entities || !schema_.types()[type].rules.filtered) return;
-  const std::span players = seats_.players_at(client);
   for (const int bit : IdSet(shown)) {
-    const auto sees = [&](int player) {
-      return visible_(context_, &world, player, type, where.first_slot + bit);
-    };
-    if (players.empty() ? !sees(RETCON_NO_PLAYER) : std::ranges::none_of(players, sees)) {
-      shown &= ~(SlotMask{1} << bit);
-    }
+    if (!passes_filter(world, client, type, where.first_slot + bit)) shown &= ~(SlotMask{1} << bit);
   }
+}
+
+bool Interest::passes_filter(const World& world, Machine client, std::uint32_t type,
+                             std::uint32_t slot) const {
+  const std::span players = seats_.players_at(client);
+  const auto sees = [&](int player) { return visible_(context_, &world, player, type, slot); };
+  return players.empty() ? sees(RETCON_NO_PLAYER) : std::ranges::any_of(players, sees);
+}
+
+bool Interest::would_show(const World& world, Machine client, std::uint32_t type,
+                          std::uint32_t slot) const {
+  const retcon_rules& rules = schema_.types()[type].rules;
+  bool is_near = rules.visible_within == 0 || seats_.players_at(client).empty();
+  captures_.for_each_controlled(client, [&](std::uint32_t viewer_type, std::uint32_t viewer) {
+    if (is_near || schema_.types()[viewer_type].position == nullptr) return;
+    is_near =
+        squared_distance(position_of(world, type, slot), position_of(world, viewer_type, viewer)) <=
+        rules.visible_within * rules.visible_within;
+  });
+  return is_near && (!rules.filtered || passes_filter(world, client, type, slot));
 }
 
 }  // namespace retcon::core

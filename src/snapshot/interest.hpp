@@ -21,6 +21,9 @@ class Interest {
   void survey(const World& world);
   // Sets the feed's covers of the newest snapshot.
   void choose(const World& world, Machine client, const Feed& feed);
+  // For an entity that no snapshot has had yet.
+  [[nodiscard]] bool would_show(const World& world, Machine client, std::uint32_t type,
+                                std::uint32_t slot) const;
 
  private:
   using Point = std::array<double, 3>;
@@ -39,6 +42,8 @@ class Interest {
   // Of the entities that are shown in that block.
   void show_consensus(std::uint32_t block, const Feed& feed) const;
   void show_drivers(const World& world, std::uint32_t block, const Feed& feed) const;
+  [[nodiscard]] bool passes_filter(const World& world, Machine client, std::uint32_t type,
+                                   std::uint32_t slot) const;
   void filter(const World& world, std::uint32_t block, Machine client, SlotMask& shown) const;
 
   const Schema& schema_;

@@ -105,7 +105,11 @@ void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) 
     const std::uint32_t* row = captures_.frames().row(snapshot, sheet, where.first_slot + bit);
     const std::int64_t age = snapshot - entry.sent;
     if (age <= max_baseline_age && IdSet(feed.acked(block)).has(static_cast<int>(age)))
-      entry = {entry.sent, entry.wrong};
+      entry.doubt = 0;
+    // It has been in every snapshot since then.
+    if (feed.acked(block) != 0 && snapshot - std::countr_zero(feed.acked(block)) >= entry.awaited)
+      entry.awaited = -1;
+    if (is_awaited(sheet, row, sent)) entry.awaited = snapshot;
     // A new entity is as wrong as the worst of the rest.
     float error =
         row[0] != sent[0] ? std::max(1.0F, budget.largest_error_) : error_of(sheet, row, sent);
@@ -116,14 +120,13 @@ void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) 
     }
     // Its baselines are gone, as after an outage. Once it is sent again it can rest, and be drawn.
     if (error == 0 && entry.doubt == 0) error = static_cast<float>(least_error);
-    const bool seems_lost = entry.sent < feed.newest_acked() || age > max_baseline_age;
-    if (seems_lost) error += entry.doubt;
+    if (entry.sent < feed.newest_acked() || age > max_baseline_age) error += entry.doubt;
 
     if (error == 0 || entry.wrong < 0) entry.wrong = error > 0 ? snapshot - 1 : -1;
     const auto waited = static_cast<float>(snapshot - entry.wrong);
     const float overdue = waited * waited / (patience_snapshots_ * patience_snapshots_);
-    const bool is_new = is_awaited(sheet, row, sent);
-    const bool is_vital = IdSet(vital_[block]).has(bit) || is_new || (entry.awaited && seems_lost);
+
+    const bool is_vital = IdSet(vital_[block]).has(bit) || entry.awaited >= 0;
     vital_count_ += is_vital ? 1 : 0;
     candidates_[count_++] = {
         is_vital ? vital_score : error * waited * waited * (1 + overdue * overdue), error, block,
@@ -172,8 +175,7 @@ void Triage::send(const Candidate& candidate, const Feed& feed, Budget& budget) 
   Budget::Entry& entry = budget.entries_[sheet.first_row + candidate.slot];
   // A mere repeat leaves the earlier sending to be acknowledged.
   if (candidate.error > 0) {
-    entry = {feed.current(), -1, std::max(entry.doubt, candidate.error),
-             entry.awaited || is_awaited(sheet, row, sent)};
+    entry = {feed.current(), -1, std::max(entry.doubt, candidate.error), entry.awaited};
   }
   std::copy_n(row, sheet.lanes(), sent);
 }
