@@ -71,7 +71,7 @@ class Ledger final : public RollbackListener {
   void close() { is_over_ = true; }
 
   [[nodiscard]] bool has_room_for(std::int64_t count) const {
-    return first_ == end_ || end_ - first_ + count <= capacity_;
+    return end_ - first_ + std::min(count, capacity_ / 4) <= capacity_;
   }
   [[nodiscard]] bool is_idle() const { return first_ == end_ && !has_reported_loss_; }
   // Since the last look, anything may have changed.
