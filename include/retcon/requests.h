@@ -61,9 +61,9 @@ typedef struct retcon_request {
 
   /* The step sets these. */
   retcon_outcome outcome; /* RETCON_ACCEPTED or RETCON_REJECTED */
-  int32_t reason;
-  int32_t cooldown_ms; /* if accepted; it starts as the type's */
-  int32_t retry_ms;    /* if rejected: a hint */
+  int32_t reason;         /* if rejected; one below 0 is taken as 0 */
+  int32_t cooldown_ms;    /* if accepted; it starts as the type's */
+  int32_t retry_ms;       /* if rejected: a hint, which the asker's readiness follows */
 } retcon_request;
 
 /* This tick's requests. Count `index` up from 0 until it returns NULL. */
@@ -72,7 +72,8 @@ retcon_request* retcon_world_request(retcon_world* world, uint32_t index);
 /* ---- In the game's loop ---- */
 
 /* Asks on behalf of a local player. `target` may be 0, and `id` NULL. It ends in exactly one
- * answer. Fails with RETCON_BUFFER_FULL while RETCON_MAX_OPEN_REQUESTS are open. */
+ * answer. Fails with RETCON_BUFFER_FULL while RETCON_MAX_OPEN_REQUESTS are open, and with
+ * RETCON_INVALID_ARGUMENT for a field out of its range. */
 retcon_status retcon_match_request(retcon_match* match, int32_t player, uint32_t type,
                                    const void* data, retcon_entity target, retcon_request_id* id,
                                    retcon_error* error);

@@ -153,7 +153,8 @@ void Client::write(Channel& channel, BitWriter& writer) {
   write_receipts(writer);
   const int reserve_bits = input_sender_.least_room_bits();
   petitioner_.write(writer,
-                    channel.congestion.limits() ? 0 : (writer.room() - reserve_bits) * 2 / 3);
+                    channel.congestion.limits() ? 0 : (writer.room() - reserve_bits) * 2 / 3,
+                    is_for_mail ? std::nullopt : std::optional(timeline_.head()));
   if (schema_.has_aiming()) write_volley(writer, writer.room() - reserve_bits, is_for_mail);
   const int spare_bits = writer.room() - reserve_bits;
   // On a congested link, a large packet would hold up the inputs behind it.

@@ -21,9 +21,15 @@ retcon_status Match::request(int player, std::uint32_t type, const void* data, r
   }
   Petition petition{.target = target, .type = type, .player = player};
   const Schema::Request& described = schema_.requests()[type];
-  for (const Schema::Field& field : described.fields)
+  for (const Schema::Field& field : described.fields) {
     field.copy(static_cast<const std::byte*>(data), petition.value.data());
-  fields_.settle(described, 0, petition.value.data(), head().tick);
+    // Clamped, it would ask for something else.
+    if (const std::optional<double> fault = field.codec.settle(petition.value.data())) {
+      return fail(error, RETCON_INVALID_ARGUMENT,
+                  Message("field '%s' of request '%s' is out of its range, with %g", field.name,
+                          described.name, *fault));
+    }
+  }
   const retcon_request_id made = outbox_.add(petition, inputs_.complete(), now_us());
   if (id != nullptr) *id = made;
   return RETCON_OK;

@@ -157,8 +157,8 @@ Micros Match::packet_due_us(const Channel& channel) const {
   if (channel.done) packet.add(Packet::heard_done_flag);
   compose(channel, packet, report_due);
   const retcon_datagram* datagram = board_.send_packet(channel, now_us());
-  // Once a server has snapshots to send, its budgets hold it back instead.
-  if (channel.congestion.limits() && (!serves() || phase_ == RETCON_PHASE_CONNECTING)) [[unlikely]]
+  // While a server runs, its budgets hold it back instead.
+  if (channel.congestion.limits() && (!serves() || phase_ != RETCON_PHASE_RUNNING)) [[unlikely]]
     pace(channel, datagram->size, now_us(), config_.timeout_us);
   return datagram;
 }

@@ -7,7 +7,7 @@
 namespace retcon::core {
 namespace {
 
-// For a whole window of ordinary ones. Beside them, a packet still has room for the largest block.
+// Beside the decisions, a packet still has room for the largest block.
 constexpr int decision_room_bits = 112 * 8;
 constexpr int referral_room_bits = 300 * 8;
 constexpr int longest_retry_ms = 10000;
@@ -77,6 +77,9 @@ void Clerk::take_cases(Machine machine, const World& world, const retcon_step& s
       continue;
     }
     if (petition.tick > world.tick || served.has(track) || !step.present[petition.player]) return;
+    // No state may show a result whose decision the packet has no room for.
+    if (machine != RETCON_SERVER && !is_begun && !window.asked.fits(serial, decision_room_bits))
+      return;
     served.add(track);
     const Turn turn = consider(window.progress, serial, petition, world);
     if (turn.end) {

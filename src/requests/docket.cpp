@@ -42,7 +42,8 @@ void Docket::add(const Petition& petition, std::int64_t tag) {
 Decision Docket::decide(const World& world, const Item& item) const {
   const retcon_request& request = item.request;
   if (request.outcome == RETCON_REJECTED)
-    return Decision::rejected(request.reason, world.tick, schema_.ticks_covering(request.retry_ms));
+    return Decision::rejected(std::max(request.reason, 0), world.tick,
+                              schema_.ticks_covering(request.retry_ms));
   if (request.outcome != RETCON_ACCEPTED)
     return Decision::rejected(RETCON_REASON_UNANSWERED, world.tick);
   const Decision decision{RETCON_ACCEPTED, 0, world.tick,

@@ -34,10 +34,12 @@ void Petitioner::read(BitReader& reader, bool is_newest, Tick tick) {
   if (schema_.delegates()) referred_.read(reader, is_newest, tick);
 }
 
-void Petitioner::write(BitWriter& writer, int room_bits) {
+void Petitioner::write(BitWriter& writer, int room_bits, std::optional<Tick> claimed) {
   if (!in_use_) return;
   asked_.write(writer, std::max(room_bits, least_petition_bits));
-  if (schema_.delegates()) referred_.write(writer, word_room_bits);
+  // A word takes effect with the changes that it comes with, so the server has both or neither.
+  if (schema_.delegates())
+    referred_.write(writer, claimed ? word_room_bits : 0, claimed.value_or(0) - 1);
 }
 
 void Petitioner::board(int player, Tick tick, InputWord* /*input*/) {

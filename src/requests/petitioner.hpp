@@ -17,7 +17,8 @@ class Petitioner final : public Counter {
 
   // `tick` is the server's.
   void read(BitReader& reader, bool is_newest, Tick tick);
-  void write(BitWriter& writer, int room_bits);
+  // `claimed` is the state whose delegated entities the same packet carries, if it has any.
+  void write(BitWriter& writer, int room_bits, std::optional<Tick> claimed);
   [[nodiscard]] bool awaits_answers() const { return !asked_.empty(); }
 
   void board(int player, Tick tick, InputWord* input) override;

@@ -1,7 +1,12 @@
 #include "requests/pipeline.hpp"
 
+#include <utility>
+
 namespace retcon::core {
 namespace {
+
+// With its flag. The list's own start takes no more.
+constexpr int max_decision_bits = 3 + 38 + 60 + 37;
 
 void write_petition(BitWriter& writer, const Schema& schema, const Petition& petition) {
   writer.write_gamma(petition.type);
@@ -89,15 +94,30 @@ void Decider::read(BitReader& reader, bool is_newest, Tick tick) {
   }
 }
 
-void Decider::write(BitWriter& writer, int room_bits) {
+bool Decider::fits(std::int64_t serial, int room_bits) const {
+  room_bits -= static_cast<int>(serial + 2 - decided_) * max_decision_bits;
+  if ((decided_ - acked_) * max_decision_bits < room_bits) return true;
+  PacketBuffer buffer;
+  BitWriter writer(buffer, std::max(room_bits, 0) / 8);
+  for (std::int64_t each = acked_; each < decided_; ++each) {
+    writer.flag(true);
+    write_decision(writer, at(each).decision, each > acked_ ? at(each - 1).decision.tick : 0);
+  }
+  return writer.room() > 0;
+}
+
+void Decider::write(BitWriter& writer, int room_bits, Tick least_tick) {
   const int kept_bits = writer.room() - room_bits;
   writer.flag(acked_ < received_);
   written_ = decided_;
   if (acked_ == received_) return;
   writer.number(acked_);
   writer.write_gamma(received_ - acked_);
+  Tick before = 0;
   write_list(writer, kept_bits, acked_, decided_, [&](std::int64_t serial) {
-    write_decision(writer, at(serial).decision, serial > acked_ ? at(serial - 1).decision.tick : 0);
+    Decision decision = at(serial).decision;
+    decision.tick = std::max(decision.tick, least_tick);
+    write_decision(writer, decision, std::exchange(before, decision.tick));
   });
 }
 

@@ -87,7 +87,10 @@ class Decider {
   void read(BitReader& reader, bool is_newest, Tick tick);
   // For a machine's own requests too, which need no link.
   void add(const Petition& petition, Tick tick) { at(received_++) = {petition, {}, tick}; }
-  void write(BitWriter& writer, int room_bits);
+  // No decision is said to be of a tick before `least_tick`.
+  void write(BitWriter& writer, int room_bits, Tick least_tick = 0);
+  // Whether all that is unacknowledged would still fit, with the cases up to `serial` decided.
+  [[nodiscard]] bool fits(std::int64_t serial, int room_bits) const;
 
   // The serial numbers of the cases that wait. Any but the first may be decided.
   [[nodiscard]] std::int64_t first_open() const { return decided_; }

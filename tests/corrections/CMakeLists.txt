@@ -3,6 +3,7 @@ retcon_add_test(corrections_test
     consensus_test.cpp
     effect_test.cpp
     request_test.cpp
+    timing_test.cpp
     trial.cpp
     whole_match_test.cpp
   LIBRARIES retcon::testkit retcon::udp GTest::gmock)

@@ -502,21 +502,27 @@ TEST(ClientEffects, AllArriveAfterAnOutageAndSayHowLateTheyAre) {
   EXPECT_NEAR(late.late_ms, late.when.ms - due_ms, 3 * tick_ms);
 }
 
-TEST(ClientEffects, ThatOverflowInAnOutageAreCounted) {
-  Trial trial(short_match(Mode::server, 1));
-  trial.scenario.options.max_effects = 64;
-  trial.on_step = [](Turn& turn) {
-    const bool burst = turn.tick >= 60 && turn.tick < 150;
-    for (int copy = 0; burst && copy < 4; ++copy) turn.emit(Cue::number, copy);
-    if (turn.tick == 280) turn.emit(Cue::number, 99);
-  };
-  trial.run_through(59, server);
-  trial.cut_for(1600, server, 0);
-  trial.finish();
-  EXPECT_GT(trial.stats(0).lost_effects, 0);
-  EXPECT_FALSE(trial.events(0, EventKind::effects_lost).empty());
-  EXPECT_EQ(std::ssize(trial.proven(0)) + trial.stats(0).lost_effects, std::ssize(trial.truth(0)));
-  EXPECT_EQ(trial.story(0, 99), "start");
+TEST(ClientEffects, OfAnOutageWaitForRoomInTheLedgerAndAreCountedIfTheServerHasNone) {
+  for (const int per_tick : {4, 100}) {
+    Trial trial(short_match(Mode::server, 1));
+    trial.scenario.options.max_effects = 256;
+    trial.switches.number.per_tick = per_tick;
+    trial.on_step = [=](Turn& turn) {
+      const bool burst = turn.tick >= 60 && turn.tick < 150;
+      for (int copy = 0; burst && copy < per_tick; ++copy) turn.emit(Cue::number, 100 + copy);
+      if (turn.tick == 280) turn.emit(Cue::number, 99);
+    };
+    trial.run_through(59, server);
+    trial.cut_for(1600, server, 0);
+    trial.finish();
+    const bool overflows = per_tick == 100;
+    EXPECT_EQ(trial.stats(0).lost_effects > 0, overflows);
+    EXPECT_EQ(!trial.events(0, EventKind::effects_lost).empty(), overflows);
+    EXPECT_EQ(trial.stats(0).lost_effects, trial.stats(server).lost_effects);
+    EXPECT_EQ(std::ssize(trial.proven(0)) + trial.stats(0).lost_effects,
+              std::ssize(trial.truth(0)));
+    EXPECT_EQ(trial.story(0, 99), "start");
+  }
 }
 
 TEST(ClientEffects, ThatOutgrowAPacketArriveOverSeveral) {
@@ -670,7 +676,7 @@ TEST(Effects, ThatFindTheLedgerFullAreReportedAndChangeNoStep) {
       EXPECT_TRUE(turn.emit(Cue::flame, static_cast<int>(turn.tick), turn.by(1)));
     };
     trial.deaf = {0};
-    trial.run_through(200);
+    trial.run_through(250);
     EXPECT_EQ(trial.events(0, EventKind::effects_lost).size(), 1U);
     trial.deaf = {};
     trial.finish();

@@ -496,7 +496,8 @@ TEST(Requests, ThatCannotBeMadeAreRefusedAtTheCall) {
     EXPECT_FALSE(match.answer(0) || match.answer(12345));
     EXPECT_EQ(match.readiness<Skill>().pending, 0);
 
-    trial.ask(0, 0, 1000);
+    expect_refused(match.request(Skill{0, max_power + 1}), "field 'power'");
+    trial.ask(0, 0, max_power);
     trial.finish();
     EXPECT_EQ(score_on(trial, 1), max_power);
   }

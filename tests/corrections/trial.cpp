@@ -265,8 +265,7 @@ const Asked* Trial::note_asked(const Match& asker, int player, int power,
                                const Result<RequestId>& id) {
   if (!id) return nullptr;
   const MachineId machine = testkit::machine_of_player(scenario.options, player);
-  asked.push_back({machine, player, *id, static_cast<int>(asked.size()),
-                   std::clamp(power, 0, max_power), now(asker)});
+  asked.push_back({machine, player, *id, static_cast<int>(asked.size()), power, now(asker)});
   EXPECT_NE(*id, 0U);
   EXPECT_TRUE(logs[machine].asked.emplace(*id, &asked.back()).second) << "an id was used twice";
   return &asked.back();
