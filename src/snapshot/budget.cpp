@@ -12,6 +12,7 @@ constexpr double receipt_share = 0.25;
 constexpr Micros longest_saving_us = 200 * millisecond;
 constexpr double congested_saving_us = 50 * millisecond;
 constexpr double least_packet_bytes = 70;
+constexpr double longest_burst_seconds = 0.075;
 // A link drops most of a larger burst, and baselines would expire while that was paid for.
 constexpr double longest_debt_seconds = 0.4;
 
@@ -30,8 +31,9 @@ Budget::Budget(const Sheets& sheets, int bytes_per_second, bool may_limit, Memor
 void Budget::clear() {
   bytes_per_second_ = game_rate_ = first_rate_;
   link_rate_ = 0;
-  bytes_ = receipt_bytes_ = bytes_per_row_ = 0;
-  last_rows_ = 0;
+  bytes_ = receipt_bytes_ = 0;
+  bytes_per_row_ = bytes_per_single_ = first_bytes_per_row;
+  last_ = {};
   earned_us_ = -never;
   backlog_ = false;
   std::ranges::fill(sent_rows_, 0);
@@ -53,8 +55,8 @@ void Budget::follow_link(int bytes_per_second, const Feed& feed) {
 
 // Nothing was noted while all was sent, so the client is taken to hold what it has acknowledged.
 void Budget::start_from(const Feed& feed) {
-  bytes_ = receipt_bytes_ = last_bytes_ = 0;
-  last_rows_ = 0;
+  bytes_ = receipt_bytes_ = 0;
+  last_ = {};
   earned_us_ = -never;
   std::ranges::fill(entries_, Entry{});
   for (std::uint32_t block = 0; block < sheets_.blocks(); ++block) {
@@ -101,7 +103,21 @@ void Budget::spend_idle(std::size_t packet_bytes, Micros interval_us) {
 void Budget::spend(std::size_t packet_bytes, bool on_snapshot) {
   const auto bytes = static_cast<double>(packet_bytes + ip_and_udp_bytes);
   bytes_ -= bytes;
-  last_bytes_ += on_snapshot ? bytes : 0;
+  last_.bytes += on_snapshot ? bytes : 0;
+}
+
+void Budget::learn_costs() {
+  const Spending last = std::exchange(last_, {});
+  if (last.rows > 0)
+    bytes_per_row_ += (last.bytes / static_cast<double>(last.rows) - bytes_per_row_) / 2;
+  // A snapshot that was cut short has cost less than its blocks.
+  if (last.singles == 0 || last.bytes <= last.run_bytes) return;
+  const double measured = (last.bytes - last.run_bytes) / static_cast<double>(last.singles);
+  bytes_per_single_ += (measured - bytes_per_single_) / 2;
+}
+
+double Budget::largest_burst() const {
+  return std::max(bytes_, longest_burst_seconds * bytes_per_second_);
 }
 
 }  // namespace retcon::core

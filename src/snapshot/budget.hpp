@@ -54,7 +54,21 @@ class Budget {
     std::int64_t awaited = -1;
   };
 
+  // Of the last snapshot.
+  struct Spending {
+    double bytes = 0;
+    double run_bytes = 0;  // on rows that were picked together
+    std::size_t rows = 0;
+    std::size_t singles = 0;  // rows that were picked one by one
+  };
+
+  static constexpr double first_bytes_per_row = 16;
+
   void start_from(const Feed& feed);
+  // From the last snapshot, before the next.
+  void learn_costs();
+  // What may go in one piece.
+  [[nodiscard]] double largest_burst() const;
 
   const Sheets& sheets_;
   int first_rate_;
@@ -64,9 +78,10 @@ class Budget {
   double bytes_ = 0;
   double receipt_bytes_ = 0;
   Micros earned_us_ = -never;
-  double bytes_per_row_ = 0;  // as measured, with its share of the headers
-  double last_bytes_ = 0;
-  std::size_t last_rows_ = 0;
+  // Both as measured, with their share of the headers.
+  double bytes_per_row_ = first_bytes_per_row;
+  double bytes_per_single_ = first_bytes_per_row;
+  Spending last_;
   float largest_error_ = 0;
   double worthwhile_bytes_ = 0;
   bool backlog_ = false;

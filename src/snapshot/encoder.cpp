@@ -79,9 +79,20 @@ bool Encoder::shows_the_same(const Kept& kept, const Feed& feed, std::uint32_t b
   return true;
 }
 
-Encoder::Encoding Encoder::encode_and_keep(const Feed& feed, std::uint32_t block) {
+Spacing& Encoder::spacing_of(std::uint32_t block) const {
   const Sheets& sheets = captures_.sheets();
-  Spacing& spacing = spacings_[sheets.block(block).sheet - sheets.all().data()];
+  return spacings_[sheets.block(block).sheet - sheets.all().data()];
+}
+
+int Encoder::measure(const Feed& feed, std::uint32_t block) {
+  Ages ages = spacing_of(block).choose(feed.usable(block));
+  if (!defers_none(feed, block, ages))
+    ages = baselines_of_each(feed, block, feed.cover(feed.current(), block).known);
+  return encode_anew(feed, block, ages).bits;
+}
+
+Encoder::Encoding Encoder::encode_and_keep(const Feed& feed, std::uint32_t block) {
+  Spacing& spacing = spacing_of(block);
   const Ages ages = spacing.choose(feed.usable(block));
   if (feed.selective() && !defers_none(feed, block, ages)) {
     return encode_anew(feed, block,

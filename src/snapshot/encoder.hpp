@@ -24,6 +24,8 @@ class Encoder {
   void clear();
   // For the feed's current snapshot. The result lasts until the next call.
   Encoding encode(const Feed& feed, std::uint32_t block);
+  // The bits that it would take with its cover as it is now.
+  int measure(const Feed& feed, std::uint32_t block);
 
   [[nodiscard]] std::int64_t encoded_blocks() const { return encoded_blocks_; }
 
@@ -44,6 +46,7 @@ class Encoder {
   };
 
   [[nodiscard]] static bool shows_the_same(const Kept& kept, const Feed& feed, std::uint32_t block);
+  [[nodiscard]] Spacing& spacing_of(std::uint32_t block) const;
   [[gnu::noinline]] Encoding encode_and_keep(const Feed& feed, std::uint32_t block);
   Encoding encode_anew(const Feed& feed, std::uint32_t block, Ages ages);
   void keep(const Feed& feed, std::uint32_t block, const Encoding& encoding);

@@ -1,11 +1,14 @@
 #include "snapshot/triage.hpp"
 
 #include <limits>
+#include <tuple>
 
 namespace retcon::core {
 namespace {
 
-constexpr double first_bytes_per_row = 16;
+constexpr std::size_t least_run_rows = 4;
+constexpr float least_share_of_mean = 0.25F;
+constexpr float directory_bytes = 3;
 // An error counts for no less and no more than these, so that none can outweigh another for ever.
 constexpr double least_error = 1e-6;
 constexpr double most_error = 1e6;
@@ -37,9 +40,8 @@ Triage::Triage(const Schema& schema, const Captures& captures, double snapshots_
       captures_(captures),
       patience_snapshots_(static_cast<float>(patience_seconds * snapshots_per_second)) {
   if (!needed) return;
-  candidates_ = memory.take<Candidate>(captures.sheets().rows());
-  vital_ = memory.take<SlotMask>(captures.sheets().blocks());
-  has_news_ = memory.take<bool>(captures.sheets().blocks());
+  candidates_ = memory.take<Candidate>(captures.sheets().rows() + captures.sheets().blocks());
+  lots_ = memory.take<Lot>(captures.sheets().blocks());
   now_ = memory.take<std::byte>(schema.largest_entity_bytes());
   before_ = memory.take<std::byte>(schema.largest_entity_bytes());
 }
@@ -51,10 +53,10 @@ void Triage::choose(Machine client, const Feed& feed, Budget& budget, Packer& pa
     const Sheet& sheet = *sheets.block(block).sheet;
     const bool is_vital = sheet.holds != Sheet::Holds::entities ||
                           schema_.types()[sheet.type].rules.prediction == RETCON_PREDICT_ALL;
-    vital_[block] = is_vital ? ~SlotMask{0} : 0;
+    lots_[block] = {.vital = is_vital ? ~SlotMask{0} : 0};
   }
   captures_.for_each_controlled(client, [&](std::uint32_t type, std::uint32_t slot) {
-    vital_[sheets.entities(type).block_of(slot)] |= sheets.entities(type).bit_of(slot);
+    lots_[sheets.entities(type).block_of(slot)].vital |= sheets.entities(type).bit_of(slot);
   });
 
   count_ = vital_count_ = 0;
@@ -62,34 +64,108 @@ void Triage::choose(Machine client, const Feed& feed, Budget& budget, Packer& pa
   for (const std::uint32_t block : captures_.used_blocks()) weigh_block(block, feed, budget);
   budget.largest_error_ = largest_error_;
 
-  if (budget.bytes_per_row_ == 0) budget.bytes_per_row_ = first_bytes_per_row;
-  if (budget.last_rows_ > 0) {
-    const double measured = budget.last_bytes_ / static_cast<double>(budget.last_rows_);
-    budget.bytes_per_row_ += (measured - budget.bytes_per_row_) / 2;
+  budget.learn_costs();
+  std::size_t passed_over = 0;
+  if (static_cast<double>(count_) * budget.bytes_per_row_ > budget.bytes_) {
+    for (const std::uint32_t block : captures_.used_blocks())
+      offer_run(block, feed, budget, packer.encoder());
+    passed_over = pick(budget);
   }
-  const auto affordable = static_cast<std::size_t>(budget.bytes_ / budget.bytes_per_row_);
-  // Some always go with the vital ones, even if that leaves nothing for the next snapshots.
-  const std::size_t chosen =
-      std::min(count_, std::max(affordable, vital_count_ + vital_count_ / 4 + 1));
-  // Of equals, those that share a block go together and share its header.
-  std::ranges::nth_element(
-      candidates_.first(count_), candidates_.begin() + chosen, {},
-      [](const Candidate& candidate) { return std::pair(-candidate.score, candidate.block); });
-  for (const Candidate& candidate : candidates_.first(chosen)) send(candidate, feed, budget);
-  budget.last_rows_ = chosen;
-  budget.backlog_ = std::ranges::any_of(candidates_.subspan(chosen, count_ - chosen),
-                                        [](const Candidate& left) { return left.score > 0; });
-  budget.last_bytes_ = 0;
 
-  for (const std::uint32_t block : captures_.used_blocks()) {
-    if (!has_news_[block]) packer.leave_out(block);
+  budget.backlog_ = false;
+  for (std::size_t index = 0; index < count_; ++index) {
+    const Candidate& candidate = candidates_[index];
+    if (candidate.slot == run_slot) continue;
+    const bool is_single = index >= passed_over && !goes_in_run(candidate);
+    if (is_single || goes_in_run(candidate)) {
+      budget.last_.singles += is_single && passed_over > 0 ? 1 : 0;
+      send(candidate, feed, budget);
+      ++budget.last_.rows;
+    } else if (candidate.score > 0) {
+      budget.backlog_ = true;
+    }
   }
+  for (const std::uint32_t block : captures_.used_blocks()) {
+    if (!lots_[block].has_news) packer.leave_out(block);
+  }
+}
+
+// The run is of all that has changed in the block or, until it fits in a burst, of the more wrong
+// half. Rows that are far less wrong than the rest are left out of it.
+void Triage::offer_run(std::uint32_t block, const Feed& feed, const Budget& budget,
+                       Encoder& encoder) {
+  const auto score_of = [](std::span<const Candidate> rows) {
+    float sum = 0;
+    for (const Candidate& row : rows) sum += row.score < vital_score ? row.score : 0;
+    return sum;
+  };
+  Lot& lot = lots_[block];
+  Cover& cover = feed.own_cover(feed.current(), block);
+  for (std::span rows = lot.rows; rows.size() >= least_run_rows && score_of(rows) > 0;) {
+    lot.run = 0;
+    const float least_score =
+        least_share_of_mean * score_of(rows) / static_cast<float>(rows.size());
+    for (const Candidate& row : rows) lot.run |= row.score >= least_score ? bit_of(row) : 0;
+    const SlotMask known = std::exchange(cover.known, cover.known | lot.run);
+    lot.run_bytes = static_cast<float>(encoder.measure(feed, block)) / 8 + directory_bytes;
+    cover.known = known;
+    if (lot.run_bytes <= budget.largest_burst()) {
+      const float singles = lot.run_bytes / static_cast<float>(budget.bytes_per_single_);
+      candidates_[count_++] = {score_of(rows) / singles, 0, block, run_slot};
+      return;
+    }
+    const std::span low = rows.first(rows.size() / 2);
+    const std::span high = rows.subspan(rows.size() / 2);
+    rows = score_of(low) >= score_of(high) ? low : high;
+  }
+}
+
+std::size_t Triage::pick(Budget& budget) {
+  // Of equals, those that share a block go together and share its header.
+  const auto rank = [](const Candidate& candidate) {
+    return std::tuple(candidate.score, ~candidate.block, ~candidate.slot);
+  };
+  // Some always go with the vital ones, even if that leaves nothing for the next snapshots.
+  const std::size_t least_rows = vital_count_ + vital_count_ / 4 + 1;
+  std::size_t rows = 0;
+  double bytes = budget.bytes_;
+  std::span waiting = candidates_.first(count_);
+  std::ranges::make_heap(waiting, {}, rank);
+  for (; !waiting.empty(); waiting = waiting.first(waiting.size() - 1)) {
+    const Candidate& best = waiting.front();
+    Lot& lot = lots_[best.block];
+    if (best.slot == run_slot) {
+      // It is saved up for, and nothing lesser goes meanwhile.
+      if (rows >= least_rows && bytes < lot.run_bytes) break;
+      lot.run_goes = true;
+      rows += IdSet(lot.run).size();
+      bytes -= lot.run_bytes;
+      budget.last_.run_bytes += lot.run_bytes;
+    } else if (!goes_in_run(best)) {
+      if (rows >= least_rows && bytes < budget.bytes_per_single_) break;
+      ++rows;
+      bytes -= budget.bytes_per_single_;
+    }
+    std::ranges::pop_heap(waiting, {}, rank);
+  }
+  return waiting.size();
+}
+
+SlotMask Triage::bit_of(const Candidate& row) const {
+  return captures_.sheets().block(row.block).sheet->bit_of(row.slot);
+}
+
+bool Triage::goes_in_run(const Candidate& row) const {
+  const Lot& lot = lots_[row.block];
+  return lot.run_goes && (lot.run & bit_of(row)) != 0;
 }
 
 void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) {
   const Block& where = captures_.sheets().block(block);
   const Sheet& sheet = *where.sheet;
   const std::int64_t snapshot = feed.current();
+  const std::size_t first = count_;
+  Lot& lot = lots_[block];
   Cover& cover = feed.own_cover(snapshot, block);
   const SlotMask resting = resting_slots(feed, block, cover.shown, sheet.lanes());
   cover.known = 0;
@@ -126,21 +202,21 @@ void Triage::weigh_block(std::uint32_t block, const Feed& feed, Budget& budget) 
     const auto waited = static_cast<float>(snapshot - entry.wrong);
     const float overdue = waited * waited / (patience_snapshots_ * patience_snapshots_);
 
-    const bool is_vital = IdSet(vital_[block]).has(bit) || entry.awaited >= 0;
+    const bool is_vital = IdSet(lot.vital).has(bit) || entry.awaited >= 0;
     vital_count_ += is_vital ? 1 : 0;
     candidates_[count_++] = {
         is_vital ? vital_score : error * waited * waited * (1 + overdue * overdue), error, block,
         where.first_slot + bit};
   }
+  lot.rows = candidates_.subspan(first, count_ - first);
 
   const Ages usable = feed.usable(block);
   const Cover held = usable != 0 ? feed.baseline(block, std::countr_zero(usable)).cover : Cover{};
   const bool shows_the_same = usable != 0 && held.shown == cover.shown;
   // An idle block costs next to nothing, and keeps its baselines fresh.
-  has_news_[block] = !shows_the_same || cover == held || cover.known == cover.shown ||
-                     (cover.known & vital_[block]) != 0 ||
-                     where.sheet->holds != Sheet::Holds::entities ||
-                     schema_.types()[sheet.type].rules.predicted_spawns;
+  lot.has_news = !shows_the_same || cover == held || cover.known == cover.shown ||
+                 (cover.known & lot.vital) != 0 || where.sheet->holds != Sheet::Holds::entities ||
+                 schema_.types()[sheet.type].rules.predicted_spawns;
 }
 
 bool Triage::is_awaited(const Sheet& sheet, const std::uint32_t* row,
@@ -168,7 +244,7 @@ void Triage::send(const Candidate& candidate, const Feed& feed, Budget& budget) 
   const Block& where = captures_.sheets().block(candidate.block);
   const Sheet& sheet = *where.sheet;
   feed.own_cover(feed.current(), candidate.block).known |= sheet.bit_of(candidate.slot);
-  has_news_[candidate.block] = true;
+  lots_[candidate.block].has_news = true;
   const std::size_t offset = std::size_t{sheet.lanes()} * (candidate.slot - where.first_slot);
   const std::uint32_t* row = captures_.frames().rows(feed.current(), candidate.block) + offset;
   std::uint32_t* sent = &budget.sent_rows_[where.first_word + offset];
