@@ -79,10 +79,14 @@ void Congestion::watch(const Sounding& sounding, double excess_us, Micros now_us
 void Congestion::watch_loss(Micros now_us) {
   const bool is_heavy = stretch_.steady_loss() > usual_loss_ + heavy_loss * (1 - usual_loss_);
   if (!stretch_.covers(4, is_heavy ? 4 * second : second)) {
+    if (!is_heavy) return;
     // A short round trip hides no queue, so there is time to see if the loss passes.
     const bool may_hide_queue = stretch_.mean_trip_us() > 150 * millisecond;
     const bool can_cut = stretch_.packets() * second > 8 * stretch_.span_us();
-    if (!is_heavy || !can_cut || now_us < next_trial_us_ || added_loss(stretch_, 4.5) == 0 ||
+    // When play starts, most bytes are the latest, and many of those have only been overtaken.
+    const double sure_loss = stretch_.steady_loss() - stretch_.share_within(gauge_.noise_us());
+    if (!can_cut || now_us < next_trial_us_ ||
+        !differ(usual_loss_, sure_loss, stretch_.steady_packets(), 4.5) ||
         !(may_hide_queue || stretch_.covers(4, 2 * second))) {
       return;
     }
@@ -102,7 +106,7 @@ void Congestion::watch_loss(Micros now_us) {
     before_ = stretch_;
     return cut(trial_share, 200 * millisecond, now_us);
   }
-  stretch_ = {};
+  calm_rate_ = std::exchange(stretch_, {}).sent_per_second();
 }
 
 // A queue goes on growing until it overflows. A longer route does neither.
@@ -118,8 +122,12 @@ void Congestion::doubt(const Sounding& sounding, double excess_us, Micros now_us
   const bool grows = stretch_.soundings() >= 5 &&
                      stretch_.rise_us(3 + 15.0 / stretch_.soundings()) > alarming_us();
   const bool is_over = stretch_.covers(8, longest_doubt_us);
-  const bool has_grown = is_over && loss > 0.04 && stretch_.rise_us(2.5) > 0;
-  if (grows || has_grown || loss > telling_loss) {
+  // One that a burst has filled stays full, if the link is only a little too narrow.
+  const bool follows_burst =
+      gauge_.queue_us() > 100 * millisecond && stretch_.sent_per_second() > 2 * calm_rate_;
+  const bool overflows = is_over && (follows_burst || (loss > 0.04 && stretch_.rise_us(2.5) > 0) ||
+                                     (!has_tried_ && added_loss(stretch_, 2.5) > 0.04));
+  if (grows || overflows || loss > telling_loss) {
     is_likely_ = loss > heavy_loss;
     before_ = stretch_;
     return cut(grows || loss > heavy_loss ? deep_share : trial_share, excess_us, now_us);
@@ -161,6 +169,7 @@ void Congestion::review_cut(const Sounding& sounding, double excess_us) {
   if (!before_.covers(2, 120 * millisecond)) return;
   capacity_ = carried_per_second(before_);
   if (gauge_.queue_us() > 2 * alarming_us()) share_ = deep_share;
+  if (share_ == deep_share) gauge_.expect_passage();
   allow(share_ * capacity_);
 }
 

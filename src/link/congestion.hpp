@@ -74,8 +74,9 @@ class Congestion {
 
   double rate_ = 0;  // in bytes a second, like the capacity
   double capacity_ = 0;
-  double ceiling_ = 0;  // the capacity, over several cuts
-  double share_ = 1;    // of the capacity, while draining
+  double calm_rate_ = 0;  // at which it last sent with no queue
+  double ceiling_ = 0;    // the capacity, over several cuts
+  double share_ = 1;      // of the capacity, while draining
   double usual_loss_ = 0;
   double usual_loss_packets_ = 0;  // that it rests on
   double lost_packets_ = 0;        // beyond the usual, while probing

@@ -23,6 +23,9 @@ class QueueGauge {
     rebase();
   }
 
+  // The link has just narrowed, so each packet's passage goes by its size, whatever it did before.
+  void expect_passage() { passage_variance_ = passage_covariance_ = 200.0 * millisecond * second; }
+
   [[nodiscard]] bool settled() const { return readings_ >= settling_readings; }
   [[nodiscard]] double queue_us() const;
   // Packets get through faster than when it was last rebased, by at least that much.

@@ -15,11 +15,17 @@ class Stretch {
     if (++soundings_ == 1) {
       first_queue_us_ = queue_us;
     } else {
-      const Load load{static_cast<double>(sounding.packets), static_cast<double>(sounding.bytes),
-                      static_cast<double>(sounding.lost_bytes)};
+      const auto packets = static_cast<double>(sounding.packets);
+      const auto bytes = static_cast<double>(sounding.bytes);
+      const Load load{packets, bytes, static_cast<double>(sounding.lost_bytes),
+                      bytes * bytes / std::max(packets, 1.0)};
       span_us_ += static_cast<double>(sounding.span_us);
-      all_ = {all_.packets + load.packets, all_.bytes + load.bytes, all_.lost + load.lost};
+      all_ = {all_.packets + load.packets, all_.bytes + load.bytes, all_.lost + load.lost,
+              all_.squares + load.squares};
       if (load.lost > worst_.lost) worst_ = load;
+      peak_per_second_ = std::max(
+          peak_per_second_,
+          per_second(bytes, static_cast<double>(std::max(sounding.span_us, 50 * millisecond))));
     }
     last_queue_us_ = queue_us;
     const auto trip_us = static_cast<double>(sounding.rtt_us);
@@ -48,7 +54,17 @@ class Stretch {
   [[nodiscard]] double steady_loss() const {
     return share(all_.lost - worst_.lost, all_.bytes - worst_.bytes);
   }
-  [[nodiscard]] double steady_packets() const { return all_.packets - worst_.packets; }
+  // That this loss rests on. It is of bytes, so small packets among large ones hardly count.
+  [[nodiscard]] double steady_packets() const {
+    const double bytes = all_.bytes - worst_.bytes;
+    return bytes * bytes / std::max(all_.squares - worst_.squares, 1.0);
+  }
+
+  // Of the bytes behind that loss, the share that may have been sent within `us`.
+  [[nodiscard]] double share_within(double us) const {
+    return share(std::max(peak_per_second_, sent_per_second()) * us / second,
+                 all_.bytes - worst_.bytes);
+  }
 
   [[nodiscard]] double last_queue_us() const { return last_queue_us_; }
   [[nodiscard]] double mean_trip_us() const { return trip_ / std::max(soundings_, 1); }
@@ -70,6 +86,7 @@ class Stretch {
     double packets = 0;
     double bytes = 0;
     double lost = 0;
+    double squares = 0;  // of the packets' sizes
   };
 
   static double per_second(double bytes, double us) { return bytes * second / std::max(us, 1.0); }
@@ -81,6 +98,7 @@ class Stretch {
   double span_us_ = 0;
   Load all_;
   Load worst_;
+  double peak_per_second_ = 0;
   double first_queue_us_ = 0;
   double last_queue_us_ = 0;
   // Sums, and sums of products, for the line.

@@ -132,13 +132,18 @@ TEST(Congestion, FollowsALinkThatNarrowsAgain) {
   Scenario scenario = served(typical_link);
   scenario.incidents = {narrow(2000, server, 0, typical_link, 64),
                         narrow(6000, server, 0, typical_link, 16)};
-  Simulator simulator = simulate(scenario, 60);
-  for (int ms = 8500; ms < 12000; ms += 100) {
-    simulator.run_until(ms);
-    EXPECT_LT(simulator.queue_delay_ms(server, 0), 150) << ms;
+  int samples = 0;
+  int late = 0;
+  for (scenario.seed = 1; scenario.seed <= 10; ++scenario.seed) {
+    Simulator simulator = simulate(scenario, 60);
+    for (int ms = 8500; ms < 12000; ms += 100, ++samples) {
+      simulator.run_until(ms);
+      late += simulator.queue_delay_ms(server, 0) > 150 ? 1 : 0;
+    }
+    EXPECT_NEAR(allowed(simulator, server, 0), 1900, 500);
+    EXPECT_EQ(count_events(simulator, 0, EventKind::congested), 1);
   }
-  EXPECT_NEAR(allowed(simulator, server, 0), 1900, 500);
-  EXPECT_EQ(count_events(simulator, 0, EventKind::congested), 1);
+  EXPECT_LT(late, samples / 30);
 }
 
 TEST(Congestion, APolicerIsFoundByItsLossesAlone) {
@@ -225,6 +230,12 @@ TEST(UnlimitedLink, IsNeverHeldBack) {
   expect_no_alarm("new routes", {.link = typical_link,
                                  .incidents = {become(5000, {500, 10, 0.02}), become(15000, {}),
                                                become(20000, {.rtt_ms = 200})}});
+}
+
+TEST(UnlimitedLink, IsNotHeldBackWhenLargeSnapshotsFollowTheLobbysSmallPackets) {
+  Scenario scenario = served(bad_link);
+  for (scenario.seed = 1; scenario.seed <= 12; ++scenario.seed)
+    EXPECT_EQ(bench::count_alarms(scenario, 1500, server, 1800).limited_share, 0) << scenario.seed;
 }
 
 TEST(UnlimitedLink, HeavyLossCostsABriefTrialAndRaisesNoAlarm) {

@@ -52,7 +52,6 @@ class Consensus : public testing::Test {
 };
 
 TEST_F(Consensus, KeepsGoldWholeAcrossPacketsThatAreLostAndReordered) {
-  trial.scenario.options.congestion_control = false;
   finish();
   EXPECT_GT(trial.stats(0).received_bytes, 240 * RETCON_MAX_DATAGRAM_BYTES * 0.8);
   EXPECT_EQ(torn_frames, 0);

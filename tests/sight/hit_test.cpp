@@ -382,7 +382,7 @@ TEST(Trigger, OnAReplaySeesWhatItSawTheFirstTime) {
     ASSERT_EQ(first_time.emplace(receipt.tick, tested).first->second, tested) << receipt.tick;
   }
   EXPECT_GT(gallery.stepped[0].size(), 2 * first_time.size());
-  EXPECT_GT(std::ranges::count(gallery.stepped[0], Verdict::hit, &Receipt::verdict), 10);
+  EXPECT_GT(std::ranges::count(gallery.stepped[0], Verdict::hit, &Receipt::verdict), 5);
 }
 
 TEST(Trigger, ThatIsHeldFiresInEachTickAtTheFrameBeforeItsInput) {

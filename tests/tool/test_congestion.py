@@ -24,6 +24,11 @@ def swarm(tick: int) -> dict:
     return {"entities": rows}
 
 
+def bobbing(tick: int) -> dict:
+    heights = (math.sin(tick * (0.05 + key % 7 / 100) + key) for key in range(500))
+    return {"entities": [[key, key * 7919 % 200, y, key % 90] for key, y in enumerate(heights)]}
+
+
 class Tracks(ToolTest):
     NARROW_MS, WIDE_MS, END_MS = 3000, 10_000, 20_000
 
@@ -64,6 +69,23 @@ class Tracks(ToolTest):
             self.assertTrue(self.NARROW_MS < congested["at_ms"] < settled_ms, congested)
             self.assertGreater(relieved["at_ms"], self.WIDE_MS)
             self.assertEqual((congested["machine"], relieved["machine"]), (other, other))
+
+    def test_smooth_motion_keeps_its_baselines_at_half_of_its_need(self):
+        write_track(self, self.scenario, bobbing)
+        half = kbps_of(self.sim(self.scenario)[-1]) / 2
+        narrow = one_way(self.NARROW_MS, "set_link", "server", 0) | {"kbps": half}
+        self.sim(self.scenario | {"event": [narrow]})
+        rows = sum(len(line["entities"]) for line in self.snapshots(8000, 18_000))
+        self.assertGreater(rows, 0.2 * 500 * 10 * TICK_RATE)
+
+    def test_a_queue_that_the_first_state_has_filled_does_not_stay(self):
+        # Through a full queue baselines are older, so a link that is enough can seem too narrow.
+        write_track(self, self.scenario, bobbing)
+        need = kbps_of(self.sim(self.scenario)[-1])
+        for share in (1.2, 1.4, 1.6, 1.8, 2.0):
+            self.sim(self.scenario | {"link": STEADY | {"kbps": share * need}})
+            lateness_ms = statistics.median(self.lateness_ms(10_000, self.END_MS))
+            self.assertLess(lateness_ms, self.free_ms + 125, share)
 
     def test_without_congestion_control_the_queue_stays_full(self):
         self.squeeze(congestion_control=False)
