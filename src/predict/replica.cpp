@@ -1,5 +1,7 @@
 #include "predict/replica.hpp"
 
+#include <utility>
+
 namespace retcon::core {
 namespace {
 
