@@ -73,6 +73,10 @@ const char* name_of(EventKind kind) {
       return "relieved";
     case EventKind::effects_lost:
       return "effects_lost";
+    case EventKind::history_shallow:
+      return "history_shallow";
+    case EventKind::recording_lost:
+      return "recording_lost";
   }
   return "unknown";
 }

@@ -18,8 +18,9 @@ enum {
   RETCON_OUT_OF_MEMORY = 4,
   RETCON_OUT_OF_ORDER = 5, /* the call is not allowed at this point */
   RETCON_TRANSPORT_FAILED = 6,
-  RETCON_NOT_ALLOWED = 7, /* this machine's role cannot do that */
-  RETCON_BUFFER_FULL = 8  /* nothing was taken: try again after an update */
+  RETCON_NOT_ALLOWED = 7,  /* this machine's role cannot do that */
+  RETCON_BUFFER_FULL = 8,  /* nothing was taken: try again after an update */
+  RETCON_BAD_RECORDING = 9 /* damaged, of another game, or of a newer format */
 };
 
 /* Filled in by a call that fails. Every `retcon_error*` may be NULL. */

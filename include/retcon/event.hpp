@@ -42,8 +42,12 @@ enum class EventKind : retcon_event_kind {
   capped = RETCON_EVENT_CAPPED,
   congested = RETCON_EVENT_CONGESTED,
   relieved = RETCON_EVENT_RELIEVED,
-  effects_lost = RETCON_EVENT_EFFECTS_LOST
+  effects_lost = RETCON_EVENT_EFFECTS_LOST,
+  history_shallow = RETCON_EVENT_HISTORY_SHALLOW,
+  recording_lost = RETCON_EVENT_RECORDING_LOST
 };
+
+using Difference = retcon_difference;
 
 struct Event {
   EventKind kind{};
@@ -56,7 +60,17 @@ struct Event {
   std::string_view field;
   double size = 0;
   std::string_view message;  // valid until the next event is taken
+  const Difference* difference = nullptr;
 };
+
+namespace detail {
+
+inline Event typed(const retcon_event& raw) {
+  return {EventKind{raw.kind}, raw.tick,  raw.player, raw.machine, raw.value,     raw.entity,
+          raw.entity_type,     raw.field, raw.size,   raw.message, raw.difference};
+}
+
+}  // namespace detail
 
 // Takes each waiting event as a loop reaches it.
 class Events {
@@ -70,8 +84,7 @@ class Events {
   bool operator==(std::default_sentinel_t /*end*/) const { return match_ == nullptr; }
   Events& operator++() {
     if (const retcon_event* raw = retcon_match_next_event(match_)) {
-      event_ = {EventKind{raw->kind}, raw->tick,        raw->player, raw->machine, raw->value,
-                raw->entity,          raw->entity_type, raw->field,  raw->size,    raw->message};
+      event_ = detail::typed(*raw);
     } else {
       match_ = nullptr;
     }

@@ -13,6 +13,7 @@
 #include "retcon/event.hpp"
 #include "retcon/game.hpp"
 #include "retcon/options.hpp"
+#include "retcon/recording.hpp"
 #include "retcon/result.hpp"
 
 namespace retcon {
@@ -71,6 +72,12 @@ class Match {
   template <class Input>
   static Result<Match> create(const Game<Input>& game, const Options& options) {
     return create(game.declared_, options);
+  }
+
+  template <class Input>
+  static Result<Match> play(const Game<Input>& game, const Recording& recording,
+                            PlaybackOptions options = {}) {
+    return play(game.declared_, recording, std::move(options));
   }
 
   // For the first local player.
@@ -227,6 +234,47 @@ class Match {
   }
   void set_aids(Aids aids) { retcon_match_set_aids(handle(), aids.prediction, aids.smoothing); }
 
+  // Empty when there is nothing more for now.
+  std::span<const std::byte> next_recorded() {
+    const retcon_bytes* raw = retcon_match_next_recorded(handle());
+    return raw != nullptr ? std::as_bytes(std::span(raw->data, raw->size))
+                          : std::span<const std::byte>();
+  }
+
+  Result<std::vector<std::byte>> clip(Tick from = 0, Clip kind = Clip::whole) {
+    std::vector<std::byte> bytes;
+    std::size_t size = 0;
+    const auto write = [&](retcon_error* error) {
+      return retcon_match_clip(handle(), from, static_cast<std::uint32_t>(kind), bytes.data(),
+                               bytes.size(), &size, error);
+    };
+    write(nullptr);
+    bytes.resize(size);
+    return detail::checked(write).map([&] { return std::move(bytes); });
+  }
+
+  // These four are for a match from `play`.
+  Result<> set_speed(double speed) {
+    return detail::checked(
+        [&](retcon_error* error) { return retcon_match_set_speed(handle(), speed, error); });
+  }
+
+  Result<> seek(Tick tick) {
+    return detail::checked(
+        [&](retcon_error* error) { return retcon_match_seek(handle(), tick, error); });
+  }
+
+  Result<> step(int ticks = 1) {
+    return detail::checked(
+        [&](retcon_error* error) { return retcon_match_step(handle(), ticks, error); });
+  }
+
+  Result<> set_viewer(int player, double behind_ms = 0) {
+    return detail::checked([&](retcon_error* error) {
+      return retcon_match_set_viewer(handle(), player, behind_ms, error);
+    });
+  }
+
   Events events() { return Events(handle()); }
   [[nodiscard]] Phase phase() const { return Phase{retcon_match_phase(handle())}; }
   [[nodiscard]] bool active() const { return retcon_match_active(handle()); }
@@ -284,6 +332,8 @@ class Match {
     ~Owned() { retcon_match_destroy(match); }
 
     detail::Declaration declared;
+    std::shared_ptr<const std::vector<std::byte>> recorded;
+    std::function<void(Activity)> activity;
     retcon_match* match = nullptr;
   };
 
@@ -326,19 +376,49 @@ class Match {
       return tl::make_unexpected(
           Error{RETCON_INVALID_OPTIONS, "player_machines must name one machine for each player"});
     }
+    const retcon_options raw = detail::describe(options);
+    const auto seat = std::find(machines.begin(), machines.end(), options.machine);
+    return make(declared,
+                machines.empty() ? options.machine : static_cast<int>(seat - machines.begin()),
+                [&](const retcon_game* game, Owned& owned, retcon_error* error) {
+                  return retcon_match_create(game, &raw, &owned.match, error);
+                });
+  }
+
+  static Result<Match> play(const detail::Declaration& declared, const Recording& recording,
+                            PlaybackOptions options) {
+    return make(declared, 0, [&](const retcon_game* game, Owned& owned, retcon_error* error) {
+      owned.recorded = recording.bytes_;
+      owned.activity = std::move(options.activity);
+      retcon_playback_options raw{sizeof raw,
+                                  options.allocator,
+                                  options.max_steps_per_update,
+                                  options.least_rollback_ticks,
+                                  options.most_rollback_ticks,
+                                  &owned,
+                                  nullptr};
+      if (owned.activity) {
+        raw.activity = [](void* context, retcon_activity activity) noexcept {
+          static_cast<Owned*>(context)->activity(Activity{activity});
+        };
+      }
+      return retcon_match_play(game, owned.recorded->data(), owned.recorded->size(), &raw,
+                               &owned.match, error);
+    });
+  }
+
+  template <class Create>
+  static Result<Match> make(const detail::Declaration& declared, int first_local_player,
+                            Create create) {
     if (std::string fault = detail::check_structs(declared); !fault.empty()) {
       return tl::make_unexpected(Error{RETCON_INVALID_GAME, std::move(fault)});
     }
     auto owned = std::make_unique<Owned>(declared);
     const detail::Descriptors descriptors(owned->declared);
-    const retcon_options raw = detail::describe(options);
-    const Result<> created = detail::checked([&](retcon_error* error) {
-      return retcon_match_create(descriptors.game(), &raw, &owned->match, error);
-    });
+    const Result<> created = detail::checked(
+        [&](retcon_error* error) { return create(descriptors.game(), *owned, error); });
     if (!created) return tl::make_unexpected(created.error());
-    const auto seat = std::find(machines.begin(), machines.end(), options.machine);
-    return Match(std::move(owned),
-                 machines.empty() ? options.machine : static_cast<int>(seat - machines.begin()));
+    return Match(std::move(owned), first_local_player);
   }
 
   std::unique_ptr<Owned> owned_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "retcon/retcon.h"
@@ -50,6 +51,12 @@ struct Options {
 
   int max_effects = automatic;
   bool congestion_control = true;
+  int desync_trail_bytes = automatic;
+
+  int record_bytes = 0;
+  int key_frame_ticks = automatic;
+  bool record_changes = true;
+  std::string record_notes = {};
 };
 
 namespace detail {
@@ -81,7 +88,12 @@ inline retcon_options describe(const Options& options) {
           options.max_predicted_entities,
           options.shots_per_second,
           options.max_effects,
-          options.congestion_control};
+          options.congestion_control,
+          options.desync_trail_bytes,
+          options.record_bytes,
+          options.key_frame_ticks,
+          options.record_changes,
+          options.record_notes.c_str()};
 }
 
 }  // namespace detail

@@ -1,5 +1,5 @@
-/* Retcon's C API, which hits.h, effects.h and requests.h add to. The C++ headers are a thin layer
- * over it.
+/* Retcon's C API, which hits.h, effects.h, requests.h and recording.h add to. The C++ headers are a
+ * thin layer over it.
  *
  * State N is the state before the inputs of tick N are applied. Ticks are absolute.
  * A struct that starts with `struct_size` may grow at its end: set that member to its sizeof.
@@ -12,6 +12,7 @@
 #include "retcon/collision.h"
 #include "retcon/common.h"
 #include "retcon/motion.h"
+#include "retcon/regions.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -240,18 +241,6 @@ typedef struct retcon_entity_type {
   const retcon_rules* rules; /* NULL: the defaults */
 } retcon_entity_type;
 
-/* The region's bytes differ between processes (pointers, padding), so `hash` stands for it. */
-enum { RETCON_REGION_LOCAL = 1 };
-
-/* Memory of the game's that rolls back in place. It must outlive the match. */
-typedef struct retcon_region {
-  uint32_t struct_size;
-  const char* name;
-  void* data;
-  size_t size;
-  uint32_t flags;
-} retcon_region;
-
 /* One tick's inputs. It is the same on a first run and on a replay, unless a guess was wrong.
  * A client knows another player's input only if that player controls an entity that all predict. */
 typedef struct retcon_step {
@@ -394,6 +383,16 @@ typedef struct retcon_options {
   /* Sends less over a link that cannot carry it all. A server needs the memory of a budget for it.
    */
   bool congestion_control;
+  /* Of recent changes, kept to name the field of a desync. RETCON_AUTO: 64 times the entities'
+   * size, from 64 KiB to 16 MiB. 0: a desync names only its tick. */
+  int32_t desync_trail_bytes;
+
+  /* Memory for the newest part of a recording, which grows to fit two key frames. 0: none is made.
+   * A relay and a server's clients make none, and ignore all four of these. */
+  int32_t record_bytes;
+  int32_t key_frame_ticks; /* RETCON_AUTO: 5 s; 0: playback can only start from the first tick */
+  bool record_changes; /* of each tick's state, beside its inputs and hash: they name the field */
+  const char* record_notes; /* NULL, or the game's own text for the recording, such as its map */
 } retcon_options;
 
 /* Fills in the defaults. Pass `sizeof *options`. */
@@ -557,6 +556,33 @@ retcon_phase retcon_match_phase(const retcon_match* match);
 /* True until the match is over and the others have all that they need from this machine. */
 bool retcon_match_active(const retcon_match* match);
 
+typedef int32_t retcon_difference_kind;
+enum {
+  RETCON_DIFFERS_NOWHERE = 0,
+  RETCON_DIFFERS_SOMEWHERE = 1, /* only hashes were at hand */
+  RETCON_DIFFERS_IN_FIELD = 2,
+  RETCON_DIFFERS_IN_ENTITY = 3, /* whether it exists, or who controls it */
+  RETCON_DIFFERS_IN_REGION = 4,
+  RETCON_DIFFERS_IN_HASH = 5,     /* the game's own, or that of its opaque save */
+  RETCON_DIFFERS_IN_REQUESTS = 6, /* a player's cooldowns or rate limit */
+  RETCON_DIFFERS_IN_ENDING = 7,   /* only one of the two steps ended the match */
+  RETCON_DIFFERS_UNTOLD = 8       /* a region changed where the game did not say so */
+};
+
+/* The first thing in which two states differ. */
+typedef struct retcon_difference {
+  uint32_t struct_size;
+  retcon_difference_kind kind;
+  retcon_tick tick;     /* whose step made them */
+  retcon_entity entity; /* or 0 */
+  char entity_type[RETCON_MAX_NAME_BYTES + 1];
+  char field[RETCON_MAX_NAME_BYTES + 1]; /* or the region's name */
+  uint32_t index;                        /* of the number in a vector or array */
+  uint64_t first_byte, end_byte;         /* in a region: the first difference is within these */
+  char ours[40], theirs[40];             /* the two values, as text */
+  char message[RETCON_MAX_TEXT_BYTES];
+} retcon_difference;
+
 typedef int32_t retcon_event_kind;
 enum {
   RETCON_EVENT_STARTED = 1,
@@ -580,10 +606,12 @@ enum {
   RETCON_EVENT_RESUMED = 18,
   RETCON_EVENT_SKIPPED = 19, /* this client fell behind, and made no input for `value` ticks */
   RETCON_EVENT_CAPPED = 20,  /* `value` entities are now past `max_predicted_entities` */
-  /* These three are of every mode. */
+  /* These five are of every mode. */
   RETCON_EVENT_CONGESTED = 21, /* the link with `machine`, in either direction */
   RETCON_EVENT_RELIEVED = 22,
-  RETCON_EVENT_EFFECTS_LOST = 23 /* `message` says why; once, until the game next takes effects */
+  RETCON_EVENT_EFFECTS_LOST = 23, /* `message` says why; once, until the game next takes effects */
+  RETCON_EVENT_HISTORY_SHALLOW = 24, /* the region `field` has changed by more than was declared */
+  RETCON_EVENT_RECORDING_LOST = 25   /* `message` says why it stops here */
 };
 
 /* Owned by the match, and valid until the next event is taken. */
@@ -598,6 +626,8 @@ typedef struct retcon_event {
   const char* field;
   double size;                         /* in the field's own unit */
   char message[RETCON_MAX_TEXT_BYTES]; /* a sentence for a log */
+  /* Of a desync, and NULL otherwise. It lasts as long as the match, or until a playback seeks. */
+  const retcon_difference* difference;
 } retcon_event;
 
 /* Returns the oldest event, or NULL. The newest 128 are kept, and one more for each player. */
@@ -647,6 +677,8 @@ typedef struct retcon_stats {
   int64_t withheld_effects;   /* on a server: decoration that a congested client was not sent */
   int64_t limited_requests;   /* on a server: rejected as too frequent */
   retcon_tick consensus_tick; /* the state that the consensus fields are of */
+  int64_t history_bytes;      /* the part of `memory_bytes` that holds earlier states */
+  bool seeking;               /* a playback is on its way to another tick */
 } retcon_stats;
 
 /* Set `struct_size` in each of these structs before the call. */
@@ -695,6 +727,7 @@ typedef struct retcon_field_stats {
   double total_error;
   double largest_error;
   int64_t out_of_range;
+  int64_t sent_bytes; /* on a server: its share of the snapshots */
 } retcon_field_stats;
 
 /* Count `index` up from 0 until this returns false. */

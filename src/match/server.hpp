@@ -94,6 +94,7 @@ class Server final : public Served {
   void call_roll(int player, Tick tick);
   void take_input(int player, Tick tick);
   void stepped(History& history, Tick tick, retcon_step& step, bool is_replay);
+  static bool needs_opaque(Tick /*tick*/) { return false; }
   static void restored(History& /*history*/, Tick /*tick*/) {}
   void finalise(History& history, Tick tick, retcon_step& step, bool is_live, bool is_last);
   void capture();

@@ -35,6 +35,7 @@ class Prediction {
   [[nodiscard]] Tick first_wrong() const { return first_wrong_; }
   void prepare(Tick tick, retcon_step& step) { attendance_.prepare(tick, step, tick == base_); }
   void stepped(History& history, Tick tick, retcon_step& step, bool is_replay);
+  static bool needs_opaque(Tick /*tick*/) { return false; }
   void restored(History& history, Tick tick);
   static void finalise(History& /*history*/, Tick /*tick*/, retcon_step& /*step*/, bool /*is_live*/,
                        bool /*is_last*/) {}

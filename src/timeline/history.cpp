@@ -18,6 +18,7 @@ History::History(const retcon_game& game, const EntityLayout& layout, int depth_
                  Memory& memory)
     : live_(take_world(layout, memory)),
       regions_(memory.take<Region>(game.region_count)),
+      outlines_(memory.take<Outline>(game.region_count)),
       slots_(memory.take<Slot>(depth_ticks + 1)),
       copy_bytes_(round_up(layout.block_bytes(), Memory::alignment)),
       entities_only_(game.region_count == 0 && !game.opaque && game.hash == nullptr),
@@ -26,15 +27,25 @@ History::History(const retcon_game& game, const EntityLayout& layout, int depth_
       context_(game.context),
       game_hash_(game.hash),
       release_(game.release) {
-  for (std::size_t i = 0; i < regions_.size(); ++i) {
+  const std::uint64_t taken_bytes = memory.requested_bytes();
+  for (std::size_t i = 0; i < outlines_.size(); ++i) {
     const retcon_region region = read_sized(game.regions, i);
     regions_[i] = {static_cast<std::byte*>(region.data), region.size, copy_bytes_,
                    region.flags == RETCON_REGION_LOCAL};
     copy_bytes_ += round_up(region.size, Memory::alignment);
+    const std::span name = memory.take<char>(std::strlen(region.name) + 1);
+    if (!name.empty()) std::strcpy(name.data(), region.name);
+    const std::size_t stripe = region.size <= 16384 ? 8 : round_up(region.size / 1024 + 1, 256);
+    outlines_[i] = {name.data(),
+                    {regions_[i].data, region.size},
+                    regions_[i].local,
+                    regions_[i].local ? 0 : (region.size + stripe - 1) / stripe,
+                    stripe};
   }
   const std::uint64_t slots = depth_ticks + 1;
   if (depth_ticks > 0) copies_ = memory.take<std::byte>(slots * copy_bytes_);
   opaque_buffers_ = memory.take<std::byte>(slots * round_up(opaque_capacity_, Memory::alignment));
+  memory_bytes_ = memory.requested_bytes() - taken_bytes;
 }
 
 void History::save(Tick tick) {
@@ -87,6 +98,28 @@ std::uint64_t History::hash(Tick tick, bool is_live) const {
   }
   if (game_hash_ != nullptr) return hash_value(slot(tick).game_hash, hash);
   return opaque_ ? hash_bytes(slot(tick).opaque.data, slot(tick).opaque.size, hash) : hash;
+}
+
+std::uint64_t History::foreign_hash(Tick tick, bool /*is_live*/) const {
+  if (game_hash_ != nullptr) return slot(tick).game_hash;
+  return opaque_ ? hash_bytes(slot(tick).opaque.data, slot(tick).opaque.size, 0) : 0;
+}
+
+void History::write_digests(Tick tick, bool is_live, std::uint64_t* words) const {
+  for (std::size_t i = 0; i < regions_.size(); ++i) {
+    const std::byte* data = is_live ? regions_[i].data : copy_of(tick) + regions_[i].offset;
+    const std::size_t stripe = outlines_[i].bytes_per_word;
+    for (std::size_t word = 0; word < outlines_[i].digest_words; ++word, ++words) {
+      const std::size_t size = std::min(stripe, regions_[i].size - word * stripe);
+      *words = stripe == 8 ? 0 : hash_bytes(data + word * stripe, size, 0);
+      if (stripe == 8) std::memcpy(words, data + word * stripe, size);
+    }
+  }
+}
+
+void History::copy_region(std::size_t region, Tick tick, bool is_live, std::byte* out) const {
+  const Region& from = regions_[region];
+  std::memcpy(out, is_live ? from.data : copy_of(tick) + from.offset, from.size);
 }
 
 void History::release_saves() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "base/message.hpp"
@@ -13,6 +14,23 @@ namespace retcon::core {
 // Opaque state is saved and loaded by the game, into and from the buffers kept here.
 class History {
  public:
+  // A digest tells where two machines' copies of a region differ. Each word stands for
+  // `bytes_per_word` of it, in order: 8 if the words are its very bytes.
+  struct Outline {
+    const char* name;
+    std::span<std::byte> live;
+    bool local;  // and so has no digest
+    std::size_t digest_words;
+    std::size_t bytes_per_word;
+  };
+
+  // Bytes of a region that changed although the game did not say so.
+  struct Untold {
+    std::size_t region;
+    std::size_t first_byte;
+    std::size_t end_byte;
+  };
+
   // Holds the states of `depth_ticks` ticks back, and the present one.
   History(const retcon_game& game, const EntityLayout& layout, int depth_ticks, Memory& memory);
 
@@ -42,6 +60,21 @@ class History {
   }
   [[nodiscard]] std::uint64_t hash(Tick tick, bool is_live) const;
 
+  // The game's hash of that state, or that of its opaque save, or 0.
+  [[nodiscard]] std::uint64_t foreign_hash(Tick tick, bool is_live) const;
+
+  [[nodiscard]] std::span<const Outline> outlines() const { return outlines_; }
+  // These two are of a state that could be hashed. The digests of all regions follow each other.
+  void write_digests(Tick tick, bool is_live, std::uint64_t* words) const;
+  void copy_region(std::size_t region, Tick tick, bool is_live, std::byte* out) const;
+  // The live state has been written from outside, as state `tick`. No earlier one is needed.
+  void reset(Tick tick) { note_live(tick); }
+  // Looks for changes to the live regions, since the last call, that the game has not told of. It
+  // is slow, and is called after each step of a forced rollback.
+  [[nodiscard]] std::optional<Untold> find_untold() { return {}; }  // NOLINT
+
+  [[nodiscard]] std::uint64_t memory_bytes() const { return memory_bytes_; }
+
   // Gives the game back the saves that it allocated.
   void release_saves();
 
@@ -70,7 +103,9 @@ class History {
 
   World live_;
   std::span<Region> regions_;
+  std::span<Outline> outlines_;
   std::span<Slot> slots_;
+  std::uint64_t memory_bytes_ = 0;
   std::size_t copy_bytes_ = 0;
   std::span<std::byte> copies_;
 

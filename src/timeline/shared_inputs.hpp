@@ -23,6 +23,7 @@ class SharedInputs {
   void stepped(History& history, Tick tick, retcon_step& /*step*/, bool /*is_replay*/) {
     if (fields_ != nullptr) fields_->settle(history.live(), tick);
   }
+  static bool needs_opaque(Tick /*tick*/) { return false; }
   void restored(History& /*history*/, Tick tick) {
     inputs_.set_stepped(tick);
     inputs_.clear_first_wrong();

@@ -31,6 +31,7 @@ struct TimelineLimits {
 //   Tick first_wrong()   the state to go back to, or `never`
 //   void prepare(tick, step)                 fills in the inputs
 //   void stepped(history, tick, step, is_replay)   state `tick` has just been made
+//   bool needs_opaque(tick)                  that state's opaque save, even if it is final at once
 //   void restored(history, tick)             the timeline has gone back
 //   void finalise(history, tick, step, is_live, is_last)
 template <class Source>
@@ -68,7 +69,12 @@ class Timeline {
   // Returns the first task for it.
   const retcon_task* add_tick();
   // The live state has been made into state `tick` from outside, and all before it is forgotten.
-  void jump(Tick tick) { origin_ = final_ = live_ = head_ = tick; }
+  void jump(Tick tick) {
+    origin_ = final_ = live_ = head_ = tick;
+    view_held_ = false;
+  }
+  // For a playback, whose steps after a seek are no replays.
+  void forget_steps() { ever_run_ = 0; }
 
   [[nodiscard]] Tick head() const { return head_; }
   [[nodiscard]] Tick final() const { return final_; }
@@ -81,11 +87,14 @@ class Timeline {
   [[nodiscard]] bool view_held() const { return view_held_; }
   [[nodiscard]] const World& view() const { return view_held_ ? held_view_ : history_.live(); }
   [[nodiscard]] History& history() { return history_; }
+  [[nodiscard]] const History& history() const { return history_; }
+  [[nodiscard]] Source& source() { return source_; }
   [[nodiscard]] const Source& source() const { return source_; }
 
   void add_to(retcon_stats& stats, bool running) const {
     stats.tick = stats.consensus_tick = limits_.start_tick + head_;
     stats.view_held = view_held_;
+    stats.history_bytes = static_cast<std::int64_t>(history_.memory_bytes());
     stats.rollbacks = rollbacks_;
     stats.resimulated_ticks = resimulated_ticks_;
     stats.deepest_rollback_ticks = deepest_rollback_ticks_;
@@ -169,7 +178,9 @@ template <class Source>
 const retcon_task* Timeline<Source>::save_live_state() {
   const bool may_return = live_ >= source_.complete() && limits_.max_prediction_ticks > 0;
   if (may_return) history_.save(live_);
-  if (may_return ? !history_.has_opaque() : !history_.hashes_opaque_bytes()) return nullptr;
+  if (!history_.has_opaque()) return nullptr;
+  if (!may_return && !history_.hashes_opaque_bytes() && !source_.needs_opaque(live_))
+    return nullptr;
   return issue(RETCON_TASK_SAVE, history_.begin_opaque_save(live_));
 }
 
