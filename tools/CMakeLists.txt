@@ -3,10 +3,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-add_executable(retcon_tool games.cpp main.cpp output.cpp play.cpp scenario.cpp sim.cpp
-  toml_text.cpp toml_value.cpp trace.cpp tracks_machine.cpp)
-target_sources(retcon_tool PRIVATE bench.cpp bench_baseline.cpp bench_effects.cpp bench_hits.cpp
-  bench_room.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(retcon_tool ${sources})
 target_include_directories(retcon_tool PRIVATE ${PROJECT_SOURCE_DIR}/transports)
 retcon_compile_options(retcon_tool)
 set_target_properties(retcon_tool PROPERTIES OUTPUT_NAME retcon)

@@ -87,7 +87,7 @@ int run(int argc, char** argv, RunArguments& arguments) {
   CLI::App& bench_command = *app.add_subcommand("bench", "Run one benchmark");
   bench_command
       .add_option("NAME", benchmark,
-                  "room, hits, rewind or effects; or for callgrind, room-once or hits-once")
+                  "room, history, hits, rewind or effects; or for callgrind, room-once or hits-once")
       ->required();
   bench_command.add_flag("--json", arguments.json, "Print the figures as one JSON object");
   for (const char* name : {"check", "replay", "serve"}) add_unbuilt_command(app, name);
