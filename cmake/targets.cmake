@@ -6,6 +6,8 @@ function(retcon_compile_options target)
     # Fused multiply-add would make floats differ between processors.
     target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow
       -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+      # In a unity build GCC takes each source for a header.
+      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:$<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>>
       $<$<BOOL:${RETCON_WERROR}>:-Werror>)
   endif()
 endfunction()
@@ -18,6 +20,10 @@ function(retcon_add_library name)
   set_target_properties(retcon_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   target_include_directories(retcon_${name} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    # Users compile these files one by one, so some build of ours must.
+    set_target_properties(retcon_${name} PROPERTIES UNITY_BUILD OFF)
+  endif()
   install(TARGETS retcon_${name} EXPORT retcon-targets)
 endfunction()
 
