@@ -2,11 +2,17 @@ cmake_minimum_required(VERSION 3.25)
 project(retcon VERSION 0.1.0 DESCRIPTION "Netcode that hides network delay" LANGUAGES C CXX)
 
 option(RETCON_UDP "Build the UDP transport (needs Asio)" ON)
+option(RETCON_FIXED "Offer fixed point (needs libfixmath)" ${PROJECT_IS_TOP_LEVEL})
 option(RETCON_TESTKIT "Build the simulator" ON)
 option(RETCON_PROGRAMS "Build the tool, games and examples" ${PROJECT_IS_TOP_LEVEL})
 option(RETCON_TESTS "Build the tests and benchmarks" ${RETCON_PROGRAMS})
 option(RETCON_WERROR "Treat warnings as errors" OFF)
 
+set(retcon_with_fixed ${RETCON_FIXED})
+include(cmake/dependencies.cmake)
+if(retcon_missing)
+  message(FATAL_ERROR "Retcon needs ${retcon_missing}: see scripts/packages.txt.")
+endif()
 include(cmake/targets.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,8 +1,6 @@
 find_package(tl-expected REQUIRED)
 find_path(RETCON_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
-find_path(RETCON_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
-find_library(RETCON_ZSTD_LIBRARY zstd REQUIRED)
+find_path(RETCON_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 retcon_add_library(retcon ${sources})
@@ -17,10 +15,18 @@ else()
 endif()
 target_include_directories(retcon_retcon PRIVATE .)
 target_include_directories(retcon_retcon SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_DIR}
-  ${RETCON_ZSTD_INCLUDE_DIR})
-target_link_libraries(retcon_retcon PUBLIC tl::expected PRIVATE ${RETCON_ZSTD_LIBRARY})
+  ${RETCON_HIGHWAY_INCLUDE_DIR})
+target_link_libraries(retcon_retcon PUBLIC tl::expected PRIVATE retcon::zstd)
 if(NOT MSVC)
   target_compile_options(retcon_retcon PRIVATE -fno-exceptions -fno-rtti -fno-semantic-interposition
     # The hot loops run once or twice, so a vector version is all overhead.
     -fno-tree-vectorize)
+endif()
+
+if(RETCON_FIXED)
+  add_library(retcon_fixed INTERFACE)
+  add_library(retcon::fixed ALIAS retcon_fixed)
+  set_target_properties(retcon_fixed PROPERTIES EXPORT_NAME fixed)
+  target_link_libraries(retcon_fixed INTERFACE retcon::retcon retcon::fixmath)
+  install(TARGETS retcon_fixed EXPORT retcon-targets)
 endif()

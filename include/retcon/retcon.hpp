@@ -4,3 +4,4 @@
 #include "retcon/game.hpp"
 #include "retcon/match.hpp"
 #include "retcon/motion.hpp"
+#include "retcon/portable.hpp"

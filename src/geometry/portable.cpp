@@ -1,15 +1,28 @@
 #include "geometry/portable.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
 namespace retcon::core {
 namespace {
 
-struct SineCosine {
-  double sine;
-  double cosine;
-};
+// The angle of the point (x, y), where neither is negative and y is not 0.
+double angle_of_point(double x, double y) {
+  // Adding its length to x halves the angle, until the series is short.
+  double scale = 1;
+  while (y > x * 0.125) {
+    x += std::sqrt(x * x + y * y);
+    scale *= 2;
+  }
+  const double tangent = y / x;
+  const double square = tangent * tangent;
+  double sum = 0;
+  for (int n = 17; n > 0; n -= 2) sum = 1.0 / n - square * sum;
+  return scale * tangent * sum;
+}
+
+}  // namespace
 
 // Taylor's series, nested, about the nearest quarter turn.
 SineCosine sine_cosine(double radians) {
@@ -37,22 +50,14 @@ SineCosine sine_cosine(double radians) {
   }
 }
 
-// The angle of the point (x, y), where neither is negative and y is not 0.
-double angle_of_point(double x, double y) {
-  // Adding its length to x halves the angle, until the series is short.
-  double scale = 1;
-  while (y > x * 0.125) {
-    x += std::sqrt(x * x + y * y);
-    scale *= 2;
-  }
-  const double tangent = y / x;
-  const double square = tangent * tangent;
-  double sum = 0;
-  for (int n = 17; n > 0; n -= 2) sum = 1.0 / n - square * sum;
-  return scale * tangent * sum;
+double arctangent(double y, double x) {
+  // Scaled so that no square overflows or vanishes. The larger is then 1, even if it is infinite.
+  const double larger = std::max(std::abs(x), std::abs(y));
+  const auto scaled = [&](double side) { return side == larger ? 1 : side / larger; };
+  const double rise = y == 0 ? 0 : scaled(std::abs(y));
+  const double acute = rise == 0 ? 0 : angle_of_point(scaled(std::abs(x)), rise);
+  return std::copysign(std::signbit(x) ? std::numbers::pi - acute : acute, y);
 }
-
-}  // namespace
 
 double decay(double x) {
   if (x <= 0) return 1;

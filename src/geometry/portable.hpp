@@ -1,11 +1,19 @@
-// The transcendental functions that a view needs, in basic arithmetic. Maths libraries disagree in
-// their last bits, and a server must rebuild exactly what a client drew.
+// The transcendental functions that views and steps need, in basic arithmetic. Maths libraries
+// disagree in their last bits, and a server must rebuild exactly what a client drew.
 #pragma once
 
 #include "retcon/vector.hpp"
 
 namespace retcon::core {
 
+struct SineCosine {
+  double sine;
+  double cosine;
+};
+
+SineCosine sine_cosine(double radians);
+// As atan2, for anything but NaN.
+double arctangent(double y, double x);
 // e^-x, for x >= 0.
 double decay(double x);
 // The same angle, within +-pi. A NaN or an infinity gives 0.

@@ -83,12 +83,13 @@ class Package(unittest.TestCase):
         self.assertEqual(files_under(self.scratch / "installed"), {"bin/game"})
 
     def test_only_headers_of_what_is_built(self):
-        parts = ("UDP", "TESTKIT", "PROGRAMS")
+        parts = ("FIXED", "UDP", "TESTKIT", "PROGRAMS")
         run(CMAKE, "-S", SOURCE, "-B", self.build, *(f"-DRETCON_{part}=OFF" for part in parts))
         run(CMAKE, "--install", self.build, "--component", "headers", "--prefix", self.scratch)
         headers = files_under(self.scratch / "include" / "retcon")
         self.assertLessEqual({"retcon.h", "retcon.hpp"}, headers)
-        self.assertEqual([name for name in headers if name.startswith(("udp", "testkit"))], [])
+        left_out = ("fixed", "udp", "testkit")
+        self.assertEqual([name for name in headers if name.startswith(left_out)], [])
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "retcon/fixed.hpp"
 #include "retcon/retcon.hpp"
 #include "retcon/testkit/simulator.hpp"
 #include "retcon/udp.hpp"
@@ -14,7 +15,7 @@ struct Input {
 };
 
 struct Score {
-  int total;
+  retcon::Fixed total;
 };
 
 template <class T>
@@ -33,14 +34,14 @@ retcon::Game<Input> declare_game() {
   game.setup([](retcon::World& world, int) { world.spawn(Score{}); });
   game.sample([](int, retcon::Tick tick) { return Input{static_cast<std::uint8_t>(tick)}; });
   game.step([](retcon::World& world, retcon::Step<Input>& step) {
-    world.first<Score>()->total += step.input(0).points + step.input(1).points;
+    world.first<Score>()->total += retcon::Fixed::of(step.input(0).points + step.input(1).points);
   });
   return game;
 }
 
 void print_totals(const char* how, const retcon::Match& first, const retcon::Match& second) {
-  std::printf("%s %d %d\n", how, first.state().first<Score>()->total,
-              second.state().first<Score>()->total);
+  std::printf("%s %d %d\n", how, first.state().first<Score>()->total.floor(),
+              second.state().first<Score>()->total.floor());
 }
 
 }  // namespace
