@@ -70,6 +70,10 @@ void declare_effects(retcon::Game<Input>& game) {
 
 }  // namespace
 
+Settings settings_of(std::uint64_t game_settings) {
+  return {static_cast<std::uint8_t>(game_settings / 2), game_settings % 2 == 1};
+}
+
 retcon::Game<Input> make_game(const Settings& settings) {
   retcon::Game<Input> game("duel", rules_version);
   game.settings(settings.rounds_to_win * 2 + (settings.absence_forfeits ? 1 : 0));

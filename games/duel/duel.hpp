@@ -36,6 +36,9 @@ struct Settings {
 // All its state is in entities, so one Game serves any number of matches.
 retcon::Game<Input> make_game(const Settings& settings = {});
 
+// Those of a recording, from its `game_settings`.
+Settings settings_of(std::uint64_t game_settings);
+
 // A bot that never looks at the fight, so an offline run can repeat its inputs.
 Input blind_bot(std::uint64_t seed, int player, retcon::Tick tick);
 

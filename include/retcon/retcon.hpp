@@ -2,6 +2,7 @@
 #pragma once
 
 #include "retcon/game.hpp"
+#include "retcon/heap.hpp"
 #include "retcon/match.hpp"
 #include "retcon/motion.hpp"
 #include "retcon/portable.hpp"
