@@ -97,6 +97,7 @@ void run_room_once(bool json) {
 
 int run_bench(const std::string& name, bool json) {
   if (name == "effects") return bench_effects(json);
+  if (name == "history") return bench_history(json);
   if (name == "hits") return bench_hits(json);
   if (name == "hits-once") return bench_hits_once(json);
   if (name == "rewind") return bench_rewind(json);
@@ -104,11 +105,9 @@ int run_bench(const std::string& name, bool json) {
     time_room(json);
   } else if (name == "room-once") {
     run_room_once(json);
-  } else if (name == "history") {
-    throw UsageError("the benchmark \"history\" is not supported yet");
   } else {
     throw UsageError("there is no benchmark \"" + name +
-                     "\"; there are room, room-once, hits, hits-once, rewind and effects");
+                     "\"; there are room, room-once, history, hits, hits-once, rewind and effects");
   }
   return exit_good;
 }

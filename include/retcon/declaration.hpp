@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "retcon/field.hpp"
+#include "retcon/regions.hpp"
 #include "retcon/rules.hpp"
 #include "retcon/world.hpp"
 
@@ -65,7 +66,8 @@ struct RegionData {
   std::string name;
   void* data = nullptr;
   std::size_t size = 0;
-  std::uint32_t flags = 0;
+  Region kind = Region::portable;
+  RegionRules rules;
 };
 
 struct Declaration {
@@ -142,9 +144,11 @@ class Descriptors {
       types_.push_back({sizeof(retcon_entity_type), type.name.c_str(), type.size, type.capacity,
                         describe(type.fields), count(type.fields), &rules_.back()});
     }
-    for (const RegionData& region : declared.regions) {
-      regions_.push_back(
-          {sizeof(retcon_region), region.name.c_str(), region.data, region.size, region.flags});
+    for (const auto& [name, data, size, kind, rules] : declared.regions) {
+      regions_.push_back({sizeof(retcon_region), name.c_str(), data, size,
+                          static_cast<std::uint32_t>(kind),
+                          rules.changes != nullptr ? rules.changes->handle() : nullptr,
+                          rules.change_bytes_per_tick});
     }
     describe_payloads(declared);
     game_.struct_size = sizeof game_;

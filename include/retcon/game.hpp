@@ -14,14 +14,10 @@
 
 #include "retcon/declaration.hpp"
 #include "retcon/field.hpp"
+#include "retcon/regions.hpp"
 #include "retcon/world.hpp"
 
 namespace retcon {
-
-enum class Region : std::uint32_t {
-  portable = 0,                // equal states have equal bytes on every machine
-  local = RETCON_REGION_LOCAL  // it holds pointers or padding, so Game::hash stands for it
-};
 
 // Each match takes its own copy of the callbacks. They must not throw.
 template <class Input>
@@ -150,8 +146,9 @@ class Game {
   }
 
   // Memory that rolls back in place. It must outlive the match, and serve that match alone.
-  Game& region(std::string name, void* data, std::size_t size, Region kind = Region::portable) {
-    declared_.regions.push_back({std::move(name), data, size, static_cast<std::uint32_t>(kind)});
+  Game& region(std::string name, void* data, std::size_t size, Region kind = Region::portable,
+               const RegionRules& rules = {}) {
+    declared_.regions.push_back({std::move(name), data, size, kind, rules});
     return *this;
   }
 

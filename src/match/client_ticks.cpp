@@ -126,6 +126,8 @@ void Client::sample_due_ticks() {
 
 const retcon_task* Client::run_ticks() {
   if (const retcon_task* task = timeline_.next_task()) return task;
+  // What makes room is a snapshot, and none is taken in during a replay.
+  if (timeline_.history_full()) timeline_.abandon_replay();
   const bool predicts = limits().max_prediction_ticks > 0 && !bulletin_.over;
   const bool is_behind = predicts && timeline_.head() < clock_tick_;
   if (is_behind && timeline_.has_room() && !timeline_.at_prediction_limit())

@@ -40,8 +40,9 @@ void Stepper::start_ticks() {
 
 Micros Stepper::next_tick_us() const {
   // What ends these waits is a datagram, not the time.
-  if (tick_clock_.stalled() || (timeline_.at_end() && !timeline_.view_held())) return never;
-  return timeline_.view_held() ? now_us() : tick_clock_.next_due_us();
+  const bool can_replay = timeline_.view_held() && !timeline_.history_full();
+  if (tick_clock_.stalled() || (timeline_.at_end() && !can_replay)) return never;
+  return can_replay ? now_us() : tick_clock_.next_due_us();
 }
 
 bool Stepper::supervise_audits() {
@@ -139,8 +140,7 @@ void Stepper::add_notes(const Channel& channel, Packet& packet, bool report_due)
 IdSet Stepper::awaited() const {
   IdSet players;
   for (const int player : inputs_.playing()) {
-    if (timeline_.head() - inputs_.frontier(player) >= config_.max_prediction_ticks)
-      players.add(player);
+    if (timeline_.head() - inputs_.frontier(player) >= timeline_.reach_ticks()) players.add(player);
   }
   return players;
 }

@@ -194,11 +194,19 @@ Message check_regions(const retcon_game& game) {
     if (region.flags == RETCON_REGION_LOCAL && game.hash == nullptr) {
       return Message("region '%s' is local, so the game must supply a hash", region.name);
     }
+    if (overlap(reinterpret_cast<std::uintptr_t>(region.data), region.size,
+                reinterpret_cast<std::uintptr_t>(region.changes), sizeof(retcon_changes))) {
+      return Message("region '%s' holds its own `changes`, which must not roll back", region.name);
+    }
     for (std::uint32_t earlier = 0; earlier < i; ++earlier) {
       const retcon_region other = read_sized(game.regions, earlier);
       if (overlap(reinterpret_cast<std::uintptr_t>(region.data), region.size,
                   reinterpret_cast<std::uintptr_t>(other.data), other.size)) {
         return Message("region '%s' overlaps '%s'", region.name, other.name);
+      }
+      if (region.changes != nullptr && region.changes == other.changes) {
+        return Message("region '%s' needs `changes` of its own, not those of '%s'", region.name,
+                       other.name);
       }
     }
   }

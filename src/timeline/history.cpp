@@ -1,7 +1,10 @@
 #include "timeline/history.hpp"
 
+#include <algorithm>
+#include <cinttypes>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "base/sized_struct.hpp"
@@ -11,13 +14,15 @@ namespace {
 
 // What a save's size is until the game sets it.
 constexpr std::size_t unanswered = std::numeric_limits<std::size_t>::max();
+// A history that is shallow again sooner than this is not reported again.
+constexpr Tick shallow_calm_ticks = 120;
 
 }  // namespace
 
-History::History(const retcon_game& game, const EntityLayout& layout, int depth_ticks,
+History::History(const retcon_game& game, const EntityLayout& layout, int depth_ticks, bool forced,
                  Memory& memory)
     : live_(take_world(layout, memory)),
-      regions_(memory.take<Region>(game.region_count)),
+      regions_(memory.take<RegionHistory>(game.region_count)),
       outlines_(memory.take<Outline>(game.region_count)),
       slots_(memory.take<Slot>(depth_ticks + 1)),
       copy_bytes_(round_up(layout.block_bytes(), Memory::alignment)),
@@ -28,36 +33,74 @@ History::History(const retcon_game& game, const EntityLayout& layout, int depth_
       game_hash_(game.hash),
       release_(game.release) {
   const std::uint64_t taken_bytes = memory.requested_bytes();
+  std::uint64_t spare_bytes = 0;
   for (std::size_t i = 0; i < outlines_.size(); ++i) {
-    const retcon_region region = read_sized(game.regions, i);
-    regions_[i] = {static_cast<std::byte*>(region.data), region.size, copy_bytes_,
-                   region.flags == RETCON_REGION_LOCAL};
-    copy_bytes_ += round_up(region.size, Memory::alignment);
-    const std::span name = memory.take<char>(std::strlen(region.name) + 1);
-    if (!name.empty()) std::strcpy(name.data(), region.name);
-    const std::size_t stripe = region.size <= 16384 ? 8 : round_up(region.size / 1024 + 1, 256);
-    outlines_[i] = {name.data(),
-                    {regions_[i].data, region.size},
-                    regions_[i].local,
-                    regions_[i].local ? 0 : (region.size + stripe - 1) / stripe,
-                    stripe};
+    const retcon_region declared = read_sized(game.regions, i);
+    const RegionHistory& region = regions_[i] =
+        RegionHistory(declared, depth_ticks, forced, memory);
+    spare_bytes += region.spare_bytes();
+    const std::span name = memory.take<char>(std::strlen(declared.name) + 1);
+    if (!name.empty()) std::strcpy(name.data(), declared.name);
+    outlines_[i] = {name.data(), region.live(), region.local(), region.digest_words(),
+                    region.bytes_per_word()};
   }
   const std::uint64_t slots = depth_ticks + 1;
   if (depth_ticks > 0) copies_ = memory.take<std::byte>(slots * copy_bytes_);
   opaque_buffers_ = memory.take<std::byte>(slots * round_up(opaque_capacity_, Memory::alignment));
-  memory_bytes_ = memory.requested_bytes() - taken_bytes;
+  memory_bytes_ = memory.requested_bytes() - taken_bytes - spare_bytes;
 }
 
 void History::save(Tick tick) {
-  std::byte* copy = copy_of(tick);
-  std::memcpy(copy, live_.block, live_.layout->block_bytes());
-  for (const Region& region : regions_) std::memcpy(copy + region.offset, region.data, region.size);
+  std::memcpy(copy_of(tick), live_.block, live_.layout->block_bytes());
+  for (RegionHistory& region : regions_) region.save(tick);
 }
 
 void History::restore(Tick tick) {
-  const std::byte* copy = copy_of(tick);
-  std::memcpy(live_.block, copy, live_.layout->block_bytes());
-  for (const Region& region : regions_) std::memcpy(region.data, copy + region.offset, region.size);
+  std::memcpy(live_.block, copy_of(tick), live_.layout->block_bytes());
+  for (RegionHistory& region : regions_) region.restore(tick);
+}
+
+bool History::may_fill() const { return std::ranges::any_of(regions_, &RegionHistory::may_fill); }
+
+bool History::make_room(Tick final, Tick live, EventQueue& events) {
+  bool has_room = true;
+  for (std::size_t i = 0; i < regions_.size(); ++i) {
+    RegionHistory& region = regions_[i];
+    has_room = region.make_room(final, live) && has_room;
+    if (!region.past_declared()) continue;
+    if (live - std::exchange(shallow_tick_, live) < shallow_calm_ticks) continue;
+    events.raise({.kind = RETCON_EVENT_HISTORY_SHALLOW,
+                  .tick = live - 1,
+                  .value = live - final,
+                  .field = outlines_[i].name,
+                  .size = static_cast<double>(region.last_change_bytes())},
+                 Message("region '%s' changed by %zu bytes in a tick, with %zu declared, so "
+                         "prediction stops at a depth of %" PRId64,
+                         outlines_[i].name, region.last_change_bytes(),
+                         region.declared_change_bytes(), live - final));
+  }
+  return has_room;
+}
+
+void History::forget() {
+  for (RegionHistory& region : regions_) region.forget();
+}
+
+void History::reset(Tick tick) {
+  for (RegionHistory& region : regions_) region.reset();
+  shallow_tick_ = -never;
+  take_game_hash(tick);
+}
+
+std::optional<History::Untold> History::find_untold() {
+  std::optional<Untold> first;
+  for (std::size_t i = 0; i < regions_.size(); ++i) {
+    const std::span bytes = regions_[i].find_untold();
+    if (first || bytes.empty()) continue;
+    const auto offset = static_cast<std::size_t>(bytes.data() - regions_[i].live().data());
+    first = Untold{i, offset, offset + bytes.size()};
+  }
+  return first;
 }
 
 retcon_save* History::begin_opaque_save(Tick tick) {
@@ -89,12 +132,13 @@ retcon_save* History::opaque_save(Tick tick) {
 }
 
 std::uint64_t History::hash(Tick tick, bool is_live) const {
-  const World state = world(tick, is_live);
-  std::uint64_t hash = state.hash();
-  if (entities_only_) return hash;
-  for (const Region& region : regions_) {
-    if (region.local) continue;
-    hash = hash_bytes(is_live ? region.data : state.block + region.offset, region.size, hash);
+  const std::uint64_t hash = world(tick, is_live).hash();
+  return entities_only_ ? hash : hash_rest(tick, is_live, hash);
+}
+
+std::uint64_t History::hash_rest(Tick tick, bool is_live, std::uint64_t hash) const {
+  for (RegionHistory& region : regions_) {
+    if (!region.local()) hash = hash_value(region.hash(tick, is_live), hash);
   }
   if (game_hash_ != nullptr) return hash_value(slot(tick).game_hash, hash);
   return opaque_ ? hash_bytes(slot(tick).opaque.data, slot(tick).opaque.size, hash) : hash;
@@ -106,24 +150,20 @@ std::uint64_t History::foreign_hash(Tick tick, bool /*is_live*/) const {
 }
 
 void History::write_digests(Tick tick, bool is_live, std::uint64_t* words) const {
-  for (std::size_t i = 0; i < regions_.size(); ++i) {
-    const std::byte* data = is_live ? regions_[i].data : copy_of(tick) + regions_[i].offset;
-    const std::size_t stripe = outlines_[i].bytes_per_word;
-    for (std::size_t word = 0; word < outlines_[i].digest_words; ++word, ++words) {
-      const std::size_t size = std::min(stripe, regions_[i].size - word * stripe);
-      *words = stripe == 8 ? 0 : hash_bytes(data + word * stripe, size, 0);
-      if (stripe == 8) std::memcpy(words, data + word * stripe, size);
-    }
+  for (RegionHistory& region : regions_) {
+    if (region.local()) continue;
+    region.write_digest(tick, is_live, words);
+    words += region.digest_words();
   }
 }
 
 void History::copy_region(std::size_t region, Tick tick, bool is_live, std::byte* out) const {
-  const Region& from = regions_[region];
-  std::memcpy(out, is_live ? from.data : copy_of(tick) + from.offset, from.size);
+  regions_[region].copy(tick, is_live, out);
 }
 
 void History::release_saves() {
   for (std::size_t index = 0; index < slots_.size(); ++index) release(index);
+  for (RegionHistory& region : regions_) region.stop_listening();
 }
 
 std::byte* History::own_buffer(std::size_t index) const {

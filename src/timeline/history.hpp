@@ -5,7 +5,9 @@
 #include <optional>
 #include <span>
 
+#include "base/event_queue.hpp"
 #include "base/message.hpp"
+#include "timeline/region_history.hpp"
 #include "timeline/world.hpp"
 
 namespace retcon::core {
@@ -31,15 +33,26 @@ class History {
     std::size_t end_byte;
   };
 
-  // Holds the states of `depth_ticks` ticks back, and the present one.
-  History(const retcon_game& game, const EntityLayout& layout, int depth_ticks, Memory& memory);
+  // Holds the states of `depth_ticks` ticks back, and the present one. With `forced` rollbacks it
+  // holds them whatever the regions have declared.
+  History(const retcon_game& game, const EntityLayout& layout, int depth_ticks, bool forced,
+          Memory& memory);
 
   [[nodiscard]] World& live() { return live_; }
   [[nodiscard]] const World& live() const { return live_; }
 
-  // Copies the live entities and regions, as state `tick`.
+  // Keeps the live entities and regions, as state `tick`.
   void save(Tick tick);
   void restore(Tick tick);
+
+  [[nodiscard]] bool has_regions() const { return !regions_.empty(); }
+  // Whether make_room can ever fail.
+  [[nodiscard]] bool may_fill() const;
+  // Drops the states before `final`. Returns false if the live state still cannot be stored without
+  // losing one of the rest: then no step may run.
+  [[gnu::noinline]] bool make_room(Tick final, Tick live, EventQueue& events);
+  // No saved state will be asked for again.
+  void forget();
 
   [[nodiscard]] bool has_opaque() const { return opaque_; }
   // Without a hash from the game, each state must be saved to be hashed.
@@ -49,9 +62,11 @@ class History {
   [[gnu::noinline]] Message end_opaque_save(Tick tick);
   retcon_save* opaque_save(Tick tick);
 
-  // Takes the game's own hash of state `tick`, which it can give only while that state is live.
+  // A step has made state `tick`.
   void note_live(Tick tick) {
-    if (game_hash_ != nullptr) slot(tick).game_hash = game_hash_(context_);
+    if (entities_only_) return;
+    for (RegionHistory& region : regions_) region.note_step();
+    take_game_hash(tick);
   }
 
   // State `tick` must be live or saved, as `is_live` says.
@@ -68,24 +83,17 @@ class History {
   void write_digests(Tick tick, bool is_live, std::uint64_t* words) const;
   void copy_region(std::size_t region, Tick tick, bool is_live, std::byte* out) const;
   // The live state has been written from outside, as state `tick`. No earlier one is needed.
-  void reset(Tick tick) { note_live(tick); }
+  void reset(Tick tick);
   // Looks for changes to the live regions, since the last call, that the game has not told of. It
   // is slow, and is called after each step of a forced rollback.
-  [[nodiscard]] std::optional<Untold> find_untold() { return {}; }  // NOLINT
+  [[nodiscard]] std::optional<Untold> find_untold();
 
   [[nodiscard]] std::uint64_t memory_bytes() const { return memory_bytes_; }
 
-  // Gives the game back the saves that it allocated.
+  // Gives the game back the saves that it allocated, and stops listening to its changes.
   void release_saves();
 
  private:
-  struct Region {
-    std::byte* data;
-    std::size_t size;
-    std::size_t offset;  // in a copy
-    bool local;
-  };
-
   struct Slot {
     retcon_save opaque;
     std::uint64_t game_hash;
@@ -98,16 +106,22 @@ class History {
   [[nodiscard]] std::byte* copy_of(Tick tick) const {
     return copies_.data() + index_of(tick) * copy_bytes_;
   }
+  // The game can give it only while that state is live.
+  void take_game_hash(Tick tick) {
+    if (game_hash_ != nullptr) slot(tick).game_hash = game_hash_(context_);
+  }
+  [[gnu::noinline]] std::uint64_t hash_rest(Tick tick, bool is_live, std::uint64_t hash) const;
   [[nodiscard]] std::byte* own_buffer(std::size_t index) const;
   void release(std::size_t index);
 
   World live_;
-  std::span<Region> regions_;
+  std::span<RegionHistory> regions_;
   std::span<Outline> outlines_;
   std::span<Slot> slots_;
   std::uint64_t memory_bytes_ = 0;
   std::size_t copy_bytes_ = 0;
-  std::span<std::byte> copies_;
+  std::span<std::byte> copies_;  // of the entities
+  Tick shallow_tick_ = -never;
 
   bool entities_only_;
   bool opaque_;

@@ -15,6 +15,8 @@ struct TimelineLimits {
   Tick end_tick;
   int max_prediction_ticks;
   int max_steps_per_update;
+  bool forced =
+      false;  // rollbacks are forced, so there is nothing to wait for if the history fills
 };
 
 // Runs ahead on guesses, goes back when one proves wrong, and makes ticks final.
@@ -43,9 +45,10 @@ class Timeline {
         limits_(limits),
         listener_(listener),
         events_(events),
-        history_(game, layout, limits.max_prediction_ticks, memory),
-        end_tick_(limits.end_tick) {
-    if (limits.max_steps_per_update < limits.max_prediction_ticks) {
+        history_(game, layout, limits.max_prediction_ticks, limits.forced, memory),
+        end_tick_(limits.end_tick),
+        reach_ticks_(limits.max_prediction_ticks) {
+    if (limits.max_steps_per_update < limits.max_prediction_ticks || history_.may_fill()) {
       held_view_ = take_world(layout, memory);
     }
     task_.world = &history_.live();
@@ -58,13 +61,22 @@ class Timeline {
     last_rollback_ticks_ = 0;
   }
   // Completes the previous task and returns the next. Null when the head is reached, the
-  // update's steps are spent, or a save has failed.
+  // update's steps are spent, the history is full, or a save has failed.
   const retcon_task* next_task();
 
   // Once next_task has returned null: whether this update can take another tick.
   [[nodiscard]] bool has_room() const { return steps_left_ > 0 && head_ < end_tick_; }
   [[nodiscard]] bool at_prediction_limit() const {
-    return head_ - source_.complete() >= limits_.max_prediction_ticks;
+    return head_ - source_.complete() >= reach_ticks_;
+  }
+  // How far the head may be past what is complete. It is less while the history is full.
+  [[nodiscard]] int reach_ticks() const { return reach_ticks_; }
+  // No step can run, even in a replay, until more ticks are final.
+  [[nodiscard]] bool history_full() const { return history_full_; }
+  // Brings the head back to the live state.
+  void abandon_replay() {
+    head_ = live_;
+    view_held_ = false;
   }
   // Returns the first task for it.
   const retcon_task* add_tick();
@@ -72,6 +84,7 @@ class Timeline {
   void jump(Tick tick) {
     origin_ = final_ = live_ = head_ = tick;
     view_held_ = false;
+    history_.forget();
   }
   // For a playback, whose steps after a seek are no replays.
   void forget_steps() { ever_run_ = 0; }
@@ -105,6 +118,7 @@ class Timeline {
   // Returns a task if the game has a part in it.
   const retcon_task* save_live_state();
   [[gnu::noinline]] const retcon_task* roll_back(Tick tick);
+  [[gnu::noinline]] bool make_room();
   const retcon_task* step();
   void complete_step();
   const retcon_task* issue(retcon_task_kind kind, retcon_save* save);
@@ -122,7 +136,9 @@ class Timeline {
   Tick head_ = 0;
   Tick ever_run_ = 0;
   Tick end_tick_;
+  int reach_ticks_;
   int steps_left_ = 0;
+  bool history_full_ = false;
   bool view_held_ = false;
 
   retcon_task_kind pending_ = 0;
@@ -157,6 +173,7 @@ const retcon_task* Timeline<Source>::next_task() {
   if (wrong < live_) {
     if (const retcon_task* load = roll_back(wrong)) return load;
   }
+  if (history_.has_regions() && !make_room()) return nullptr;
 
   if (live_ == head_) {
     view_held_ = false;
@@ -190,11 +207,16 @@ const retcon_task* Timeline<Source>::roll_back(Tick tick) {
   ++rollbacks_;
   last_rollback_ticks_ = depth;
   deepest_rollback_ticks_ = std::max(deepest_rollback_ticks_, depth);
-  if (depth > steps_left_ && !view_held_ && held_view_.block != nullptr) {
-    std::memcpy(held_view_.block, history_.live().block, held_view_.layout->block_bytes());
-    view_held_ = true;
-    events_.raise({.kind = RETCON_EVENT_REPLAY_SPREAD, .tick = tick, .value = depth},
-                  Message("a replay of %d steps is spread over several updates", depth));
+  if (held_view_.block != nullptr && !view_held_) {
+    // Only the replay shows whether the history will fill.
+    view_held_ = depth > steps_left_ || history_.may_fill();
+    if (view_held_) {
+      std::memcpy(held_view_.block, history_.live().block, held_view_.layout->block_bytes());
+    }
+    if (depth > steps_left_) {
+      events_.raise({.kind = RETCON_EVENT_REPLAY_SPREAD, .tick = tick, .value = depth},
+                    Message("a replay of %d steps is spread over several updates", depth));
+    }
   }
 
   live_ = tick;
@@ -203,6 +225,14 @@ const retcon_task* Timeline<Source>::roll_back(Tick tick) {
   source_.restored(history_, tick);
   listener_.roll_back(tick);
   return history_.has_opaque() ? issue(RETCON_TASK_LOAD, history_.opaque_save(tick)) : nullptr;
+}
+
+template <class Source>
+bool Timeline<Source>::make_room() {
+  history_full_ = !history_.make_room(final_, live_, events_);
+  reach_ticks_ = history_full_ ? static_cast<int>(live_ - final_) : limits_.max_prediction_ticks;
+  if (live_ == head_) view_held_ = false;
+  return !history_full_;
 }
 
 template <class Source>

@@ -236,7 +236,6 @@ class Refusals(ToolTest):
             (["check", path, "--json"], '"check" is not supported yet'),
             (["replay", "verify", "file"], '"replay" is not supported yet'),
             (["serve", "file"], '"serve" is not supported yet'),
-            (["bench", "history"], '"history" is not supported yet'),
             (["bench", "x"], 'no benchmark "x"'),
             (["play", path, "--machine", 0], "--listen"),
             (["play", path, "--machine", 0, "--listen", "7000"], "--listen"),

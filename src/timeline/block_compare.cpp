@@ -1,0 +1,77 @@
+#include "timeline/block_compare.hpp"
+
+// Dispatch is static, as the dynamic kind needs globals. Highway 1.0 has no target for plain x86-64
+// and would use scalars there, but all that is taken from this one is SSE2.
+#if defined(__x86_64__) && !defined(__SSSE3__)
+#define HWY_BASELINE_TARGETS HWY_SSSE3
+#endif
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+namespace retcon::core {
+
+void prefetch_block(const std::byte* region, BlockId block) {
+  const std::byte* start = region + block * region_block_bytes;
+  for (std::size_t at = 0; at < region_block_bytes; at += 64) hwy::Prefetch(start + at);
+}
+
+}  // namespace retcon::core
+
+HWY_BEFORE_NAMESPACE();
+namespace retcon::core {
+namespace {
+
+namespace simd = hwy::HWY_NAMESPACE;
+
+// Without vectors a lane is all there is, so lanes are wide.
+using WideLane = std::uint64_t;
+
+HWY_INLINE bool whole_block_differs(const std::byte* ours, const std::byte* theirs) {
+  constexpr std::size_t lanes = region_block_bytes / sizeof(WideLane);
+  const simd::CappedTag<WideLane, lanes> tag;
+  const auto* a = reinterpret_cast<const WideLane*>(ours);
+  const auto* b = reinterpret_cast<const WideLane*>(theirs);
+  auto changed = simd::Zero(tag);
+  for (std::size_t at = 0; at < lanes; at += simd::Lanes(tag)) {
+    changed = simd::Or(changed, simd::Xor(simd::LoadU(tag, a + at), simd::LoadU(tag, b + at)));
+  }
+  return !simd::AllTrue(tag, simd::Eq(changed, simd::Zero(tag)));
+}
+
+bool block_differs(std::span<std::byte> region, const std::byte* copy, BlockId block) {
+  const std::span bytes = bytes_of(region, block);
+  const std::byte* theirs = copy + block * region_block_bytes;
+  return bytes.size() == region_block_bytes ? whole_block_differs(bytes.data(), theirs)
+                                            : std::memcmp(bytes.data(), theirs, bytes.size()) != 0;
+}
+
+void scan_blocks(std::span<std::byte> region, const std::byte* copy, BlockSet& blocks) {
+  const std::size_t count = blocks_in(region.size());
+  for (BlockId block = 0; block < count; ++block) {
+    if (block_differs(region, copy, block)) blocks.add(block);
+  }
+}
+
+}  // namespace
+}  // namespace retcon::core
+HWY_AFTER_NAMESPACE();
+
+namespace retcon::core {
+
+void add_differing(std::span<std::byte> region, const std::byte* copy, BlockSet& blocks) {
+  scan_blocks(region, copy, blocks);
+}
+
+void remove_equal(std::span<std::byte> region, const std::byte* copy, BlockSet& blocks,
+                  std::size_t first) {
+  const std::span list = blocks.list();
+  blocks.filter(first, [&](std::size_t place) {
+    if (place + prefetch_blocks < list.size()) {
+      prefetch_block(region.data(), list[place + prefetch_blocks]);
+      prefetch_block(copy, list[place + prefetch_blocks]);
+    }
+    return block_differs(region, copy, list[place]);
+  });
+}
+
+}  // namespace retcon::core

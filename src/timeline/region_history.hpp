@@ -1,0 +1,98 @@
+#pragma once
+
+#include "base/types.hpp"
+#include "timeline/region_digest.hpp"
+#include "timeline/undo_log.hpp"
+
+namespace retcon::core {
+
+// The recent states of one region: a shadow copy of the newest, and a log that leads back from it.
+//
+// If a step's changes do not fit in the log, the shadow stays a state behind. No state is lost
+// then, as long as no further step runs.
+class RegionHistory {
+ public:
+  RegionHistory() = default;
+  RegionHistory(const retcon_region& region, int depth_ticks, bool forced, Memory& memory);
+
+  [[nodiscard]] std::span<std::byte> live() const { return live_; }
+  [[nodiscard]] bool local() const { return local_; }
+  [[nodiscard]] std::size_t digest_words() const;
+  [[nodiscard]] std::size_t bytes_per_word() const;
+  [[nodiscard]] std::size_t declared_change_bytes() const { return declared_change_bytes_; }
+  [[nodiscard]] std::size_t last_change_bytes() const { return last_change_bytes_; }
+  // What is reserved only because rollbacks are forced.
+  [[nodiscard]] std::uint64_t spare_bytes() const { return spare_bytes_; }
+  [[nodiscard]] bool may_fill() const { return may_fill_; }
+  // After make_room: the states that are needed take more than was declared.
+  [[nodiscard]] bool past_declared() const { return is_behind_ || !fits(0); }
+
+  // History describes these.
+  void note_step() {
+    is_current_ = is_saved_ = false;
+    has_begun_ = true;
+  }
+  void save(Tick tick);
+  void restore(Tick tick);
+  bool make_room(Tick final, Tick live);
+  void forget();
+  void reset();
+  std::uint64_t hash(Tick tick, bool is_live);
+  void write_digest(Tick tick, bool is_live, std::uint64_t* words);
+  void copy(Tick tick, bool is_live, std::byte* out) const;
+  // The first run of such bytes, or none. From then on they count as told.
+  std::span<std::byte> find_untold();
+  void stop_listening();
+
+ private:
+  static constexpr Tick no_save = -1;
+
+  [[nodiscard]] std::size_t slot_of(Tick tick) const {
+    return static_cast<std::size_t>(static_cast<std::uint64_t>(tick) % positions_.size());
+  }
+  [[nodiscard]] std::byte* shadow_of(BlockId block) const {
+    return shadow_ + block * region_block_bytes;
+  }
+  [[nodiscard]] bool fits(std::size_t blocks) const {
+    return log_.end() - oldest_needed_ + blocks <= declared_entries_;
+  }
+  // While the shadow is behind, the newest save is only in the live region.
+  [[nodiscard]] bool is_only_live(Tick tick) const {
+    return is_behind_ && is_saved_ && tick == newest_save_;
+  }
+  // Brings the digest up to the live state, and the shadow too if there is room.
+  void catch_up();
+  void take_whole();
+  void find_changes();
+  void store_changes();
+  void put_back(BlockId block, const std::byte* bytes);
+  void listen();
+  const std::uint64_t* sums(Tick tick, bool is_live);
+
+  std::span<std::byte> live_;
+  retcon_changes* changes_ = nullptr;
+  bool local_ = false;
+  bool forced_ = false;
+  bool may_fill_ = false;
+  std::size_t declared_change_bytes_ = 0;
+  std::uint64_t declared_entries_ = 0;
+  std::uint64_t spare_bytes_ = 0;
+
+  std::byte* shadow_ = nullptr;  // null if the region is neither saved nor hashed
+  BlockSet changed_;             // where the live region may differ from the shadow
+  std::size_t compared_ = 0;     // that many of those are in the digest, and so must stay
+  RegionDigest digest_;
+  UndoLog log_;
+  std::span<UndoLog::Position> positions_;  // the log's end at each save
+  UndoLog::Position oldest_needed_ = 0;
+  Tick newest_save_ = no_save;  // of those that may still be asked for
+  std::size_t last_change_bytes_ = 0;
+
+  bool has_begun_ = false;   // until then, the game may write without telling
+  bool has_shadow_ = false;  // that was taken since it began
+  bool is_saved_ = false;    // the live state is the newest save
+  bool is_current_ = false;  // catch_up has seen the last step
+  bool is_behind_ = false;   // and found no room for it
+};
+
+}  // namespace retcon::core
