@@ -9,6 +9,10 @@ function(retcon_compile_options target)
       # In a unity build GCC takes each source for a header.
       $<$<COMPILE_LANG_AND_ID:CXX,GNU>:$<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>>
       $<$<BOOL:${RETCON_WERROR}>:-Werror>)
+    if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+      # Ticks have 64 bits, and index rings whose sizes are checked when a match is created.
+      target_compile_options(${target} PRIVATE -Wno-conversion)
+    endif()
   endif()
 endfunction()
 

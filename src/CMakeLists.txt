@@ -18,7 +18,8 @@ target_include_directories(retcon_retcon SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_
   ${RETCON_HIGHWAY_INCLUDE_DIR})
 target_link_libraries(retcon_retcon PUBLIC tl::expected PRIVATE retcon::zstd)
 if(NOT MSVC)
-  target_compile_options(retcon_retcon PRIVATE -fno-exceptions -fno-rtti -fno-semantic-interposition
+  target_compile_options(retcon_retcon PRIVATE -fno-exceptions -fno-rtti
+    $<$<NOT:$<BOOL:${EMSCRIPTEN}>>:-fno-semantic-interposition>
     # The hot loops run once or twice, so a vector version is all overhead.
     -fno-tree-vectorize)
 endif()

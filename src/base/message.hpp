@@ -12,7 +12,12 @@ class Message {
  public:
   Message() = default;
   // printf's format. What does not fit is cut off.
+#ifdef __MINGW32__
+  // There GCC takes `printf` for the old one of Windows, which C++ does not use.
+  [[gnu::format(gnu_printf, 2, 3)]] explicit Message(const char* format, ...);
+#else
   [[gnu::format(printf, 2, 3)]] explicit Message(const char* format, ...);
+#endif
 
   [[nodiscard]] const char* c_str() const { return text_.data(); }
   [[nodiscard]] bool empty() const { return text_[0] == '\0'; }
