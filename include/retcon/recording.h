@@ -104,8 +104,8 @@ retcon_status retcon_recording_read_log(retcon_recording* recording, void* conte
                                         retcon_error* error);
 
 /* Finds the first tick that both have and whose step gave different states; `ours` is of `a`. If
- * there is none, the kind is RETCON_DIFFERS_NOWHERE and the tick is the last that both have. Fails
- * if they are of different games or have no tick in common. */
+ * there is none, the kind is RETCON_DIFFERS_NOWHERE and the tick is the last that both have, with
+ * its hash as both values. Fails if they are of different games or have no tick in common. */
 retcon_status retcon_recording_compare(retcon_recording* a, retcon_recording* b,
                                        retcon_difference* difference, retcon_error* error);
 
@@ -128,6 +128,7 @@ typedef struct retcon_playback_options {
    */
   int32_t least_rollback_ticks;
   int32_t most_rollback_ticks;
+  int32_t rollback_every_ticks; /* it does so only after every so many ticks; 0: 1 */
   void* context;
   /* Hears of each change of activity, for a profiler. It must not call the match. */
   void (*activity)(void* context, retcon_activity activity);
@@ -138,7 +139,8 @@ typedef struct retcon_playback_options {
  *
  * Each state is compared with the recording. The first that differs raises RETCON_EVENT_DESYNC; if
  * the recording has each tick's changes, the entities then follow those. At the end the phase is
- * RETCON_PHASE_FINISHED, until the next seek. */
+ * RETCON_PHASE_FINISHED and the match is not active, until the next seek. Damage that no checksum
+ * showed makes it RETCON_PHASE_FAILED. */
 retcon_status retcon_match_play(const retcon_game* game, const void* data, size_t size,
                                 const retcon_playback_options* options, retcon_match** match,
                                 retcon_error* error);

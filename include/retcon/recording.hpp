@@ -31,6 +31,7 @@ struct PlaybackOptions {
   int max_steps_per_update = 0;
   int least_rollback_ticks = 0;
   int most_rollback_ticks = 0;
+  int rollback_every_ticks = 0;
   std::function<void(Activity)> activity = {};
 };
 

@@ -3,12 +3,16 @@
 #include "base/sized_struct.hpp"
 #include "retcon/hits.h"
 #include "rewind/flight.hpp"
+#include "rewind/minutes.hpp"
 
 namespace {
 
+using retcon::core::describe_flown;
+using retcon::core::describe_receipt;
 using retcon::core::Flight;
 using retcon::core::read_sized;
 using retcon::core::Referee;
+using retcon::core::Transcript;
 using retcon::core::write_sized;
 
 Referee& referee_of(const retcon_world* world) { return world->layout->services().referee; }
@@ -18,6 +22,39 @@ bool lacks_world(const retcon_world* world, retcon_receipt* receipt) {
   if (world == nullptr)
     write_sized({.verdict = RETCON_REFUSED, .refusal = RETCON_NO_VIEW}, receipt);
   return world == nullptr;
+}
+
+// What a test of the past finds depends on a server's history and on what its clients claimed. So
+// a recording has the results, which `describe` goes through, and a playback does not `judge`.
+template <class Judge, class Describe>
+void rule(const retcon_world* world, const retcon_moment& moment, Judge judge, Describe describe) {
+  if (moment.kind == RETCON_NOW) return judge();
+  Transcript& transcript = world->layout->services().transcript;
+  if (transcript.read(Transcript::Item::ruling, describe)) return;
+  judge();
+  transcript.write(Transcript::Item::ruling, describe);
+}
+
+retcon_receipt cast_at(const retcon_world* world, const retcon_moment& moment,
+                       const retcon_query* query) {
+  retcon_receipt result{};
+  rule(
+      world, moment, [&] { result = referee_of(world).cast(*world, moment, read_sized(query)); },
+      [&](auto& stream) { describe_receipt(stream, result); });
+  return result;
+}
+
+template <class Fly>
+retcon_receipt flown(const retcon_world* world, const retcon_moment& moment,
+                     retcon_projectile& projectile, uint32_t skips, Fly fly) {
+  retcon_receipt result{};
+  rule(
+      world, moment, [&] { result = fly(Flight{referee_of(world), *world, moment, skips}); },
+      [&](auto& stream) {
+        describe_receipt(stream, result);
+        describe_flown(stream, projectile);
+      });
+  return result;
 }
 
 }  // namespace
@@ -35,14 +72,13 @@ const char* retcon_refusal_text(retcon_refusal refusal) {
 
 void retcon_world_cast(const retcon_world* world, const retcon_moment* moment,
                        const retcon_query* query, retcon_receipt* receipt) {
-  if (lacks_world(world, receipt)) return;
-  write_sized(referee_of(world).cast(*world, *moment, read_sized(query)), receipt);
+  if (!lacks_world(world, receipt)) write_sized(cast_at(world, *moment, query), receipt);
 }
 
 void retcon_world_shoot(const retcon_world* world, const retcon_moment* moment,
                         const retcon_query* query, retcon_receipt* receipt) {
   if (lacks_world(world, receipt)) return;
-  const retcon_receipt result = referee_of(world).cast(*world, *moment, read_sized(query));
+  const retcon_receipt result = cast_at(world, *moment, query);
   referee_of(world).file(*world, result);
   write_sized(result, receipt);
 }
@@ -51,14 +87,40 @@ uint32_t retcon_world_overlap(const retcon_world* world, const retcon_moment* mo
                               const retcon_query* query, retcon_receipt* receipts,
                               uint32_t capacity) {
   if (world == nullptr) return 0;
-  return referee_of(world).overlap(*world, *moment, read_sized(query), receipts, capacity);
+  uint32_t count = 0;
+  rule(
+      world, *moment,
+      [&] {
+        count = referee_of(world).overlap(*world, *moment, read_sized(query), receipts, capacity);
+      },
+      [&](auto& stream) {
+        stream.number(count);
+        for (uint32_t i = 0; i < std::min(count, capacity); ++i) {
+          retcon_receipt receipt = read_sized(receipts, i);
+          describe_receipt(stream, receipt);
+          write_sized(receipt, receipts, i);
+        }
+      });
+  return count;
 }
 
 bool retcon_world_recall(const retcon_world* world, const retcon_moment* moment, uint32_t type,
                          retcon_entity entity, void* value, retcon_refusal* refusal) {
   retcon_refusal why = RETCON_NO_VIEW;
-  const bool found =
-      world != nullptr && referee_of(world).recall(*world, *moment, type, entity, value, why);
+  bool found = false;
+  if (world != nullptr) {
+    Referee& referee = referee_of(world);
+    rule(
+        world, *moment, [&] { found = referee.recall(*world, *moment, type, entity, value, why); },
+        [&](auto& stream) {
+          stream.number(found, why);
+          const int32_t slot = world->find(type, entity);
+          found = found && slot >= 0;
+          if (!found) return;
+          retcon::core::describe_rewound(stream, referee.schema().types()[type],
+                                         world->table(type).at(slot), static_cast<std::byte*>(value));
+        });
+  }
   if (refusal != nullptr) *refusal = why;
   return found;
 }
@@ -67,7 +129,9 @@ void retcon_world_fly(const retcon_world* world, const retcon_moment* moment,
                       retcon_projectile* projectile, uint32_t skips, retcon_receipt* receipt) {
   if (lacks_world(world, receipt)) return;
   uint32_t ticks = 1;
-  write_sized(Flight{referee_of(world), *world, *moment, skips}.fly(*projectile, ticks), receipt);
+  write_sized(flown(world, *moment, *projectile, skips,
+                    [&](const Flight& flight) { return flight.fly(*projectile, ticks); }),
+              receipt);
 }
 
 void retcon_world_catch_up(const retcon_world* world, const retcon_moment* moment,
@@ -75,7 +139,8 @@ void retcon_world_catch_up(const retcon_world* world, const retcon_moment* momen
                            retcon_receipt* receipt) {
   if (lacks_world(world, receipt)) return;
   const retcon_receipt result =
-      Flight{referee_of(world), *world, *moment, skips}.catch_up(*projectile, tag);
+      flown(world, *moment, *projectile, skips,
+            [&](const Flight& flight) { return flight.catch_up(*projectile, tag); });
   referee_of(world).file(*world, result);
   write_sized(result, receipt);
 }
@@ -86,6 +151,17 @@ uint32_t retcon_world_forecast(const retcon_world* world, const retcon_moment* m
   if (lacks_world(world, receipt)) return 0;
   retcon_projectile copy = *projectile;
   const std::span room(points, points != nullptr ? steps : 0);
-  write_sized(Flight{referee_of(world), *world, *moment, skips}.fly(copy, steps, room), receipt);
-  return steps;
+  retcon_receipt result{};
+  uint32_t taken = steps;
+  rule(
+      world, *moment,
+      [&] { result = Flight{referee_of(world), *world, *moment, skips}.fly(copy, taken, room); },
+      [&](auto& stream) {
+        describe_receipt(stream, result);
+        stream.number(taken);
+        for (retcon_vec3& point : room.first(std::min<std::size_t>(taken, room.size())))
+          retcon::core::describe_vectors(stream, point);
+      });
+  write_sized(result, receipt);
+  return std::min(taken, steps);
 }

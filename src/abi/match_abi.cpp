@@ -8,6 +8,7 @@
 namespace {
 
 using retcon::core::fail;
+using retcon::core::first_game_size;
 using retcon::core::invalid;
 using retcon::core::Match;
 using retcon::core::Message;
@@ -16,10 +17,8 @@ using retcon::core::unwrap;
 using retcon::core::write_sized;
 
 // The structs' sizes in their first release: no caller's can be smaller.
-constexpr std::size_t first_game_size =
-    offsetof(retcon_game, requests_per_second) + sizeof(int32_t);
 constexpr std::size_t first_options_size =
-    offsetof(retcon_options, congestion_control) + sizeof(bool);
+    offsetof(retcon_options, record_notes) + sizeof(const char*);
 constexpr std::size_t first_shot_size = offsetof(retcon_shot, earlier_ms) + sizeof(double);
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cinttypes>
 #include <span>
 
@@ -47,6 +48,21 @@ class EventQueue {
   void raise_left(int player, Tick tick) {
     raise({.kind = RETCON_EVENT_LEFT, .tick = tick, .player = player},
           Message("player %d is gone from tick %" PRId64, player, start_tick_ + tick));
+  }
+
+  // `difference` stays where it is.
+  void raise_desync(const retcon_difference& difference, Machine with) {
+    raise({RETCON_EVENT_DESYNC, difference.tick - start_tick_, RETCON_NO_PLAYER, with, 0,
+           difference.entity, difference.entity_type, difference.field},
+          Message("%s", difference.message));
+    events_[(raised_ - 1) % events_.size()].difference = &difference;
+  }
+
+  // Shows those that were raised after the first `seen`, taken or not, and counts them as seen.
+  template <class Call>
+  void for_each_since(std::uint64_t& seen, Call call) const {
+    seen = std::max(seen, raised_ - std::min<std::uint64_t>(raised_, events_.size()));
+    for (; seen < raised_; ++seen) call(events_[seen % events_.size()]);
   }
 
   const retcon_event* take() {

@@ -72,6 +72,8 @@ bool Ledger::emit(const World& world, std::uint32_t type, const void* data, retc
     return false;
   }
 
+  if (is_muted_) return true;
+
   PayloadValue value;
   std::memset(value.data(), 0, value_bytes_);
   for (const Schema::Field& field : described.fields)
@@ -79,7 +81,8 @@ bool Ledger::emit(const World& world, std::uint32_t type, const void* data, retc
   if (described.settles) fields_.settle(described, 0, value.data(), world.tick);
   const Emission emission{type, world.tick, cause, value.data()};
   if (scope_ != nullptr && !scope_->admit(world, emission)) return true;
-  if (described.is(RETCON_EFFECT_PERSONAL) && seats_.at(cause.player) != self_) return true;
+  if (described.is(RETCON_EFFECT_PERSONAL) && seats_.at(cause.player) != self_ &&
+ (cause.player != watched_ || watched_ == RETCON_NO_PLAYER)) return true;
 
   // A server repeats no tick, and one without a screen may never take its effects.
   if (scope_ != nullptr && !is_client() && full()) {
@@ -95,6 +98,12 @@ bool Ledger::emit(const World& world, std::uint32_t type, const void* data, retc
     }
   }
   return true;
+}
+
+void Ledger::clear() {
+  first_ = end_;
+  is_over_ = false;
+  roll_back(0);
 }
 
 void Ledger::hear(const Emission& emission) {

@@ -70,6 +70,12 @@ class Ledger final : public RollbackListener {
   // The match has ended here, so all is to be settled as it stands.
   void close() { is_over_ = true; }
 
+  // These three are for a playback.
+  void clear();
+  void set_muted(bool muted) { is_muted_ = muted; }
+  // It is told of that player's personal effects.
+  void watch(int player) { watched_ = player; }
+
   [[nodiscard]] bool has_room_for(std::int64_t count) const {
     return end_ - first_ + std::min(count, capacity_ / 4) <= capacity_;
   }
@@ -148,6 +154,8 @@ class Ledger final : public RollbackListener {
   Tick excused_first_ = 0;
   Tick excused_end_ = 0;
   std::int64_t lost_ = 0;
+  int watched_ = RETCON_NO_PLAYER;
+  bool is_muted_ = false;
   bool is_over_ = false;
   bool has_reported_loss_ = false;
   retcon_effect told_{};

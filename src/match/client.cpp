@@ -211,4 +211,18 @@ retcon_player_stats Client::player_stats(int player) const {
   return stats;
 }
 
+// Only telemetry rests on this, so one that is lost is not sent again.
+void Client::compose(Channel& /*channel*/, Packet& packet, bool /*report_due*/) {
+  if (now_us() - corrections_told_us_ < second) return;
+  corrections_told_us_ = now_us();
+  CorrectionReport& report = packet.corrections;
+  report.count = 0;
+  for (std::uint32_t i = 0; i < schema_.numbers() && report.count < report.items.size(); ++i) {
+    const std::uint32_t field = next_told_field_++ % schema_.numbers();
+    if (const std::int64_t count = fields_.take_corrections(field, low_bits(CorrectionReport::corrections_bits)))
+      report.items[report.count++] = {field, count};
+  }
+  if (report.count > 0) packet.add(Packet::corrections_part);
+}
+
 }  // namespace retcon::core

@@ -32,7 +32,8 @@ class Client final : public Served {
   void hear_farewell(Channel& channel, Farewell farewell) override;
   void conclude();
   [[nodiscard]] Micros send_interval_us(const Channel& channel) const override;
-  void compose(Channel& /*channel*/, Packet& /*packet*/, bool /*report_due*/) override {}
+  void hear(Channel& /*channel*/, const Packet& /*packet*/) override {}
+  void compose(Channel& channel, Packet& packet, bool report_due) override;
   Verdict read(Channel& channel, const Packet& packet, BitReader& reader, std::int64_t sequence,
                bool is_newest) override;
   void read_effects(BitReader& reader, const Bulletin& bulletin);
@@ -118,6 +119,8 @@ class Client final : public Served {
   mutable std::uint64_t hashed_version_ = ~std::uint64_t{0};
   mutable std::uint64_t hash_ = 0;
   Steering steering_;
+  Micros corrections_told_us_ = 0;
+  std::uint32_t next_told_field_ = 0;
 };
 
 }  // namespace retcon::core

@@ -5,6 +5,7 @@
 #include "base/hash.hpp"
 #include "base/seats.hpp"
 #include "retcon/effects.h"
+#include "retcon/recording.h"
 #include "rewind/volley.hpp"
 #include "schema/fingerprint.hpp"
 
@@ -92,6 +93,12 @@ Message check_numbers(const retcon_options& options) {
        {"shots_per_second", options.shots_per_second, 1, RETCON_MAX_SHOTS_PER_SECOND},
        {"max_effects", options.max_effects == RETCON_AUTO ? 1 : options.max_effects, 1,
         RETCON_MAX_EFFECTS},
+       {"desync_trail_bytes", or_zero(options.desync_trail_bytes), 0, INT32_MAX},
+       {"record_bytes", options.record_bytes, 0, INT32_MAX},
+       {"key_frame_ticks", or_zero(options.key_frame_ticks), 0, INT32_MAX},
+       {"the size of record_notes",
+        options.record_notes != nullptr ? static_cast<std::int64_t>(std::strlen(options.record_notes)) : 0,
+        0, RETCON_MAX_NOTES_BYTES},
        {"timeout_ms", options.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS},
        {"connect_timeout_ms", options.connect_timeout_ms, 0, RETCON_MAX_TIMEOUT_MS}});
 }
@@ -156,6 +163,9 @@ retcon_options default_options() {
   options.shots_per_second = 100;
   options.max_effects = RETCON_AUTO;
   options.congestion_control = true;
+  options.desync_trail_bytes = RETCON_AUTO;
+  options.key_frame_ticks = RETCON_AUTO;
+  options.record_changes = true;
   return options;
 }
 

@@ -17,7 +17,8 @@ struct Config {
   explicit Config(const retcon_options& options);
 
   [[nodiscard]] bool relayed() const { return mode == RETCON_MODE_RELAY; }
-  [[nodiscard]] bool is_client() const { return served && self != RETCON_SERVER; }
+  [[nodiscard]] bool is_client() const { return served && self >= 0; }
+  [[nodiscard]] bool plays_back() const { return self == RETCON_NO_MACHINE; }
   // One that is sent inputs. In server mode a spectator is just a client without players.
   [[nodiscard]] bool is_spectator(Machine machine) const { return machine >= first_spectator; }
   [[nodiscard]] int clients() const { return machines + spectators; }

@@ -5,17 +5,19 @@
 #include "match/peer.hpp"
 #include "match/relay.hpp"
 #include "match/relay_client.hpp"
+#include "match/rerun.hpp"
 #include "match/server.hpp"
 #include "match/spectator.hpp"
 
 namespace retcon::core {
 namespace {
 
-template <class Role>
-Match* build(const retcon_game& game, const retcon_options& options, Memory& memory) {
+template <class Role, class... More>
+Match* build(const retcon_game& game, const retcon_options& options, Memory& memory,
+ const More&... more) {
   static_assert(std::is_trivially_destructible_v<Role> && alignof(Role) <= Memory::alignment);
   void* place = memory.take_bytes(sizeof(Role));
-  return place != nullptr ? new (place) Role(game, options, memory) : nullptr;
+  return place != nullptr ? new (place) Role(game, options, more..., memory) : nullptr;
 }
 
 Match* build_role(const retcon_game& game, const retcon_options& options, Memory& memory) {
@@ -31,7 +33,16 @@ Match* build_role(const retcon_game& game, const retcon_options& options, Memory
 }  // namespace
 
 Match* Match::create(const retcon_game& game, const retcon_options& options, Memory& memory) {
-  Match* match = build_role(game, options, memory);
+  return set_going(build_role(game, options, memory), memory);
+}
+
+Match* Match::create_playback(const retcon_game& game, const retcon_options& options,
+                              const Reel& reel, const retcon_playback_options& playback,
+                              Memory& memory) {
+  return set_going(build<Rerun>(game, options, memory, reel, playback), memory);
+}
+
+Match* Match::set_going(Match* match, Memory& memory) {
   if (memory.failed()) {
     memory.release_all();
     return nullptr;

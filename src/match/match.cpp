@@ -14,7 +14,7 @@ Match::Match(const retcon_game& game, const retcon_options& options, Memory& mem
       referee_(game, schema_, config_.start_tick, config_.most_receipts(), events_, memory),
       entity_layout_(game, config_.players,
                      config_.is_client() ? 0 : Docket::words_per_player(schema_),
-                     {referee_, ledger_, docket_}, memory),
+                     {referee_, ledger_, docket_, transcript_}, memory),
       seats_(options, memory),
       fields_(schema_, config_.tick_rate, events_, memory),
       inputs_(layout_, config_.seating.players, config_.backlog_ticks, memory),

@@ -10,17 +10,22 @@
 #include "match/switchboard.hpp"
 #include "pacing/awake_clock.hpp"
 #include "pacing/countdown.hpp"
+#include "record/recorder.hpp"
 #include "requests/counter.hpp"
 #include "rewind/referee.hpp"
 #include "timeline/local_inputs.hpp"
+#include "timeline/transcript.hpp"
 #include "view/screen.hpp"
 
 namespace retcon::core {
+
+class Reel;
 
 // One machine's part in a match: its life from the handshake to the last farewell, which is the
 // same for every role. A role is a subclass that fills in the hooks:
 //
 //   Match -- Relay
+//         |- Rerun
 //         |- Served -- Server
 //         |         \- Client
 //         \- Stepper -- Spectator
@@ -30,6 +35,9 @@ class Match {
  public:
   // `game` and `options` have passed their checks. Null if memory ran out.
   static Match* create(const retcon_game& game, const retcon_options& options, Memory& memory);
+  static Match* create_playback(const retcon_game& game, const retcon_options& options,
+                                const Reel& reel, const retcon_playback_options& playback,
+                                Memory& memory);
   void destroy();
   Match(const Match&) = delete;
 
@@ -59,6 +67,10 @@ class Match {
   const retcon_receipt* next_receipt();
   const retcon_effect* next_effect();
 
+  // ---- Recording: match_record.cpp ----
+  const retcon_bytes* next_recorded();
+  retcon_status clip(retcon_tick from, bool is_bare, ByteWriter& writer, retcon_error* error);
+
   // These are refused, but for the roles that they are meant for.
   virtual void* edit(std::uint32_t /*type*/, retcon_entity /*entity*/) { return nullptr; }
   virtual retcon_status kick(Machine machine, retcon_error* error);
@@ -69,7 +81,10 @@ class Match {
   virtual retcon_status shoot(const retcon_shot& shot, retcon_error* error);
 
   [[nodiscard]] retcon_phase phase() const { return phase_; }
-  [[nodiscard]] bool active() const { return !closed_; }
+  [[nodiscard]] bool active() const {
+    return !closed_ && !(config_.plays_back() && phase_ == RETCON_PHASE_FINISHED);
+  }
+  [[nodiscard]] bool is_updating() const { return busy_ || ticks_pending_; }
   [[nodiscard]] bool congested() const;
   [[nodiscard]] const Config& config() const { return config_; }
   [[nodiscard]] const Schema& schema() const { return schema_; }
@@ -101,6 +116,8 @@ class Match {
 
   virtual void set_up() {}
   virtual void tear_down() {}
+  // Nothing more will be learnt from the others, so what is still open must be reported now.
+  virtual void wind_up() {}
   // Looks after silence, the start and the finish. Returns false while something is being decided,
   // to be called in every update. Otherwise it is called a few times a second.
   virtual bool supervise() = 0;
@@ -164,6 +181,11 @@ class Match {
   }
   void attach(Counter& counter);
 
+  void open_recorder(const retcon_game& game, const retcon_options& options, History& history,
+                     Memory& memory);
+  // Null in a match that is not recorded.
+  [[nodiscard]] Recorder* recorder() const { return recorder_; }
+
   void set_up_world(World& world);
   [[nodiscard]] retcon_status refuse_remote(int player, retcon_error* error) const;
   void change_delay(int track, int ticks);
@@ -173,6 +195,8 @@ class Match {
   void start();
   // The match is over here, but this machine still serves the others.
   void finish();
+  // A playback that has finished runs again.
+  void resume();
   // It needs nothing more, and closes once the others say the same.
   void declare_done() { done_ = true; }
   // Says farewell and closes. A match that has finished keeps that phase.
@@ -192,6 +216,7 @@ class Match {
   Ledger ledger_;
   Docket docket_;
   Outbox outbox_;
+  Transcript transcript_;
   IdSet automatic_;  // the tracks whose delay is left to Retcon
   Countdown countdown_;
   bool has_news_ = false;  // until this update's packets are out
@@ -200,6 +225,7 @@ class Match {
   Screen screen_;
 
  private:
+  static Match* set_going(Match* match, Memory& memory);
   void advance_clock(Micros host_us);
   void carry_out(const retcon_task& task) const;
   [[gnu::noinline]] void carry_out_observed();
@@ -227,6 +253,23 @@ class Match {
   [[nodiscard]] Micros greeting_due_us(const Channel& channel) const;
   [[nodiscard]] Micros packet_due_us(const Channel& channel) const;
   const retcon_datagram* send_packet(Channel& channel);
+
+  [[nodiscard]] Heading heading_for(const retcon_game& game, const char* notes) const;
+  [[gnu::noinline]] void keep_log(bool is_last);
+  void log_figures();
+  void log_field_figures();
+
+  struct FieldCounts {
+    std::int64_t corrections;
+    std::int64_t sent_bytes;
+  };
+
+  Recorder* recorder_ = nullptr;
+  // As far as the recording has them.
+  std::uint64_t logged_events_ = 0;
+  Tick logged_tick_ = 0;
+  std::array<std::int64_t, RETCON_FIGURE_LATE_INPUTS - RETCON_FIGURE_SENT_BYTES + 1> logged_counts_{};
+  std::span<FieldCounts> logged_fields_;
 
   Memory memory_;
   AwakeClock clock_;

@@ -29,7 +29,11 @@ void Match::watch() {
       give_up_connecting();
     }
   }
-  if (can_close()) closed_ = true;
+  if (can_close()) {
+    wind_up();
+    closed_ = true;
+  }
+  if (recorder_ != nullptr && phase_ == RETCON_PHASE_RUNNING) keep_log(false);
 
   supervise_us_ = calm ? now_us() + idle_interval_us() : 0;
   for (const Channel& channel : board_.channels()) {
@@ -182,6 +186,7 @@ void Match::leave() {
 }
 
 void Match::depart(retcon_phase phase, const Message& cause) {
+  wind_up();
   end(phase, cause);
   departed_us_ = std::min(departed_us_, now_us());
   supervise_soon();
@@ -198,6 +203,16 @@ void Match::end(retcon_phase phase, const Message& cause) {
                  .tick = std::min(inputs_.final(), config_.end_tick),
                  .value = phase},
                 cause);
+  if (recorder_ == nullptr) return;
+  keep_log(true);
+  recorder_->close(phase);
+}
+
+void Match::resume() {
+  if (departed()) return;
+  phase_ = RETCON_PHASE_RUNNING;
+  ended_us_ = never;
+  ledger_.clear();
 }
 
 bool Match::can_close() const {

@@ -1,5 +1,6 @@
 // What a match shows its game: frames, effects, and the receipts of shots.
 #include "match/match.hpp"
+#include "record/script.hpp"
 
 namespace retcon::core {
 namespace {
@@ -27,7 +28,9 @@ void Match::observe(const retcon_task* task) {
   if (!config_.served) referee_.receipts().withdraw(task->tick);
   if (is_drawn_) screen_.glide().see(*task->world, tick);
   stepped_ = task->world;
-  if (counter_ != nullptr) counter_->open(*stepped_, *task->step, task->replay);
+  if (counter_ == nullptr) return;
+  counter_->open(*stepped_, *task->step, task->replay);
+  transcribe_requests(transcript_, schema_, docket_, config_.players);
 }
 
 void Match::compose_frame() {

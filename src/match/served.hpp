@@ -46,7 +46,6 @@ class Served : public Match, protected Cargo {
   // For the channel at that index.
   [[nodiscard]] virtual Post& post_of(std::size_t channel) = 0;
   [[nodiscard]] bool has_mail_to_deliver() override;
-  void hear(Channel& /*channel*/, const Packet& /*packet*/) override {}
 
   // Returns the bytes that went on receipts.
   int write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,

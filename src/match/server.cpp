@@ -47,6 +47,7 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
              outbox_, memory),
       players_(memory.take<Seat>(config_.players)) {
   attach(clerk_);
+  open_recorder(game, options, timeline_.history(), memory);
   auto* guests = static_cast<Guest*>(memory.take_bytes(sizeof(Guest) * config_.clients()));
   if (memory.failed()) return;
   guests_ = {guests, static_cast<std::size_t>(config_.clients())};
@@ -95,6 +96,7 @@ bool Server::supervise() {
 // The closing snapshot has no successor to make up for a loss, so what a client lacks of it is sent
 // again after each round trip.
 void Server::supervise_ending() {
+  packer_.apportion(fields_);
   finish();
   if (schema_.has_shots()) judge_shots(timeline_.head());
   bool all_done = true;

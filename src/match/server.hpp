@@ -94,7 +94,9 @@ class Server final : public Served {
   void call_roll(int player, Tick tick);
   void take_input(int player, Tick tick);
   void stepped(History& history, Tick tick, retcon_step& step, bool is_replay);
-  static bool needs_opaque(Tick /*tick*/) { return false; }
+  [[nodiscard]] bool needs_opaque(Tick tick) const {
+ return recorder() != nullptr && recorder()->has_key_frame_at(tick);
+ }
   static void restored(History& /*history*/, Tick /*tick*/) {}
   void finalise(History& history, Tick tick, retcon_step& step, bool is_live, bool is_last);
   void capture();
@@ -113,6 +115,7 @@ class Server final : public Served {
 
   // ---- Traffic: server_traffic.cpp ----
   [[nodiscard]] Micros send_interval_us(const Channel& channel) const override;
+  void hear(Channel& channel, const Packet& packet) override;
   void compose(Channel& channel, Packet& packet, bool report_due) override;
   Verdict read(Channel& channel, const Packet& packet, BitReader& reader, std::int64_t sequence,
                bool is_newest) override;

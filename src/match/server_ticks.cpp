@@ -1,5 +1,6 @@
 // What a server does before and after each step.
 #include "match/server.hpp"
+#include "record/script.hpp"
 
 namespace retcon::core {
 
@@ -28,6 +29,12 @@ void Server::prepare(Tick tick, retcon_step& step) {
     if (step_inputs_.present[player]) take_input(player, tick);
   }
   step_inputs_.describe(tick, step);
+  if (recorder() != nullptr) {
+    transcript_.write_to(recorder()->transcript());
+    // Only a player on this machine edits between steps.
+    if (!local_.tracks().empty())
+      transcribe_delegated(transcript_, Transcript::Item::edits, schema_, timeline_.view());
+  }
   if (schema_.has_shots()) judge_shots(tick);
 }
 
@@ -83,7 +90,9 @@ void Server::stepped(History& history, Tick tick, retcon_step& /*step*/, bool /*
       delegation_.apply(machine, guests_[machine].claims, tick);
     }
     delegation_.enforce(history.live(), step_inputs_.present);
+    transcribe_delegated(transcript_, Transcript::Item::claims, schema_, history.live());
   }
+  transcript_.close();
   fields_.settle(history.live(), tick);
   if (delegation_.in_use()) delegation_.remember(history.live());
 }
@@ -93,12 +102,14 @@ void Server::finalise(History& history, Tick tick, retcon_step& step, bool /*is_
   inputs_.set_final(tick + 1);
   if (is_last || (tick + 1) % config_.snapshot_every_ticks == 0) capture();
   if (is_last) over_us_ = now_us();
+  if (recorder() != nullptr) recorder()->add_tick(step, true, is_last, stats().confirmed_hash);
   if (game_.confirmed == nullptr) return;
   step.ends_match = is_last;
   game_.confirmed(game_.context, &history.live(), &step, stats().confirmed_hash);
 }
 
 void Server::capture() {
+  packer_.apportion(fields_);
   captures_.capture(timeline_.view());
   capture_players();
   captures_.finish();

@@ -35,6 +35,12 @@ Micros Server::send_interval_us(const Channel& channel) const {
   return is_urgent ? std::max(about_ticks(1), 10 * millisecond) : never;
 }
 
+void Server::hear(Channel& /*channel*/, const Packet& packet) {
+  if (!packet.has(Packet::corrections_part)) return;
+  for (const auto& item : std::span(packet.corrections.items).first(packet.corrections.count))
+    fields_.add_corrections(item.field, item.corrections);
+}
+
 void Server::compose(Channel& channel, Packet& packet, bool /*report_due*/) {
   // A client cannot start until it has timed a round trip.
   if (guests_[channel.machine].visit.in_lobby && channel.link.has_echo()) {

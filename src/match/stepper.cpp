@@ -4,19 +4,33 @@
 #include <cinttypes>
 
 namespace retcon::core {
+namespace {
+
+std::uint64_t trail_bytes_of(const retcon_options& options, std::uint64_t bytes_per_state) {
+  if (options.desync_trail_bytes != RETCON_AUTO) return options.desync_trail_bytes;
+  return std::clamp<std::uint64_t>(256 * bytes_per_state, 64 << 10, 16 << 20);
+}
+
+}  // namespace
 
 Stepper::Stepper(const retcon_game& game, const retcon_options& options, Memory& memory)
     : Match(game, options, memory),
       timeline_(game, entity_layout_,
                 {config_.start_tick, config_.end_tick, config_.max_prediction_ticks,
                  config_.max_steps_per_update},
-                SharedInputs(game, config_.start_tick, inputs_,
+                KeptInputs(game, config_.start_tick, inputs_,
                              schema_.settles() ? &fields_ : nullptr, events_, memory),
                 ledger_, events_, memory),
       tick_clock_(config_.tick_rate),
       partners_(memory.take<Partner>(config_.seating.machines + config_.spectators)),
-      riders_(schema_, layout_, local_, docket_, outbox_) {
+      riders_(schema_, layout_, local_, docket_, outbox_),
+      catalogue_(schema_, timeline_.history(), false, memory),
+      trail_(catalogue_, timeline_.history(),
+             trail_bytes_of(options, Trail::bytes_per_state(catalogue_, timeline_.history())), memory),
+      image_(catalogue_, memory) {
   attach(riders_);
+  open_recorder(game, options, timeline_.history(), memory);
+  timeline_.source().attach(trail_, recorder());
 }
 
 void Stepper::start_ticks() {
@@ -48,13 +62,15 @@ Micros Stepper::next_tick_us() const {
 bool Stepper::supervise_audits() {
   if (phase() == RETCON_PHASE_CONNECTING) return false;
   bool settled = timeline_.over();
-  bool disputed = false;
+  give_up_inquiries(false);
+  bool disputed = !inquiring_.empty();
   bool outplayed = false;
   for (const int machine : auditors()) {
     Audit& audit = partners_[machine].audit;
     audit.catch_up(hashes());
     settled = settled && audit.settled(timeline_.final());
     disputed = disputed || audit.in_dispute();
+    if (audit.in_dispute()) keep_evidence(audit);
     outplayed = outplayed || audit.they_play_past(hashes());
   }
   if (settled) {
@@ -107,14 +123,7 @@ void Stepper::hear_note(Machine from, const Note& note) {
   if (note.has_lead) partner.lead.hear(note.lead);
   // A spectator may go unnoticed, so it is only ever answered.
   if (config_.is_spectator(from)) notes_owed_.add(from);
-
-  partner.audit.catch_up(hashes());
-  if (const std::optional<Tick> tick = partner.audit.hear(hashes(), note.claim)) {
-    events_.raise({.kind = RETCON_EVENT_DESYNC, .tick = *tick, .machine = from},
-                  Message("the step of tick %" PRId64 " gave another state on %s",
-                          config_.start_tick + *tick, name_of(from).c_str()));
-  }
-  if (partner.audit.in_dispute()) supervise_soon();
+  hear_claim(from, note.claim);
 }
 
 void Stepper::compose(Channel& channel, Packet& packet, bool report_due) {
@@ -133,6 +142,7 @@ void Stepper::add_notes(const Channel& channel, Packet& packet, bool report_due)
     note.has_lead = partner.lead.can_report();
     note.lead = partner.lead.report();
     partner.audit.compose(hashes(), note.claim);
+    if (note.claim.has_probes()) partner.inquiry.compose(disputed_image(partner.audit), note.claim);
     notes_owed_.remove(machine);
   }
 }

@@ -2,10 +2,11 @@
 
 #include <span>
 
+#include "match/kept_inputs.hpp"
 #include "match/match.hpp"
 #include "pacing/tick_clock.hpp"
+#include "replicate/inquiry.hpp"
 #include "requests/riders.hpp"
-#include "timeline/shared_inputs.hpp"
 #include "timeline/timeline.hpp"
 
 namespace retcon::core {
@@ -21,6 +22,9 @@ class Stepper : public Match {
   struct Partner {
     Audit audit;
     Lead lead;
+    Inquiry inquiry;
+    Micros patience_ends_us;
+    retcon_difference difference;
   };
 
   Stepper(const retcon_game& game, const retcon_options& options, Memory& memory);
@@ -28,6 +32,7 @@ class Stepper : public Match {
 
   void set_up() override { set_up_world(timeline_.history().live()); }
   void tear_down() override { timeline_.history().release_saves(); }
+  void wind_up() override { give_up_inquiries(true); }
   const retcon_task* run_ticks() override;
   [[nodiscard]] Micros next_tick_us() const override;
   [[nodiscard]] Head head() const override {
@@ -55,7 +60,7 @@ class Stepper : public Match {
   // The players whose input the head waits for, at the prediction limit.
   [[nodiscard]] IdSet awaited() const;
 
-  Timeline<SharedInputs> timeline_;
+  Timeline<KeptInputs> timeline_;
   TickClock tick_clock_;
   std::span<Partner> partners_;
 
@@ -64,8 +69,22 @@ class Stepper : public Match {
   [[gnu::noinline]] void add_notes(const Channel& channel, Packet& packet, bool report_due);
   [[gnu::noinline]] void hear_note(Machine from, const Note& note);
 
+  // ---- Desyncs: stepper_desyncs.cpp ----
+  void hear_claim(Machine from, const Claim& claim);
+  void keep_evidence(const Audit& audit);
+  // Of the first state that differed. Null if it is no longer kept.
+  const Image* disputed_image(const Audit& audit);
+  [[gnu::noinline]] void report_desync(Machine with, const Inquiry::Finding& finding);
+  // Reports just the tick, for all or for the partners that cannot be waited for.
+  void give_up_inquiries(bool all);
+
   IdSet notes_owed_;
   Riders riders_;
+  Catalogue catalogue_;
+  Trail trail_;
+  Image image_;
+  Tick imaged_tick_ = -1;
+  IdSet inquiring_;
 };
 
 }  // namespace retcon::core

@@ -9,7 +9,7 @@ namespace {
 constexpr Micros restart_silence_us = 500 * millisecond;
 
 bool talks_to(const Config& config, Machine other) {
-  if (other == config.self) return false;
+  if (other == config.self || config.plays_back()) return false;
   if (config.mode >= RETCON_MODE_RELAY)
     return config.self == RETCON_SERVER || other == RETCON_SERVER;
   return other != RETCON_SERVER && !(config.spectating() && config.is_spectator(other));

@@ -47,6 +47,17 @@ bool read_claimed_fields(BitReader& reader, const Schema::Type& type, std::byte*
 
 }  // namespace
 
+void end_absent_delegations(const Schema& schema, const World& live,
+                            std::span<const bool> present) {
+  for (std::uint32_t type = 0; type < schema.types().size(); ++type) {
+    if (!schema.types()[type].rules.delegable) continue;
+    const Table table = live.table(type);
+    for (retcon_slot& slot : std::span(table.slots, *table.used)) {
+      if (slot.entity != 0 && slot.delegated) slot.delegated = present[slot.controller];
+    }
+  }
+}
+
 void ClaimSender::write(BitWriter& writer, int room_bits, const Schema& schema, const World& world,
                         std::span<const Place> places, Tick tick) {
   writer.flag(!places.empty());
@@ -125,16 +136,16 @@ void Delegation::apply(Machine client, Queue& queue, Tick tick) const {
 }
 
 void Delegation::enforce(const World& live, std::span<const bool> present) const {
+  end_absent_delegations(schema_, live, present);
   for (std::uint32_t type = 0; type < schema_.types().size(); ++type) {
     if (!schema_.types()[type].rules.delegable) continue;
     const Table table = live.table(type);
     const Table held = held_.table(type);
     for (std::uint32_t index = 0; index < *table.used; ++index) {
-      retcon_slot& slot = table.slots[index];
+      const retcon_slot& slot = table.slots[index];
       if (slot.entity == 0 || !slot.delegated) continue;
-      slot.delegated = present[slot.controller];
       const retcon_slot& before = held.slots[index];
-      if (slot.delegated && seats_.at(slot.controller) != RETCON_SERVER && before.delegated &&
+      if (seats_.at(slot.controller) != RETCON_SERVER && before.delegated &&
           before.entity == slot.entity && before.handovers == slot.handovers &&
           before.controller == slot.controller) {
         schema_.types()[type].copy_fields(true, held.at(index), table.at(index));

@@ -14,6 +14,9 @@ inline std::uint32_t tenure_of(const retcon_slot& slot) {
   return (slot.generation << handover_bits | slot.handovers) & low_bits(tenure_bits);
 }
 
+// Takes each delegated entity back from a player who has gone.
+void end_absent_delegations(const Schema& schema, const World& live, std::span<const bool> present);
+
 // Claims are never acknowledged: each packet has the newest. Those that do not fit take turns.
 class ClaimSender {
  public:

@@ -12,17 +12,19 @@ void Audit::compose(const HashLog& log, Claim& claim) {
   claim.disputed = in_dispute();
   if (!claim.disputed) return;
   asked_ = false;
+  claim.asking = !closed_;
   claim.searching = !found_;
   claim.agreed = agreed_;
+  if (found_) return;
   // What the log no longer holds cannot be searched, so the report is as early as it reaches.
-  if (!found_) claim.agreed = agreed_ = std::max(agreed_, log.oldest() - 1);
+  claim.agreed = agreed_ = std::max(agreed_, log.oldest() - 1);
   const bool held = agreed_ + 1 >= log.oldest() && agreed_ < log.size();
   claim.evidence_count =
       held ? static_cast<int>(std::min<Tick>(log.size() - agreed_, Claim::max_evidence)) : 0;
   for (int i = 0; i < claim.evidence_count; ++i) claim.evidence[i] = log.chain(agreed_ + 1 + i);
 }
 
-std::optional<Tick> Audit::hear(const HashLog& log, const Claim& claim) {
+bool Audit::hear(const HashLog& log, const Claim& claim) {
   their_final_ = std::max(their_final_, claim.final);
   they_ended_ = they_ended_ || claim.over;
   if (claim.final <= log.size()) {
@@ -31,12 +33,11 @@ std::optional<Tick> Audit::hear(const HashLog& log, const Claim& claim) {
     // The older claim is kept: a machine that trails would never reach the newest.
     waiting_ = {claim.final, claim.chain};
   }
-  if (!claim.disputed) return {};
+  if (!claim.disputed) return false;
   differs_ = true;
-  asked_ = claim.searching;
-  if (found_ || !search(log, claim)) return {};
-  found_ = true;
-  return agreed_;
+  asked_ = claim.asking;
+  if (found_) return false;
+  return found_ = search(log, claim);
 }
 
 void Audit::compare(const HashLog& log, const Check& check) {

@@ -46,6 +46,13 @@ void describe(Stream& stream, Message& packet, const Seating& seating, bool rela
     if (packet.farewell == Farewell::gave_up) stream.field(packet.refused_term, 5);
     stream.require(packet.refused_term <= term_count);
   }
+  if (packet.has(Packet::corrections_part)) {
+    stream.field(packet.corrections.count, CorrectionReport::count_bits);
+    for (auto& item : std::span(packet.corrections.items).first(packet.corrections.count)) {
+      stream.number(item.field);
+      stream.field(item.corrections, CorrectionReport::corrections_bits);
+    }
+  }
 }
 
 }  // namespace

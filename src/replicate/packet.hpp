@@ -28,6 +28,20 @@ enum class Farewell : std::uint8_t {
   gave_up    // the sender's handshake has failed
 };
 
+// How often a client has had to correct some fields, since it last said.
+struct CorrectionReport {
+  static constexpr int count_bits = 3;
+  static constexpr int corrections_bits = 10;
+
+  struct Item {
+    std::int64_t field;  // its number among those that telemetry is kept for
+    std::int64_t corrections;
+  };
+
+  std::size_t count = 0;
+  std::array<Item, (1 << count_bits) - 1> items;
+};
+
 struct Packet {
   enum Part : std::uint16_t {
     echo_part = 1 << 0,
@@ -39,10 +53,11 @@ struct Packet {
     farewell_part = 1 << 5,
     done_flag = 1 << 6,        // the sender needs nothing more
     heard_done_flag = 1 << 7,  // it knows that the receiver needs nothing more
-    no_inputs_flag = 1 << 8
+    no_inputs_flag = 1 << 8,
+    corrections_part = 1 << 9
   };
   static constexpr int common_parts = 2;
-  static constexpr int rare_parts = 7;
+  static constexpr int rare_parts = 8;
   static constexpr int note_count_bits = 4;
   static constexpr int max_notes = (1 << note_count_bits) - 1;
   // Even in a dispute, notes leave most of a packet to the inputs.
@@ -72,6 +87,7 @@ struct Packet {
   Micros start_in_us = 0;
   Farewell farewell = Farewell::leaving;
   Term refused_term = term_count;  // why the sender gave up; term_count for a timeout
+  CorrectionReport corrections;
   RosterReport roster;
   // For the players of roster.gone: where the inputs passed on begin, or `never`.
   std::array<Tick, RETCON_MAX_PLAYERS> forward_from;

@@ -28,6 +28,8 @@ class Docket {
   // `tag` comes back from `close`.
   void add(const Petition& petition, std::int64_t tag = 0);
   [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] std::size_t size() const { return count_; }
+  [[nodiscard]] const Petition& petition(std::size_t index) const { return items_[index].petition; }
   [[nodiscard]] retcon_request* at(std::uint32_t index) const {
     return index < count_ ? &items_[index].request : nullptr;
   }

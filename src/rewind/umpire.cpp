@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "pacing/playback_clock.hpp"
+#include "rewind/minutes.hpp"
 
 namespace retcon::core {
 
@@ -168,7 +169,11 @@ void Umpire::judge_one(Stand& stand, const NumberedShot& sent, World& world, boo
     return refuse({RETCON_TOO_FREQUENT, retry_ms});
 
   if (hook_ == nullptr) return referee_.file(world, referee_.cast(world, seen, shot.query));
-  if (!is_over) hook_(context_, &world, &shot);
+  if (!is_over) {
+    world.layout->services().transcript.write(
+        Transcript::Item::shot, [&](ByteWriter& writer) { describe_shot(writer, shot); });
+    hook_(context_, &world, &shot);
+  }
   if (!is_answered_) refuse({RETCON_DECLINED});
 }
 

@@ -33,18 +33,6 @@ std::span<Run> find_runs(const retcon_entity_type& type, std::uint32_t skipped_f
   return runs.first(count);
 }
 
-// Processors disagree on the bits of a NaN. Done on integers, which no compiler flag reorders.
-template <class Bits>
-void unify_nans(std::byte* data, std::size_t size, Bits infinity) {
-  for (std::byte* at = data; at < data + size; at += sizeof(Bits)) {
-    Bits bits;
-    std::memcpy(&bits, at, sizeof bits);
-    if (static_cast<Bits>(bits << 1) > static_cast<Bits>(infinity << 1)) {
-      std::memset(at, 0xFF, sizeof bits);
-    }
-  }
-}
-
 }  // namespace
 
 EntityLayout::EntityLayout(const retcon_game& game, int players, std::uint32_t desk_words,
@@ -87,8 +75,7 @@ std::uint64_t EntityLayout::hash(std::span<const Run> runs, const std::byte* ent
   std::byte* end = scratch_.data();
   for (const Run& run : runs) {
     std::memcpy(end, entity + run.offset, run.size);
-    if (run.scalar == RETCON_F32) unify_nans(end, run.size, std::uint32_t{0xFF} << 23);
-    if (run.scalar == RETCON_F64) unify_nans(end, run.size, std::uint64_t{0x7FF} << 52);
+    unify_nans(run.scalar, end, run.size);
     end += run.size;
   }
   return hash_bytes(scratch_.data(), end - scratch_.data(), seed);

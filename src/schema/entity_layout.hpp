@@ -11,12 +11,14 @@ namespace retcon::core {
 class Docket;
 class Ledger;
 class Referee;
+class Transcript;
 
 // What a step reaches through its world.
 struct Services {
   Referee& referee;
   Ledger& ledger;
   Docket& docket;
+  Transcript& transcript;
 };
 
 // Where each entity type lies in one flat block, which is all that a save copies.

@@ -21,6 +21,7 @@ class FieldCodec {
   // `field` has passed its checks.
   FieldCodec(const retcon_field& field, Floats floats);
 
+  [[nodiscard]] retcon_scalar scalar() const { return scalar_; }
   [[nodiscard]] std::uint32_t offset() const { return offset_; }
   [[nodiscard]] std::uint32_t size_bytes() const { return size_bytes_; }
   [[nodiscard]] std::uint32_t count() const { return count_; }

@@ -49,6 +49,20 @@ void with_scalar(retcon_scalar scalar, Call call) {
   }
 }
 
+// Processors disagree on the bits of a NaN. Done on integers, which no compiler flag reorders.
+inline void unify_nans(retcon_scalar scalar, std::byte* data, std::size_t size) {
+  const auto unify = [=]<class Bits>(Bits infinity) {
+    for (std::byte* at = data; at < data + size; at += sizeof(Bits)) {
+      Bits bits;
+      std::memcpy(&bits, at, sizeof bits);
+      if (static_cast<Bits>(bits << 1) > static_cast<Bits>(infinity << 1))
+        std::memset(at, 0xFF, sizeof bits);
+    }
+  };
+  if (scalar == RETCON_F32) unify(std::uint32_t{0xFF} << 23);
+  if (scalar == RETCON_F64) unify(std::uint64_t{0x7FF} << 52);
+}
+
 constexpr bool has_range(const retcon_field& field) { return field.low != 0 || field.high != 0; }
 
 // The multiples of its precision that a float may be.

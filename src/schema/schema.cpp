@@ -44,6 +44,12 @@ void set_times(Schema::Type& type, const Setting& setting) {
 
 }  // namespace
 
+void Schema::Field::adopt(const void* bytes, std::byte* owner) const {
+  std::memcpy(owner + codec.offset(), bytes, codec.size_bytes());
+  if (codec.settles() && !codec.settle(owner) && codec.is_float())
+    std::memcpy(owner + codec.offset(), bytes, codec.size_bytes());
+}
+
 Schema::Schema(const retcon_game& game, const Setting& setting, Memory& memory)
     : types_(memory.take<Type>(game.entity_type_count)), tick_rate_(setting.tick_rate) {
   using Floats = FieldCodec::Floats;

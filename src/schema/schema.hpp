@@ -9,6 +9,7 @@
 #include "retcon/requests.h"
 #include "schema/field_codec.hpp"
 #include "schema/rules.hpp"
+#include "wire/bytes.hpp"
 
 namespace retcon::core {
 
@@ -18,6 +19,15 @@ class Schema {
   struct Field {
     void copy(const std::byte* from, std::byte* to) const {
       std::memcpy(to + codec.offset(), from + codec.offset(), codec.size_bytes());
+    }
+
+    // Takes the field's bytes from a file. What is in range is kept to the bit.
+    void adopt(const void* bytes, std::byte* owner) const;
+    void write(ByteWriter& writer, const std::byte* owner) const {
+      writer.bytes(owner + codec.offset(), codec.size_bytes());
+    }
+    void read(ByteReader& reader, std::byte* owner) const {
+      if (const Bytes bytes = reader.take(codec.size_bytes()); reader.ok()) adopt(bytes.data(), owner);
     }
 
     [[nodiscard]] bool is(std::uint32_t any_of) const { return (flags & any_of) != 0; }

@@ -183,13 +183,14 @@ void read_column(BitReader& reader, const Batch& batch, const Column& column, st
 }
 
 // An entity that has merely moved has the same first lane.
-std::span<const Sheet::Group> groups_of(const Sheet& sheet, const Batch& batch) {
+std::span<Sheet::Group> groups_of(const Sheet& sheet, const Batch& batch) {
   return sheet.groups.subspan(batch.is_fresh ? 0 : 1);
 }
 
 void write_batch(BitWriter& writer, const Sheet& sheet, const Batch& batch,
                  const std::uint32_t* rows) {
-  for (const Sheet::Group& group : groups_of(sheet, batch)) {
+  for (Sheet::Group& group : groups_of(sheet, batch)) {
+    const int room_bits = writer.room();
     std::uint32_t first = group.first;
     while (first < group.end && rests(batch, sheet.columns[first], first, rows)) ++first;
     writer.flag(first < group.end);
@@ -199,6 +200,7 @@ void write_batch(BitWriter& writer, const Sheet& sheet, const Batch& batch,
       if (group.end - group.first > 1) writer.flag(changes);
       if (changes) write_column(writer, batch, column, lane, rows);
     }
+    group.encoded_bits += room_bits - writer.room();
   }
 }
 

@@ -120,7 +120,9 @@ Encoder::Encoding Encoder::encode_anew(const Feed& feed, std::uint32_t block, Ag
   }
   ++encoded_blocks_;
   writer.finish(scratch_);
-  return {ages, RETCON_MAX_DATAGRAM_BYTES * 8 - writer.room(), scratch_.data()};
+  const int bits = RETCON_MAX_DATAGRAM_BYTES * 8 - writer.room();
+  captures_.sheets().block(block).sheet->encoded_bits += bits;
+  return {ages, bits, scratch_.data()};
 }
 
 void Encoder::keep(const Feed& feed, std::uint32_t block, const Encoding& encoding) {

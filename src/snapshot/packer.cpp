@@ -78,10 +78,28 @@ class DirectoryWriter {
     } else {
       directory.add(block, encoding);
     }
+    sheets_.block(block).sheet->sent_bits += encoding.bits;
     sent_blocks_ += encoding.bits > 0 ? 1 : 0;
     feed_->add_block(block);
   }
   directory.finish();
+}
+
+void Packer::apportion(FieldLog& fields) const {
+  for (const Sheet& sheet : sheets_.all()) {
+    if (sheet.encoded_bits == 0 || !sheet.is_of_entities()) continue;
+    std::int64_t rest_bits = std::exchange(sheet.sent_bits, 0);
+    const double copies =
+        static_cast<double>(rest_bits) / static_cast<double>(std::exchange(sheet.encoded_bits, 0));
+    for (Sheet::Group& group : sheet.groups) {
+      if (group.field == nullptr) continue;
+      const auto bits = static_cast<std::int64_t>(
+          copies * static_cast<double>(std::exchange(group.encoded_bits, 0)));
+      fields.note_sent(group.field->number, bits);
+      rest_bits -= bits;
+    }
+    fields.note_sent(fields.number_of(sheet.type), rest_bits);
+  }
 }
 
 }  // namespace retcon::core

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "snapshot/encoder.hpp"
+#include "timeline/field_log.hpp"
 
 namespace retcon::core {
 
@@ -11,7 +12,8 @@ namespace retcon::core {
 class Packer {
  public:
   Packer(const Captures& captures, int clients, Memory& memory)
-      : encoder_(captures, clients, memory),
+      : sheets_(captures.sheets()),
+ encoder_(captures, clients, memory),
         queue_(memory.take<std::uint32_t>(captures.sheets().blocks())),
         queued_in_(memory.take<std::uint64_t>(captures.sheets().blocks())) {}
 
@@ -33,12 +35,16 @@ class Packer {
   [[nodiscard]] std::uint32_t next_block() const { return queue_[next_]; }
   // Writes as many blocks as fit.
   void write(BitWriter& writer, std::int64_t sequence);
+  // An encoding may go to many clients or to none, so what was sent of each sheet is shared out
+  // among its fields as all its encodings were.
+  void apportion(FieldLog& fields) const;
 
   [[nodiscard]] Encoder& encoder() { return encoder_; }
   [[nodiscard]] std::int64_t encoded_blocks() const { return encoder_.encoded_blocks(); }
   [[nodiscard]] std::int64_t sent_blocks() const { return sent_blocks_; }
 
  private:
+  const Sheets& sheets_;
   Encoder encoder_;
   std::span<std::uint32_t> queue_;
   std::span<std::uint64_t> queued_in_;

@@ -38,6 +38,7 @@ struct Sheet {
     const Schema::Field* field;  // null for those that come before the fields
     std::uint32_t first;
     std::uint32_t end;
+    std::int64_t encoded_bits = 0;
   };
 
   [[nodiscard]] std::uint32_t lanes() const { return static_cast<std::uint32_t>(columns.size()); }
@@ -70,6 +71,10 @@ struct Sheet {
   std::span<Column> columns;
   std::span<Group> groups;
   bool is_versioned;  // a version of the consensus fields needs all its blocks
+
+  // These, and the count of each group, are since the bytes were last shared out among the fields.
+  mutable std::int64_t encoded_bits = 0;
+  mutable std::int64_t sent_bits = 0;
 };
 
 struct Block {

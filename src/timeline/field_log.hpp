@@ -25,6 +25,26 @@ class FieldLog {
   void note_correction(const Schema::Type& type, const Schema::Field* field, retcon_entity entity,
                        double size, Tick tick);
   void begin_corrections() { events_left_ = max_correction_events; }
+  // On a server: what a client says that it has had.
+  void add_corrections(std::int64_t number, std::int64_t count) {
+    if (number < std::ssize(entries_)) entries_[number].stats.corrections += count;
+  }
+  // On a client: those that its server has not been told of, up to `limit`.
+  std::int64_t take_corrections(std::uint32_t number, std::int64_t limit) {
+    Entry& entry = entries_[number];
+    const std::int64_t count = std::min(entry.stats.corrections - entry.told_corrections, limit);
+    entry.told_corrections += count;
+    return count;
+  }
+
+  [[nodiscard]] std::uint32_t number_of(std::uint32_t type) const {
+    return schema_.types()[type].number;
+  }
+  void note_sent(std::uint32_t number, std::int64_t bits) {
+    Entry& entry = entries_[number];
+    entry.sent_bits += bits;
+    entry.stats.sent_bytes = entry.sent_bits / 8;
+  }
 
   // Null past the last.
   [[nodiscard]] const retcon_field_stats* stats(std::uint32_t number) const {
@@ -38,6 +58,8 @@ class FieldLog {
   struct Entry {
     retcon_field_stats stats{};
     Tick reported = -never;
+    std::int64_t told_corrections = 0;
+    std::int64_t sent_bits = 0;
   };
 
   void name_entries(const Schema::Type& type);

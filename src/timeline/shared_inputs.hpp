@@ -23,7 +23,6 @@ class SharedInputs {
   void stepped(History& history, Tick tick, retcon_step& /*step*/, bool /*is_replay*/) {
     if (fields_ != nullptr) fields_->settle(history.live(), tick);
   }
-  static bool needs_opaque(Tick /*tick*/) { return false; }
   void restored(History& /*history*/, Tick tick) {
     inputs_.set_stepped(tick);
     inputs_.clear_first_wrong();
@@ -32,9 +31,11 @@ class SharedInputs {
 
   [[nodiscard]] const HashLog& hashes() const { return hashes_; }
 
+ protected:
+  void describe_step(Tick tick, retcon_step& step);
+
  private:
   void guess_missing(Tick tick);
-  void describe_step(Tick tick, retcon_step& step);
   [[gnu::noinline]] void describe_presence(Tick tick, retcon_step& step);
   [[gnu::noinline]] void announce_leavers(Tick tick);
 

@@ -27,6 +27,9 @@ class Glide {
   // `share` of the time from the last tick to the next has passed.
   void see_head(const World& live, Tick tick, double share, Micros now_us);
 
+  // The next state that it sees has nothing to do with the last.
+  void cut();
+
   // A replay is spread, so the last two states stay as they were.
   void wait(Micros now_us) { now_us_ = now_us; }
 

@@ -46,6 +46,37 @@ void Screen::compose(const World& state, bool as_it_is) {
     }
   }
   if (is_playing_back_) playback_->end();
+  drawn_lag_ = 0;
+  if (lag_ > 0) delay_unpredicted();
+}
+
+void Screen::delay_unpredicted() {
+  const Fine wanted = std::max<Fine>(0, stepped_time_ - lag_);
+  const std::optional earlier = trail_->from(wanted / fine_per_tick);
+  if (!earlier || fine_of(earlier->tick) > stepped_time_) return;
+  const std::optional later = trail_->from(earlier->tick + 1);
+  const Fine time = std::max(wanted, fine_of(earlier->tick));
+  const double share = static_cast<double>(time % fine_per_tick) / fine_per_tick;
+  drawn_lag_ = stepped_time_ - time;
+  for (std::uint32_t type = 0; type < schema_.types().size(); ++type) {
+    const Schema::Type& described = schema_.types()[type];
+    const auto is_predicted = [&](const retcon_slot& slot) {
+      const retcon_prediction prediction = described.rules.prediction;
+      return slot.entity != 0 && (prediction == RETCON_PREDICT_ALL ||
+                                  (prediction == RETCON_PREDICT_OWN && slot.controller == viewer_));
+    };
+    const Table table = drawn_.table(type);
+    const Table from = earlier->state.world.table(type);
+    const Table to = later.value_or(*earlier).state.world.table(type);
+    for (std::uint32_t slot = 0; slot < *table.used; ++slot) {
+      if (is_predicted(table.slots[slot]) || is_predicted(from.slots[slot])) continue;
+      table.copy(from, slot);
+      mark_of(type, slot) = {.source = RETCON_SOURCE_INTERPOLATED};
+      if (from.slots[slot].entity != 0 && from.slots[slot].entity == to.slots[slot].entity &&
+          !is_break(described, from.at(slot), to.at(slot)))
+        interpolate(described, from.at(slot), to.at(slot), share, schema_.seconds(fine_per_tick), table.at(slot));
+    }
+  }
 }
 
 void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slot) {
@@ -118,7 +149,7 @@ void Screen::draw_remote(const Table& state, std::uint32_t type, std::uint32_t s
 Fine Screen::time_of(const Schema::Type& type) const {
   if (is_playing_back_) return playback_->sight().glance.time_of(type);
   // Before its first snapshot, a client has only what `setup` made.
-  return playback_ != nullptr && !playback_->started() ? 0 : stepped_time_;
+  return playback_ != nullptr && !playback_->started() ? 0 : stepped_time_ - drawn_lag_;
 }
 
 retcon_appearance Screen::appearance(std::uint32_t type, std::uint32_t slot) const {

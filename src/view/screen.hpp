@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "image/trail.hpp"
 #include "view/glide.hpp"
 #include "view/playback.hpp"
 
@@ -21,6 +22,14 @@ class Screen {
   void set_aids(bool prediction, bool smoothing) {
     prediction_ = prediction;
     smoothing_ = smoothing;
+  }
+
+  // For a recording: draws what that player's client would not predict `lag` earlier, from the
+  // trail. Null ends this.
+  void look_back(const Trail* trail, int viewer, Fine lag) {
+    trail_ = trail;
+    viewer_ = viewer;
+    lag_ = trail != nullptr ? lag : 0;
   }
 
   [[nodiscard]] bool predicts() const { return prediction_; }
@@ -54,6 +63,7 @@ class Screen {
   void draw_slot(const World& state, std::uint32_t type, std::uint32_t slot);
   void draw_stepped(const Table& state, std::uint32_t type, std::uint32_t slot);
   void draw_remote(const Table& state, std::uint32_t type, std::uint32_t slot, bool was_remote);
+  void delay_unpredicted();
 
   const Schema& schema_;
   Glide glide_;
@@ -66,6 +76,10 @@ class Screen {
   bool is_playing_back_ = false;  // in this frame
   bool has_jumped_ = false;
   Fine stepped_time_ = 0;
+  const Trail* trail_ = nullptr;
+  int viewer_ = RETCON_NO_PLAYER;
+  Fine lag_ = 0;
+  Fine drawn_lag_ = 0;  // less than that, where the trail does not reach
 };
 
 }  // namespace retcon::core

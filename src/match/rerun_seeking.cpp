@@ -1,0 +1,102 @@
+// How a playback gets to another tick.
+#include <cmath>
+
+#include "match/rerun.hpp"
+
+namespace retcon::core {
+
+void Rerun::seek(retcon_tick tick) {
+  aim_at(std::max(tick, config_.start_tick) - config_.start_tick, true);
+}
+
+void Rerun::step(int ticks) {
+  speed_ = 0;
+  aim_at(destination() + ticks, ticks < 0 || target_ != never);
+}
+
+void Rerun::aim_at(Tick tick, bool is_silent) {
+  target_ = std::clamp(tick, reel_.first(), reel_.end());
+  has_new_target_ = true;
+  credit_ticks_ = 0;
+  if (is_silent) ledger_.set_muted(true);
+  if (phase() != RETCON_PHASE_FINISHED) return;
+  updated_us_ = now_us();
+  resume();
+}
+
+void Rerun::set_viewer(int player, double behind_ms) {
+  ledger_.watch(player);
+  screen_.look_back(player != RETCON_NO_PLAYER ? &trail_ : nullptr, player,
+                    std::llround(behind_ms / 1000 / schema_.seconds(1)));
+}
+
+const retcon_task* Rerun::take_origin() {
+  updated_us_ = now_us();
+  if (reel_.first() > 0) return nullptr;
+  origin_.take(timeline_.history());
+  return game_.opaque ? issue(RETCON_TASK_SAVE, 0, &origin_.save()) : nullptr;
+}
+
+const retcon_task* Rerun::begin_seek() {
+  const Reel::Entry* key_frame = reel_.track(Chunk::Kind::key).at(target_);
+  const Tick head = timeline_.head();
+  // Stepping on is exact, where a key frame lacks what is not declared.
+  const bool is_near = head >= reel_.first() && target_ >= head &&
+                       (key_frame == nullptr || key_frame->chunk.first <= head || target_ == head + 1);
+  return is_near ? nullptr : load(key_frame);
+}
+
+const retcon_task* Rerun::load(const Reel::Entry* key_frame) {
+  History& history = timeline_.history();
+  const Tick tick = key_frame != nullptr ? key_frame->chunk.first : 0;
+  if (key_frame == nullptr) {
+    origin_.restore(history);
+    key_frames_save_ = origin_.save();
+  } else {
+    ByteReader reader = recorded_.load(*key_frame);
+    reader.require(can_have_key_frames(history, game_.opaque_capacity) &&
+                   reader.rest().size() >= catalogue_.region_bytes() &&
+                   reader.rest().size() - catalogue_.region_bytes() <= game_.opaque_capacity);
+    if (!reader.ok()) {
+      fault_ = reel_.senseless(tick);
+      return nullptr;
+    }
+    std::memset(history.live().block, 0, entity_layout_.block_bytes());
+    recorded_.image().restore(schema_, history.live());
+    for (const History::Outline& region : history.outlines())
+      reader.bytes(region.live.data(), region.live.size());
+    // Where the game saves, so it is aligned as the game expects.
+    retcon_save& save = *history.begin_opaque_save(tick);
+    save.size = reader.rest().size();
+    reader.bytes(save.data, save.size);
+    key_frames_save_ = save;
+  }
+  loading_ = tick;
+  if (game_.opaque) return issue(RETCON_TASK_LOAD, tick, &key_frames_save_);
+  end_load();
+  return nullptr;
+}
+
+void Rerun::end_load() {
+  History& history = timeline_.history();
+  loaded_ = live_ = std::exchange(loading_, never);
+  history.reset(loaded_);
+  timeline_.jump(loaded_);
+  timeline_.forget_steps();
+  inputs_.set_final(loaded_);
+  if (forces_rollbacks()) complete_ = loaded_;
+  next_depth_ = 0;
+  difference_ = {};
+  confirmed_hash_ = 0;
+  ledger_.clear();
+  referee_.receipts().withdraw(0);
+  screen_.glide().cut();
+  trail_.clear();
+}
+
+const retcon_task* Rerun::issue(retcon_task_kind kind, Tick tick, retcon_save* save) {
+  task_ = {kind, config_.start_tick + tick, save};
+  return &task_;
+}
+
+}  // namespace retcon::core
