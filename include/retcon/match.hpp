@@ -395,7 +395,7 @@ class Match {
                                   options.max_steps_per_update,
                                   options.least_rollback_ticks,
                                   options.most_rollback_ticks,
- options.rollback_every_ticks,
+                                  options.rollback_every_ticks,
                                   &owned,
                                   nullptr};
       if (owned.activity) {

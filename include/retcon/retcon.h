@@ -383,8 +383,8 @@ typedef struct retcon_options {
   /* Sends less over a link that cannot carry it all. A server needs the memory of a budget for it.
    */
   bool congestion_control;
-  /* Of final states, kept to name the field of a desync. RETCON_AUTO: for 256 ticks, but from 64 KiB
-   * to 16 MiB. 0: a desync names only its tick. */
+  /* Of final states, kept to name the field of a desync. RETCON_AUTO: for 256 ticks, but from 64
+   * KiB to 16 MiB. 0: a desync names only its tick. */
   int32_t desync_trail_bytes;
 
   /* Memory for the newest part of a recording, which grows to fit two key frames. 0: none is made.

@@ -8,7 +8,7 @@
 namespace {
 
 using retcon::core::describe_flown;
-using retcon::core::describe_receipt;
+using retcon::core::describe_ruling;
 using retcon::core::Flight;
 using retcon::core::read_sized;
 using retcon::core::Referee;
@@ -40,7 +40,7 @@ retcon_receipt cast_at(const retcon_world* world, const retcon_moment& moment,
   retcon_receipt result{};
   rule(
       world, moment, [&] { result = referee_of(world).cast(*world, moment, read_sized(query)); },
-      [&](auto& stream) { describe_receipt(stream, result); });
+      [&](auto& stream) { describe_ruling(stream, result); });
   return result;
 }
 
@@ -49,9 +49,12 @@ retcon_receipt flown(const retcon_world* world, const retcon_moment& moment,
                      retcon_projectile& projectile, uint32_t skips, Fly fly) {
   retcon_receipt result{};
   rule(
-      world, moment, [&] { result = fly(Flight{referee_of(world), *world, moment, skips}); },
+      world, moment,
+      [&] {
+        result = fly(Flight{referee_of(world), *world, moment, skips});
+      },
       [&](auto& stream) {
-        describe_receipt(stream, result);
+        describe_ruling(stream, result);
         describe_flown(stream, projectile);
       });
   return result;
@@ -97,7 +100,7 @@ uint32_t retcon_world_overlap(const retcon_world* world, const retcon_moment* mo
         stream.number(count);
         for (uint32_t i = 0; i < std::min(count, capacity); ++i) {
           retcon_receipt receipt = read_sized(receipts, i);
-          describe_receipt(stream, receipt);
+          describe_ruling(stream, receipt);
           write_sized(receipt, receipts, i);
         }
       });
@@ -118,7 +121,8 @@ bool retcon_world_recall(const retcon_world* world, const retcon_moment* moment,
           found = found && slot >= 0;
           if (!found) return;
           retcon::core::describe_rewound(stream, referee.schema().types()[type],
-                                         world->table(type).at(slot), static_cast<std::byte*>(value));
+                                         world->table(type).at(slot),
+                                         static_cast<std::byte*>(value));
         });
   }
   if (refusal != nullptr) *refusal = why;
@@ -155,9 +159,11 @@ uint32_t retcon_world_forecast(const retcon_world* world, const retcon_moment* m
   uint32_t taken = steps;
   rule(
       world, *moment,
-      [&] { result = Flight{referee_of(world), *world, *moment, skips}.fly(copy, taken, room); },
+      [&] {
+        result = Flight{referee_of(world), *world, *moment, skips}.fly(copy, taken, room);
+      },
       [&](auto& stream) {
-        describe_receipt(stream, result);
+        describe_ruling(stream, result);
         stream.number(taken);
         for (retcon_vec3& point : room.first(std::min<std::size_t>(taken, room.size())))
           retcon::core::describe_vectors(stream, point);

@@ -199,7 +199,7 @@ retcon_status retcon_match_set_viewer(retcon_match* match, int32_t player, doubl
     const core::Message fault =
         core::check_range("player", player, RETCON_NO_PLAYER, rerun.config().players - 1);
     if (!fault.empty()) return fail(error, RETCON_INVALID_ARGUMENT, fault);
-    if (!(behind_ms >= 0 && behind_ms <= RETCON_MAX_TIMEOUT_MS))
+    if (!(behind_ms >= 0 && behind_ms <= double{RETCON_MAX_TIMEOUT_MS}))
       return core::invalid(error, "behind_ms is negative, or no time at all");
     rerun.set_viewer(player, behind_ms);
     return RETCON_OK;

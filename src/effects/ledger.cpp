@@ -82,7 +82,8 @@ bool Ledger::emit(const World& world, std::uint32_t type, const void* data, retc
   const Emission emission{type, world.tick, cause, value.data()};
   if (scope_ != nullptr && !scope_->admit(world, emission)) return true;
   if (described.is(RETCON_EFFECT_PERSONAL) && seats_.at(cause.player) != self_ &&
- (cause.player != watched_ || watched_ == RETCON_NO_PLAYER)) return true;
+      (cause.player != watched_ || watched_ == RETCON_NO_PLAYER))
+    return true;
 
   // A server repeats no tick, and one without a screen may never take its effects.
   if (scope_ != nullptr && !is_client() && full()) {

@@ -34,7 +34,10 @@ void describe_catalogue(Stream& stream, Listed& catalogue, SizeList size_list) {
 Catalogue::Catalogue(const Schema& schema, const History& history, bool served, Memory& memory)
     : types(memory.take<Type>(schema.types().size())),
       regions(memory.take<Region>(history.outlines().size())) {
-  if (memory.failed()) return;
+  if (memory.failed()) {
+    *this = {};
+    return;
+  }
   const EntityLayout& layout = *history.live().layout;
   desk_words = served ? 0 : layout.desk_words();
   players = layout.players();
@@ -65,8 +68,9 @@ Catalogue::Catalogue(ByteReader& reader, Memory& memory) {
 }
 
 void Catalogue::write(ByteWriter& writer) const {
-  describe_catalogue(writer, *this,
-                     [&](const auto& list, std::uint32_t /*limit*/) { writer.number(list.size()); });
+  describe_catalogue(writer, *this, [&](const auto& list, std::uint32_t /*limit*/) {
+    writer.number(list.size());
+  });
 }
 
 bool Catalogue::lay_out() {

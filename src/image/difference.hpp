@@ -18,6 +18,7 @@ retcon_difference name_difference(const Sides& sides, const Image& ours, std::si
                                   std::uint64_t their_word);
 retcon_difference first_difference(const Sides& sides, const Image& ours, const Image& theirs);
 retcon_difference unnamed_difference(const Sides& sides);
-retcon_difference untold_difference(retcon_tick tick, const char* region, const History::Untold& untold);
+retcon_difference untold_difference(retcon_tick tick, const char* region,
+                                    const History::Untold& untold);
 
 }  // namespace retcon::core

@@ -219,7 +219,8 @@ void Client::compose(Channel& /*channel*/, Packet& packet, bool /*report_due*/) 
   report.count = 0;
   for (std::uint32_t i = 0; i < schema_.numbers() && report.count < report.items.size(); ++i) {
     const std::uint32_t field = next_told_field_++ % schema_.numbers();
-    if (const std::int64_t count = fields_.take_corrections(field, low_bits(CorrectionReport::corrections_bits)))
+    if (const std::int64_t count =
+            fields_.take_corrections(field, low_bits(CorrectionReport::corrections_bits)))
       report.items[report.count++] = {field, count};
   }
   if (report.count > 0) packet.add(Packet::corrections_part);

@@ -97,7 +97,9 @@ Message check_numbers(const retcon_options& options) {
        {"record_bytes", options.record_bytes, 0, INT32_MAX},
        {"key_frame_ticks", or_zero(options.key_frame_ticks), 0, INT32_MAX},
        {"the size of record_notes",
-        options.record_notes != nullptr ? static_cast<std::int64_t>(std::strlen(options.record_notes)) : 0,
+        options.record_notes != nullptr
+            ? static_cast<std::int64_t>(std::strlen(options.record_notes))
+            : 0,
         0, RETCON_MAX_NOTES_BYTES},
        {"timeout_ms", options.timeout_ms, 1, RETCON_MAX_TIMEOUT_MS},
        {"connect_timeout_ms", options.connect_timeout_ms, 0, RETCON_MAX_TIMEOUT_MS}});

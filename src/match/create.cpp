@@ -14,7 +14,7 @@ namespace {
 
 template <class Role, class... More>
 Match* build(const retcon_game& game, const retcon_options& options, Memory& memory,
- const More&... more) {
+             const More&... more) {
   static_assert(std::is_trivially_destructible_v<Role> && alignof(Role) <= Memory::alignment);
   void* place = memory.take_bytes(sizeof(Role));
   return place != nullptr ? new (place) Role(game, options, more..., memory) : nullptr;

@@ -268,7 +268,8 @@ class Match {
   // As far as the recording has them.
   std::uint64_t logged_events_ = 0;
   Tick logged_tick_ = 0;
-  std::array<std::int64_t, RETCON_FIGURE_LATE_INPUTS - RETCON_FIGURE_SENT_BYTES + 1> logged_counts_{};
+  std::array<std::int64_t, RETCON_FIGURE_LATE_INPUTS - RETCON_FIGURE_SENT_BYTES + 1>
+      logged_counts_{};
   std::span<FieldCounts> logged_fields_;
 
   Memory memory_;

@@ -75,7 +75,8 @@ void Match::log_field_figures() {
   for (std::uint32_t type = 0; type < schema_.types().size(); ++type) {
     const Schema::Type& described = schema_.types()[type];
     for (std::uint32_t field = 0; field <= described.fields.size(); ++field) {
-      const std::uint32_t number = field > 0 ? described.fields[field - 1].number : described.number;
+      const std::uint32_t number =
+          field > 0 ? described.fields[field - 1].number : described.number;
       const auto log = [&](retcon_figure_kind kind, std::int64_t& logged, std::int64_t count) {
         if (const std::int64_t more = count - std::exchange(logged, count); more > 0)
           recorder_->log({LogEntry::figure, kind, 0, RETCON_NO_MACHINE, more, type + 1, field});

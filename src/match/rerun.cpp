@@ -98,9 +98,9 @@ const retcon_task* Rerun::run_ticks() {
   const retcon_task* task = fault_.empty() ? timeline_.next_task() : nullptr;
   if (task == nullptr && fault_.empty() && std::exchange(has_new_target_, false))
     task = begin_seek();
-  if (timeline_.head() >= target_ && !has_new_target_ && loading_ == never) {
+  if (task == nullptr && timeline_.head() >= target_) {
     target_ = never;
-    if (task == nullptr) ledger_.set_muted(false);
+    ledger_.set_muted(false);
   }
   const bool is_due = target_ != never || credit_ticks_ > 0;
   if (task == nullptr && fault_.empty() && is_due && !timeline_.replaying() &&
@@ -133,11 +133,17 @@ Tick Rerun::first_wrong() {
   announce(RETCON_ACTIVITY_OTHER);
   if (!std::exchange(is_compared_, true)) compare();
   if (!forces_rollbacks() || live_ < timeline_.head()) return never;
-  const bool goes_back = next_depth_ > 0 && next_depth_ <= playback_.most_rollback_ticks &&
-                         next_depth_ <= live_ - loaded_ && difference_.kind == 0;
-  if (goes_back) return live_ - next_depth_;
+  if (is_going_back()) {
+    announce(RETCON_ACTIVITY_RESTORE);
+    return live_ - next_depth_;
+  }
   if (timeline_.at_end()) complete_ = live_;
   return never;
+}
+
+bool Rerun::is_going_back() const {
+  return next_depth_ > 0 && next_depth_ <= playback_.most_rollback_ticks &&
+         next_depth_ <= live_ - loaded_ && difference_.kind == 0;
 }
 
 void Rerun::restored(History& /*history*/, Tick tick) {
@@ -229,10 +235,11 @@ void Rerun::report(const retcon_difference& difference) {
 }
 
 void Rerun::finalise(History& history, Tick tick, retcon_step& step, bool is_live, bool is_last) {
+  announce(RETCON_ACTIVITY_OTHER);
   inputs_.set_final(tick + 1);
   trail_.keep(history, tick + 1, is_live);
   const World after = history.world(tick + 1, is_live);
-  confirmed_hash_ = config_.served ? after.public_hash() : history.hash(tick + 1, is_live);
+  confirmed_hash_ = hash_of(tick + 1, is_live);
   if (forces_rollbacks()) read_tick(tick, step);
   for (int player = 0; target_ == never && player < config_.players; ++player) {
     if (step.present[player] == step.was_present[player]) continue;
@@ -241,6 +248,12 @@ void Rerun::finalise(History& history, Tick tick, retcon_step& step, bool is_liv
   }
   step.ends_match = is_last && ends_match_;
   if (game_.confirmed != nullptr) game_.confirmed(game_.context, &after, &step, confirmed_hash_);
+  if (is_going_back()) announce(RETCON_ACTIVITY_RESTORE);
+}
+
+std::uint64_t Rerun::hash_of(Tick tick, bool is_live) const {
+  const History& history = timeline_.history();
+  return config_.served ? history.world(tick, is_live).public_hash() : history.hash(tick, is_live);
 }
 
 void Rerun::announce(retcon_activity activity) {

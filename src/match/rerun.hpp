@@ -75,6 +75,9 @@ class Rerun final : public Match {
   Bytes read_tick(Tick tick, retcon_step& step);
   void repeat_shots(World& world, Tick tick);
   void compare();
+  // As the recorded machine told its game.
+  [[nodiscard]] std::uint64_t hash_of(Tick tick, bool is_live) const;
+  [[nodiscard]] bool is_going_back() const;
   void report(const retcon_difference& difference);
   void announce(retcon_activity activity);
   [[nodiscard]] bool forces_rollbacks() const { return playback_.most_rollback_ticks > 0; }

@@ -11,7 +11,7 @@ void Rerun::seek(retcon_tick tick) {
 
 void Rerun::step(int ticks) {
   speed_ = 0;
-  aim_at(destination() + ticks, ticks < 0 || target_ != never);
+  aim_at(destination() + ticks, ticks < 0);
 }
 
 void Rerun::aim_at(Tick tick, bool is_silent) {
@@ -41,8 +41,9 @@ const retcon_task* Rerun::begin_seek() {
   const Reel::Entry* key_frame = reel_.track(Chunk::Kind::key).at(target_);
   const Tick head = timeline_.head();
   // Stepping on is exact, where a key frame lacks what is not declared.
-  const bool is_near = head >= reel_.first() && target_ >= head &&
-                       (key_frame == nullptr || key_frame->chunk.first <= head || target_ == head + 1);
+  const bool is_near =
+      head >= reel_.first() && target_ >= head &&
+      (key_frame == nullptr || key_frame->chunk.first <= head || target_ == head + 1);
   return is_near ? nullptr : load(key_frame);
 }
 
@@ -53,10 +54,12 @@ const retcon_task* Rerun::load(const Reel::Entry* key_frame) {
     origin_.restore(history);
     key_frames_save_ = origin_.save();
   } else {
+    // Where the game saves, so it is aligned as the game expects.
+    retcon_save& save = *history.begin_opaque_save(tick);
     ByteReader reader = recorded_.load(*key_frame);
     reader.require(can_have_key_frames(history, game_.opaque_capacity) &&
                    reader.rest().size() >= catalogue_.region_bytes() &&
-                   reader.rest().size() - catalogue_.region_bytes() <= game_.opaque_capacity);
+                   reader.rest().size() - catalogue_.region_bytes() <= save.capacity);
     if (!reader.ok()) {
       fault_ = reel_.senseless(tick);
       return nullptr;
@@ -65,8 +68,6 @@ const retcon_task* Rerun::load(const Reel::Entry* key_frame) {
     recorded_.image().restore(schema_, history.live());
     for (const History::Outline& region : history.outlines())
       reader.bytes(region.live.data(), region.live.size());
-    // Where the game saves, so it is aligned as the game expects.
-    retcon_save& save = *history.begin_opaque_save(tick);
     save.size = reader.rest().size();
     reader.bytes(save.data, save.size);
     key_frames_save_ = save;
@@ -87,7 +88,7 @@ void Rerun::end_load() {
   if (forces_rollbacks()) complete_ = loaded_;
   next_depth_ = 0;
   difference_ = {};
-  confirmed_hash_ = 0;
+  confirmed_hash_ = loaded_ > 0 ? hash_of(loaded_, true) : 0;
   ledger_.clear();
   referee_.receipts().withdraw(0);
   screen_.glide().cut();

@@ -95,8 +95,8 @@ class Server final : public Served {
   void take_input(int player, Tick tick);
   void stepped(History& history, Tick tick, retcon_step& step, bool is_replay);
   [[nodiscard]] bool needs_opaque(Tick tick) const {
- return recorder() != nullptr && recorder()->has_key_frame_at(tick);
- }
+    return recorder() != nullptr && recorder()->has_key_frame_at(tick);
+  }
   static void restored(History& /*history*/, Tick /*tick*/) {}
   void finalise(History& history, Tick tick, retcon_step& step, bool is_live, bool is_last);
   void capture();

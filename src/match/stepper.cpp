@@ -19,14 +19,15 @@ Stepper::Stepper(const retcon_game& game, const retcon_options& options, Memory&
                 {config_.start_tick, config_.end_tick, config_.max_prediction_ticks,
                  config_.max_steps_per_update},
                 KeptInputs(game, config_.start_tick, inputs_,
-                             schema_.settles() ? &fields_ : nullptr, events_, memory),
+                           schema_.settles() ? &fields_ : nullptr, events_, memory),
                 ledger_, events_, memory),
       tick_clock_(config_.tick_rate),
       partners_(memory.take<Partner>(config_.seating.machines + config_.spectators)),
       riders_(schema_, layout_, local_, docket_, outbox_),
       catalogue_(schema_, timeline_.history(), false, memory),
       trail_(catalogue_, timeline_.history(),
-             trail_bytes_of(options, Trail::bytes_per_state(catalogue_, timeline_.history())), memory),
+             trail_bytes_of(options, Trail::bytes_per_state(catalogue_, timeline_.history())),
+             memory),
       image_(catalogue_, memory) {
   attach(riders_);
   open_recorder(game, options, timeline_.history(), memory);

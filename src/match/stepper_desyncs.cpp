@@ -60,8 +60,8 @@ void Stepper::report_desync(Machine with, const Inquiry::Finding& finding) {
 
 void Stepper::give_up_inquiries(bool all) {
   for (const int machine : inquiring_) {
-    const bool has_gone = !config_.is_spectator(machine) && !config_.spectating() &&
-                          !auditors().has(machine);
+    const bool has_gone =
+        !config_.is_spectator(machine) && !config_.spectating() && !auditors().has(machine);
     if (all || has_gone || now_us() >= partners_[machine].patience_ends_us)
       report_desync(machine, {});
   }

@@ -47,7 +47,8 @@ Message compare_games(const Heading& first, const char* first_name, const Headin
   if (first.fingerprint.input != other.fingerprint.input)
     return Message("%s declares other inputs or requests than %s", first_name, other_name);
   if (first.fingerprint.state != other.fingerprint.state)
-    return Message("%s declares other entities, effects or regions than %s", first_name, other_name);
+    return Message("%s declares other entities, effects or regions than %s", first_name,
+                   other_name);
   return {};
 }
 

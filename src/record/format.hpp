@@ -10,7 +10,8 @@
 namespace retcon::core {
 
 // The first byte and the line ending show a transfer that took the file for text.
-inline constexpr std::array<std::uint8_t, 8> recording_magic{0x89, 'R', 'C', 'O', 'N', '\r', '\n', 0x1A};
+inline constexpr std::array<std::uint8_t, 8> recording_magic{0x89, 'R',  'C',  'O',
+                                                             'N',  '\r', '\n', 0x1A};
 inline constexpr std::size_t preamble_bytes = recording_magic.size() + sizeof(std::uint32_t);
 
 // It is followed by `packed_bytes`: a Zstandard frame, and then zeros if that is very short.
@@ -81,7 +82,8 @@ void describe_heading(Stream& stream, Message& heading) {
 }
 
 // A key frame has the image, the regions and the opaque save of one state.
-inline std::uint64_t max_key_frame_bytes(const Catalogue& catalogue, std::uint64_t opaque_capacity) {
+inline std::uint64_t max_key_frame_bytes(const Catalogue& catalogue,
+                                         std::uint64_t opaque_capacity) {
   return Image::max_change_bytes(catalogue) + catalogue.region_bytes() + opaque_capacity;
 }
 // Another process loads it, so all the state must fit in it and hold no pointers.

@@ -13,8 +13,8 @@ struct LogEntry {
   std::int32_t subject = 0;  // a retcon_figure_kind or retcon_event_kind
   Tick tick = 0;
   Machine machine = RETCON_NO_MACHINE;
-  std::int64_t value = 0;   // of a sample: the ticks that it covers. Its figures follow it.
-  std::uint32_t type = 0;   // these two count from 1, and 0 is none
+  std::int64_t value = 0;  // of a sample: the ticks that it covers. Its figures follow it.
+  std::uint32_t type = 0;  // these two count from 1, and 0 is none
   std::uint32_t field = 0;
   int player = RETCON_NO_PLAYER;
   const char* message = "";

@@ -37,14 +37,13 @@ Recorder::Recorder(const Heading& heading, const Settings& settings, const Schem
           memory)),
       changes_(take_writer(
           has_changes_ ? Chunk::full_bytes + Image::max_change_bytes(catalogue_) : 0, memory)),
-      key_frame_(take_writer(key_frame_ticks_ > 0
-                                 ? max_key_frame_bytes(catalogue_, settings.opaque_capacity)
-                                 : 0,
-                             memory)),
+      key_frame_(take_writer(
+          key_frame_ticks_ > 0 ? max_key_frame_bytes(catalogue_, settings.opaque_capacity) : 0,
+          memory)),
       log_(take_writer(Chunk::full_bytes + LogEntry::max_bytes, memory)),
-      largest_raw_bytes_(std::max<std::uint64_t>(
-          {scripts_.capacity(), changes_.capacity(), key_frame_.capacity(), log_.capacity(),
-           heading_bytes(heading, catalogue_)})),
+      largest_raw_bytes_(
+          std::max<std::uint64_t>({scripts_.capacity(), changes_.capacity(), key_frame_.capacity(),
+                                   log_.capacity(), heading_bytes(heading, catalogue_)})),
       press_(largest_raw_bytes_, memory),
       spool_(std::max(settings.spool_bytes,
                       2 * Press::max_packed_bytes(key_frame_.capacity()) +
@@ -71,7 +70,7 @@ void Recorder::write_opening(const Heading& heading, Memory& memory) {
 }
 
 void Recorder::add_tick(const retcon_step& step, bool is_live, bool is_last,
- std::uint64_t confirmed_hash) {
+                        std::uint64_t confirmed_hash) {
   if (!transcript_.ok() && !is_broken_) {
     flush_ticks();
     lose(Message("one tick's hit tests need %zu bytes, and a recording has room for %zu",
@@ -131,11 +130,12 @@ void Recorder::spool(Chunk::Kind kind, Tick first, ByteWriter& raw) {
   chunk.seal(packed);
   raw.clear();
   spool_.add(chunk, packed);
-  const bool is_needed = stream_ == Stream::flowing ||
-                         (stream_ == Stream::unasked && key_frame_ticks_ == 0);
+  const bool is_needed =
+      stream_ == Stream::flowing || (stream_ == Stream::unasked && key_frame_ticks_ == 0);
   if (!is_needed || taken_ >= spool_.first()) return;
-  lose(Message("the recording was not taken in time: take it after each update, or raise "
-               "record_bytes"));
+  lose(
+      Message("the recording was not taken in time: take it after each update, or raise "
+              "record_bytes"));
   stream_ = Stream::over;
 }
 

@@ -30,7 +30,7 @@ class Recorder {
   ByteWriter& transcript() { return transcript_; }
   // The step of the next tick made a state that is now final.
   [[gnu::noinline]] void add_tick(const retcon_step& step, bool is_live, bool is_last,
- std::uint64_t confirmed_hash);
+                                  std::uint64_t confirmed_hash);
   void log(const LogEntry& entry);
   void close(retcon_phase phase);
 

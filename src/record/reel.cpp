@@ -9,12 +9,12 @@ namespace {
 using Kind = Chunk::Kind;
 
 Message check_preamble(Bytes file) {
-  const Bytes magic = file.first(std::min(file.size(), recording_magic.size()));
+  const Bytes start = file.first(std::min(file.size(), recording_magic.size()));
   if (file.empty()) return Message("the recording is empty");
-  if (!std::equal(magic.begin(), magic.end(), recording_magic.begin()))
+  if (!std::equal(start.begin(), start.end(), recording_magic.begin()))
     return Message("this is not a Retcon recording, or its first bytes are damaged");
   std::uint32_t version = RETCON_RECORDING_VERSION;
-  if (file.size() >= preamble_bytes) ByteReader(file.subspan(magic.size())).raw(version);
+  if (file.size() >= preamble_bytes) ByteReader(file.subspan(start.size())).raw(version);
   if (version == RETCON_RECORDING_VERSION) return {};
   if (version == 0) return Message("the recording is damaged: its format has no version");
   return Message("the recording is of a newer format, version %u, and this build reads up to %d",
@@ -68,7 +68,8 @@ void Reel::walk(Bytes file, Call call) {
   first_ = end_ = 0;
   for (Bytes rest = file.subspan(std::min(file.size(), preamble_bytes)); !rest.empty();) {
     const auto damaged = [&](const char* cause) {
-      fault_ = Message("the recording is damaged at byte %zu: %s", file.size() - rest.size(), cause);
+      fault_ =
+          Message("the recording is damaged at byte %zu: %s", file.size() - rest.size(), cause);
     };
     // A crash may leave the end of a file as zeros, from anywhere in a block.
     const auto is_zero_from = [&](std::size_t offset) {
@@ -86,7 +87,8 @@ void Reel::walk(Bytes file, Call call) {
     if (chunk.packed_bytes > rest.size() - sizeof chunk) return;
     const Bytes packed = rest.subspan(sizeof chunk, chunk.packed_bytes);
     if (!chunk.seals(packed)) {
-      if (rest.size() > sizeof chunk + packed.size() && is_zero_from(sizeof chunk + packed.size() - 1))
+      if (rest.size() > sizeof chunk + packed.size() &&
+          is_zero_from(sizeof chunk + packed.size() - 1))
         return;
       return damaged("a block fails its checksum");
     }
@@ -103,7 +105,8 @@ bool Reel::follows(const Chunk& chunk) {
   if (chunk.first < 0 || chunk.first > RETCON_MAX_TICK) return false;
   if (previous.kind == Kind{}) return chunk.kind == Kind::heading;
   if (previous.kind == Kind::heading && chunk.kind == Kind::key) first_ = end_ = chunk.first;
-  if (previous.kind == Kind::changes && (chunk.kind != Kind::ticks || chunk.count != previous.count))
+  if (previous.kind == Kind::changes &&
+      (chunk.kind != Kind::ticks || chunk.count != previous.count))
     return false;
   switch (chunk.kind) {
     case Kind::key:
@@ -146,8 +149,8 @@ void Reel::check_sizes() {
       !fits(Kind::changes, Chunk::full_bytes + Image::max_change_bytes(catalogue_)) ||
       !fits(Kind::ticks, Chunk::max_tick_bytes) || !fits(Kind::log, Chunk::max_log_bytes)) {
     fault_ = Message("the recording is damaged: a block is larger than the limit for its kind");
-  } else if (changes > 0 &&
-             changes - (previous_.kind == Kind::changes ? 1 : 0) != track(Kind::ticks).entries.size()) {
+  } else if (changes > 0 && changes - (previous_.kind == Kind::changes ? 1 : 0) !=
+                                track(Kind::ticks).entries.size()) {
     fault_ = Message("the recording is damaged: the changes of some ticks are missing");
   }
 }

@@ -32,10 +32,14 @@ bool tell_figure(const Reel& reel, const LogEntry& sample, const LogEntry& entry
 }
 
 void tell_event(const Reel& reel, const LogEntry& entry, const LogListener& listener) {
-  retcon_event event{entry.subject, reel.heading().start_tick + entry.tick,
-                     entry.player,  entry.machine,
-                     entry.value,   0,
-                     "",            ""};
+  retcon_event event{entry.subject,
+                     reel.heading().start_tick + entry.tick,
+                     entry.player,
+                     entry.machine,
+                     entry.value,
+                     0,
+                     "",
+                     ""};
   Message("%s", entry.message).copy_to(event.message);
   if (listener.event != nullptr) listener.event(listener.context, &event);
 }

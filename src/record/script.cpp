@@ -33,10 +33,12 @@ std::uint64_t max_script_bytes(const InputLayout& layout, int players) {
 std::uint64_t max_transcript_bytes(const Schema& schema, int players) {
   std::uint64_t bytes = 64;
   // Over 200 hit tests in one tick, and ten more for each player.
-  if (schema.has_shots() || schema.rewinds()) bytes += (64 << 10) + std::uint64_t{3 << 10} * players;
+  if (schema.has_shots() || schema.rewinds())
+    bytes += (64 << 10) + std::uint64_t{3 << 10} * players;
   if (!schema.requests().empty()) bytes += std::uint64_t{128} * players;
   for (const Schema::Type& type : schema.types()) {
-    if (type.rules.delegable) bytes += 2 * (type.size + max_number_bytes) * std::uint64_t{type.slots};
+    if (type.rules.delegable)
+      bytes += 2 * (type.size + max_number_bytes) * std::uint64_t{type.slots};
   }
   return bytes;
 }

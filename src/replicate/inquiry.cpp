@@ -38,7 +38,8 @@ std::optional<Inquiry::Finding> Inquiry::hear(const Image& ours, const Claim& cl
   if (claim.evidence_count == 0) return Finding{};
   if (claim.level > level_) return {};
   Claim::Evidence mine;
-  const int count = std::min(probe(ours, claim.first_word, claim.level, mine), claim.evidence_count);
+  const int count =
+      std::min(probe(ours, claim.first_word, claim.level, mine), claim.evidence_count);
   const auto part =
       std::mismatch(mine.begin(), mine.begin() + count, claim.evidence.begin()).first -
       mine.begin();
@@ -46,7 +47,8 @@ std::optional<Inquiry::Finding> Inquiry::hear(const Image& ours, const Claim& cl
   first_ = claim.first_word;
   level_ = claim.level;
   if (part == count) return Finding{};
-  if (level_ == 0) return Finding{true, static_cast<std::size_t>(first_ + part), claim.evidence[part]};
+  if (level_ == 0)
+    return Finding{true, static_cast<std::size_t>(first_ + part), claim.evidence[part]};
   first_ += part * part_words(level_--);
   return {};
 }

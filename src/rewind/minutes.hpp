@@ -28,7 +28,7 @@ void describe_shot(Stream& stream, Shot& shot) {
 }
 
 template <class Stream, class Receipt>
-void describe_receipt(Stream& stream, Receipt& receipt) {
+void describe_ruling(Stream& stream, Receipt& receipt) {
   stream.number(receipt.verdict, receipt.refusal, receipt.retry_ms, receipt.player, receipt.notes,
                 receipt.tick, receipt.tag, receipt.entity, receipt.subject, receipt.contact.part);
   stream.raw(receipt.rewound_ms, receipt.contact.share);

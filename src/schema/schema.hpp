@@ -27,7 +27,8 @@ class Schema {
       writer.bytes(owner + codec.offset(), codec.size_bytes());
     }
     void read(ByteReader& reader, std::byte* owner) const {
-      if (const Bytes bytes = reader.take(codec.size_bytes()); reader.ok()) adopt(bytes.data(), owner);
+      if (const Bytes bytes = reader.take(codec.size_bytes()); reader.ok())
+        adopt(bytes.data(), owner);
     }
 
     [[nodiscard]] bool is(std::uint32_t any_of) const { return (flags & any_of) != 0; }

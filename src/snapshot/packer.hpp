@@ -13,7 +13,7 @@ class Packer {
  public:
   Packer(const Captures& captures, int clients, Memory& memory)
       : sheets_(captures.sheets()),
- encoder_(captures, clients, memory),
+        encoder_(captures, clients, memory),
         queue_(memory.take<std::uint32_t>(captures.sheets().blocks())),
         queued_in_(memory.take<std::uint64_t>(captures.sheets().blocks())) {}
 

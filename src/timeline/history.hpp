@@ -45,6 +45,7 @@ class History {
   void save(Tick tick);
   void restore(Tick tick);
 
+  [[nodiscard]] bool has_entities_only() const { return entities_only_; }
   [[nodiscard]] bool has_regions() const { return !regions_.empty(); }
   // Whether make_room can ever fail.
   [[nodiscard]] bool may_fill() const;

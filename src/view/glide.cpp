@@ -74,7 +74,8 @@ void Glide::see_head(const World& live, Tick tick, double share, Micros now_us) 
 void Glide::cut() {
   tick_ = -never;
   if (!in_use()) return;
-  for (const World& world : {earlier_, later_}) std::memset(world.block, 0, world.layout->block_bytes());
+  for (const World& world : {earlier_, later_})
+    std::memset(world.block, 0, world.layout->block_bytes());
 }
 
 void Glide::revise(const World& live, bool earlier, bool later) const {

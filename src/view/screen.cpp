@@ -74,7 +74,8 @@ void Screen::delay_unpredicted() {
       mark_of(type, slot) = {.source = RETCON_SOURCE_INTERPOLATED};
       if (from.slots[slot].entity != 0 && from.slots[slot].entity == to.slots[slot].entity &&
           !is_break(described, from.at(slot), to.at(slot)))
-        interpolate(described, from.at(slot), to.at(slot), share, schema_.seconds(fine_per_tick), table.at(slot));
+        interpolate(described, from.at(slot), to.at(slot), share, schema_.seconds(fine_per_tick),
+                    table.at(slot));
     }
   }
 }

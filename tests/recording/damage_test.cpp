@@ -1,0 +1,210 @@
+// Files that are cut off, damaged, forged, or not ours.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+#include <zstd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "studio.hpp"
+
+namespace retcon::test {
+namespace {
+
+// As docs/recordings.md gives it.
+constexpr std::size_t preamble_bytes = 12;
+struct BlockHeader {
+  std::uint32_t kind;
+  std::uint32_t count;
+  std::int64_t first;
+  std::uint32_t raw_bytes;
+  std::uint32_t packed_bytes;
+  std::uint32_t packed_checksum;
+  std::uint32_t checksum;
+};
+
+struct Block {
+  BlockHeader header;
+  File raw;
+  std::size_t end;  // in the file
+};
+
+std::vector<Block> blocks_of(const File& file) {
+  std::vector<Block> blocks;
+  for (std::size_t at = preamble_bytes; at < file.size(); at = blocks.back().end) {
+    Block& block = blocks.emplace_back();
+    std::memcpy(&block.header, &file[at], sizeof block.header);
+    block.end = at + sizeof block.header + block.header.packed_bytes;
+    block.raw.resize(block.header.raw_bytes);
+    const std::byte* packed = file.data() + at + sizeof block.header;
+    if (block.raw.empty()) continue;
+    ZSTD_decompress(block.raw.data(), block.raw.size(), packed,
+                    ZSTD_findFrameCompressedSize(packed, block.header.packed_bytes));
+  }
+  return blocks;
+}
+
+// With checksums that hold.
+File forged(const File& original, const std::vector<Block>& blocks) {
+  File file(original.begin(), original.begin() + preamble_bytes);
+  for (auto [header, raw, end] : blocks) {
+    File packed(ZSTD_compressBound(raw.size()));
+    packed.resize(ZSTD_compress(packed.data(), packed.size(), raw.data(), raw.size(), 1));
+    header.packed_bytes = static_cast<std::uint32_t>(packed.size());
+    header.packed_checksum = static_cast<std::uint32_t>(XXH3_64bits(packed.data(), packed.size()));
+    header.checksum = static_cast<std::uint32_t>(XXH3_64bits(&header, sizeof header - 4));
+    const std::span bytes = std::as_bytes(std::span(&header, 1));
+    file.insert(file.end(), bytes.begin(), bytes.end());
+    file.insert(file.end(), packed.begin(), packed.end());
+  }
+  return file;
+}
+
+File short_recording(Mode mode, const Variant& variant = {}) {
+  Studio studio(recorded_match(mode, 70), variant);
+  studio.scenario.options.key_frame_ticks = 30;
+  studio.run();
+  return studio.files[mode == Mode::server ? server : 0];
+}
+
+std::string refusal_of(const File& file) {
+  const Result<Recording> recording = Recording::open(file);
+  if (recording) return "";
+  EXPECT_EQ(recording.error().status, RETCON_BAD_RECORDING);
+  return recording.error().message;
+}
+
+TEST(Damage, AFileThatIsCutOffOpensUpToItsLastWholeBlock) {
+  const File whole = short_recording(Mode::peers);
+  const std::vector blocks = blocks_of(whole);
+  for (std::size_t size = 1; size < whole.size(); size += size % 3 + 1) {
+    File file(whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(size));
+    if (size < blocks[0].end) {
+      ASSERT_THAT(refusal_of(file), HasSubstr("cut off")) << size;
+      continue;
+    }
+    Tick end = 1000;
+    for (const Block& block : blocks)
+      end += block.header.kind == 4 && block.end <= size ? block.header.count : 0;
+    ASSERT_TRUE(opened(file).info().cut_off);
+    ASSERT_EQ(opened(file).info().end_tick, end);
+    if (size % 50 > 2) continue;
+    file.resize(whole.size() + 4096);
+    EXPECT_GE(opened(file).info().end_tick, end) << "with zeros after " << size;
+    Theatre theatre(file);
+    theatre.play_to_end();
+    EXPECT_EQ(theatre.match->phase(), Phase::finished);
+    EXPECT_TRUE(theatre.differences.empty());
+  }
+  EXPECT_FALSE(opened(whole).info().cut_off);
+}
+
+TEST(Damage, AnyFlippedBitIsRefused) {
+  const File whole = short_recording(Mode::peers);
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    File file = whole;
+    file[at] ^= std::byte{1} << at % 8;
+    ASSERT_THAT(refusal_of(file),
+                HasSubstr(at >= 8 && at < preamble_bytes && at != 8 ? "newer format" : "damaged"))
+        << at;
+  }
+}
+
+TEST(Damage, EachRefusalNamesItsCause) {
+  const File whole = short_recording(Mode::peers);
+  EXPECT_THAT(refusal_of({}), HasSubstr("empty"));
+  EXPECT_THAT(refusal_of(File(100, std::byte{'x'})), HasSubstr("not a Retcon recording"));
+  File file = whole;
+  file[8] = std::byte{2};
+  EXPECT_THAT(refusal_of(file), HasSubstr("newer format, version 2"));
+  file = whole;
+  file.insert(file.end(), whole.begin(), whole.end());
+  EXPECT_THAT(refusal_of(file), HasSubstr("more after its last block"));
+
+  std::vector blocks = blocks_of(whole);
+  EXPECT_EQ(refusal_of(forged(whole, blocks)), "");
+  blocks[2].header.raw_bytes = 1 << 30;
+  EXPECT_THAT(refusal_of(forged(whole, blocks)), HasSubstr("claims more than it can hold"));
+  blocks.erase(blocks.begin() + 1, blocks.begin() + 3);
+  EXPECT_THAT(refusal_of(forged(whole, blocks)), HasSubstr("missing or out of place"));
+
+  EXPECT_THAT(Theatre(whole, {.version = 3}).match.error().message,
+              HasSubstr("version 0 of the game, and this one of version 3"));
+  EXPECT_THAT(Theatre(whole, {.pebbles = 9}).match.error().message, HasSubstr("other entities"));
+  EXPECT_THAT(Match::play(Game<Stick>("chess"), opened(whole)).error().message,
+              HasSubstr("of another game, 'rovers'"));
+  EXPECT_THAT(Theatre(whole, {}, {.most_rollback_ticks = -1}).match.error().message,
+              HasSubstr("most_rollback_ticks"));
+}
+
+// The sanitizers are the judge of this, as the game may be given anything that is in range.
+TEST(Damage, ForgedBlocksAreSafeToReadAndPlay) {
+  std::map<Phase, int> endings;
+  for (const Mode mode : {Mode::peers, Mode::server}) {
+    const Variant variant{.region_bytes = mode == Mode::peers ? 64U : 0U,
+                          .opaque = mode == Mode::peers};
+    const File whole = short_recording(mode, variant);
+    Recording honest = opened(whole);
+    for (std::uint64_t seed = 0; seed < 200; ++seed) {
+      Random random(seed);
+      std::vector blocks = blocks_of(whole);
+      Block& block = blocks[random.next() % (blocks.size() - 1)];
+      for (std::uint64_t flips = 1 + seed % 4; flips > 0; --flips)
+        block.raw[random.next() % block.raw.size()] = static_cast<std::byte>(random.next());
+      const File file = forged(whole, blocks);
+      Result<Recording> recording = Recording::open(file);
+      if (!recording) continue;
+      std::ignore = recording->read_log(
+          [](const Figure& figure) { EXPECT_LT(std::strlen(figure.field), 64); });
+      std::ignore = recording->compare(honest);
+      Theatre theatre(file, variant);
+      if (!theatre.match) continue;
+      theatre.seek(1030 + 30 * static_cast<Tick>(seed % 3 - 1));
+      std::ignore = theatre.match->view();
+      theatre.play_to_end();
+      ++endings[theatre.match->phase()];
+    }
+  }
+  EXPECT_GT(endings[Phase::finished], 100);
+  EXPECT_GT(endings[Phase::failed], 5);
+}
+
+TEST(Damage, MemoryThatRunsOutAnywhereIsReportedAndGivenBack) {
+  struct Ration {
+    int left;
+    int held = 0;
+  };
+  const auto allocator_of = [](Ration& ration) {
+    return retcon_allocator{&ration,
+                            [](void* context, std::size_t size) -> void* {
+                              auto& counts = *static_cast<Ration*>(context);
+                              if (counts.left-- <= 0) return nullptr;
+                              ++counts.held;
+                              return std::malloc(size);
+                            },
+                            [](void* context, void* data, std::size_t) {
+                              --static_cast<Ration*>(context)->held;
+                              std::free(data);
+                            }};
+  };
+  const Variant variant{.region_bytes = 64};
+  const Recording recording = opened(short_recording(Mode::peers, variant));
+  Outside outside;
+  const Game<Stick> game = rover_game(variant, outside);
+  for (const bool plays : {true, false}) {
+    for (int allowed = 0;; ++allowed) {
+      Ration ration{allowed};
+      Options options = recorded_match(Mode::peers).options;
+      options.allocator = allocator_of(ration);
+      const Result<Match> match =
+          plays ? Match::play(game, recording, {.allocator = options.allocator})
+                : Match::create(game, options);
+      if (match) break;
+      ASSERT_EQ(match.error().status, RETCON_OUT_OF_MEMORY) << match.error().message;
+      ASSERT_EQ(ration.held, 0);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace retcon::test
