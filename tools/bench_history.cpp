@@ -68,7 +68,9 @@ class RoundTimer {
 // The game. Each new value depends on the old, so a wrong rollback shows for ever.
 class Terrain {
  public:
-  explicit Terrain(std::size_t size) : runs_(size / run_bytes), chosen_(runs_.size()) {}
+  // Changes fall in the first `spread` bytes.
+  Terrain(std::size_t size, std::size_t spread)
+      : runs_(size / run_bytes), chosen_(spread / run_bytes) {}
 
   [[nodiscard]] std::span<std::byte> bytes() { return std::as_writable_bytes(std::span(runs_)); }
 
@@ -77,8 +79,8 @@ class Terrain {
     testkit::Random random(tick, position);
     chosen_.assign(chosen_.size(), false);
     for (const void*& written : written_) {
-      std::size_t run = random.next() % runs_.size();
-      while (chosen_[run]) run = random.next() % runs_.size();
+      std::size_t run = random.next() % chosen_.size();
+      while (chosen_[run]) run = random.next() % chosen_.size();
       chosen_[run] = true;
       const std::uint64_t salt = random.next();
       for (std::uint64_t& word : runs_[run].words) word = word * 3 + salt;
@@ -89,7 +91,7 @@ class Terrain {
 
   // Whether it is what that many ticks give with no guess and no rollback.
   [[nodiscard]] bool is_right(Tick ticks) const {
-    Terrain straight(runs_.size() * run_bytes);
+    Terrain straight(runs_.size() * run_bytes, chosen_.size() * run_bytes);
     for (Tick tick = 0; tick < ticks; ++tick) straight.step(tick, position_at(tick));
     return straight.runs_ == runs_;
   }
@@ -150,7 +152,7 @@ class FullCopies {
     for (int replayed = 0; replayed < rollback_ticks; ++replayed) step();
   }
 
-  Terrain terrain_{region_bytes};
+  Terrain terrain_{region_bytes, region_bytes};
   std::vector<std::byte> ring_ = std::vector<std::byte>((depth_ticks + 1) * region_bytes);
   Tick tick_ = 0;
   std::uint8_t known_position_ = 0;
@@ -160,6 +162,7 @@ struct Setup {
   const char* key;
   const char* title;
   std::size_t size;
+  std::size_t spread;
   bool tells;
   Region kind = Region::local;  // which Retcon does not hash
 };
@@ -168,9 +171,9 @@ struct Setup {
 // its telling are timed, and all of its memory counts.
 class PlayedMatch {
  public:
-  explicit PlayedMatch(const Setup& chosen) : setup(chosen), terrain_(chosen.size) {
+  explicit PlayedMatch(const Setup& chosen) : setup(chosen), terrain_(chosen.size, chosen.spread) {
     // A portable region must be the same on both machines.
-    if (setup.kind == Region::portable) other_terrain_.emplace(setup.size);
+    if (setup.kind == Region::portable) other_terrain_.emplace(setup.size, setup.spread);
     const testkit::Scenario scenario{
         .options = {.ticks = last_tick + round_ticks, .max_prediction_ticks = depth_ticks},
         .link = {.rtt_ms = (2 * rollback_ticks - 1) * 1000.0 / 60}};
@@ -270,9 +273,11 @@ struct Figures {
 };
 
 constexpr std::array setups{
-    Setup{"told", "Told", region_bytes, true}, Setup{"compared", "Compared", region_bytes, false},
-    Setup{"told_grown", "Told, 160 MiB", grown_bytes, true},
-    Setup{"told_hashed", "Told and hashed", region_bytes, true, Region::portable}};
+    Setup{"told", "Told", region_bytes, region_bytes, true},
+    Setup{"compared", "Compared", region_bytes, region_bytes, false},
+    Setup{"told_grown", "Told, 160 MiB, the same runs", grown_bytes, region_bytes, true},
+    Setup{"told_spread", "Told, 160 MiB, runs all over", grown_bytes, grown_bytes, true},
+    Setup{"told_hashed", "Told and hashed", region_bytes, region_bytes, true, Region::portable}};
 
 template <class Runner>
 void time_round(Runner& runner, int round) {
@@ -346,9 +351,9 @@ int bench_history(bool json) {
   } else {
     fmt::print("A region of 16 MiB, of which {} runs of {} bytes change in each tick\n",
                history::runs_per_tick, history::run_bytes);
-    fmt::print("  {:<18}{:>20}{:>8}\n", "", "microseconds a tick", "MiB");
+    fmt::print("  {:<30}{:>20}{:>8}\n", "", "microseconds a tick", "MiB");
     for (const history::Side& side : sides) {
-      fmt::print("  {:<18}{:>20.1f}{:>8.1f}\n", side.title, side.us_per_tick,
+      fmt::print("  {:<30}{:>20.1f}{:>8.1f}\n", side.title, side.us_per_tick,
                  double(side.reserved_bytes) / history::mib);
     }
     const auto verdict = [](bool is_met) { return is_met ? "" : "  MISSED"; };
@@ -358,7 +363,7 @@ int bench_history(bool json) {
                verdict(compare_speedup >= 1));
     fmt::print("  memory_ratio {:.3f} (target: at most 0.25){}\n", memory_ratio,
                verdict(memory_ratio <= 0.25));
-    fmt::print("  told_growth {:.2f} (with ten times the region)\n", told_growth);
+    fmt::print("  told_growth {:.2f} (the same runs, in ten times the region)\n", told_growth);
   }
   for (const std::string& fault : faults) fmt::print(stderr, "{}\n", fault);
   return faults.empty() ? exit_good : exit_bad_match;

@@ -23,6 +23,9 @@ namespace {
 
 namespace simd = hwy::HWY_NAMESPACE;
 
+// A processor's own prefetching stops at the end of each page.
+constexpr BlockId scan_ahead_blocks = 32;
+
 // Without vectors a lane is all there is, so lanes are wide.
 using WideLane = std::uint64_t;
 
@@ -38,40 +41,43 @@ HWY_INLINE bool whole_block_differs(const std::byte* ours, const std::byte* thei
   return !simd::AllTrue(tag, simd::Eq(changed, simd::Zero(tag)));
 }
 
-bool block_differs(std::span<std::byte> region, const std::byte* copy, BlockId block) {
+HWY_INLINE bool any_block_differs(std::span<std::byte> region, const std::byte* copy,
+                                  BlockId block) {
   const std::span bytes = bytes_of(region, block);
   const std::byte* theirs = copy + block * region_block_bytes;
   return bytes.size() == region_block_bytes ? whole_block_differs(bytes.data(), theirs)
                                             : std::memcmp(bytes.data(), theirs, bytes.size()) != 0;
 }
 
-void scan_blocks(std::span<std::byte> region, const std::byte* copy, BlockSet& blocks) {
+bool compare_block(std::span<std::byte> region, const std::byte* copy, BlockId block) {
+  return any_block_differs(region, copy, block);
+}
+
+BlockId scan_blocks(std::span<std::byte> region, const std::byte* copy, BlockId block) {
   const std::size_t count = blocks_in(region.size());
-  for (BlockId block = 0; block < count; ++block) {
-    if (block_differs(region, copy, block)) blocks.add(block);
+  for (; block < count; ++block) {
+    if (block + scan_ahead_blocks < count) {
+      prefetch_block(region.data(), block + scan_ahead_blocks);
+      prefetch_block(copy, block + scan_ahead_blocks);
+    }
+    if (any_block_differs(region, copy, block)) break;
   }
+  return block;
 }
 
 }  // namespace
 }  // namespace retcon::core
 HWY_AFTER_NAMESPACE();
 
+// The functions above may be compiled for another target than their declarations would be.
 namespace retcon::core {
 
-void add_differing(std::span<std::byte> region, const std::byte* copy, BlockSet& blocks) {
-  scan_blocks(region, copy, blocks);
+bool block_differs(std::span<std::byte> region, const std::byte* copy, BlockId block) {
+  return compare_block(region, copy, block);
 }
 
-void remove_equal(std::span<std::byte> region, const std::byte* copy, BlockSet& blocks,
-                  std::size_t first) {
-  const std::span list = blocks.list();
-  blocks.filter(first, [&](std::size_t place) {
-    if (place + prefetch_blocks < list.size()) {
-      prefetch_block(region.data(), list[place + prefetch_blocks]);
-      prefetch_block(copy, list[place + prefetch_blocks]);
-    }
-    return block_differs(region, copy, list[place]);
-  });
+BlockId next_differing(std::span<std::byte> region, const std::byte* copy, BlockId first) {
+  return scan_blocks(region, copy, first);
 }
 
 }  // namespace retcon::core

@@ -5,10 +5,9 @@
 
 namespace retcon::core {
 
-void add_differing(std::span<std::byte> region, const std::byte* copy, BlockSet& blocks);
-// Removes those that do not differ, from place `first` in the list on.
-void remove_equal(std::span<std::byte> region, const std::byte* copy, BlockSet& blocks,
-                  std::size_t first);
+bool block_differs(std::span<std::byte> region, const std::byte* copy, BlockId block);
+// The first such block from `first` on, or the number of blocks.
+BlockId next_differing(std::span<std::byte> region, const std::byte* copy, BlockId first);
 
 // Starts to load a block into the cache.
 void prefetch_block(const std::byte* region, BlockId block);

@@ -66,12 +66,12 @@ class BlockSet {
     }
   }
 
-  // Asks `keeps` about each place in the list from `first` on. The later places are still as they
+  // Asks `keeps` about each place in the list, while that and the later ones are still as they
   // were.
   template <class Keeps>
-  void filter(std::size_t first, Keeps keeps) {
-    std::size_t kept = first;
-    for (std::size_t place = first; place < count_; ++place) {
+  void filter(Keeps keeps) {
+    std::size_t kept = 0;
+    for (std::size_t place = 0; place < count_; ++place) {
       const BlockId block = list_[place];
       if (keeps(place)) {
         list_[kept++] = block;

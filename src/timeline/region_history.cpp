@@ -44,6 +44,28 @@ std::size_t RegionHistory::digest_words() const {
   return local_ ? 0 : (live_.size() + bytes_per_word() - 1) / bytes_per_word();
 }
 
+template <class Settles>
+void RegionHistory::visit_changes(Settles settles) {
+  const std::span listed = changed_.list();
+  changed_.filter([&](std::size_t place) {
+    if (place + prefetch_blocks < listed.size()) {
+      prefetch_block(live_.data(), listed[place + prefetch_blocks]);
+      prefetch_block(shadow_, listed[place + prefetch_blocks]);
+    }
+    // An unstored block is in the digest already, so it counts even if it has changed back.
+    const BlockId block = listed[place];
+    return (place < unstored_ || block_differs(live_, shadow_, block)) && !settles(block);
+  });
+  if (!is_told()) {
+    const std::size_t count = blocks_in(live_.size());
+    for (BlockId block = 0; (block = next_differing(live_, shadow_, block)) < count; ++block) {
+      if (!changed_.has(block) && !settles(block)) changed_.add(block);
+    }
+    listen();
+  }
+  unstored_ = changed_.list().size();
+}
+
 void RegionHistory::save(Tick tick) {
   has_begun_ = is_saved_ = true;
   if (!has_shadow_) is_current_ = false;
@@ -56,10 +78,10 @@ void RegionHistory::save(Tick tick) {
 void RegionHistory::restore(Tick tick) {
   if (is_only_live(tick)) return;
   // The game may have written since the last step, as a query of a physics world does.
-  find_changes();
-  for (const BlockId block : changed_.list()) put_back(block, shadow_of(block));
-  changed_.clear();
-  compared_ = 0;
+  visit_changes([this](BlockId block) {
+    put_back(block, shadow_of(block));
+    return true;
+  });
 
   const UndoLog::Position position = positions_[slot_of(tick)];
   log_.walk_back(position, [this](BlockId block, const std::byte* bytes, BlockId soon) {
@@ -72,7 +94,6 @@ void RegionHistory::restore(Tick tick) {
   oldest_needed_ = std::min(oldest_needed_, position);
   newest_save_ = tick;
   is_current_ = is_saved_ = true;
-  is_behind_ = false;
 }
 
 void RegionHistory::put_back(BlockId block, const std::byte* bytes) {
@@ -82,11 +103,11 @@ void RegionHistory::put_back(BlockId block, const std::byte* bytes) {
 }
 
 bool RegionHistory::make_room(Tick final, Tick live) {
-  if (newest_save_ == no_save && !is_behind_) return true;
+  if (newest_save_ == no_save && !is_behind()) return true;
   oldest_needed_ = final < live ? positions_[slot_of(final)] : log_.end();
   // With no state to lead back to, changes need not be logged.
-  if (final == live && (!is_saved_ || is_behind_) && !forced_) newest_save_ = no_save;
-  if (is_behind_ && (final == live || fits(compared_))) {
+  if (final == live && (!is_saved_ || is_behind()) && !forced_) newest_save_ = no_save;
+  if (is_behind() && (final == live || fits(unstored_))) {
     is_current_ = false;
     if (is_saved_) {
       save(live);
@@ -94,13 +115,13 @@ bool RegionHistory::make_room(Tick final, Tick live) {
       catch_up();
     }
   }
-  return !is_behind_;
+  return !is_behind();
 }
 
 void RegionHistory::forget() {
   newest_save_ = no_save;
   oldest_needed_ = log_.end();
-  is_current_ = is_saved_ = is_behind_ = false;
+  is_current_ = is_saved_ = false;
 }
 
 void RegionHistory::reset() {
@@ -113,15 +134,20 @@ void RegionHistory::catch_up() {
   is_current_ = true;
   if (!has_shadow_) return take_whole();
 
-  find_changes();
-  const std::span blocks = changed_.list();
-  compared_ = blocks.size();
-  last_change_bytes_ = blocks.size() * region_block_bytes;
-  if (!local_) {
-    for (const BlockId block : blocks) digest_.update(block, bytes_of(live_, block));
+  last_change_bytes_ = 0;
+  visit_changes([this](BlockId block) { return store(block); });
+}
+
+bool RegionHistory::store(BlockId block) {
+  const std::span bytes = bytes_of(live_, block);
+  last_change_bytes_ += region_block_bytes;
+  if (!local_) digest_.update(block, bytes);
+  if (newest_save_ != no_save) {
+    if (may_fill_ && !fits(1)) return false;
+    log_.push(block, shadow_of(block));
   }
-  is_behind_ = may_fill_ && newest_save_ != no_save && !fits(blocks.size());
-  if (!is_behind_) store_changes();
+  copy_block(bytes.data(), {shadow_of(block), bytes.size()});
+  return true;
 }
 
 void RegionHistory::take_whole() {
@@ -130,33 +156,9 @@ void RegionHistory::take_whole() {
     digest_.update(block, bytes_of(live_, block));
   }
   changed_.clear();
-  compared_ = 0;
+  unstored_ = 0;
   has_shadow_ = has_begun_;
   listen();
-}
-
-void RegionHistory::find_changes() {
-  remove_equal(live_, shadow_, changed_, compared_);
-  // Another match of the same game may have been told in place of this one.
-  if (changes_ != nullptr && changes_->listener == &changed_) return;
-  add_differing(live_, shadow_, changed_);
-  listen();
-}
-
-void RegionHistory::store_changes() {
-  const std::span blocks = changed_.list();
-  for (std::size_t place = 0; place < blocks.size(); ++place) {
-    if (place + prefetch_blocks < blocks.size()) {
-      prefetch_block(live_.data(), blocks[place + prefetch_blocks]);
-      prefetch_block(shadow_, blocks[place + prefetch_blocks]);
-    }
-    const BlockId block = blocks[place];
-    const std::span bytes = bytes_of(live_, block);
-    if (newest_save_ != no_save) log_.push(block, shadow_of(block));
-    copy_block(bytes.data(), {shadow_of(block), bytes.size()});
-  }
-  changed_.clear();
-  compared_ = 0;
 }
 
 const std::uint64_t* RegionHistory::sums(Tick tick, bool is_live) {
@@ -186,9 +188,12 @@ void RegionHistory::copy(Tick tick, bool is_live, std::byte* out) const {
 }
 
 std::span<std::byte> RegionHistory::find_untold() {
-  if (!has_shadow_ || changes_ == nullptr || changes_->listener != &changed_) return {};
+  if (!has_shadow_ || !is_told()) return {};
   const std::size_t told = changed_.list().size();
-  add_differing(live_, shadow_, changed_);
+  const std::size_t count = blocks_in(live_.size());
+  for (BlockId block = 0; (block = next_differing(live_, shadow_, block)) < count; ++block) {
+    changed_.add(block);
+  }
   const std::span untold = changed_.list().subspan(told);
   if (untold.empty()) return {};
 
@@ -206,7 +211,7 @@ void RegionHistory::listen() {
 }
 
 void RegionHistory::stop_listening() {
-  if (changes_ != nullptr && changes_->listener == &changed_) changes_->listener = nullptr;
+  if (is_told()) changes_->listener = nullptr;
 }
 
 }  // namespace retcon::core

@@ -8,8 +8,8 @@ namespace retcon::core {
 
 // The recent states of one region: a shadow copy of the newest, and a log that leads back from it.
 //
-// If a step's changes do not fit in the log, the shadow stays a state behind. No state is lost
-// then, as long as no further step runs.
+// Changes that do not fit in the log are left out of the shadow too, which is then *behind*. No
+// state is lost by that, as long as no further step runs.
 class RegionHistory {
  public:
   RegionHistory() = default;
@@ -25,7 +25,7 @@ class RegionHistory {
   [[nodiscard]] std::uint64_t spare_bytes() const { return spare_bytes_; }
   [[nodiscard]] bool may_fill() const { return may_fill_; }
   // After make_room: the states that are needed take more than was declared.
-  [[nodiscard]] bool past_declared() const { return is_behind_ || !fits(0); }
+  [[nodiscard]] bool past_declared() const { return is_behind() || !fits(0); }
 
   // History describes these.
   void note_step() {
@@ -53,18 +53,26 @@ class RegionHistory {
   [[nodiscard]] std::byte* shadow_of(BlockId block) const {
     return shadow_ + block * region_block_bytes;
   }
+  // It is not while another match of the same game listens.
+  [[nodiscard]] bool is_told() const {
+    return changes_ != nullptr && changes_->listener == &changed_;
+  }
+  [[nodiscard]] bool is_behind() const { return unstored_ > 0; }
   [[nodiscard]] bool fits(std::size_t blocks) const {
     return log_.end() - oldest_needed_ + blocks <= declared_entries_;
   }
   // While the shadow is behind, the newest save is only in the live region.
   [[nodiscard]] bool is_only_live(Tick tick) const {
-    return is_behind_ && is_saved_ && tick == newest_save_;
+    return is_behind() && is_saved_ && tick == newest_save_;
   }
   // Brings the digest up to the live state, and the shadow too if there is room.
   void catch_up();
   void take_whole();
-  void find_changes();
-  void store_changes();
+  // Calls `bool settles(BlockId)` once for each block in which the live region differs from the
+  // shadow. One that it does not make equal is kept for the next time.
+  template <class Settles>
+  void visit_changes(Settles settles);
+  bool store(BlockId block);
   void put_back(BlockId block, const std::byte* bytes);
   void listen();
   const std::uint64_t* sums(Tick tick, bool is_live);
@@ -80,7 +88,7 @@ class RegionHistory {
 
   std::byte* shadow_ = nullptr;  // null if the region is neither saved nor hashed
   BlockSet changed_;             // where the live region may differ from the shadow
-  std::size_t compared_ = 0;     // that many of those are in the digest, and so must stay
+  std::size_t unstored_ = 0;     // the first of those, which found no room in the log
   RegionDigest digest_;
   UndoLog log_;
   std::span<UndoLog::Position> positions_;  // the log's end at each save
@@ -92,7 +100,6 @@ class RegionHistory {
   bool has_shadow_ = false;  // that was taken since it began
   bool is_saved_ = false;    // the live state is the newest save
   bool is_current_ = false;  // catch_up has seen the last step
-  bool is_behind_ = false;   // and found no room for it
 };
 
 }  // namespace retcon::core
