@@ -1,6 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
+# These count bytes and ticks, not time, and optimising them fully takes longer than they run.
+add_compile_options(-O1)
+
 add_executable(bench-traffic traffic.cpp)
 retcon_compile_options(bench-traffic)
 target_link_libraries(bench-traffic PRIVATE retcon::testkit retcon_mixer CLI11::CLI11 fmt::fmt)

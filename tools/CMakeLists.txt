@@ -10,6 +10,11 @@ retcon_compile_options(retcon_tool)
 set_target_properties(retcon_tool PROPERTIES OUTPUT_NAME retcon)
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS RETCON_VERSION="${PROJECT_VERSION}")
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  # What is inlined into a timed loop must not depend on the rest of the tool.
+  file(GLOB timed bench_*.cpp)
+  set_source_files_properties(${timed} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 target_link_libraries(retcon_tool PRIVATE retcon::testkit retcon::udp retcon_duel_game retcon_mixer
   retcon_arena_game retcon_tracks CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   tomlplusplus::tomlplusplus)

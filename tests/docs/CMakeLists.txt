@@ -20,6 +20,16 @@ foreach(sample IN LISTS samples)
     $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti>)
   target_link_libraries(docs-${name} PRIVATE retcon::fixed retcon::testkit retcon::udp)
   set_target_properties(docs-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  # Only here, so that the other build still finds a sample that lacks an include.
+  if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND sample MATCHES "cpp$")
+    if(first_sample)
+      target_precompile_headers(docs-${name} REUSE_FROM ${first_sample})
+    else()
+      set(first_sample docs-${name})
+      target_precompile_headers(docs-${name} PRIVATE
+        <retcon/retcon.hpp> <retcon/testkit/simulator.hpp>)
+    endif()
+  endif()
   # The README's program needs a second process and fixed ports, as examples/quickstart does.
   if(NOT name MATCHES "^readme")
     add_test(NAME Docs.${name} COMMAND docs-${name})

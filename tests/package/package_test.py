@@ -29,7 +29,7 @@ def files_under(folder):
 
 
 def is_not_source(path):
-    return path.name.startswith(".") or (path / "CMakeCache.txt").exists()
+    return path.name.startswith((".", "build-")) or (path / "CMakeCache.txt").exists()
 
 
 class Package(unittest.TestCase):
