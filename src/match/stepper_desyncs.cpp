@@ -12,6 +12,7 @@ void Stepper::hear_claim(Machine from, const Claim& claim) {
   if (!audit.in_dispute()) return;
   supervise_soon();
   keep_evidence(audit);
+  notes_owed_.add(from);
   if (is_new) {
     inquiring_.add(from);
     partner.inquiry.begin(catalogue_);

@@ -224,14 +224,15 @@ TEST(Recorder, LogsFiguresThatAddUpToTheStats) {
   studio.run();
   Recording recording = opened(studio.files[server]);
   EXPECT_STREQ(recording.info().notes, "map: <dunes>");
-  std::map<int, std::int64_t> totals;
+  std::map<int, double> totals;
   std::map<std::string, std::int64_t> bytes;
   std::vector<EventKind> events;
   ASSERT_TRUE(recording.read_log(
       [&](const Figure& figure) {
-        totals[figure.kind] += figure.value;
+        const auto value = static_cast<double>(figure.value);
+        totals[figure.kind] += value;
         if (figure.kind == RETCON_FIGURE_RTT_US) {
-          EXPECT_NEAR(figure.value, 110000, 30000);
+          EXPECT_NEAR(value, 110000, 30000);
         }
         if (figure.kind == RETCON_FIGURE_FIELD_BYTES)
           bytes[std::string(figure.entity_type) + "." + figure.field] += figure.value;

@@ -20,8 +20,8 @@ void fire(World& world, int player, Rover& own, Tick tick) {
     own.hits += seen.catch_up(shell).hit() ? 100 : 0;
     seen.fly(shell);
     std::array<Vec3, 8> points{};
-    own.heat +=
-        static_cast<float>(shell.position.y + 1.0 * seen.forecast(shell, points).points.size());
+    own.heat += static_cast<float>(shell.position.y +
+                                   seen.forecast(shell, points).end.contact.share + points[0].y);
   }
   world.at({tick - 3, 0.5}).overlap(sphere(own.position, 4), [&](const Receipt& receipt) {
     own.heat += static_cast<float>(receipt.tested.position.x);
@@ -92,7 +92,7 @@ Game<Stick> rover_game(const Variant& variant, Outside& outside) {
         if (variant.opaque) outside.weather = outside.weather * 31 + step.input(0).x;
         if (!outside.soil.empty()) {
           outside.soil[static_cast<std::size_t>(step.tick()) * 997 % outside.soil.size()] += 1;
-          outside.soil[0] += step.input(0).x;
+          outside.soil[0] ^= static_cast<std::uint8_t>(step.input(0).x);
         }
         if (variant.fault) variant.fault(world, step, outside);
       });
@@ -151,7 +151,9 @@ void Studio::act(MachineId id, Match& match) {
   if (match.phase() != Phase::running) return;
   for (int player = 0; player < scenario.options.players; ++player) {
     if (testkit::machine_of_player(scenario.options, player) != id) continue;
-    if (random_.next() % 20 == 0) EXPECT_TRUE(match.request(player, Boost{3}));
+    if (random_.next() % 20 == 0) {
+      EXPECT_TRUE(match.request(player, Boost{3}));
+    }
     if (Kite* kite = match.edit<Kite>(match.state().controlled_by<Kite>(player).id()))
       kite->height += 1;
     const auto target = match.view().controlled_by<Rover>(1 - player);
