@@ -1,6 +1,7 @@
 """Links that carry less than the game wants."""
 
 import math
+import random
 import statistics
 
 from harness import ToolTest, events, statuses
@@ -27,6 +28,27 @@ def swarm(tick: int) -> dict:
 def bobbing(tick: int) -> dict:
     heights = (math.sin(tick * (0.05 + key % 7 / 100) + key) for key in range(500))
     return {"entities": [[key, key * 7919 % 200, y, key % 90] for key, y in enumerate(heights)]}
+
+
+def roaming(ticks: int) -> list[dict]:
+    """A hundred that walk at 3 m/s, and now and then start to turn another way."""
+    dice = random.Random(1)
+    walkers = [[dice.uniform(-30, 30), dice.uniform(-30, 30), key, 0] for key in range(100)]
+    lines = []
+    for _ in range(ticks + 1):
+        rows = []
+        for key, walker in enumerate(walkers):
+            x, z, heading, turn = walker
+            turn = dice.uniform(-0.1, 0.1) if dice.random() < 0.05 else 0.95 * turn
+            walker[:] = (
+                x + 0.15 * math.sin(heading),
+                z + 0.15 * math.cos(heading),
+                heading + turn,
+                turn,
+            )
+            rows.append([key, x, 0, z, 0, math.sin(heading / 2), 0, math.cos(heading / 2)])
+        lines.append({"entities": rows})
+    return lines
 
 
 class Tracks(ToolTest):
@@ -80,12 +102,13 @@ class Tracks(ToolTest):
 
     def test_a_queue_that_the_first_state_has_filled_does_not_stay(self):
         # Through a full queue baselines are older, so a link that is enough can seem too narrow.
-        write_track(self, self.scenario, bobbing)
-        need = kbps_of(self.sim(self.scenario)[-1])
-        for share in (1.2, 1.4, 1.6, 1.8, 2.0):
-            self.sim(self.scenario | {"link": STEADY | {"kbps": share * need}})
+        scenario = self.scenario | {"link": {}}
+        write_track(self, scenario, roaming(scenario["ticks"]).__getitem__)
+        need = kbps_of(self.sim(scenario)[-1])
+        for percent in range(125, 155, 5):
+            self.sim(scenario | {"link": {"kbps": need * percent / 100}})
             lateness_ms = statistics.median(self.lateness_ms(10_000, self.END_MS))
-            self.assertLess(lateness_ms, self.free_ms + 125, share)
+            self.assertLess(lateness_ms, 125, percent)
 
     def test_without_congestion_control_the_queue_stays_full(self):
         self.squeeze(congestion_control=False)
