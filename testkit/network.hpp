@@ -32,7 +32,7 @@ class Network {
       receiver.last_sender = hears_only_server ? server : last_machine_;
       // A stream for each direction, so that traffic on one link does not change another's luck.
       for (std::size_t from = 0; from <= place_of(receiver.last_sender); ++from) {
-        const std::uint64_t stream = (from + 1) << 32 | place_of(to);
+        const std::uint64_t stream = std::uint64_t{from + 1} << 32 | place_of(to);
         receiver.inbound.push_back({scenario.link, Random(scenario.seed, stream)});
       }
     }

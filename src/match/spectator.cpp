@@ -7,7 +7,7 @@ namespace {
 constexpr Tick cushion_ticks = 16;
 constexpr float catch_up_speed = 4;
 // How long to wait for the lowest machine, so that all spectators follow the same one.
-constexpr Micros patience_us = 300 * millisecond;
+constexpr Micros source_patience_us = 300 * millisecond;
 
 }  // namespace
 
@@ -48,7 +48,8 @@ void Spectator::choose_source() {
       passed_over = passed_over || !channel.handshake.connected();
       continue;
     }
-    if (source_ == nullptr && passed_over && now_us() - first_contact_us_ < patience_us) return;
+    if (source_ == nullptr && passed_over && now_us() - first_contact_us_ < source_patience_us)
+      return;
     source_ = &channel;
     channel.carries_inputs = true;
     return;

@@ -9,7 +9,7 @@ constexpr int far_count_bits = 8;
 static_assert(max_run_ticks == low_bits(far_count_bits));
 
 // What the streams after a run need, to say that they send nothing this time.
-constexpr int reserve_bits = RETCON_MAX_PLAYERS * 80;
+constexpr int kept_back_bits = RETCON_MAX_PLAYERS * 80;
 
 }  // namespace
 
@@ -26,9 +26,9 @@ Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick firs
     }
     if (count == 0) return first;
     write_inputs(writer, table.layout(), table.track(player), first, count);
-    if (sharers == 1 && writer.room() >= reserve_bits) return first + count;
+    if (sharers == 1 && writer.room() >= kept_back_bits) return first + count;
     const int claimed_bits = (start.room() - writer.room()) * (count == 1 ? 1 : sharers);
-    if (claimed_bits <= start.room() - reserve_bits) return first + count;
+    if (claimed_bits <= start.room() - kept_back_bits) return first + count;
     writer = start;
   }
 }
