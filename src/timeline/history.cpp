@@ -52,7 +52,17 @@ History::History(const retcon_game& game, const EntityLayout& layout, int depth_
 
 void History::save(Tick tick) {
   std::memcpy(copy_of(tick), live_.block, live_.layout->block_bytes());
+  if (has_regions()) [[unlikely]]
+    save_regions(tick);
+}
+
+void History::save_regions(Tick tick) {
   for (RegionHistory& region : regions_) region.save(tick);
+}
+
+void History::note_rest(Tick tick) {
+  for (RegionHistory& region : regions_) region.note_step();
+  take_game_hash(tick);
 }
 
 void History::restore(Tick tick) {

@@ -65,9 +65,8 @@ class History {
 
   // A step has made state `tick`.
   void note_live(Tick tick) {
-    if (entities_only_) return;
-    for (RegionHistory& region : regions_) region.note_step();
-    take_game_hash(tick);
+    if (!entities_only_) [[unlikely]]
+      note_rest(tick);
   }
 
   // State `tick` must be live or saved, as `is_live` says.
@@ -111,6 +110,9 @@ class History {
   void take_game_hash(Tick tick) {
     if (game_hash_ != nullptr) slot(tick).game_hash = game_hash_(context_);
   }
+  // These deal with all but the entities, out of the way of games that have nothing else.
+  [[gnu::noinline]] void note_rest(Tick tick);
+  [[gnu::noinline]] void save_regions(Tick tick);
   [[gnu::noinline]] std::uint64_t hash_rest(Tick tick, bool is_live, std::uint64_t hash) const;
   [[nodiscard]] std::byte* own_buffer(std::size_t index) const;
   void release(std::size_t index);

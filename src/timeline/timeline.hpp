@@ -15,8 +15,7 @@ struct TimelineLimits {
   Tick end_tick;
   int max_prediction_ticks;
   int max_steps_per_update;
-  bool forced =
-      false;  // rollbacks are forced, so there is nothing to wait for if the history fills
+  bool forced = false;  // it rolls back by choice, so the history must never fill
 };
 
 // Runs ahead on guesses, goes back when one proves wrong, and makes ticks final.
@@ -173,7 +172,9 @@ const retcon_task* Timeline<Source>::next_task() {
   if (wrong < live_) {
     if (const retcon_task* load = roll_back(wrong)) return load;
   }
-  if (history_.has_regions() && !make_room()) return nullptr;
+  if (history_.has_regions()) [[unlikely]] {
+    if (!make_room()) return nullptr;
+  }
 
   if (live_ == head_) {
     view_held_ = false;

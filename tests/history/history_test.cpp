@@ -95,6 +95,38 @@ std::vector<std::uint8_t> noise(std::size_t size) {
   return bytes;
 }
 
+Recording record(const Painting& painting, const Easel& easel) {
+  Scenario scenario = lossy_match();
+  scenario.options.record_bytes = 1 << 22;
+  scenario.options.key_frame_ticks = 10;
+  Studio studio(scenario, painting, {easel});
+  EXPECT_TRUE(studio.sim->run().ok);
+  return Recording::open(studio.sim->match(0)->clip().value()).value();
+}
+
+struct Viewing {
+  std::optional<Difference> difference;
+  int shallow_events = 0;
+  Stats stats{};
+};
+
+Viewing view(const Recording& recording, Canvas& canvas, int rollback_ticks, Tick from = 0) {
+  Match match =
+      Match::play(canvas.game(), recording, {.most_rollback_ticks = rollback_ticks}).value();
+  EXPECT_TRUE(match.seek(from));
+  Viewing viewing;
+  for (std::int64_t now_us = 0; now_us < 10'000'000; now_us += 100'000) {
+    match.update(now_us);
+    for (const Event& event : match.events()) {
+      if (event.kind == EventKind::desync) viewing.difference = *event.difference;
+      viewing.shallow_events += event.kind == EventKind::history_shallow ? 1 : 0;
+    }
+  }
+  viewing.stats = match.stats();
+  EXPECT_EQ(viewing.stats.tick, 150);
+  return viewing;
+}
+
 std::string refusal_of(const Game<Brush>& game) {
   const Result<Match> match = Match::create(game, {});
   return match ? "" : match.error().message;
@@ -310,6 +342,55 @@ TEST(RegionHistory, NothingIsAllocatedAfterCreation) {
   EXPECT_TRUE(studio.sim->run().ok);
   EXPECT_GT(at_creation, 0);
   EXPECT_EQ(allocations, at_creation);
+}
+
+// A recording's key frames and digests are taken from old states, here of a history that is full.
+TEST(RegionHistory, ARecordingOfItPlaysFromEachKeyFrame) {
+  for (const std::size_t size : {3001, 20000}) {
+    const Painting painting{.size = size, .flood_every_ticks = 13};
+    const Recording recording = record(painting, {.tells = true, .change_bytes_per_tick = 1000});
+    EXPECT_GE(recording.info().key_frames, 14);
+    for (Tick from = 0; from < 150; from += 10) {
+      Canvas canvas(painting, from % 20 == 0 ? told : found);
+      const Viewing viewing = view(recording, canvas, 0, from);
+      EXPECT_FALSE(viewing.difference) << viewing.difference->message;
+    }
+  }
+}
+
+TEST(RegionHistory, ForcedRollbacksPassItsBoundButReportIt) {
+  const Painting painting{.strokes = 2, .longest_stroke = block};
+  const Recording recording = record(painting, found);
+  Canvas tight(painting, {.tells = true, .change_bytes_per_tick = 1});
+  const Viewing past = view(recording, tight, 5);
+  EXPECT_FALSE(past.difference) << past.difference->message;
+  EXPECT_EQ(past.stats.deepest_rollback_ticks, 5);
+  EXPECT_EQ(tight.wrong_states, 0);
+  EXPECT_GT(past.shallow_events, 0);
+
+  Canvas ample(painting, {.tells = true, .change_bytes_per_tick = 4 * block});
+  const Viewing within = view(recording, ample, 5);
+  EXPECT_EQ(within.shallow_events, 0);
+  EXPECT_LT(within.stats.history_bytes, 2 * painting.size);
+}
+
+TEST(RegionChanges, ForcedRollbacksNameTheBytesThatWereNotTold) {
+  const Painting painting{.strokes = 0};
+  const Recording recording = record(painting, found);
+  for (const auto& [first, end] : {std::pair(0, 1), {700, 1300}, {19999, 20000}}) {
+    Canvas canvas(painting, told);
+    const std::span untold = canvas.bytes().subspan(first, end - first);
+    canvas.after_step = [untold](Tick tick) {
+      if (tick == 40) std::ranges::fill(untold, 1);
+    };
+    const std::optional difference = view(recording, canvas, 2).difference;
+    ASSERT_TRUE(difference);
+    EXPECT_EQ(difference->kind, RETCON_DIFFERS_UNTOLD);
+    EXPECT_EQ(difference->tick, 40);
+    EXPECT_STREQ(difference->field, "canvas");
+    EXPECT_EQ(difference->first_byte, first);
+    EXPECT_EQ(difference->end_byte, end);
+  }
 }
 
 TEST(RegionHash, DependsOnTheBytesAndNotOnHowTheyCameAbout) {
