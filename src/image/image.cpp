@@ -44,14 +44,13 @@ class Image::ChangeWriter {
   std::size_t end_ = 0;
 };
 
-Image::Image(const Catalogue& catalogue, Memory& memory)
-    : catalogue_(catalogue),
-      words_(memory.take<std::uint64_t>(catalogue.words)),
-      digests_(memory.take<std::uint64_t>(catalogue.digest_words())),
-      used_(memory.take<std::uint32_t>(catalogue.types.size())) {
+Image::Image(const Catalogue& catalogue, Memory& memory, Source source)
+    : catalogue_(catalogue), words_(memory.take<std::uint64_t>(catalogue.words)) {
+  if (source == Source::changes) return;
+  digests_ = memory.take<std::uint64_t>(catalogue.digest_words());
+  used_ = memory.take<std::uint32_t>(catalogue.types.size());
   std::uint32_t widest = 0;
-  for (const Catalogue::Type& type : catalogue.types)
-    widest = std::max(widest, type.slots > 0 ? type.row_words : 0);
+  for (const Catalogue::Type& type : catalogue.types) widest = std::max(widest, type.row_words);
   row_ = memory.take<std::uint64_t>(widest);
 }
 

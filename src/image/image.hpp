@@ -16,7 +16,9 @@ struct Specimen {
 // It starts as zeros, and is brought to each state either by `take` or by `apply`.
 class Image {
  public:
-  Image(const Catalogue& catalogue, Memory& memory);
+  enum class Source : std::uint8_t { states, changes };
+
+  Image(const Catalogue& catalogue, Memory& memory, Source source = Source::states);
 
   static constexpr std::uint64_t max_change_bytes(const Catalogue& catalogue) {
     return std::uint64_t{10} * catalogue.words + 1;

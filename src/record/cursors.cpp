@@ -24,7 +24,7 @@ ImageCursor::ImageCursor(const Reel& reel, const Catalogue& catalogue, Memory& m
     : reel_(reel),
       key_frames_(reel, reel.track(Chunk::Kind::key), memory),
       changes_(reel, reel.track(Chunk::Kind::changes), memory),
-      image_(catalogue, memory) {}
+      image_(catalogue, memory, Image::Source::changes) {}
 
 ByteReader ImageCursor::load(const Reel::Entry& key_frame) {
   ByteReader reader = key_frames_.open(key_frame);

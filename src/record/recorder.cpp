@@ -29,6 +29,7 @@ Recorder::Recorder(const Heading& heading, const Settings& settings, const Schem
       key_frame_ticks_(
           can_have_key_frames(history, settings.opaque_capacity) ? settings.key_frame_ticks : 0),
       has_changes_(settings.has_changes),
+      opaque_capacity_(settings.opaque_capacity),
       transcript_(take_writer(
           heading.mode == RETCON_MODE_SERVER ? max_transcript_bytes(schema, heading.players) : 0,
           memory)),
@@ -101,11 +102,11 @@ void Recorder::add_key_frame(bool is_live) {
   }
   if (history_.has_opaque()) {
     const retcon_save* save = history_.opaque_save(end_);
+    // One in the game's own memory may be larger than was declared.
+    if (save->size > opaque_capacity_) return key_frame_.clear();
     key_frame_.bytes(save->data, save->size);
   }
-  // A save in the game's own memory may be larger than was declared.
-  if (key_frame_.ok()) spool(Chunk::Kind::key, end_, key_frame_);
-  key_frame_.clear();
+  spool(Chunk::Kind::key, end_, key_frame_);
 }
 
 void Recorder::log(const LogEntry& entry) {

@@ -58,6 +58,7 @@ class Recorder {
   Image image_;
   int key_frame_ticks_;
   bool has_changes_;
+  std::size_t opaque_capacity_;
 
   ByteWriter transcript_;
   ByteWriter scripts_;

@@ -64,8 +64,6 @@ TEST(Playback, SeeksToTheSameStatesFromAnywhere) {
   for (const Variant& variant : variants) {
     for (const Mode mode : {Mode::peers, Mode::server}) {
       Studio studio(recorded_match(mode, 330), variant);
-      // A server's state is its entities.
-      if (mode == Mode::server && (variant.region_bytes > 0 || variant.opaque)) continue;
       ASSERT_TRUE(studio.run().ok);
       const MachineId id = recorder_of(mode);
       EXPECT_EQ(opened(studio.files[id]).info().key_frames, variant.is_local ? 0 : 3);
@@ -87,6 +85,58 @@ TEST(Playback, SeeksToTheSameStatesFromAnywhere) {
       EXPECT_EQ(theatre.sparks, studio.sparks[id]);
     }
   }
+}
+
+// As a GGPO game does: it runs its own loop, and allocates its saves.
+class Looper {
+ public:
+  Looper() {
+    game.input(field("x", &Stick::x)).opaque(0).release([this](void* data) {
+      EXPECT_EQ(saves.erase(data), 1);
+    });
+  }
+
+  void update(Match& match, std::int64_t now_us) {
+    ASSERT_TRUE(match.update(now_us));
+    while (const std::optional task = match.next_task()) {
+      if (task->kind() == Task::Kind::step) {
+        total = total * 3 + task->step<Stick>().input(0).x;
+      } else if (task->kind() == Task::Kind::load) {
+        total = *saves.at(task->save().data);
+      } else {
+        auto save = std::make_unique<std::uint64_t>(total);
+        task->save() = {save.get(), sizeof total, 0};
+        saves[task->save().data] = std::move(save);
+      }
+    }
+  }
+
+  Game<Stick> game;
+  std::uint64_t total = 5;
+  std::map<void*, std::unique_ptr<std::uint64_t>> saves;
+};
+
+TEST(Playback, HandsOutTasksAndGivesBackEverySave) {
+  Looper live;
+  Match match = Match::create(live.game, {.players = 1, .ticks = 50, .record_bytes = 1}).value();
+  std::map<Tick, std::uint64_t> totals{{0, live.total}};
+  for (std::int64_t frame = 0; match.active(); ++frame) {
+    ASSERT_TRUE(match.set_input(Stick{static_cast<std::int8_t>(frame)}));
+    live.update(match, frame * 10'000);
+    totals[match.stats().tick] = live.total;
+  }
+  Looper again;
+  {
+    Match playback =
+        Match::play(again.game, opened(match.clip().value()), {.most_rollback_ticks = 3}).value();
+    for (const Tick tick : {50, 20, 0, 35}) {
+      ASSERT_TRUE(playback.seek(tick));
+      again.update(playback, 0);
+      EXPECT_EQ(again.total, totals.at(tick)) << tick;
+    }
+    for (const Event& event : playback.events()) EXPECT_NE(event.kind, EventKind::desync);
+  }
+  EXPECT_THAT(again.saves, IsEmpty());
 }
 
 TEST(Playback, PausesStepsAndKeepsItsSpeed) {
