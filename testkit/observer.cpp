@@ -40,6 +40,9 @@ void Observer::log(const Event& event, double now_ms) {
   events_.push_back({now_ms, event.kind, event.tick, event.player, event.machine, event.value,
                      std::string(event.message), event.entity, std::string(event.entity_type),
                      std::string(event.field), event.size});
+  if (event.difference != nullptr) {
+    events_.back().difference = std::make_shared<const Difference>(*event.difference);
+  }
 }
 
 void Observer::note_restarted(double now_ms) {

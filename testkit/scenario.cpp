@@ -138,6 +138,10 @@ Role role_of(const Options& options, MachineId machine) {
   return machine < count_player_machines(options) ? Role::player : Role::spectator;
 }
 
+bool can_record(const Options& options, MachineId machine) {
+  return (options.mode == Mode::server) == (machine == server);
+}
+
 MachineId machine_of_player(const Options& options, int player) {
   return options.player_machines.empty() ? player : options.player_machines[player];
 }

@@ -26,6 +26,7 @@ struct Machine {
   std::int64_t clock_origin_us;
   std::int64_t wakes_us;  // the end of its late start, or of its latest freeze
   bool live = true;
+  std::vector<std::byte> recorded = {};
 };
 
 Result<Match> create_match(Options options, MachineId id, Random& random,
@@ -123,6 +124,7 @@ class Simulator::Run {
       : options_(std::move(options)),
         factory_(std::move(factory)),
         seed_(scenario.seed),
+        records_(scenario.record),
         patience_us_(patience_us(scenario)),
         machines_(std::move(machines)),
         network_(scenario) {
@@ -214,8 +216,16 @@ class Simulator::Run {
       const MachineId to = datagram->to;
       if (!filter || filter(machine.id, to, bytes)) network_.send(machine.id, to, bytes, now_us_);
     }
+    if (records_) take_recorded(machine);
     machine.observer.observe(match, to_ms(now_us_));
     if (!match.active()) stop(machine);
+  }
+
+  static void take_recorded(Machine& machine) {
+    for (auto bytes = machine.match.next_recorded(); !bytes.empty();
+         bytes = machine.match.next_recorded()) {
+      machine.recorded.insert(machine.recorded.end(), bytes.begin(), bytes.end());
+    }
   }
 
   void apply(const Incident& incident) {
@@ -319,6 +329,7 @@ class Simulator::Run {
   Options options_;
   MatchFactory factory_;
   std::uint64_t seed_;
+  bool records_;
   std::int64_t patience_us_;
   std::vector<Machine> machines_;
   FrameQueue queue_;
@@ -333,6 +344,7 @@ Result<Simulator> Simulator::create(const Scenario& scenario, const MatchFactory
   if (const Result<> valid = validate(scenario); !valid) return tl::make_unexpected(valid.error());
   Options options = scenario.options;
   options.awaited_machines = awaited_machines_of(scenario);
+  if (scenario.record && options.record_bytes == 0) options.record_bytes = usual_record_bytes;
   std::vector<Machine> machines;
   for (const MachineId id : machines_of(scenario.options)) {
     Result<Machine> machine = create_machine(scenario, options, id, factory);
@@ -409,5 +421,18 @@ std::span<const LoggedEvent> Simulator::events(MachineId id) const {
 }
 
 Report Simulator::report() const { return run_->report(); }
+
+std::span<const std::byte> Simulator::recorded(MachineId id) const {
+  const Machine* machine = run_->find(id);
+  return machine != nullptr ? machine->recorded : std::span<const std::byte>{};
+}
+
+Result<Recording> Simulator::recording(MachineId id) const {
+  const std::span<const std::byte> bytes = recorded(id);
+  if (bytes.empty()) {
+    return tl::make_unexpected(Error{RETCON_NOT_ALLOWED, name_of(id) + " has recorded nothing"});
+  }
+  return Recording::open({bytes.begin(), bytes.end()});
+}
 
 }  // namespace retcon::testkit

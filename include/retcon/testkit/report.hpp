@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,6 +27,7 @@ struct LoggedEvent {
   std::string entity_type = {};
   std::string field = {};
   double size = 0;
+  std::shared_ptr<const Difference> difference = {};  // of a desync
 };
 
 // Corrections can come at every tick, so only a machine's first are logged, and as many snaps.

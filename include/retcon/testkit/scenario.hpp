@@ -70,11 +70,18 @@ struct Scenario {
   std::vector<LinkOverride> overrides = {};
   std::vector<MachineModel> machines = {};
   std::vector<Incident> incidents = {};
+  // Keeps the whole recording of each machine that makes one, for Simulator::recording.
+  bool record = false;
 };
+
+// What `record` stands for in Options::record_bytes, unless that is set.
+inline constexpr int usual_record_bytes = 4 << 20;
 
 // The machines of a match: those with players, then the spectators, then the relay or server.
 std::vector<MachineId> machines_of(const Options& options);
 Role role_of(const Options& options, MachineId machine);
+// All can but a relay, and a server's clients.
+bool can_record(const Options& options, MachineId machine);
 MachineId machine_of_player(const Options& options, int player);
 // The scenario's model of that machine, or the default one, with its frame rate filled in and its
 // start put off until its join.

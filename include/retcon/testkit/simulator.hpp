@@ -60,6 +60,10 @@ class Simulator {
   // All that machine's events so far. Valid until the run goes on.
   [[nodiscard]] std::span<const LoggedEvent> events(MachineId id) const;
   [[nodiscard]] Report report() const;
+  // With Scenario::record: that machine's file so far, and the same opened. It is cut off unless
+  // its match has ended, and empty if it makes none. The bytes are valid until the run goes on.
+  [[nodiscard]] std::span<const std::byte> recorded(MachineId id) const;
+  [[nodiscard]] Result<Recording> recording(MachineId id) const;
 
  private:
   class Run;
