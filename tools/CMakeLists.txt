@@ -3,9 +3,18 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
+# The page that `replay report` fills in is part of the program.
+foreach(part page.css page.js chart.js)
+  string(MAKE_C_IDENTIFIER ${part} variable)
+  file(READ report/${part} ${variable})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/${part})
+endforeach()
+configure_file(report/page.hpp.in report_page.hpp @ONLY)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(retcon_tool ${sources})
-target_include_directories(retcon_tool PRIVATE ${PROJECT_SOURCE_DIR}/transports)
+target_include_directories(retcon_tool PRIVATE
+  ${PROJECT_SOURCE_DIR}/transports ${CMAKE_CURRENT_BINARY_DIR})
 retcon_compile_options(retcon_tool)
 set_target_properties(retcon_tool PROPERTIES OUTPUT_NAME retcon)
 set_source_files_properties(main.cpp PROPERTIES

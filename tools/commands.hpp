@@ -1,4 +1,4 @@
-// Each command prints its report and returns the exit status, or throws UsageError.
+// Each command prints its report and returns the exit status, or throws one of errors.hpp.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,8 @@ struct RunArguments {
   std::string scenario;
   std::optional<std::uint64_t> seed;
   std::optional<std::string> trace_directory;
+  std::optional<std::string> record_file;
+  std::optional<std::string> record_directory;
   bool json = false;
 };
 
@@ -24,7 +26,20 @@ struct PlayArguments {
   std::optional<double> wait_seconds;
 };
 
+struct ReplayArguments {
+  std::string file;
+  std::string other_file;
+  std::optional<std::string> tracks;
+  std::optional<std::string> output;
+  bool json = false;
+};
+
 ExitStatus sim(const RunArguments& arguments);
 ExitStatus play(const RunArguments& arguments, const PlayArguments& network);
+ExitStatus check(const RunArguments& arguments);
+ExitStatus replay_verify(const ReplayArguments& arguments);
+ExitStatus replay_diff(const ReplayArguments& arguments);
+ExitStatus replay_info(const ReplayArguments& arguments);
+ExitStatus replay_report(const ReplayArguments& arguments);
 
 }  // namespace retcon::tool

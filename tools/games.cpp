@@ -1,7 +1,9 @@
 #include "games.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
+#include <map>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -63,9 +65,8 @@ struct Mixer {
   using Input = mixer::Buttons;
   static constexpr std::tuple columns{column("buttons", &Input::buttons)};
 
-  static Game<Input> declare(const Scenario& scenario, const Options& options, Witness& witness) {
-    return followed(mixer::game(faults_of(scenario, options.machine), options.mode), options,
-                    witness);
+  static Game<Input> declare(const Scenario& scenario, MachineId machine) {
+    return mixer::game(faults_of(scenario, machine), scenario.conditions.options.mode);
   }
   static Input bot(std::uint64_t seed, int player, Tick tick) {
     return {static_cast<std::uint16_t>(testkit::Bot(seed, player).at(tick).next())};
@@ -75,7 +76,8 @@ struct Mixer {
   }
 
   template <class Declared>
-  static Declared followed(Declared game, const Options& options, Witness& witness) {
+  static Declared followed(Declared game, const Scenario& /*scenario*/, const Options& options,
+                           Witness& witness) {
     if (options.mode != Mode::server) return game;
     witness.has_many_mixers = true;
     if (options.machine >= options.players) return game.received(follow_all_mixers(witness));
@@ -88,9 +90,8 @@ struct AnalogMixer : Mixer {
   static constexpr std::tuple columns{column("x", &Input::x), column("y", &Input::y),
                                       column("buttons", &Input::buttons)};
 
-  static Game<Input> declare(const Scenario& scenario, const Options& options, Witness& witness) {
-    return followed(mixer::analog_game(faults_of(scenario, options.machine), options.mode), options,
-                    witness);
+  static Game<Input> declare(const Scenario& scenario, MachineId machine) {
+    return mixer::analog_game(faults_of(scenario, machine), scenario.conditions.options.mode);
   }
   static Input bot(std::uint64_t seed, int player, Tick tick) {
     const std::uint64_t bits = testkit::Bot(seed, player).at(tick).next();
@@ -103,13 +104,22 @@ struct StateIsHash {
   static void confirm(Witness& witness, const View& /*view*/, std::uint64_t hash) {
     witness.state = hash;
   }
+  template <class Declared>
+  static Declared followed(Declared game, const Scenario& /*scenario*/, const Options& /*options*/,
+                           Witness& /*witness*/) {
+    return game;
+  }
 };
 
 struct Tracks : StateIsHash {
   using Input = tracks::Input;
   static constexpr std::tuple<> columns{};
 
-  static Game<Input> declare(const Scenario& scenario, const Options& options, Witness& witness) {
+  static Game<Input> declare(const Scenario& scenario, MachineId /*machine*/) {
+    return tracks::game(scenario.tracks->settings, scenario.tracks->recording);
+  }
+  static Game<Input> followed(const Game<Input>& /*game*/, const Scenario& scenario,
+                              const Options& options, Witness& witness) {
     if (!witness.tracks) {
       witness.tracks = std::make_unique<TracksMachine>(scenario, options.machine, witness.trace);
     }
@@ -126,9 +136,8 @@ struct Duel : StateIsHash {
       column("punch", &Input::punch),      column("kick", &Input::kick),
       column("fireball", &Input::fireball)};
 
-  static Game<Input> declare(const Scenario& /*scenario*/, const Options& /*options*/,
-                             Witness& /*witness*/) {
-    return duel::make_game();
+  static Game<Input> declare(const Scenario& scenario, MachineId /*machine*/) {
+    return duel::make_game(duel::settings_of(scenario.game_settings));
   }
   static Input bot(std::uint64_t seed, int player, Tick tick) {
     return duel::blind_bot(seed, player, tick);
@@ -143,8 +152,7 @@ struct Arena : StateIsHash {
       column("beam", &Input::beam),         column("grenade", &Input::grenade),
       column("shield", &Input::shield)};
 
-  static Game<Input> declare(const Scenario& /*scenario*/, const Options& /*options*/,
-                             Witness& /*witness*/) {
+  static Game<Input> declare(const Scenario& /*scenario*/, MachineId /*machine*/) {
     return arena::game();
   }
   static Input bot(std::uint64_t seed, int player, Tick tick) {
@@ -161,19 +169,19 @@ constexpr std::array fields_of = std::apply(
 template <class Kind>
 class ScriptPlayer {
  public:
-  explicit ScriptPlayer(Script script) : script_(std::move(script)) {}
+  explicit ScriptPlayer(const Script& script) : script_(&script) {}
 
   typename Kind::Input operator()(int /*player*/, Tick tick) {
-    for (; row_ < script_.ticks.size() && script_.ticks[row_] <= tick; ++row_) {
+    for (; row_ < script_->ticks.size() && script_->ticks[row_] <= tick; ++row_) {
       [[maybe_unused]] std::size_t at = row_ * fields_of<Kind>.size();
-      std::apply([&](auto... each) { (each.set(held_, script_.values[at++]), ...); },
+      std::apply([&](auto... each) { (each.set(held_, script_->values[at++]), ...); },
                  Kind::columns);
     }
     return held_;
   }
 
  private:
-  Script script_;
+  const Script* script_;
   std::size_t row_ = 0;
   typename Kind::Input held_{};
 };
@@ -201,7 +209,8 @@ Result<Match> create(const Scenario& scenario, const Options& options, Witness& 
   using Input = typename Kind::Input;
   // A machine that rejoins starts afresh, but its trace and its list of shots go on.
   witness = {.trace = std::move(witness.trace), .tracks = std::move(witness.tracks)};
-  Game<Input> game = Kind::declare(scenario, options, witness);
+  Game<Input> game =
+      Kind::followed(Kind::declare(scenario, options.machine), scenario, options, witness);
   // A scenario puts each player on the machine of the same number.
   if (const auto script = scenario.scripts.find(options.machine);
       script != scenario.scripts.end()) {
@@ -219,13 +228,28 @@ Result<Match> create(const Scenario& scenario, const Options& options, Witness& 
 }
 
 template <class Kind>
+testkit::Subject subject_of(const Scenario& scenario) {
+  return [&scenario] {
+    std::map<int, ScriptPlayer<Kind>> scripted;
+    for (const auto& [player, script] : scenario.scripts) scripted.emplace(player, script);
+    return Kind::declare(scenario, no_machine)
+        .sample([scripted, seed = scenario.conditions.seed](int player, Tick tick) mutable {
+          const auto script = scripted.find(player);
+          return script != scripted.end() ? script->second(player, tick)
+                                          : Kind::bot(seed, player, tick);
+        });
+  };
+}
+
+template <class Kind>
 constexpr GameKind kind_of(GameKind kind) {
   kind.fields = fields_of<Kind>;
   kind.create = create<Kind>;
+  kind.subject = subject_of<Kind>;
   return kind;
 }
 
-constexpr std::array kinds{
+constexpr std::array game_kinds{
     kind_of<Mixer>({.name = "mixer", .is_mixer = true}),
     kind_of<AnalogMixer>({.name = "mixer-analog", .is_mixer = true}),
     kind_of<Duel>({.name = "duel", .max_peers = duel::players, .max_clients = duel::players}),
@@ -234,7 +258,16 @@ constexpr std::array kinds{
 
 }  // namespace
 
-std::span<const GameKind> games() { return kinds; }
+std::span<const GameKind> games() { return game_kinds; }
+
+const GameKind* find_game(std::string_view name) {
+  const auto found = std::ranges::find(game_kinds, name, &GameKind::name);
+  return found != game_kinds.end() ? &*found : nullptr;
+}
+
+std::uint64_t played_state(const GameKind& game, const Match& match) {
+  return game.is_mixer ? mixer::xor_of(match.state()) : match.stats().confirmed_hash;
+}
 
 void after_update(const GameKind& game, Match& match, Witness& witness, double now_ms) {
   while (const auto effect = match.next_effect()) {

@@ -36,7 +36,7 @@ void add_unbuilt_command(CLI::App& app, const std::string& name) {
   });
 }
 
-void add_run_options(CLI::App& command, RunArguments& arguments) {
+void add_scenario_options(CLI::App& command, RunArguments& arguments) {
   command.add_option("SCENARIO", arguments.scenario, "A TOML file")->required();
   command.add_flag("--json", arguments.json, "Print the report as one JSON object");
   command
@@ -44,9 +44,42 @@ void add_run_options(CLI::App& command, RunArguments& arguments) {
           "--seed", [&](const std::string& text) { arguments.seed = parse_seed(text); },
           "Replace the scenario's seed")
       ->type_name("N");
+}
+
+void add_run_options(CLI::App& command, RunArguments& arguments) {
+  add_scenario_options(command, arguments);
   command.add_option("--trace", arguments.trace_directory, "Write each machine's trace here")
       ->type_name("DIR");
-  add_unbuilt_option(command, "--record");
+  command.add_option("--record", arguments.record_file, "Write a recording of the match")
+      ->type_name("FILE");
+}
+
+void add_replay_commands(CLI::App& replay, ReplayArguments& arguments, bool& json) {
+  replay.require_subcommand(0, 1);
+  const auto add = [&](const char* name, const char* description, const char* file) -> CLI::App& {
+    CLI::App& command = *replay.add_subcommand(name, description);
+    command.add_option(file, arguments.file, "A recording")->required();
+    command.add_flag("--json", json, "Print the result as one JSON object");
+    return command;
+  };
+  add("verify", "Run its inputs again, and compare every state", "FILE")
+      .add_option("--tracks", arguments.tracks, "Where the file of a tracks match is now")
+      ->type_name("FILE");
+  add("diff", "Find the first tick and field in which two differ", "A")
+      .add_option("B", arguments.other_file, "Another of the same match")
+      ->required();
+  add("info", "Describe it", "FILE");
+  add("report", "Plot it in one HTML page", "FILE")
+      .add_option("-o,--output", arguments.output, "Where to write it (default FILE.html)")
+      ->type_name("PAGE");
+}
+
+ExitStatus run_replay(const CLI::App& command, const ReplayArguments& arguments) {
+  if (command.got_subcommand("verify")) return replay_verify(arguments);
+  if (command.got_subcommand("diff")) return replay_diff(arguments);
+  if (command.got_subcommand("info")) return replay_info(arguments);
+  if (command.got_subcommand("report")) return replay_report(arguments);
+  throw UsageError("replay needs a command: verify, diff, info or report (see --help)");
 }
 
 void add_play_options(CLI::App& command, PlayArguments& network) {
@@ -79,18 +112,26 @@ int run(int argc, char** argv, RunArguments& arguments) {
 
   CLI::App& sim_command = *app.add_subcommand("sim", "Run every machine, in simulated time");
   add_run_options(sim_command, arguments);
+  sim_command.add_option("--record-all", arguments.record_directory, "Write each machine's here")
+      ->type_name("DIR");
   PlayArguments network;
   CLI::App& play_command = *app.add_subcommand("play", "Run one machine, in real time over UDP");
   add_run_options(play_command, arguments);
   add_play_options(play_command, network);
+  CLI::App& check_command = *app.add_subcommand("check", "Force rollbacks on one machine");
+  add_scenario_options(check_command, arguments);
+  ReplayArguments recordings;
+  CLI::App& replay_command = *app.add_subcommand("replay", "Work with recordings");
+  add_replay_commands(replay_command, recordings, arguments.json);
   std::string benchmark;
   CLI::App& bench_command = *app.add_subcommand("bench", "Run one benchmark");
   bench_command
-      .add_option("NAME", benchmark,
-                  "room, history, hits, rewind or effects; or for callgrind, room-once or hits-once")
+      .add_option(
+          "NAME", benchmark,
+          "room, history, hits, rewind or effects; or for callgrind, room-once or hits-once")
       ->required();
   bench_command.add_flag("--json", arguments.json, "Print the figures as one JSON object");
-  for (const char* name : {"check", "replay", "serve"}) add_unbuilt_command(app, name);
+  add_unbuilt_command(app, "serve");
 
   try {
     app.parse(argc, argv);
@@ -101,8 +142,11 @@ int run(int argc, char** argv, RunArguments& arguments) {
   }
   if (sim_command.parsed()) return sim(arguments);
   if (play_command.parsed()) return play(arguments, network);
+  if (check_command.parsed()) return check(arguments);
+  recordings.json = arguments.json;
+  if (replay_command.parsed()) return run_replay(replay_command, recordings);
   if (bench_command.parsed()) return run_bench(benchmark, arguments.json);
-  throw UsageError("a command is required: sim, play or bench (see --help)");
+  throw UsageError("a command is required: sim, play, check, replay or bench (see --help)");
 }
 
 }  // namespace
@@ -116,6 +160,9 @@ int main(int argc, char** argv) {
   } catch (const UsageError& error) {
     print_error(error.what(), arguments.json);
     return exit_bad_usage;
+  } catch (const BadRecording& error) {
+    print_refusal(error, arguments.json);
+    return exit_bad_match;
   } catch (const std::exception& error) {
     print_error(error.what(), arguments.json);
     return exit_bad_match;

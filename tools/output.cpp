@@ -6,13 +6,13 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <nlohmann/json.hpp>
 #include <optional>
+
+#include "json.hpp"
 
 namespace retcon::tool {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using testkit::LoggedEvent;
 using testkit::MachineReport;
 
@@ -23,62 +23,6 @@ const char* name_of(testkit::Role role) {
 const char* name_of(testkit::Outcome outcome) {
   return std::array{"finished", "killed", "left", "dropped",
                     "unfinished"}[static_cast<int>(outcome)];
-}
-
-const char* name_of(EventKind kind) {
-  switch (kind) {
-    case EventKind::started:
-      return "started";
-    case EventKind::ended:
-      return "ended";
-    case EventKind::left:
-      return "left";
-    case EventKind::waiting:
-      return "waiting";
-    case EventKind::desync:
-      return "desync";
-    case EventKind::input_delay:
-      return "input_delay";
-    case EventKind::replay_spread:
-      return "replay_spread";
-    case EventKind::refused:
-      return "refused";
-    case EventKind::transport_error:
-      return "transport_error";
-    case EventKind::spectator_joined:
-      return "spectator_joined";
-    case EventKind::spectator_left:
-      return "spectator_left";
-    case EventKind::out_of_range:
-      return "out_of_range";
-    case EventKind::joined:
-      return "joined";
-    case EventKind::corrected:
-      return "corrected";
-    case EventKind::snapped:
-      return "snapped";
-    case EventKind::paused:
-      return "paused";
-    case EventKind::resumed:
-      return "resumed";
-    case EventKind::skipped:
-      return "skipped";
-    case EventKind::capped:
-      return "capped";
-    case EventKind::uncompared:
-      return "uncompared";
-    case EventKind::congested:
-      return "congested";
-    case EventKind::relieved:
-      return "relieved";
-    case EventKind::effects_lost:
-      return "effects_lost";
-    case EventKind::history_shallow:
-      return "history_shallow";
-    case EventKind::recording_lost:
-      return "recording_lost";
-  }
-  return "unknown";
 }
 
 bool is_noteworthy(const LoggedEvent& event) {
@@ -100,10 +44,8 @@ std::optional<std::string> state_of(const MachineReport& machine, const Options&
   return fmt::format("{:016x}", witnesses.at(machine.id).state);
 }
 
-Json id_json(MachineId machine) { return machine == server ? Json("server") : Json(machine); }
-
 Json event_json(const LoggedEvent& event) {
-  Json json = {{"at_ms", event.at_ms}, {"tick", event.tick}, {"kind", name_of(event.kind)}};
+  Json json = {{"at_ms", event.at_ms}, {"tick", event.tick}, {"kind", word_of(event.kind)}};
   if (event.player != no_player) json["player"] = event.player;
   if (event.machine != no_machine) json["machine"] = id_json(event.machine);
   if (event.kind == EventKind::input_delay || event.kind == EventKind::replay_spread ||
@@ -113,6 +55,7 @@ Json event_json(const LoggedEvent& event) {
   if (event.kind == EventKind::capped) json["entities"] = event.value;
   if (!event.entity_type.empty()) json["entity_type"] = event.entity_type;
   if (!event.field.empty()) json["field"] = event.field;
+  if (event.difference) add_difference(json, *event.difference);
   json["message"] = event.message;
   return json;
 }
@@ -175,11 +118,6 @@ Json machine_json(const MachineReport& machine, const Options& options,
     if (is_noteworthy(event)) events.push_back(event_json(event));
   }
   return json;
-}
-
-// A path or another machine's game name need not be UTF-8.
-std::string json_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 std::string report_json(const testkit::Report& report, const Options& options,
@@ -265,9 +203,95 @@ bool write_out(const std::string& text) {
          std::fflush(stdout) == 0;
 }
 
-void complain(const std::string& message) { std::fprintf(stderr, "retcon: %s\n", message.c_str()); }
-
 }  // namespace
+
+const char* word_of(EventKind kind) {
+  switch (kind) {
+    case EventKind::started:
+      return "started";
+    case EventKind::ended:
+      return "ended";
+    case EventKind::left:
+      return "left";
+    case EventKind::waiting:
+      return "waiting";
+    case EventKind::desync:
+      return "desync";
+    case EventKind::input_delay:
+      return "input_delay";
+    case EventKind::replay_spread:
+      return "replay_spread";
+    case EventKind::refused:
+      return "refused";
+    case EventKind::transport_error:
+      return "transport_error";
+    case EventKind::spectator_joined:
+      return "spectator_joined";
+    case EventKind::spectator_left:
+      return "spectator_left";
+    case EventKind::out_of_range:
+      return "out_of_range";
+    case EventKind::joined:
+      return "joined";
+    case EventKind::corrected:
+      return "corrected";
+    case EventKind::snapped:
+      return "snapped";
+    case EventKind::paused:
+      return "paused";
+    case EventKind::resumed:
+      return "resumed";
+    case EventKind::skipped:
+      return "skipped";
+    case EventKind::capped:
+      return "capped";
+    case EventKind::uncompared:
+      return "uncompared";
+    case EventKind::congested:
+      return "congested";
+    case EventKind::relieved:
+      return "relieved";
+    case EventKind::effects_lost:
+      return "effects_lost";
+    case EventKind::history_shallow:
+      return "history_shallow";
+    case EventKind::recording_lost:
+      return "recording_lost";
+  }
+  return "unknown";
+}
+
+Json id_json(MachineId machine) { return machine == server ? Json("server") : Json(machine); }
+
+// A path or another machine's game name need not be UTF-8.
+std::string json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  unsigned char previous = 0;
+  for (const unsigned char byte : text) {
+    // In UTF-8, C2 80 to C2 9F are control characters too.
+    if (byte < ' ' || byte == 0x7F || (previous == 0xC2 && byte < 0xA0)) {
+      if (previous == 0xC2) shown.pop_back();
+      shown += fmt::format("\\x{:02x}", byte);
+    } else {
+      shown += static_cast<char>(byte);
+    }
+    previous = byte;
+  }
+  return shown;
+}
+
+void print(const std::string& text) {
+  if (write_out(text)) return;
+  throw UsageError(fmt::format("cannot write the report: {}", std::strerror(errno)));
+}
+
+void complain(const std::string& message) {
+  std::fprintf(stderr, "retcon: %s\n", printable(message).c_str());
+}
 
 std::string id_text(MachineId machine) {
   return machine == server ? "server" : std::to_string(machine);
@@ -275,13 +299,11 @@ std::string id_text(MachineId machine) {
 
 ExitStatus print_report(const testkit::Report& report, const Options& options,
                         const Witnesses& witnesses, bool json) {
-  if (!write_out(json ? report_json(report, options, witnesses)
-                      : summarise(report, options, witnesses))) {
-    throw UsageError(fmt::format("cannot write the report: {}", std::strerror(errno)));
-  }
+  print(json ? report_json(report, options, witnesses) : summarise(report, options, witnesses));
   for (const MachineReport& machine : report.machines) {
     for (const LoggedEvent& event : machine.events) {
-      if (event.kind == EventKind::refused) complain(event.message);
+      if (event.kind == EventKind::refused || event.kind == EventKind::recording_lost)
+        complain(event.message);
     }
   }
   if (report.ok) return exit_good;
@@ -292,6 +314,16 @@ ExitStatus print_report(const testkit::Report& report, const Options& options,
 void print_error(const std::string& message, bool json) {
   complain(message);
   if (json) write_out(json_line({{"ok", false}, {"error", message}}));
+}
+
+void print_refusal(const BadRecording& refusal, bool json) {
+  complain(refusal.what());
+  if (!json) return;
+  write_out(json_line({{"ok", false},
+                       {"tick", nullptr},
+                       {"state", nullptr},
+                       {"field", nullptr},
+                       {"error", refusal.what()}}));
 }
 
 }  // namespace retcon::tool

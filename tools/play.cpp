@@ -9,6 +9,8 @@
 #include "commands.hpp"
 #include "games.hpp"
 #include "output.hpp"
+#include "output_file.hpp"
+#include "recording_file.hpp"
 #include "retcon/testkit/frames.hpp"
 #include "retcon/udp.hpp"
 #include "scenario.hpp"
@@ -91,7 +93,8 @@ bool wait_for_start(Udp& udp, const Stopwatch& stopwatch, std::int64_t start_us)
 }
 
 testkit::MachineReport run(Match& match, Udp& udp, const Scenario& scenario,
-                           const Stopwatch& stopwatch, Witnesses& witnesses, double& frame_ms) {
+                           const Stopwatch& stopwatch, Witnesses& witnesses,
+                           std::optional<OutputFile>& recording, double& frame_ms) {
   const testkit::Scenario& conditions = scenario.conditions;
   const MachineId id = conditions.options.machine;
   const testkit::MachineModel model = testkit::model_of(conditions, id);
@@ -107,8 +110,12 @@ testkit::MachineReport run(Match& match, Udp& udp, const Scenario& scenario,
     after_update(*scenario.game, match, witnesses.at(id), frame_ms);
     udp.send(match);
     observer.observe(match, stopwatch.now_ms());
-    // Each frame, so that a process that is killed leaves whole lines.
+    // Each frame, so that a process that is killed leaves whole lines and whole blocks.
     flush_traces(witnesses);
+    if (!recording) return;
+    for (auto bytes = match.next_recorded(); !bytes.empty(); bytes = match.next_recorded()) {
+      recording->append(bytes);
+    }
   };
 
   const bool started = wait_for_start(udp, stopwatch, frames.start_us());
@@ -153,16 +160,26 @@ ExitStatus play(const RunArguments& arguments, const PlayArguments& network) {
   options.nonce = std::uniform_int_distribution<std::uint64_t>()(entropy);
 
   if (options.machine == server) load_server_files(scenario, Clients::elsewhere);
+  const bool records = arguments.record_file && testkit::can_record(options, options.machine);
+  if (records) {
+    options.record_bytes = testkit::usual_record_bytes;
+    options.record_notes = notes_of(scenario);
+  } else if (arguments.record_file) {
+    complain("--record is ignored: a relay and a server's clients make no recording");
+  }
   Witnesses witnesses;
   Result<Match> match = scenario.game->create(scenario, options, witnesses[options.machine]);
   if (!match) refuse(scenario, match.error());
   Udp udp = open_socket(network, scenario);
+  std::optional<OutputFile> recording;
+  if (records) recording.emplace("--record", *arguments.record_file);
   const Stopwatch stopwatch;
   // A frame shows the time that it was due, however late the process woke.
   double frame_ms = 0;
   open_traces(witnesses, options, arguments.trace_directory, [&] { return frame_ms; });
 
-  testkit::MachineReport machine = run(*match, udp, scenario, stopwatch, witnesses, frame_ms);
+  testkit::MachineReport machine =
+      run(*match, udp, scenario, stopwatch, witnesses, recording, frame_ms);
   conclude(scenario, *match, machine, witnesses.at(options.machine));
   const testkit::Report report = judge(std::move(machine), options);
   return print_report(report, options, witnesses, arguments.json);

@@ -55,18 +55,15 @@ void check_version(const TomlValue& root) {
 }
 
 const GameKind* read_game(const TomlValue& value) {
+  if (const GameKind* game = find_game(value.text())) return game;
   std::vector<std::string_view> names;
-  for (const GameKind& game : games()) {
-    if (game.name == value.text()) return &game;
-    names.push_back(game.name);
-  }
+  for (const GameKind& game : games()) names.push_back(game.name);
   refuse_choice(value, names);
 }
 
 Mode read_mode(const TomlValue& root, const GameKind& game) {
   const auto value = root.find("mode");
-  const Mode mode =
-      value ? read_choice<Mode, 4>(*value, {"peers", "lockstep", "relay", "server"}) : Mode::peers;
+  const Mode mode = value ? read_choice<Mode>(*value, mode_names) : Mode::peers;
   if (mode != Mode::server && game.max_peers == 0) {
     value.value_or(root.require("game")).fail(fmt::format("{} needs mode = \"server\"", game.name));
   }
@@ -430,7 +427,10 @@ void read_game_options(const TomlValue& table, Scenario& scenario) {
 }  // namespace
 
 Scenario load_scenario(const std::string& path) {
-  const TomlValue root = TomlValue::load(path);
+  return read_scenario(TomlValue::load(path), path);
+}
+
+Scenario read_scenario(const TomlValue& root, const std::string& path) {
   // Before the keys are checked, because a newer format has keys that this one lacks.
   check_version(root);
   root.allow_only({"version",

@@ -1,11 +1,13 @@
 // What a scenario file says.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "retcon/testkit/scenario.hpp"
@@ -16,6 +18,10 @@
 namespace retcon::tool {
 
 struct GameKind;
+class TomlValue;
+
+// In the order of Mode's values.
+inline constexpr std::array<std::string_view, 4> mode_names{"peers", "lockstep", "relay", "server"};
 
 // One player's rows, in ascending order of tick.
 struct Script {
@@ -40,10 +46,12 @@ struct Scenario {
   std::map<MachineId, Tick> bug_at_tick;
   std::optional<Tick> leak_at_tick;
   std::optional<TracksOptions> tracks;
+  std::uint64_t game_settings = 0;  // only a recording has any
 };
 
-// Throws UsageError.
+// Each throws UsageError.
 Scenario load_scenario(const std::string& path);
+Scenario read_scenario(const TomlValue& root, const std::string& path);
 
 // Where the clients run. Only those in the server's process can go by what its files hold.
 enum class Clients { here, elsewhere };

@@ -1,10 +1,17 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <filesystem>
+#include <map>
 #include <string_view>
+#include <tuple>
 
 #include "commands.hpp"
 #include "games.hpp"
 #include "output.hpp"
+#include "output_file.hpp"
+#include "progress.hpp"
+#include "recording_file.hpp"
 #include "retcon/testkit/simulator.hpp"
 #include "scenario.hpp"
 
@@ -48,6 +55,44 @@ testkit::Report run(testkit::Simulator& simulator, const Scenario& scenario, Wit
   return report;
 }
 
+// Without a server: the lowest machine that finished, or else the lowest that got furthest.
+MachineId chosen_recorder(const testkit::Report& report, const Options& options) {
+  if (options.mode == Mode::server) return server;
+  const auto merit = [&](const testkit::MachineReport& machine) {
+    const bool finished = machine.outcome == testkit::Outcome::finished;
+    return std::tuple(testkit::can_record(options, machine.id), finished,
+                      finished ? 0 : machine.stats.confirmed_tick);
+  };
+  return std::ranges::max_element(report.machines, {}, merit)->id;
+}
+
+// Opens the files before the run, so that a bad path does not waste one.
+class RecordingFiles {
+ public:
+  RecordingFiles(const RunArguments& arguments, const Options& options) : options_(options) {
+    if (const auto& directory = arguments.record_directory) {
+      std::error_code told_by_the_first_file;
+      std::filesystem::create_directories(*directory, told_by_the_first_file);
+      for (const MachineId id : testkit::machines_of(options)) {
+        if (!testkit::can_record(options, id)) continue;
+        each_.try_emplace(id, "--record-all",
+                          fmt::format("{}/machine-{}.rec", *directory, id_text(id)));
+      }
+    }
+    if (arguments.record_file) chosen_.emplace("--record", *arguments.record_file);
+  }
+
+  void write(const testkit::Simulator& simulator, const testkit::Report& report) {
+    for (auto& [id, file] : each_) file.append(simulator.recorded(id));
+    if (chosen_) chosen_->append(simulator.recorded(chosen_recorder(report, options_)));
+  }
+
+ private:
+  const Options& options_;
+  std::optional<OutputFile> chosen_;
+  std::map<MachineId, OutputFile> each_;
+};
+
 }  // namespace
 
 ExitStatus sim(const RunArguments& arguments) {
@@ -56,6 +101,8 @@ ExitStatus sim(const RunArguments& arguments) {
   conditions.seed = arguments.seed.value_or(conditions.seed);
   conditions.options.connect_timeout_ms = connect_timeout_ms(conditions);
   load_server_files(scenario, Clients::here);
+  conditions.record = arguments.record_file || arguments.record_directory;
+  if (conditions.record) conditions.options.record_notes = notes_of(scenario);
 
   Witnesses witnesses;
   auto simulator = testkit::Simulator::create(conditions, [&](const Options& options) {
@@ -64,12 +111,19 @@ ExitStatus sim(const RunArguments& arguments) {
   if (!simulator) refuse(scenario, simulator.error());
   open_traces(witnesses, conditions.options, arguments.trace_directory,
               [&] { return simulator->now_ms(); });
+  RecordingFiles recordings(arguments, conditions.options);
+  Progress progress;
+  const double ms =
+      1000.0 * static_cast<double>(conditions.options.ticks) / conditions.options.tick_rate;
   simulator->after_update([&](MachineId machine, Match& match) {
     after_update(*scenario.game, match, witnesses.at(machine), simulator->now_ms());
+    if (progress.visible()) progress.show("simulating", simulator->now_ms() / ms);
   });
 
   const testkit::Report report = run(*simulator, scenario, witnesses);
+  progress.clear();
   flush_traces(witnesses);
+  recordings.write(*simulator, report);
   const ExitStatus status = print_report(report, conditions.options, witnesses, arguments.json);
   if (status != exit_good) {
     fmt::print(stderr, "To see it again: retcon sim {} --seed {}\n", quote_for_shell(scenario.path),

@@ -24,24 +24,6 @@ void check_size(const std::string& path, std::uintmax_t bytes) {
       fmt::format("{}: too large: the limit on a scenario's size is {} MiB", path, max_mebibytes));
 }
 
-std::string read_bounded(const std::string& path) {
-  std::error_code has_no_size;
-  const std::uintmax_t size = std::filesystem::file_size(path, has_no_size);
-  if (!has_no_size) check_size(path, size);
-
-  const File file(std::fopen(path.c_str(), "rb"));
-  std::string text;
-  std::array<char, 1 << 16> block;
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    check_size(path, text.size());  // a pipe or a device may never end
-  }
-  if (!file || std::ferror(file.get()) != 0) {
-    throw UsageError(fmt::format("{}: cannot read it: {}", path, std::strerror(errno)));
-  }
-  return text;
-}
-
 // Returns the position of the last character of the string that opens at `at`.
 std::size_t skip_string(std::string_view text, std::size_t at) {
   const char quote = text[at];
@@ -59,8 +41,28 @@ std::size_t skip_string(std::string_view text, std::size_t at) {
   return text.size();
 }
 
+}  // namespace
+
+std::string read_toml_text(const std::string& path) {
+  std::error_code has_no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, has_no_size);
+  if (!has_no_size) check_size(path, size);
+
+  const File file(std::fopen(path.c_str(), "rb"));
+  std::string text;
+  std::array<char, 1 << 16> block;
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+    check_size(path, text.size());  // a pipe or a device may never end
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    throw UsageError(fmt::format("{}: cannot read it: {}", path, std::strerror(errno)));
+  }
+  return text;
+}
+
 // toml++ recurses once for each part of a dotted key, with no limit of its own.
-void check_depth(const std::string& path, std::string_view text) {
+void check_toml_depth(const std::string& path, std::string_view text) {
   int brackets = 0;
   int key_parts = 1;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -96,14 +98,6 @@ void check_depth(const std::string& path, std::string_view text) {
                                    1 + std::ranges::count(text.substr(0, at), '\n'), max_depth));
     }
   }
-}
-
-}  // namespace
-
-std::string read_toml_text(const std::string& path) {
-  std::string text = read_bounded(path);
-  check_depth(path, text);
-  return text;
 }
 
 }  // namespace retcon::tool

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 #include "errors.hpp"
 #include "toml_text.hpp"
@@ -87,14 +88,22 @@ struct TomlValue::Access {
   }
 };
 
-TomlValue TomlValue::load(const std::string& path) {
-  const std::string text = read_toml_text(path);
+TomlValue TomlValue::load(const std::string& path) { return parse(path, read_toml_text(path)); }
+
+std::string TomlValue::quote(const std::string& text) {
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return quoted.str();
+}
+
+TomlValue TomlValue::parse(const std::string& name, std::string_view text) {
+  check_toml_depth(name, text);
   try {
-    const auto document = std::make_shared<const Document>(Document{path, toml::parse(text)});
+    const auto document = std::make_shared<const Document>(Document{name, toml::parse(text)});
     return {document, static_cast<const toml::node*>(&document->root)};
   } catch (const toml::parse_error& error) {
     const auto [line, column] = error.source().begin;
-    throw UsageError(fmt::format("{}:{}:{}: not valid TOML at `{}`: {}", path, line, column,
+    throw UsageError(fmt::format("{}:{}:{}: not valid TOML at `{}`: {}", name, line, column,
                                  quote_line(text, line), error.description()));
   }
 }

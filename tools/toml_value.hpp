@@ -16,6 +16,10 @@ class TomlValue {
  public:
   // The file's top-level table.
   static TomlValue load(const std::string& path);
+  // The same of a text, which failures call `name`.
+  static TomlValue parse(const std::string& name, std::string_view text);
+  // As TOML writes that string.
+  static std::string quote(const std::string& text);
 
   [[noreturn]] void fail(std::string_view cause) const;
 

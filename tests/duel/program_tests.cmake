@@ -9,7 +9,8 @@ function(retcon_add_program_tests game)
   add_test(NAME ${game}.window
     COMMAND xvfb-run -a -s "-screen 0 1280x720x24 -noreset" ${unittest} window_test)
   set(environment
-    ARENA=$<TARGET_FILE:arena> DUEL=$<TARGET_FILE:duel> PYTHONPATH=${here}
+    ARENA=$<TARGET_FILE:arena> DUEL=$<TARGET_FILE:duel> RETCON=$<TARGET_FILE:retcon_tool>
+    PYTHONPATH=${here}
     "LSAN_OPTIONS=suppressions='${here}/leaks.supp':print_suppressions=0"
     SDL_AUDIODRIVER=dummy
     SDL_VIDEODRIVER=x11 SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0)

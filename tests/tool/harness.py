@@ -4,6 +4,7 @@ import functools
 import json
 import operator
 import os
+import pty
 import subprocess
 import tempfile
 import unittest
@@ -24,6 +25,19 @@ def retcon(*arguments, **options) -> subprocess.CompletedProcess:
     return subprocess.run(command, text=True, timeout=HANG_SECONDS, check=False, **options)
 
 
+def on_a_terminal(*arguments) -> str:
+    """What the command writes to a terminal as its stderr."""
+    screen, terminal = pty.openpty()
+    retcon(*arguments, stderr=terminal)
+    os.write(terminal, b"$")
+    shown = b""
+    while not shown.endswith(b"$"):
+        shown += os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    return shown[:-1].decode()
+
+
 def events(machine: dict, kind: str) -> list[dict]:
     return [event for event in machine["events"] if event["kind"] == kind]
 
@@ -39,6 +53,10 @@ def seat_changes(machine: dict, player: int) -> list[tuple[str, int]]:
 
 def xor(mixers: dict[int, int]) -> str:
     return f"{functools.reduce(operator.xor, mixers.values(), 0):016x}"
+
+
+def verdict(answer: dict) -> tuple:
+    return answer["tick"], answer["state"], answer["field"]
 
 
 def statuses(machines: list[dict]) -> list[str]:
@@ -65,6 +83,24 @@ class ToolTest(unittest.TestCase):
         self.assertIs(report["ok"], status == 0)
         self.stderr = done.stderr
         return report["machines"]
+
+    def recorded(self, scenario: dict, name: str = "match.rec") -> Path:
+        """Leaves the report in `machines`."""
+        self.machines = self.sim(scenario, "--record", self.folder / name)
+        return self.folder / name
+
+    def recorded_foreign(self, game: str, kind="cart", field="place", notes="") -> Path:
+        command = [os.environ["FOREIGN_GAME"], game, kind, field, notes]
+        return self.write(subprocess.check_output(command, timeout=HANG_SECONDS), "foreign.rec")
+
+    def answer(self, *arguments, status: int = 0) -> dict:
+        """What any command prints with --json."""
+        done = retcon(*arguments, "--json")
+        self.assertEqual(done.returncode, status, done.stderr + done.stdout)
+        answer = json.loads(done.stdout)
+        self.assertIs(answer["ok"], status == 0)
+        self.stderr = done.stderr
+        return answer
 
     def trace_lines(self, machine: int | str) -> list[dict]:
         text = (self.traces / f"machine-{machine}.jsonl").read_text()

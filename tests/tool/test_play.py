@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 
+import oracle
 from harness import HANG_SECONDS, RETCON, ToolTest, departures, events, retcon, seat_changes
 from motion import assert_judged_as_drawn, darting, drawn, write_track
 from scenarios import event, scripted
@@ -147,6 +148,29 @@ class Play(ToolTest):
         )
         self.assert_as_offline(scenario, *map(self.finish, self.start_peers(scenario)))
         self.assertGreaterEqual(self.trace_lines(1)[0]["at_ms"], 400)
+
+    def test_a_killed_process_leaves_a_recording_of_its_whole_blocks(self):
+        scenario, path = short(players=1, ticks=20000), self.folder / "killed.rec"
+        self.seat(0)
+        process = self.start(scenario, 0, flags=["--record", path])
+        self.await_trace(0, 50_000)
+        process.kill()
+        process.wait()
+        answer = self.answer("replay", "verify", path)
+        self.assertIs(answer["cut_off"], True)
+        self.assertGreater(answer["tick"], 100)
+        self.assertEqual(answer["state"], oracle.play(scenario)[answer["tick"]]["state"])
+
+    def test_the_server_records_and_its_client_says_that_it_cannot(self):
+        scenario, paths = short(mode="server", players=1), [self.folder / n for n in ("s", "c")]
+        self.seat("server", 0)
+        server = self.start(scenario, "server", flags=["--record", paths[0]])
+        self.finish(self.start(scenario, 0, ["server"], ["--record", paths[1]]))
+        self.assertIn("--record is ignored", self.stderr)
+        state = self.finish(server)["state"]
+        answer = self.answer("replay", "verify", paths[0])
+        self.assertEqual((answer["tick"], answer["state"], answer["cut_off"]), (149, state, False))
+        self.assertFalse(paths[1].exists())
 
     def test_a_desync_fails_both_machines(self):
         for process in self.start_peers(short(machine=[{"id": 0, "bug_at_tick": 70}])):

@@ -232,9 +232,13 @@ class Refusals(ToolTest):
             (["sim", path, "--seed", "-1"], "--seed"),
             (["sim", path, "--seed", "1x"], "--seed"),
             (["sim", path, "--seed", 2**64], "--seed"),
-            (["sim", path, "--record", "file"], "--record is not supported yet"),
-            (["check", path, "--json"], '"check" is not supported yet'),
-            (["replay", "verify", "file"], '"replay" is not supported yet'),
+            (["check"], "SCENARIO"),
+            (["check", self.folder / "none.toml", "--json"], "none.toml: cannot read it"),
+            (["replay"], "verify, diff, info or report"),
+            (["replay", "diff", path], "B is required"),
+            (["replay", "verify", self.folder / "none.rec"], "none.rec: cannot be read: No such"),
+            (["replay", "info", self.folder], "not a regular file"),
+            (["replay", "info", "/dev/zero"], "not a regular file"),
             (["serve", "file"], '"serve" is not supported yet'),
             (["bench", "x"], 'no benchmark "x"'),
             (["play", path, "--machine", 0], "--listen"),
@@ -268,6 +272,9 @@ class Refusals(ToolTest):
         self.assert_refused(["sim", path, "--trace", path / "traces"], "--trace", "Not a directory")
         (self.folder / "machine-1.jsonl").symlink_to("/dev/full")
         self.assert_refused(["sim", path, "--trace", self.folder], "machine-1.jsonl", "No space")
+        self.assert_refused(["sim", path, "--record", path / "x"], "--record", "Not a directory")
+        self.assert_refused(["sim", path, "--record-all", path], "--record-all", "Not a directory")
+        self.assert_refused(["sim", path, "--record", "/dev/full"], "--record", "No space")
         with open("/dev/full", "w") as full:
             done = retcon("sim", path, stdout=full)
         self.assertEqual(done.returncode, 2)
