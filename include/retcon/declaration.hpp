@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -83,6 +85,8 @@ struct Declaration {
   std::vector<PayloadData<RequestRules>> requests;
   int requests_per_second = 0;
   std::vector<RegionData> regions;
+  // Its copies share this, and so their state outside the entities.
+  std::shared_ptr<std::atomic<int>> matches = std::make_shared<std::atomic<int>>();
   bool opaque = false;
   std::size_t opaque_capacity = 0;
 

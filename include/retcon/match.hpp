@@ -326,10 +326,15 @@ class Match {
  private:
   // One block, so that the callbacks outlive the match however a Match is moved.
   struct Owned {
-    explicit Owned(detail::Declaration declaration) : declared(std::move(declaration)) {}
+    explicit Owned(detail::Declaration declaration) : declared(std::move(declaration)) {
+      ++*declared.matches;
+    }
     Owned(const Owned&) = delete;
     Owned& operator=(const Owned&) = delete;
-    ~Owned() { retcon_match_destroy(match); }
+    ~Owned() {
+      retcon_match_destroy(match);
+      --*declared.matches;
+    }
 
     detail::Declaration declared;
     std::shared_ptr<const std::vector<std::byte>> recorded;
@@ -387,6 +392,11 @@ class Match {
 
   static Result<Match> play(const detail::Declaration& declared, const Recording& recording,
                             PlaybackOptions options) {
+    if (*declared.matches > 0 && (declared.opaque || !declared.regions.empty())) {
+      return tl::make_unexpected(
+          Error{RETCON_INVALID_GAME,
+                "another match is using this game's regions or saves: a playback needs its own"});
+    }
     return make(declared, 0, [&](const retcon_game* game, Owned& owned, retcon_error* error) {
       owned.recorded = recording.bytes_;
       owned.activity = std::move(options.activity);

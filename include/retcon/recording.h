@@ -136,6 +136,7 @@ typedef struct retcon_playback_options {
 
 /* Makes a match that steps the game with the recorded inputs. `data` must outlive it, and `options`
  * may be NULL. Update, draw and destroy it as any other; it has no datagrams and no local players.
+ * It writes to the regions and loads saves, so those must be its own, and as a new match has them.
  *
  * Each state is compared with the recording. The first that differs raises RETCON_EVENT_DESYNC; if
  * the recording has each tick's changes, the entities then follow those. At the end the phase is

@@ -8,7 +8,6 @@
 namespace {
 
 using retcon::core::describe_flown;
-using retcon::core::describe_ruling;
 using retcon::core::Flight;
 using retcon::core::read_sized;
 using retcon::core::Referee;
@@ -35,12 +34,19 @@ void rule(const retcon_world* world, const retcon_moment& moment, Judge judge, D
   transcript.write(Transcript::Item::ruling, describe);
 }
 
+template <class Stream>
+void describe_result(Stream& stream, const retcon_moment& moment, retcon_receipt& receipt) {
+  retcon::core::describe_ruling(stream, receipt);
+  // The game may index by it, whatever a file says.
+  receipt.player = moment.player;
+}
+
 retcon_receipt cast_at(const retcon_world* world, const retcon_moment& moment,
                        const retcon_query* query) {
   retcon_receipt result{};
   rule(
       world, moment, [&] { result = referee_of(world).cast(*world, moment, read_sized(query)); },
-      [&](auto& stream) { describe_ruling(stream, result); });
+      [&](auto& stream) { describe_result(stream, moment, result); });
   return result;
 }
 
@@ -54,7 +60,7 @@ retcon_receipt flown(const retcon_world* world, const retcon_moment& moment,
         result = fly(Flight{referee_of(world), *world, moment, skips});
       },
       [&](auto& stream) {
-        describe_ruling(stream, result);
+        describe_result(stream, moment, result);
         describe_flown(stream, projectile);
       });
   return result;
@@ -100,7 +106,7 @@ uint32_t retcon_world_overlap(const retcon_world* world, const retcon_moment* mo
         stream.number(count);
         for (uint32_t i = 0; i < std::min(count, capacity); ++i) {
           retcon_receipt receipt = read_sized(receipts, i);
-          describe_ruling(stream, receipt);
+          describe_result(stream, *moment, receipt);
           write_sized(receipt, receipts, i);
         }
       });
@@ -163,7 +169,7 @@ uint32_t retcon_world_forecast(const retcon_world* world, const retcon_moment* m
         result = Flight{referee_of(world), *world, *moment, skips}.fly(copy, taken, room);
       },
       [&](auto& stream) {
-        describe_ruling(stream, result);
+        describe_result(stream, *moment, result);
         stream.number(taken);
         for (retcon_vec3& point : room.first(std::min<std::size_t>(taken, room.size())))
           retcon::core::describe_vectors(stream, point);

@@ -29,10 +29,11 @@ void Match::open_recorder(const retcon_game& game, const retcon_options& options
   if (place == nullptr) return;
   const int key_frame_ticks =
       options.key_frame_ticks == RETCON_AUTO ? 5 * config_.tick_rate : options.key_frame_ticks;
-  recorder_ = new (place) Recorder(heading_for(game, options.record_notes),
-                                   {static_cast<std::uint64_t>(options.record_bytes),
-                                    key_frame_ticks, options.record_changes, game.opaque_capacity},
-                                   schema_, layout_, history, events_, memory);
+  recorder_ =
+      new (place) Recorder(heading_for(game, options.record_notes),
+                           {static_cast<std::uint64_t>(options.record_bytes), key_frame_ticks,
+                            options.record_changes, game.opaque_capacity, config_.shots_per_second},
+                           schema_, layout_, history, events_, memory);
 }
 
 void Match::keep_log(bool is_last) {
@@ -100,11 +101,8 @@ retcon_status Match::clip(retcon_tick from, bool is_bare, ByteWriter& writer, re
   }
   if (phase_ <= RETCON_PHASE_RUNNING && !busy_) keep_log(false);
   const Tick tick = std::max(from, config_.start_tick) - config_.start_tick;
-  if (!recorder_->write_clip(tick, is_bare, phase_, writer)) {
-    return fail(error, RETCON_OUT_OF_ORDER,
-                Message("no key frame is kept to start from: raise record_bytes, or lower "
-                        "key_frame_ticks"));
-  }
+  if (const Message fault = recorder_->write_clip(tick, is_bare, phase_, writer); !fault.empty())
+    return fail(error, RETCON_OUT_OF_ORDER, fault);
   if (writer.ok()) return RETCON_OK;
   return fail(error, RETCON_BUFFER_FULL, Message("the clip has %zu bytes", writer.size()));
 }

@@ -98,9 +98,10 @@ const retcon_task* Rerun::run_ticks() {
   const retcon_task* task = fault_.empty() ? timeline_.next_task() : nullptr;
   if (task == nullptr && fault_.empty() && std::exchange(has_new_target_, false))
     task = begin_seek();
+  if (is_silent_) referee_.receipts().withdraw(0);
   if (task == nullptr && timeline_.head() >= target_) {
     target_ = never;
-    ledger_.set_muted(false);
+    if (std::exchange(is_silent_, false)) end_silence();
   }
   const bool is_due = target_ != never || credit_ticks_ > 0;
   if (task == nullptr && fault_.empty() && is_due && !timeline_.replaying() &&
@@ -115,6 +116,7 @@ const retcon_task* Rerun::run_ticks() {
   if (fault_.empty()) fault_ = timeline_.failure();
   if (!fault_.empty()) {
     transcript_.close();
+    target_ = never;
     depart(RETCON_PHASE_FAILED, fault_);
   } else if (timeline_.over()) {
     finish();
@@ -143,7 +145,7 @@ Tick Rerun::first_wrong() {
 
 bool Rerun::is_going_back() const {
   return next_depth_ > 0 && next_depth_ <= playback_.most_rollback_ticks &&
-         next_depth_ <= live_ - loaded_ && difference_.kind == 0;
+         next_depth_ <= live_ - loaded_ && !has_differed_;
 }
 
 void Rerun::restored(History& /*history*/, Tick tick) {
@@ -158,8 +160,7 @@ Bytes Rerun::read_tick(Tick tick, retcon_step& step) {
   ByteReader reader(script);
   const Bytes transcript = read_script(reader, layout_, step_inputs_);
   if (!reader.ok()) fault_ = reel_.senseless(tick);
-  for (int player = 0; config_.served && schema_.input().settles && player < config_.players;
-       ++player) {
+  for (int player = 0; player < config_.players; ++player) {
     if (!step_inputs_.present[player]) continue;
     auto* input = reinterpret_cast<std::byte*>(step_inputs_.row(player));
     std::array<std::byte, RETCON_MAX_INPUT_BYTES> read;
@@ -184,12 +185,20 @@ void Rerun::prepare(Tick tick, retcon_step& step) {
 void Rerun::repeat_shots(World& world, Tick tick) {
   world.tick = tick;
   referee_.set_tick(tick, true);
+  const auto file_receipt = [&](ByteReader& reader) {
+    retcon_receipt receipt{};
+    describe_ruling(reader, receipt);
+    receipt.tick = config_.start_tick + tick;
+    if (receipt.player >= 0 && receipt.player < config_.players) referee_.file(world, receipt);
+  };
   retcon_shot shot{sizeof shot, 0, {sizeof shot.query}};
   while (transcript_.read(Transcript::Item::shot,
                           [&](ByteReader& reader) { describe_shot(reader, shot); })) {
     if (game_.shot != nullptr && shot.player >= 0 && shot.player < config_.players &&
         is_valid(shot.query, true))
       game_.shot(game_.context, &world, &shot);
+  }
+  while (transcript_.read(Transcript::Item::receipt, file_receipt)) {
   }
 }
 
@@ -222,14 +231,14 @@ void Rerun::compare() {
 
   const Sides sides{tick, "here", "in the recording"};
   const Image* recorded = recorded_.at(live_);
-  if (difference_.kind == 0)
+  if (!has_differed_)
     report(recorded != nullptr ? first_difference(sides, image_, *recorded)
                                : unnamed_difference(sides));
   if (recorded != nullptr && !forces_rollbacks()) recorded->restore(schema_, history.live());
 }
 
 void Rerun::report(const retcon_difference& difference) {
-  if (difference_.kind != 0) return;
+  if (std::exchange(has_differed_, true)) return;
   difference_ = difference;
   events_.raise_desync(difference_, RETCON_NO_MACHINE);
 }

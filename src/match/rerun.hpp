@@ -88,6 +88,7 @@ class Rerun final : public Match {
   const retcon_task* begin_seek();
   const retcon_task* load(const Reel::Entry* key_frame);
   void end_load();
+  void end_silence();
   void aim_at(Tick tick, bool is_silent);
   [[nodiscard]] Tick destination() const { return target_ != never ? target_ : timeline_.head(); }
   const retcon_task* issue(retcon_task_kind kind, Tick tick, retcon_save* save);
@@ -110,6 +111,7 @@ class Rerun final : public Match {
   Micros updated_us_ = 0;
   Tick target_ = never;
   bool has_new_target_ = false;
+  bool is_silent_ = false;  // on the way there
   bool has_origin_ = false;
   Tick loading_ = never;  // the state that the game has been asked to load
   retcon_task task_{};
@@ -127,6 +129,7 @@ class Rerun final : public Match {
   std::uint32_t recorded_hash_ = 0;
 
   std::uint64_t confirmed_hash_ = 0;
+  bool has_differed_ = false;  // since the last load
   retcon_difference difference_{};
   Message fault_;
 };

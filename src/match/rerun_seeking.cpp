@@ -15,10 +15,12 @@ void Rerun::step(int ticks) {
 }
 
 void Rerun::aim_at(Tick tick, bool is_silent) {
+  if (departed()) return;
   target_ = std::clamp(tick, reel_.first(), reel_.end());
   has_new_target_ = true;
   credit_ticks_ = 0;
-  if (is_silent) ledger_.set_muted(true);
+  is_silent_ = is_silent_ || is_silent;
+  ledger_.set_muted(is_silent_);
   if (phase() != RETCON_PHASE_FINISHED) return;
   updated_us_ = now_us();
   resume();
@@ -87,12 +89,20 @@ void Rerun::end_load() {
   inputs_.set_final(loaded_);
   if (forces_rollbacks()) complete_ = loaded_;
   next_depth_ = 0;
-  difference_ = {};
+  has_differed_ = false;
   confirmed_hash_ = loaded_ > 0 ? hash_of(loaded_, true) : 0;
   ledger_.clear();
   referee_.receipts().withdraw(0);
   screen_.glide().cut();
   trail_.clear();
+  if (retcon_step next{}; loaded_ < reel_.end()) read_tick(loaded_, next);
+  std::ranges::copy(step_inputs_.was_present, step_inputs_.present.begin());
+}
+
+void Rerun::end_silence() {
+  ledger_.set_muted(false);
+  // A forced rollback would emit again what was passed over.
+  loaded_ = timeline_.head();
 }
 
 const retcon_task* Rerun::issue(retcon_task_kind kind, Tick tick, retcon_save* save) {

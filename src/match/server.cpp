@@ -190,6 +190,7 @@ void* Server::edit(std::uint32_t type, retcon_entity entity) {
   if (index < 0) return nullptr;
   const retcon_slot& slot = live.table(type).slots[index];
   const bool is_ours = slot.delegated && seats_.at(slot.controller) == RETCON_SERVER;
+  is_edited_ = is_edited_ || is_ours;
   return is_ours ? live.table(type).at(index) : nullptr;
 }
 

@@ -145,6 +145,7 @@ class Server final : public Served {
   std::span<Guest> guests_;  // by machine, as the channels are
 
   Micros over_us_ = never;
+  bool is_edited_ = false;  // since the last step
   std::int64_t late_inputs_ = 0;
   std::int64_t rejected_inputs_ = 0;
   std::int64_t limited_packets_ = 0;

@@ -29,11 +29,10 @@ void Server::prepare(Tick tick, retcon_step& step) {
     if (step_inputs_.present[player]) take_input(player, tick);
   }
   step_inputs_.describe(tick, step);
-  if (recorder() != nullptr) {
-    transcript_.write_to(recorder()->transcript());
-    // Only a player on this machine edits between steps.
-    if (!local_.tracks().empty())
-      transcribe_delegated(transcript_, Transcript::Item::edits, schema_, timeline_.view());
+  if (recorder() != nullptr) transcript_.write_to(recorder()->transcript());
+  if (std::exchange(is_edited_, false)) {
+    fields_.settle(timeline_.view(), tick);
+    transcribe_delegated(transcript_, Transcript::Item::edits, schema_, timeline_.view());
   }
   if (schema_.has_shots()) judge_shots(tick);
 }

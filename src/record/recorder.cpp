@@ -30,9 +30,12 @@ Recorder::Recorder(const Heading& heading, const Settings& settings, const Schem
           can_have_key_frames(history, settings.opaque_capacity) ? settings.key_frame_ticks : 0),
       has_changes_(settings.has_changes),
       opaque_capacity_(settings.opaque_capacity),
-      transcript_(take_writer(
-          heading.mode == RETCON_MODE_SERVER ? max_transcript_bytes(schema, heading.players) : 0,
-          memory)),
+      transcript_(
+          take_writer(heading.mode == RETCON_MODE_SERVER
+                          ? max_transcript_bytes(schema, heading.players, settings.shots_per_second,
+                                                 settings.spool_bytes / 16)
+                          : 0,
+                      memory)),
       scripts_(take_writer(
           Chunk::full_bytes + max_script_bytes(layout, heading.players) + transcript_.capacity(),
           memory)),
@@ -74,8 +77,10 @@ void Recorder::add_tick(const retcon_step& step, bool is_live, bool is_last,
                         std::uint64_t confirmed_hash) {
   if (!transcript_.ok() && !is_broken_) {
     flush_ticks();
-    lose(Message("one tick's hit tests need %zu bytes, and a recording has room for %zu",
-                 transcript_.size(), transcript_.capacity()));
+    lose(
+        Message("one tick's hit tests need %zu bytes, and the recording has room for %zu: raise "
+                "record_bytes",
+                transcript_.size(), transcript_.capacity()));
     is_broken_ = true;
   }
   if (is_closed_ || is_broken_) return transcript_.clear();
@@ -177,10 +182,14 @@ const retcon_bytes* Recorder::next_bytes() {
   return &given_;
 }
 
-bool Recorder::write_clip(Tick from, bool is_bare, retcon_phase phase, ByteWriter& writer) {
+Message Recorder::write_clip(Tick from, bool is_bare, retcon_phase phase, ByteWriter& writer) {
   flush_ticks();
   const std::optional start = spool_.start_for(from);
-  if (!start) return false;
+  if (is_broken_ && from >= end_) return Message("the recording was lost before that tick");
+  if (!start) {
+    return Message(
+        "no key frame is kept to start from: raise record_bytes, or lower key_frame_ticks");
+  }
   writer.bytes(opening_.written().data(), opening_.size());
   for (Spool::Place place = *start; place < spool_.end(); place = spool_.after(place)) {
     const Chunk::Kind kind = spool_.chunk_at(place).kind;
@@ -189,7 +198,7 @@ bool Recorder::write_clip(Tick from, bool is_bare, retcon_phase phase, ByteWrite
   }
   const Chunk last = last_chunk(phase);
   if (!is_broken_) writer.bytes(&last, sizeof last);
-  return true;
+  return {};
 }
 
 }  // namespace retcon::core

@@ -17,6 +17,7 @@ class Recorder {
     int key_frame_ticks;  // or 0
     bool has_changes;
     std::size_t opaque_capacity;
+    int shots_per_second;
   };
 
   Recorder(const Heading& heading, const Settings& settings, const Schema& schema,
@@ -35,8 +36,8 @@ class Recorder {
   void close(retcon_phase phase);
 
   const retcon_bytes* next_bytes();
-  // Counts on past the writer's end. Returns false if there is nowhere to start.
-  bool write_clip(Tick from, bool is_bare, retcon_phase phase, ByteWriter& writer);
+  // Counts on past the writer's end. Returns why there is none, if so.
+  Message write_clip(Tick from, bool is_bare, retcon_phase phase, ByteWriter& writer);
 
   [[nodiscard]] Tick ticks() const { return end_; }
 

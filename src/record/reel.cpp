@@ -81,15 +81,15 @@ void Reel::walk(Bytes file, Call call) {
     if (rest.size() < sizeof chunk) return;
     std::memcpy(&chunk, rest.data(), sizeof chunk);
     if (!chunk.is_sealed()) {
-      if (is_zero_from(sizeof chunk - sizeof chunk.checksum)) return;
+      // One zero at the end of a whole file is only chance.
+      if (is_zero_from(sizeof chunk - (rest.size() > sizeof chunk ? 1 : sizeof chunk.checksum)))
+        return;
       return damaged("a block's header fails its checksum");
     }
     if (chunk.packed_bytes > rest.size() - sizeof chunk) return;
     const Bytes packed = rest.subspan(sizeof chunk, chunk.packed_bytes);
     if (!chunk.seals(packed)) {
-      if (rest.size() > sizeof chunk + packed.size() &&
-          is_zero_from(sizeof chunk + packed.size() - 1))
-        return;
+      if (is_zero_from(sizeof chunk + packed.size() - 1)) return;
       return damaged("a block fails its checksum");
     }
     if (chunk.raw_bytes / Chunk::max_ratio > chunk.packed_bytes)

@@ -30,11 +30,14 @@ std::uint64_t max_script_bytes(const InputLayout& layout, int players) {
   return 32 + (1 + sizeof(std::uint32_t) * layout.lanes().size()) * std::uint64_t{1} * players;
 }
 
-std::uint64_t max_transcript_bytes(const Schema& schema, int players) {
+std::uint64_t max_transcript_bytes(const Schema& schema, int players, int shots_per_second,
+                                   std::uint64_t test_bytes) {
   std::uint64_t bytes = 64;
-  // Over 200 hit tests in one tick, and ten more for each player.
+  // A client may have a second's shots judged at once, and must not be able to end the recording.
+  const std::uint64_t shot_bytes = std::uint64_t{512} * players * shots_per_second;
   if (schema.has_shots() || schema.rewinds())
-    bytes += (64 << 10) + std::uint64_t{3 << 10} * players;
+    bytes += std::max(test_bytes, std::uint64_t{64} << 10);
+  if (schema.has_shots()) bytes += std::min(shot_bytes, std::uint64_t{16} << 20);
   if (!schema.requests().empty()) bytes += std::uint64_t{128} * players;
   for (const Schema::Type& type : schema.types()) {
     if (type.rules.delegable)

@@ -9,7 +9,9 @@
 namespace retcon::core {
 
 std::uint64_t max_script_bytes(const InputLayout& layout, int players);
-std::uint64_t max_transcript_bytes(const Schema& schema, int players);
+// `test_bytes` is for the step's own tests of the past.
+std::uint64_t max_transcript_bytes(const Schema& schema, int players, int shots_per_second,
+                                   std::uint64_t test_bytes);
 
 void write_script(ByteWriter& writer, const InputLayout& layout, const retcon_step& step,
                   std::uint32_t hash, Bytes transcript);

@@ -27,8 +27,8 @@ void describe_shot(Stream& stream, Shot& shot) {
   stream.raw(query.shape.radius);
 }
 
-template <class Stream, class Receipt>
-void describe_ruling(Stream& stream, Receipt& receipt) {
+template <class Stream>
+void describe_ruling(Stream& stream, retcon_receipt& receipt) {
   stream.number(receipt.verdict, receipt.refusal, receipt.retry_ms, receipt.player, receipt.notes,
                 receipt.tick, receipt.tag, receipt.entity, receipt.subject, receipt.contact.part);
   stream.raw(receipt.rewound_ms, receipt.contact.share);
@@ -36,6 +36,9 @@ void describe_ruling(Stream& stream, Receipt& receipt) {
                    receipt.present.position);
   describe_rotation(stream, receipt.tested.rotation);
   describe_rotation(stream, receipt.present.rotation);
+  receipt.verdict = std::clamp<retcon_verdict>(receipt.verdict, RETCON_MISS, RETCON_REFUSED);
+  receipt.refusal =
+      std::clamp<retcon_refusal>(receipt.refusal, RETCON_NOT_REFUSED, RETCON_DECLINED);
 }
 
 // An entity as it was recalled, which differs from the present one only in its rewindable fields.

@@ -168,10 +168,16 @@ void Umpire::judge_one(Stand& stand, const NumberedShot& sent, World& world, boo
   if (const int retry_ms = stand.cadences_[sent.track].take(shot_testimony_.fired_ms, now_us_))
     return refuse({RETCON_TOO_FREQUENT, retry_ms});
 
-  if (hook_ == nullptr) return referee_.file(world, referee_.cast(world, seen, shot.query));
+  Transcript& transcript = world.layout->services().transcript;
+  if (hook_ == nullptr) {
+    retcon_receipt receipt = referee_.cast(world, seen, shot.query);
+    transcript.write(Transcript::Item::receipt,
+                     [&](ByteWriter& writer) { describe_ruling(writer, receipt); });
+    return referee_.file(world, receipt);
+  }
   if (!is_over) {
-    world.layout->services().transcript.write(
-        Transcript::Item::shot, [&](ByteWriter& writer) { describe_shot(writer, shot); });
+    transcript.write(Transcript::Item::shot,
+                     [&](ByteWriter& writer) { describe_shot(writer, shot); });
     hook_(context_, &world, &shot);
   }
   if (!is_answered_) refuse({RETCON_DECLINED});

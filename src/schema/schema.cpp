@@ -48,6 +48,9 @@ void Schema::Field::adopt(const void* bytes, std::byte* owner) const {
   std::memcpy(owner + codec.offset(), bytes, codec.size_bytes());
   if (codec.settles() && !codec.settle(owner) && codec.is_float())
     std::memcpy(owner + codec.offset(), bytes, codec.size_bytes());
+  if (codec.scalar() != RETCON_BOOL) return;
+  for (std::byte& value : std::span(owner + codec.offset(), codec.size_bytes()))
+    value = std::min(value, std::byte{1});
 }
 
 Schema::Schema(const retcon_game& game, const Setting& setting, Memory& memory)

@@ -8,7 +8,7 @@ namespace retcon::core {
 // playback reads it in place of the clients and the history that it does not have.
 class Transcript {
  public:
-  enum class Item : std::uint8_t { edits = 1, shot, request, ruling, claims };
+  enum class Item : std::uint8_t { edits = 1, shot, request, ruling, claims, receipt };
 
   void write_to(ByteWriter& writer) { writer_ = &writer; }
   void read_from(Bytes bytes) {

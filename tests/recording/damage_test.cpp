@@ -99,6 +99,18 @@ TEST(Damage, AFileThatIsCutOffOpensUpToItsLastWholeBlock) {
   EXPECT_FALSE(opened(whole).info().cut_off);
 }
 
+TEST(Damage, AFileMayTurnToZerosAnywhere) {
+  const File whole = short_recording(Mode::peers);
+  const std::vector blocks = blocks_of(whole);
+  for (std::size_t kept = blocks[1].end; kept < blocks[2].end; ++kept) {
+    for (const std::size_t size : {blocks[2].end, whole.size()}) {
+      File file(whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(kept));
+      file.resize(size);
+      ASSERT_EQ(refusal_of(file), "") << kept;
+    }
+  }
+}
+
 TEST(Damage, AnyFlippedBitIsRefused) {
   const File whole = short_recording(Mode::peers);
   for (std::size_t at = 0; at < whole.size(); ++at) {
@@ -142,7 +154,11 @@ TEST(Damage, ForgedBlocksAreSafeToReadAndPlay) {
   std::map<Phase, int> endings;
   for (const Mode mode : {Mode::peers, Mode::server}) {
     const Variant variant{.region_bytes = mode == Mode::peers ? 64U : 0U,
-                          .opaque = mode == Mode::peers};
+                          .opaque = mode == Mode::peers,
+                          .fault = [](World&, Step<Stick>& step, Outside&) {
+                            const Stick input = step.input(0);
+                            EXPECT_LE(std::abs(input.x), 3);
+                          }};
     const File whole = short_recording(mode, variant);
     Recording honest = opened(whole);
     for (std::uint64_t seed = 0; seed < 200; ++seed) {
@@ -162,6 +178,7 @@ TEST(Damage, ForgedBlocksAreSafeToReadAndPlay) {
       theatre.seek(1030 + 30 * static_cast<Tick>(seed % 3 - 1));
       std::ignore = theatre.match->view();
       theatre.play_to_end();
+      EXPECT_FALSE(theatre.match->stats().seeking);
       ++endings[theatre.match->phase()];
     }
   }

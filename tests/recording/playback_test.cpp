@@ -56,6 +56,33 @@ TEST(Playback, RepeatsAServersShotsRequestsAndDelegations) {
   }
 }
 
+TEST(Playback, GivesTheVerdictsOfTheShots) {
+  for (const bool has_hook : {true, false}) {
+    Studio studio(recorded_match(Mode::server, 200), {.has_hook = has_hook});
+    studio.run();
+    Theatre theatre(studio.files[server], studio.variant);
+    theatre.play_to_end();
+    // The server also judges the shots that come after its last tick.
+    ASSERT_GE(theatre.verdicts.size() + 3, studio.verdicts[server].size());
+    studio.verdicts[server].resize(theatre.verdicts.size());
+    EXPECT_EQ(theatre.verdicts, studio.verdicts[server]);
+    EXPECT_GT(theatre.verdicts.size(), 20);
+  }
+}
+
+TEST(Playback, IsRefusedTheRegionsOfAnotherMatch) {
+  Studio studio(recorded_match(Mode::peers, 10), {.region_bytes = 8});
+  studio.run();
+  Outside outside;
+  const Game<Stick> game = rover_game(studio.variant, outside);
+  {
+    const Result<Match> live = Match::create(game, {});
+    EXPECT_THAT(Match::play(game, opened(studio.files[0])).error().message,
+                HasSubstr("needs its own"));
+  }
+  EXPECT_TRUE(Match::play(game, opened(studio.files[0])));
+}
+
 TEST(Playback, SeeksToTheSameStatesFromAnywhere) {
   const std::array<Variant, 4> variants{{{},
                                          {.region_bytes = 40000},
@@ -76,9 +103,11 @@ TEST(Playback, SeeksToTheSameStatesFromAnywhere) {
         EXPECT_EQ(theatre.match->stats().confirmed_hash, studio.hashes[id][tick - 1]) << tick;
         EXPECT_LT(theatre.steps - steps, variant.is_local ? 331 : 100);
         EXPECT_EQ(theatre.match->active(), tick < 1330);
+        EXPECT_TRUE(theatre.match->player_stats(1)->present);
       }
       EXPECT_THAT(theatre.differences, IsEmpty());
       EXPECT_THAT(theatre.sparks, IsEmpty());
+      EXPECT_THAT(theatre.verdicts, IsEmpty());
       theatre.seek(-5);
       EXPECT_EQ(theatre.tick(), 1000);
       theatre.play_to_end();
@@ -253,6 +282,23 @@ TEST(Recorder, NeedsLittleMemoryIfItIsTakenAndSaysWhenItIsNot) {
     theatre.play_to_end();
     EXPECT_THAT(theatre.differences, IsEmpty());
     EXPECT_EQ(theatre.tick() == 1300, keeps_taking);
+  }
+}
+
+TEST(Recorder, SaysWhenATickHasMoreHitTestsThanItHasRoomFor) {
+  Variant variant;
+  variant.fault = [](World& world, Step<Stick>& step, Outside&) {
+    for (int i = 0; step.tick() == 1050 && i < 2000; ++i)
+      EXPECT_NE(world.at({1040, 0}).cast(ray({}, {1, 0, 0})).verdict, Verdict::refused);
+  };
+  for (const bool is_roomy : {false, true}) {
+    Studio studio(recorded_match(Mode::server, 80), variant);
+    studio.faulty = server;
+    studio.scenario.options.record_bytes = is_roomy ? 8 << 20 : 1;
+    studio.run();
+    EXPECT_EQ(studio.events(server, EventKind::recording_lost).size(), is_roomy ? 0 : 1);
+    EXPECT_EQ(opened(studio.files[server]).info().end_tick, is_roomy ? 1080 : 1050);
+    EXPECT_EQ(studio.sim().match(server)->clip(1060).has_value(), is_roomy);
   }
 }
 

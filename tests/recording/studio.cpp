@@ -45,11 +45,20 @@ void step_rovers(World& world, Step<Stick>& step) {
       rover->cargo[0] += boost->amount;
     boost.accept();
   }
+  for (const auto kite : world.each<Kite>()) {
+    if (const auto rover = world.first<Rover>()) rover->heat += kite->height;
+  }
   for (const auto pebble : world.each<Pebble>()) {
     if (++pebble->age > 40) world.despawn(pebble.id());
   }
   if (step.tick() % 7 == 0) world.spawn(Pebble{});
   if (step.tick() % 10 == 0) world.emit(Spark{1});
+}
+
+void take_verdicts(Match& match, std::vector<Verdict>& verdicts) {
+  while (const std::optional receipt = match.next_receipt()) {
+    if (receipt->verdict != Verdict::refused) verdicts.push_back(receipt->verdict);
+  }
 }
 
 void declare_outside(Game<Stick>& game, const Variant& variant, Outside& outside) {
@@ -80,13 +89,10 @@ Game<Stick> rover_game(const Variant& variant, Outside& outside) {
                      field("flags", &Rover::flags), field("cargo", &Rover::cargo),
                      field("heat", &Rover::heat), field("hits", &Rover::hits))
       .entity<Pebble>("pebble", variant.pebbles, field("age", &Pebble::age))
-      .entity<Kite>("kite", 16, Rules{.delegable = true}, field("height", &Kite::height))
+      .entity<Kite>("kite", 16, Rules{.delegable = true},
+                    field("height", &Kite::height).range(0, 200))
       .effect<Spark>("spark", {}, field("size", &Spark::size))
       .request<Boost>("boost", {.cooldown_ms = 300}, field("amount", &Boost::amount))
-      .shot([](World& world, const Shot& shot) {
-        const Receipt receipt = world.seen_by(shot.player).shoot(shot.query);
-        if (const auto rover = world.find<Rover>(receipt.entity)) ++rover->cargo[1];
-      })
       .step([&outside, variant](World& world, Step<Stick>& step) {
         step_rovers(world, step);
         if (variant.opaque) outside.weather = outside.weather * 31 + step.input(0).x;
@@ -96,6 +102,12 @@ Game<Stick> rover_game(const Variant& variant, Outside& outside) {
         }
         if (variant.fault) variant.fault(world, step, outside);
       });
+  if (variant.has_hook) {
+    game.shot([](World& world, const Shot& shot) {
+      const Receipt receipt = world.seen_by(shot.player).shoot(shot.query);
+      if (const auto rover = world.find<Rover>(receipt.entity)) ++rover->cargo[1];
+    });
+  }
   declare_outside(game, variant, outside);
   return game;
 }
@@ -146,8 +158,9 @@ void Studio::act(MachineId id, Match& match) {
   while (const std::optional effect = match.next_effect()) {
     if (effect->action == Action::confirm) sparks[id].push_back(effect->tick);
   }
-  while (match.next_answer() || match.next_receipt()) {
+  while (match.next_answer()) {
   }
+  take_verdicts(match, verdicts[id]);
   if (match.phase() != Phase::running) return;
   for (int player = 0; player < scenario.options.players; ++player) {
     if (testkit::machine_of_player(scenario.options, player) != id) continue;
@@ -190,6 +203,7 @@ void Theatre::update(double ms) {
   while (const std::optional effect = match->next_effect()) {
     if (effect->action == Action::start) sparks.push_back(effect->tick);
   }
+  take_verdicts(*match, verdicts);
   for (const Event& event : match->events()) {
     if (event.kind == EventKind::desync) differences.push_back(*event.difference);
   }

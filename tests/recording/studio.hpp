@@ -61,6 +61,7 @@ struct Variant {
   bool opaque = false;
   std::uint32_t pebbles = 8;
   std::uint32_t version = 0;
+  bool has_hook = true;
   // Runs at the end of each step.
   std::function<void(World&, Step<Stick>&, Outside&)> fault = {};
 };
@@ -87,6 +88,7 @@ class Studio {
   std::map<MachineId, File> files;
   std::map<MachineId, std::map<Tick, std::uint64_t>> hashes;  // by the tick whose step made each
   std::map<MachineId, std::vector<Tick>> sparks;
+  std::map<MachineId, std::vector<Verdict>> verdicts;
 
  private:
   void act(MachineId id, Match& match);
@@ -111,6 +113,7 @@ class Theatre {
   Result<Match> match = tl::make_unexpected(Error{});
   std::map<Tick, std::uint64_t> hashes;
   std::vector<Tick> sparks;
+  std::vector<Verdict> verdicts;
   std::vector<Difference> differences;
   int steps = 0;
 
