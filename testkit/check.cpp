@@ -37,7 +37,7 @@ const char* label_of(CheckStage stage) {
 std::string circumstances_of(const Pass& pass) {
   switch (pass.stage) {
     case CheckStage::rerun:
-      return "run again with nothing rolled back";
+      return "with nothing rolled back";
     case CheckStage::rollbacks:
       return "under forced rollbacks";
     case CheckStage::lone_rollback:
@@ -131,7 +131,7 @@ class Checker {
     report_.tick = found->tick;
     report_.difference = *found;
     report_.stage = pass.stage;
-    report_.problem = circumstances_of(pass) + ", " + found->message;
+    report_.problem = found->message + (" (" + circumstances_of(pass) + ")");
   }
 
   const Subject& subject_;

@@ -13,10 +13,9 @@ Problem find_desync(std::span<const MachineReport> machines) {
   for (const MachineReport& machine : machines) {
     const auto event = std::ranges::find(machine.events, EventKind::desync, &LoggedEvent::kind);
     if (event == machine.events.end()) continue;
-    const std::string detail =
-        event->difference ? std::string(": ") + event->difference->message : "";
-    return name_of(machine.id) + " found a desync with " + name_of(event->machine) + " at tick " +
-           std::to_string(event->tick) + detail;
+    return name_of(machine.id) + " found a desync with " + name_of(event->machine) +
+           (event->difference ? std::string(": ") + event->difference->message
+                              : " at tick " + std::to_string(event->tick));
   }
   return {};
 }

@@ -141,7 +141,7 @@ std::string summarise_events(const MachineReport& machine, bool with_seats) {
     }
     if (!with_seats && (event.kind == EventKind::joined || event.kind == EventKind::left)) continue;
     text += fmt::format("{:9.3f} s  {}: {}\n", event.at_ms / 1000, testkit::name_of(machine.id),
-                        event.message);
+                        printable(event.message));
   }
   return text;
 }

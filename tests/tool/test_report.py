@@ -10,10 +10,9 @@ from pathlib import Path
 from harness import HANG_SECONDS, ToolTest
 from scenarios import event, scripted
 
-CHROMIUM = (
-    "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
-    "--disable-background-networking --disable-component-update --dump-dom"
-).split() + ["--no-sandbox"] * (os.geteuid() == 0)
+CHROMIUM = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]
+CHROMIUM += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+CHROMIUM += ["--dump-dom"] + ["--no-sandbox"] * (os.geteuid() == 0)
 
 
 class Shown(HTMLParser):

@@ -2,7 +2,7 @@
 
 const served = data.mode === "server";
 const machineName = (machine) => (machine === "server" ? "the server" : `machine ${machine}`);
-const fieldName = (series) => `${series.type || "(packets)"}${series.field ? `.${series.field}` : " (upkeep)"}`;
+const fieldName = (series) => `${series.type}${series.field ? `.${series.field}` : " (upkeep)"}`;
 const ofKind = (kind) => data.series.filter((series) => series.kind === kind);
 const totalOf = (kind) => sum(ofKind(kind).map((series) => series.total));
 const perSecond = (total) => (total * data.tick_rate) / endTick;
@@ -83,6 +83,15 @@ function largestLines(kind, nameOf) {
   return rest.length > 0 ? [...lines, { ...merged(`${rest.length} more`, rest), colour: "var(--rest)" }] : lines;
 }
 
+// What the fields leave of all that a server sent.
+function withOverhead(lines) {
+  const [sent] = ofKind("sent_bytes");
+  if (!sent || lines.length === 0) return lines;
+  const fields = merged("", lines).values;
+  const values = sent.values.map((bytes, column) => Math.max(bytes - fields[column], 0));
+  return [...lines, { name: "headers, effects, etc.", values, isCount: true, colour: "var(--line)" }];
+}
+
 function charts() {
   const stack = { stacked: true, otherwise: served ? undefined : "Only a server records these. Peers send nothing but inputs." };
   const rollbacks = chart("Rollbacks", "per second", countLines({ rollbacks: "rollbacks", resimulated: "steps run again", stalled: "ticks stalled" }),
@@ -90,13 +99,13 @@ function charts() {
   const timing = served ? [chart("Late inputs", "per second", countLines({ late_inputs: "replaced by a guess" }))] : [];
   const all = [
     chart("Ping", "ms", linkLines("rtt_us", 1000)),
-    chart("Loss", "% of packets", linkLines("loss_permille", 10)),
+    chart("Loss", "% of packets on their way here", linkLines("loss_permille", 10)),
     rollbacks,
     chart("Corrections by field", "per second", largestLines("corrections", (series) => (series.field ? fieldName(series) : `${series.type} (spawns)`)),
       { ...stack, otherwise: served ? undefined : "Only a server records these. Among peers, a wrong guess is a rollback." }),
     ...timing,
     chart("Traffic", "bytes per second", countLines({ sent_bytes: "sent", received_bytes: "received" })),
-    chart("Bytes by type", "sent per second", largestLines("field_bytes", (series) => series.type || "(packets)"), stack),
+    chart("Bytes by type", "sent per second", withOverhead(largestLines("field_bytes", (series) => series.type)), stack),
     chart("Bytes by field", "sent per second", largestLines("field_bytes", fieldName), stack),
   ];
   const grid = (cards) => html("div", { class: "grid" }, ...cards);
