@@ -11,7 +11,6 @@ namespace retcon::tool {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using room::Recording;
 
 constexpr int entities = 250;
 constexpr int growth_factor = 10;
@@ -20,7 +19,7 @@ constexpr const char* instructions_note =
     "Counting instructions needs callgrind: run `bench/instructions.py --only room` with the path "
     "of this program.";
 
-Json json_of(const Recording& side) {
+Json json_of(const room::Recording& side) {
   return {{"us_per_tick", side.us_per_tick()},
           {"bytes_per_tick", side.bytes_per_tick()},
           {"packets_per_tick", side.packets_per_tick()},
@@ -34,13 +33,13 @@ void print_heading() {
   fmt::print("  {:<26}{:>13}{:>10}{:>9}{:>9}\n", "", "microseconds", "bytes", "packets", "arrived");
 }
 
-void print_side(const char* name, int count, const Recording& side) {
+void print_side(const char* name, int count, const room::Recording& side) {
   fmt::print("  {:<26}{:>13.1f}{:>10.0f}{:>9.0f}{:>8.1f}%\n",
              fmt::format("{}, {} entities", name, count), side.us_per_tick(), side.bytes_per_tick(),
              side.packets_per_tick(), 100 * side.share_arrived());
 }
 
-Json json_of(const Recording& ours, const Recording& baseline) {
+Json json_of(const room::Recording& ours, const room::Recording& baseline) {
   return {{"ok", true},
           {"entities", entities},
           {"clients", room::clients},
@@ -50,12 +49,12 @@ Json json_of(const Recording& ours, const Recording& baseline) {
 }
 
 void time_room(bool json) {
-  Recording ours(room::retcon_design, entities);
-  Recording baseline(room::baseline_design, entities);
-  Recording grown(room::retcon_design, entities * growth_factor);
+  room::Recording ours(room::retcon_design, entities);
+  room::Recording baseline(room::baseline_design, entities);
+  room::Recording grown(room::retcon_design, entities * growth_factor);
   // In turns, so that all three meet the same load from other processes.
   for (int round = 0; round < replays; ++round) {
-    for (Recording* side : {&ours, &baseline, &grown}) side->replay();
+    for (room::Recording* side : {&ours, &baseline, &grown}) side->replay();
   }
   const double speedup = baseline.us_per_tick() / ours.us_per_tick();
   const double growth = grown.us_per_tick() / ours.us_per_tick();
@@ -80,8 +79,8 @@ void time_room(bool json) {
 
 // Short enough to run under callgrind.
 void run_room_once(bool json) {
-  Recording ours(room::retcon_design, entities);
-  Recording baseline(room::baseline_design, entities);
+  room::Recording ours(room::retcon_design, entities);
+  room::Recording baseline(room::baseline_design, entities);
   ours.replay();
   baseline.replay();
   if (json) {
