@@ -7,6 +7,7 @@
 #include <cstring>
 #include <ctime>
 #include <deque>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <span>
@@ -51,18 +52,17 @@ class RoundTimer {
   void start() { started_ = std::clock(); }
   void stop() { spent_ += std::clock() - started_; }
   void begin_round() { spent_ = 0; }
-  void end_round() { us_per_tick_.push_back(1e6 * double(spent_) / CLOCKS_PER_SEC / round_ticks); }
+  void end_round() { best_ = std::min(best_, spent_); }
 
-  [[nodiscard]] double median_us_per_tick() const {
-    std::vector<double> sorted = us_per_tick_;
-    std::ranges::sort(sorted);
-    return sorted[sorted.size() / 2];
+  // Of the best round, as other processes only ever add to one.
+  [[nodiscard]] double us_per_tick() const {
+    return 1e6 * double(best_) / CLOCKS_PER_SEC / round_ticks;
   }
 
  private:
   std::clock_t started_ = 0;
   std::clock_t spent_ = 0;
-  std::vector<double> us_per_tick_;
+  std::clock_t best_ = std::numeric_limits<std::clock_t>::max();
 };
 
 // The game. Each new value depends on the old, so a wrong rollback shows for ever.
@@ -306,7 +306,7 @@ Figures measure() {
     if (!holds) figures.faults.push_back(fmt::format("{}: {}", key, fault));
   };
   figures.sides.push_back(
-      {"baseline", "Full copies", baseline.timer.median_us_per_tick(), baseline.reserved_bytes()});
+      {"baseline", "Full copies", baseline.timer.us_per_tick(), baseline.reserved_bytes()});
   check(baseline.finishes_right(), "baseline", "the region ended up wrong");
   for (std::size_t i = 0; i < matches.size(); ++i) {
     PlayedMatch& match = matches[i];
@@ -319,7 +319,7 @@ Figures measure() {
     check(match.finishes_right(), key, "the region ended up wrong");
     check(match.allocations() == 0, key, "it allocated after creation");
     figures.sides.push_back(
-        {key, match.setup.title, match.timer.median_us_per_tick(), match.reserved_bytes()});
+        {key, match.setup.title, match.timer.us_per_tick(), match.reserved_bytes()});
   }
   return figures;
 }

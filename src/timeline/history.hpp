@@ -113,7 +113,8 @@ class History {
   // These deal with all but the entities, out of the way of games that have nothing else.
   [[gnu::noinline]] void note_rest(Tick tick);
   [[gnu::noinline]] void save_regions(Tick tick);
-  [[gnu::noinline]] std::uint64_t hash_rest(Tick tick, bool is_live, std::uint64_t hash) const;
+  [[nodiscard, gnu::noinline]] std::uint64_t hash_rest(Tick tick, bool is_live,
+                                                       std::uint64_t hash) const;
   [[nodiscard]] std::byte* own_buffer(std::size_t index) const;
   void release(std::size_t index);
 
