@@ -14,8 +14,10 @@ void ShotLog::note(Input& input, const retcon::View& view) {
   for (const auto tank : view.each<Tank>()) pull.tanks[tank.id()] = *tank;
 }
 
-void ShotLog::take_receipts(retcon::Match& match, double seconds) {
+void ShotLog::take_receipts(retcon::Match& match, double seconds,
+                            const std::function<void(const retcon::Receipt&)>& overhear) {
   while (const auto receipt = match.next_receipt()) {
+    if (overhear) overhear(*receipt);
     // A server or a peer hears of everyone's.
     if (receipt->player == player_) unread_.push_back(*receipt);
   }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -45,8 +46,9 @@ class ShotLog {
 
   // Call it with each input before it is set. It numbers a pull, and notes what `view` shows.
   void note(Input& input, const retcon::View& view);
-  // Call it after each update.
-  void take_receipts(retcon::Match& match, double seconds);
+  // Call it after each update. `overhear` gets every player's receipts.
+  void take_receipts(retcon::Match& match, double seconds,
+                     const std::function<void(const retcon::Receipt&)>& overhear = {});
 
   // The newest first.
   [[nodiscard]] const std::deque<JudgedShot>& recent() const { return recent_; }

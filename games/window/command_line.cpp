@@ -33,6 +33,13 @@ void add_match_options(CLI::App& app, const Usage& usage, Launch& launch) {
       ->excludes(headless);
 }
 
+void add_recording_options(CLI::App& app, Launch& launch) {
+  CLI::Option* record = app.add_option("--record", launch.record, "Record the match to this file");
+  app.add_option("--replay", launch.replay, "Watch this recording, in place of playing")
+      ->excludes(record)
+      ->excludes("--bot");
+}
+
 void add_link_options(CLI::App& app, Tuning& tuning) {
   app.add_option("--delay", tuning.delay_ms, "Milliseconds that each packet is held")
       ->check(CLI::Range(0, Tuning::max_delay_ms));
@@ -91,6 +98,10 @@ void add_commands(CLI::App& app, const Usage& usage, Launch& launch) {
 
 // Fills in the defaults that depend on the command.
 void settle(const CLI::App& app, const Usage& usage, Launch& launch) {
+  if (!launch.replay.empty()) {
+    if (launch.role == Launch::Role::local) return;
+    throw CLI::ValidationError("--replay", "takes no subcommand");
+  }
   if (launch.role == Launch::Role::local) {
     if (app.count("--delay") == 0) launch.tuning.delay_ms = bad_link.delay_ms;
     if (app.count("--jitter") == 0) launch.tuning.jitter_ms = bad_link.jitter_ms;
@@ -114,13 +125,14 @@ std::optional<int> parse_command_line(int argc, const char* const* argv, const U
   CLI::App app(usage.description, usage.program);
   app.fallthrough()->require_subcommand(0, 1);
   add_match_options(app, usage, launch);
+  add_recording_options(app, launch);
   add_link_options(app, launch.tuning);
   add_aid_options(app, usage, launch.tuning);
   add_commands(app, usage, launch);
   try {
     app.parse(argc, argv);
     settle(app, usage, launch);
-    const std::string fault = usage.fault ? usage.fault() : "";
+    const std::string fault = usage.fault && launch.replay.empty() ? usage.fault() : "";
     if (!fault.empty()) throw CLI::ValidationError(fault);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_bad_usage;

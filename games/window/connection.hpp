@@ -17,7 +17,7 @@ class Connection {
 
   virtual retcon::Match& match() = 0;
   // Null unless there is a server in this process.
-  virtual const retcon::Match* server() = 0;
+  virtual retcon::Match* server() = 0;
   // A line for the player, such as the address that is listened on.
   [[nodiscard]] virtual std::string description() const = 0;
   // Since it was opened.

@@ -29,13 +29,16 @@ struct Launch {
   bool headless = false;
   bool mute = false;
   std::string screenshot;
+  std::string record;  // these two are paths
+  std::string replay;
 
   // Those that follow from the flags above. The game adds the rest.
   [[nodiscard]] retcon::Options options() const {
     return {.ticks = ticks,
             .input_delay_ticks = tuning.input_delay(),
             // A person can close the window when tired of waiting.
-            .connect_timeout_ms = headless ? retcon::Options{}.connect_timeout_ms : 0};
+            .connect_timeout_ms = headless ? retcon::Options{}.connect_timeout_ms : 0,
+            .record_bytes = record.empty() ? 0 : 1 << 20};
   }
 };
 

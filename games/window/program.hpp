@@ -45,6 +45,8 @@ class Program {
   [[nodiscard]] virtual retcon::Options options() const = 0;
   [[nodiscard]] virtual retcon::Result<retcon::Match> create_match(
       const retcon::Options& options) const = 0;
+  [[nodiscard]] virtual retcon::Result<retcon::Match> play(
+      const retcon::Recording& recording) const = 0;
   [[nodiscard]] virtual Rows standings(const retcon::View& view) const = 0;
 
   // Called before each update of each machine in this process.
@@ -55,13 +57,16 @@ class Program {
   // `seconds` is the clock of Frame. Those of the other machines in this process are thrown away.
   virtual void on_effect(const retcon::Effect& /*effect*/, Mixer& /*mixer*/, double /*seconds*/) {}
   virtual void on_answer(const retcon::Answer& /*answer*/, Mixer& /*mixer*/, double /*seconds*/) {}
+  // Called after each update of the server, if this machine is its client in the simulator.
+  virtual void serve(retcon::Match& /*server*/) {}
 
-  // These two are called in each frame, if there is a window.
+  // These two are called in each frame, if there is a window. A replay only draws.
   virtual retcon::Result<> press(retcon::Match& match, const Controls& controls) = 0;
   virtual void draw(Canvas& canvas, const Frame& frame) = 0;
 };
 
-// Plays one match, from the first packet to the last. Returns the status to exit with.
+// Plays one match, from the first packet to the last, or shows a recording. Returns the status to
+// exit with.
 int run(const Launch& launch, Program& program);
 
 }  // namespace window

@@ -3,26 +3,13 @@
 #include <utility>
 #include <vector>
 
+#include "window/key_hints.hpp"
+
 namespace window {
 namespace {
 
-constexpr double hints_height = 26;
-
 const Binding leave = {{SDL_SCANCODE_ESCAPE}};
 const Binding toggle_overlay = {{SDL_SCANCODE_F1}, {SDL_CONTROLLER_BUTTON_BACK}};
-
-void draw_key_hints(Canvas& canvas, std::span<const KeyHint> game_hints, double bottom) {
-  std::vector hints(game_hints.begin(), game_hints.end());
-  hints.insert(hints.end(), {{"F1", "overlay"}, {"ESC", "leave"}});
-  const double spacing = width / static_cast<double>(hints.size());
-  canvas.rectangle({0, bottom - hints_height}, {width, hints_height}, rgb(0x150B22).faded(0.6));
-  double x = 0.5 * spacing;
-  for (const KeyHint& hint : hints) {
-    canvas.text(hint.keys, {x, bottom - 8}, {.size = 15, .anchor = 1}, rgb(0xFFD25E));
-    canvas.text(hint.action, {x + 7, bottom - 8}, {.size = 15, .anchor = 0}, rgb(0xD9CCF0));
-    x += spacing;
-  }
-}
 
 }  // namespace
 
@@ -43,7 +30,10 @@ void Screen::draw(Connection& connection, const Chronicle& chronicle, Tuning& tu
   Canvas& canvas = window_->begin_frame();
   program_.draw(canvas, {match.view(), connection.now_ms() / 1000, overlay_top() - hints_height,
                          overlay_shown_});
-  draw_key_hints(canvas, program_.about().key_hints, overlay_top());
+  const std::span<const KeyHint> game_hints = program_.about().key_hints;
+  std::vector hints(game_hints.begin(), game_hints.end());
+  hints.insert(hints.end(), {{"F1", "overlay"}, {"ESC", "leave"}});
+  draw_key_hints(canvas, hints, overlay_top());
   if (const auto notice = chronicle.notice()) draw_notice(canvas, *notice);
 
   overlay_.record(match, connection.now_ms());

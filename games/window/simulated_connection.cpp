@@ -27,14 +27,16 @@ class SimulatedConnection final : public Connection {
       if (status_) status_ = program.let_bot_play(machine, match);
     });
     // A ledger or a queue of answers that is never emptied fills up.
-    simulator_.after_update([this](retcon::MachineId machine, retcon::Match& match) {
-      while (machine != machine_ && (match.next_effect() || match.next_answer())) {
+    simulator_.after_update([this, &program](retcon::MachineId machine, retcon::Match& match) {
+      if (machine == machine_) return;
+      if (machine == retcon::server) program.serve(match);
+      while (match.next_effect() || match.next_answer()) {
       }
     });
   }
 
   retcon::Match& match() override { return *simulator_.match(machine_); }
-  const retcon::Match* server() override { return simulator_.match(retcon::server); }
+  retcon::Match* server() override { return simulator_.match(retcon::server); }
   [[nodiscard]] std::string description() const override { return "across a simulated link"; }
   [[nodiscard]] double now_ms() const override { return frames_ * frame_ms_; }
 
@@ -84,8 +86,11 @@ OpenedConnection connect_in_simulator(const Launch& launch, Program& program) {
       .options = program.options(), .seed = launch.seed, .link = launch.tuning.impairment()};
   scenario.machines.push_back(
       {.id = scenario.options.machine, .frame_rate = 1.0 * launch.frames_per_second});
-  auto simulator = Simulator::create(
-      scenario, [&](const retcon::Options& options) { return program.create_match(options); });
+  auto simulator = Simulator::create(scenario, [&](retcon::Options options) {
+    // Of simulated peers, only the player's own has a use for a recording.
+    if (options.machine != host_machine(options)) options.record_bytes = 0;
+    return program.create_match(options);
+  });
   if (!simulator) return tl::make_unexpected(simulator.error());
   return std::make_unique<SimulatedConnection>(std::move(*simulator), launch, program);
 }

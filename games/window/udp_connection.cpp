@@ -37,7 +37,7 @@ class UdpConnection final : public Connection {
         seed_(retcon::testkit::Random(launch.seed, static_cast<std::uint32_t>(machine_)).next()) {}
 
   retcon::Match& match() override { return match_; }
-  const retcon::Match* server() override { return machine_ == retcon::server ? &match_ : nullptr; }
+  retcon::Match* server() override { return machine_ == retcon::server ? &match_ : nullptr; }
   [[nodiscard]] std::string description() const override { return description_; }
   [[nodiscard]] double now_ms() const override {
     return static_cast<double>(Udp::now_us() - opened_us_) / 1000;

@@ -10,6 +10,8 @@ def players(summary):
 
 
 class CommandLine(ProgramTest):
+    program = ARENA
+
     def test_a_seed_decides_a_local_battle(self):
         first, again, other = (
             self.start(ARENA, "--headless", "--ticks", "200", "--seed", seed).finish()
@@ -32,6 +34,21 @@ class CommandLine(ProgramTest):
                 self.assertGreater(number(summary["beams"]), 0)
                 self.assertEqual(summary["seen to tested"] == "at most 0.000 m", exact)
 
+    def test_a_death_brings_a_kill_cam_unless_that_is_off(self):
+        flags = ("--headless", "--ticks", "660", "--players", "4", "--skill", "3", "--seed", "3")
+        for mode in ((), ("--peers",)):
+            with self.subTest(mode):
+                summary = self.start(ARENA, *flags, *mode).finish()
+                self.assertRegex(summary["kill-cams"], "^[1-9] shown, 0 skipped, 0 failed")
+        summary = self.start(ARENA, *flags, "--no-kill-cam").finish()
+        self.assertNotIn(" 0 deaths", summary["player 0"])
+        self.assertEqual(number(summary["kill-cams"]), 0)
+
+    def test_a_server_and_a_peer_record_what_was_played(self):
+        for mode in ((), ("--peers",)):
+            with self.subTest(mode):
+                self.check_recording(*self.record("--ticks", "400", "--players", "4", *mode))
+
     def test_bad_usage_is_refused_with_its_cause(self):
         for flags, cause in (
             ("--headless", "--headless needs --ticks"),
@@ -47,6 +64,7 @@ class CommandLine(ProgramTest):
             ("join --wait-for 1", "--wait-for is for"),
             ("--peers --no-prediction", "for a server's client"),
             ("host --no-compensation", "for a server's client"),
+            ("join --record x", "--record is for the server"),
             ("--fps 0", "--fps"),
             ("join --seat 7", "below 7"),
             ("", "--headless"),

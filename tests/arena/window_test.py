@@ -50,6 +50,19 @@ class Window(ProgramTest):
         xdotool("key", "Escape")
         self.assertEqual(person.finish()["requests"], "0 accepted, 1 rejected, 0 timed out")
 
+    def test_a_key_skips_the_kill_cam(self):
+        person = self.start(ARENA, "--bot", "--skill", "3", "--ticks", "3600")
+        focus_window("arena")
+        person.wait_for("kill-cam: destroyed by")
+        xdotool("key", "Tab")
+        person.wait_for("kill-cam: skipped")
+        xdotool("key", "Escape")
+        self.assertRegex(person.finish()["kill-cams"], "^1 shown, 1 skipped, 0 failed")
+
+    def test_a_recording_is_drawn(self):
+        path, _ = self.record("--ticks", "60")
+        self.check_screenshot("--replay", path, "--ticks", "10")
+
     def test_the_screenshot_shows_a_scene_and_the_overlay(self):
         self.check_screenshot("--bot", "--ticks", "30")
         self.check_screenshot("host", "--listen", "127.0.0.1:0", "--bot", "--ticks", "10")

@@ -5,7 +5,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-from programs import DEMO, DUEL, NO_DISPLAY, ProgramTest, number
+from programs import ARENA, DEMO, DUEL, NO_DISPLAY, ProgramTest, number
 
 
 class CommandLine(ProgramTest):
@@ -114,3 +114,44 @@ class Demo(ProgramTest):
         demo.finish(status=128 + signal.SIGTERM)
         for pid in (self.folder / "pids").read_text().split():
             self.assertRaises(ProcessLookupError, os.kill, int(pid), 0)
+
+
+class Recordings(ProgramTest):
+    def replay(self, path, status, program=DUEL):
+        replay = self.start(program, "--headless", "--replay", path)
+        return replay.finish(status), replay.output
+
+    def test_a_local_match_replays_under_its_own_settings(self):
+        self.check_recording(*self.record("--rounds", "1", "--skill", "3"))
+
+    def test_a_guest_records_over_udp(self):
+        path = self.scratch_path("guest.rec")
+        host, address = self.host("--headless", "--ticks", "30")
+        self.join(address, "--ticks", "30", "--record", path).finish()
+        self.check_recording(path, host.finish())
+
+    def test_a_cut_file_plays_as_far_as_it_goes_and_a_bad_one_is_refused(self):
+        path, _ = self.record("--ticks", "600")
+        self.assertIn("duel", self.replay(path, 1, ARENA)[1].replace(str(path), ""))
+        whole = path.read_bytes()
+        middle = len(whole) // 2
+        path.write_bytes(whole[:middle])
+        summary, _ = self.replay(path, 0)
+        self.assertEqual(summary["outcome"], "cut off")
+        self.assertTrue(0 < int(summary["ticks"]) < 600)
+        path.write_bytes(whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :])
+        self.assertIn("damaged", self.replay(path, 1)[1])
+
+    def test_bad_usage_is_refused_with_its_cause(self):
+        missing = self.scratch_path("no") / "file"
+        for flags, cause in (
+            (("--replay", missing), f"cannot read {missing}: No such file"),
+            (("--replay", missing.parents[1]), "Is a directory"),
+            (("--ticks", "1", "--record", missing), f"cannot write {missing}: No such file"),
+            (("host", "--replay", missing), "takes no subcommand"),
+            (("--replay", missing, "--record", missing), "excludes"),
+        ):
+            with self.subTest(cause):
+                duel = self.start(DUEL, "--headless", *flags)
+                duel.finish(status=2)
+                self.assertIn(cause, duel.output)

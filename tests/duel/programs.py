@@ -1,5 +1,6 @@
 """Runs the games named by $DUEL and $ARENA, and the demo script, and reads what they print."""
 
+import json
 import os
 import re
 import struct
@@ -11,6 +12,7 @@ from pathlib import Path
 
 ARENA = os.environ["ARENA"]
 DUEL = os.environ["DUEL"]
+TOOL = os.environ["RETCON"]
 DEMO = Path(__file__).resolve().parents[2] / "scripts" / "demo"
 NO_DISPLAY = {**os.environ, "DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": "x11,dummy"}
 
@@ -59,6 +61,22 @@ class ProgramTest(unittest.TestCase):
 
     def join(self, address, *flags):
         return self.start(self.program, "join", address, "--headless", *flags)
+
+    def scratch_path(self, name):
+        return Path(self.enterContext(tempfile.TemporaryDirectory())) / name
+
+    def record(self, *flags):
+        """Returns the recording of a local match, and that match's summary."""
+        path = self.scratch_path("match.rec")
+        return path, self.start(self.program, "--headless", "--record", path, *flags).finish()
+
+    def check_recording(self, path, played):
+        """Both the game and the tool must play it to the state that the match ended in."""
+        shown = self.start(self.program, "--headless", "--replay", path).finish()
+        for row in ("outcome", "ticks", "final state", "player 0", "player 1"):
+            self.assertEqual(shown[row], played[row])
+        verified = json.loads(subprocess.check_output([TOOL, "replay", "verify", path, "--json"]))
+        self.assertEqual((verified["ok"], verified["state"]), (True, played["final state"]))
 
     def check_screenshot(self, *flags):
         """Both the scene and the overlay must have been drawn."""

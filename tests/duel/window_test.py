@@ -9,6 +9,7 @@ from programs import DEMO, DUEL, ProgramTest, focus_window, number, xdotool
 
 START_X = -220
 DELAY_SLIDER_MIDDLE = ("1005", "610")
+TIME_BAR_MIDDLE = ("640", "698")
 
 
 class Window(ProgramTest):
@@ -55,6 +56,34 @@ class Window(ProgramTest):
 
     def test_the_screenshot_shows_a_scene_and_the_overlay(self):
         self.check_screenshot("--bot", "--ticks", "30")
+
+    def test_keys_and_the_time_bar_steer_a_replay(self):
+        path, played = self.record("--ticks", "1200")
+        replay = self.start(DUEL, "--replay", path)
+        window = focus_window("duel")
+
+        def press(key):
+            replay.output = ""
+            xdotool("key", key)
+            return replay.wait_for(r"tick (.*)\n")[1]
+
+        self.assertRegex(press("space"), r"^\d+: paused, 1x")
+        for key, position in (
+            ("Home", "0: paused, 1x"),
+            ("Right", "300: paused, 1x"),
+            ("period", "301: paused, 1x"),
+            ("Left", "1: paused, 1x"),
+            ("comma", "0: paused, 1x"),
+            ("Down", "0: paused, 0.5x"),
+        ):
+            self.assertEqual(press(key), position, key)
+        xdotool("mousemove", "--window", window, *TIME_BAR_MIDDLE, "click", "1")
+        press("Up")
+        self.assertEqual(press("Up"), "600: paused, 2x")
+        self.assertRegex(press("space"), r"^6\d\d: 2x")
+        self.assertEqual(press("End"), "1200: the end")
+        xdotool("key", "Escape")
+        self.assertEqual(replay.finish()["final state"], played["final state"])
 
     def test_closing_the_demo_early_is_no_failure(self):
         demo = self.start(DEMO, "600")

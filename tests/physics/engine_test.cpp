@@ -9,10 +9,13 @@
 namespace physics {
 namespace {
 
-class Engine : public testing::TestWithParam<MakeYard> {};
+class Engine : public testing::TestWithParam<std::string> {
+ protected:
+  static MakeYard engine() { return GetParam() == "box2d" ? make_box2d_yard : make_bullet_yard; }
+};
 
 TEST_P(Engine, KeepsTheBodiesInTheYard) {
-  const auto alone = Simulation::create({GetParam()}).value();
+  const auto alone = Simulation::create({engine()}).value();
   for (retcon::Tick tick = 0; tick < 420; ++tick) {
     alone->step(std::array{bot_input(1, 0, tick), bot_input(1, 1, tick)});
   }
@@ -22,7 +25,7 @@ TEST_P(Engine, KeepsTheBodiesInTheYard) {
 }
 
 TEST_P(Engine, RollsBackAmongPeersToTheOfflineResult) {
-  const auto compared = compare_with_offline({.engine = GetParam(), .ticks = 300, .seed = 2});
+  const auto compared = compare_with_offline({.engine = engine(), .ticks = 300, .seed = 2});
   ASSERT_TRUE(compared) << compared.error().message;
   for (int peer = 0; peer < players; ++peer) {
     EXPECT_EQ(compared->peer_hashes[peer], compared->offline_hash);
@@ -32,17 +35,16 @@ TEST_P(Engine, RollsBackAmongPeersToTheOfflineResult) {
 
 TEST_P(Engine, DesyncsIfOnlyPosesAreSaved) {
   const auto compared =
-      compare_with_offline({.engine = GetParam(), .saving = Saving::poses, .ticks = 180});
+      compare_with_offline({.engine = engine(), .saving = Saving::poses, .ticks = 180});
   ASSERT_FALSE(compared);
   EXPECT_NE(compared.error().message.find("desync"), std::string::npos) << compared.error().message;
 }
 
 TEST_P(Engine, SaysWhenTheWorldOutgrowsItsHeap) {
   // The second is enough until the contacts come.
-  const std::size_t at_first =
-      Simulation::create({GetParam()}).value()->heap_stats().peak_used_bytes;
+  const std::size_t at_first = Simulation::create({engine()}).value()->heap_stats().peak_used_bytes;
   for (const std::size_t bytes : {std::size_t{4096}, at_first + 40000}) {
-    const physics::Setup setup = {.engine = GetParam(), .heap_bytes = bytes, .ticks = 300};
+    const physics::Setup setup = {.engine = engine(), .heap_bytes = bytes, .ticks = 300};
     EXPECT_EQ(Simulation::create(setup).has_value(), bytes > at_first);
     const auto compared = compare_with_offline(setup);
     ASSERT_FALSE(compared);
@@ -51,8 +53,7 @@ TEST_P(Engine, SaysWhenTheWorldOutgrowsItsHeap) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Physics, Engine, testing::Values(make_box2d_yard, make_bullet_yard),
-                         [](const auto& tested) { return tested.index == 0 ? "Box2d" : "Bullet"; });
+INSTANTIATE_TEST_SUITE_P(Physics, Engine, testing::Values("box2d", "bullet"));
 
 }  // namespace
 }  // namespace physics

@@ -51,6 +51,10 @@ inline bool asks_for_pulse(const window::Controls& controls) {
       {.keys = {SDL_SCANCODE_F}, .buttons = {SDL_CONTROLLER_BUTTON_X}, .clicks = SDL_BUTTON_MMASK});
 }
 
+inline bool skips_kill_cam(const window::Controls& controls) {
+  return controls.pressed({{SDL_SCANCODE_TAB}, {SDL_CONTROLLER_BUTTON_B}});
+}
+
 // The direction of the arrow keys or the right stick, while either is in use.
 inline std::optional<window::Point> read_aim(const window::Controls& controls) {
   const auto key = [&](SDL_Scancode code) { return controls.held({{code}}) ? 1.0 : 0.0; };

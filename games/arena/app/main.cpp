@@ -8,9 +8,12 @@
 #include "arena/app/keymap.hpp"
 #include "arena/app/seating.hpp"
 #include "arena/art/hud.hpp"
+#include "arena/art/inset.hpp"
 #include "arena/art/scene.hpp"
 #include "arena/art/soundtrack.hpp"
 #include "arena/bot.hpp"
+#include "arena/director.hpp"
+#include "arena/kill_cam.hpp"
 #include "arena/map.hpp"
 #include "arena/pulse_button.hpp"
 #include "arena/shot_log.hpp"
@@ -24,12 +27,18 @@ namespace {
 
 class Program final : public window::Program {
  public:
-  Program(const window::Launch& launch, retcon::Options options)
+  Program(const window::Launch& launch, retcon::Options options, bool kill_cams)
       : options_(std::move(options)),
-        player_(window::local_player(options_)),
+        player_(launch.replay.empty() ? window::local_player(options_) : retcon::no_player),
         seats_(launch, options_),
         bots_fight_(launch.skill > 0),
-        shots_(player_) {}
+        shots_(player_),
+        kill_cams_(kill_cams && launch.replay.empty()) {
+    if (!kill_cams_) return;
+    Director::prepare(options_);
+    if (!is_client() || launch.role == window::Launch::Role::local)
+      director_.emplace(is_client() ? retcon::server : options_.machine);
+  }
 
   [[nodiscard]] window::About about() const override {
     return {"arena", "Match --ticks, --players and --peers; `serve` needs `join --dedicated`.",
@@ -43,9 +52,14 @@ class Program final : public window::Program {
     return retcon::Match::create(game(), options);
   }
 
+  [[nodiscard]] retcon::Result<retcon::Match> play(
+      const retcon::Recording& recording) const override {
+    return retcon::Match::play(game(), recording);
+  }
+
   [[nodiscard]] window::Rows standings(const retcon::View& view) const override {
     window::Rows rows;
-    for (int player = 0; player < options_.players; ++player) {
+    for (int player = 0; player < max_players; ++player) {
       const auto score = view.controlled_by<Score>(player);
       const auto tank = view.controlled_by<Tank>(player);
       if (!score || !tank) continue;
@@ -61,6 +75,11 @@ class Program final : public window::Program {
                         fmt::format("{}: {} hit, {} shielded, {} destroyed already",
                                     beams.on_target, beams.hit, beams.shielded, beams.too_late));
       rows.emplace_back("seen to tested", fmt::format("at most {:.3f} m", beams.widest_gap_metres));
+      const KillCam::Tally& reels = kill_cam_.tally();
+      rows.emplace_back(
+          "kill-cams",
+          fmt::format("{} shown, {} skipped, {} failed, at most {} bytes", reels.started,
+                      reels.skipped, reels.failed, reels.largest_bytes));
     }
     return rows;
   }
@@ -77,12 +96,20 @@ class Program final : public window::Program {
 
   void follow(retcon::Match& match, const window::Tuning& tuning, double seconds) override {
     compensated_ = tuning.compensation;
-    shots_.take_receipts(match, seconds);
+    shots_.take_receipts(match, seconds, [&](const retcon::Receipt& receipt) {
+      if (directs_here()) director_->hear(receipt);
+    });
+    run_kill_cam(match, seconds);
     dashboard_ = {player_, match.stats().tick, seats_.has_bot(options_.machine), match.congested(),
                   pulse_.face(match, seconds)};
   }
 
+  void serve(retcon::Match& server) override {
+    if (director_) director_->serve(server);
+  }
+
   void on_effect(const retcon::Effect& told, window::Mixer& mixer, double seconds) override {
+    if (directs_here()) director_->hear(told);
     if (!scene_) return;
     retcon::Effect effect = told;
     // These are news, which is always a little late and is wanted whole.
@@ -103,6 +130,7 @@ class Program final : public window::Program {
 
   retcon::Result<> press(retcon::Match& match, const window::Controls& controls) override {
     const retcon::View view = match.view();
+    if (skips_kill_cam(controls) && kill_cam_.skip()) print_kill_cam(match, "skipped");
     Input input = read_input(controls);
     const bool pressing = input != Input{} || aims_grenade(controls) || asks_for_pulse(controls);
     if (asks_for_pulse(controls)) {
@@ -126,11 +154,42 @@ class Program final : public window::Program {
       soundtrack_.emplace();
     }
     const bool pulse_ready = dashboard_.pulse.state == ButtonFace::State::ready;
-    scene_->draw(canvas, frame, {player_, shots_, throw_metres_, pulse_ready});
+    scene_->draw(canvas, frame, {player_, throw_metres_, pulse_ready}, shots_);
     draw_hud(canvas, frame, dashboard_);
+    if (const auto* showing = kill_cam_.showing(); showing != nullptr && inset_) {
+      inset_->draw(canvas, frame, *showing, player_);
+    }
   }
 
  private:
+  [[nodiscard]] bool is_client() const {
+    return options_.mode == retcon::Mode::server && options_.machine != retcon::server;
+  }
+  [[nodiscard]] bool directs_here() const { return director_ && !is_client(); }
+
+  static void print_kill_cam(const retcon::Match& match, const std::string& news) {
+    fmt::print("tick {}: kill-cam: {}\n", match.stats().tick, news);
+    std::fflush(stdout);
+  }
+
+  void run_kill_cam(retcon::Match& match, double seconds) {
+    // The match goes on without it.
+    const auto complain = [&](const retcon::Error& error) { print_kill_cam(match, error.message); };
+    auto reel = directs_here() ? director_->update(match) : kill_cam_.receive(match);
+    if (reel && kill_cams_) {
+      print_kill_cam(match, fmt::format("destroyed by player {} at tick {}", reel->kill.killer,
+                                        reel->kill.tick));
+      kill_cam_.start(std::move(*reel)).or_else(complain);
+      if (scene_) inset_.emplace(*scene_);
+    }
+    kill_cam_.update(seconds).or_else(complain);
+    if (KillCam::Showing* showing = kill_cam_.showing()) {
+      while (const auto effect = showing->match.next_effect()) {
+        if (inset_) inset_->follow(*effect, seconds);
+      }
+    }
+  }
+
   // From its side of the screen, and louder if it is the player's own doing.
   [[nodiscard]] window::Placement placement(const retcon::Effect& effect) const {
     Vec2 at = scene_->place_of(effect.cause.entity).value_or(Vec2{});
@@ -173,6 +232,10 @@ class Program final : public window::Program {
   window::Seats<Bot> seats_;
   bool bots_fight_;
   ShotLog shots_;
+  bool kill_cams_;
+  std::optional<Director> director_;  // of this machine, or of the simulated server
+  KillCam kill_cam_;
+  std::optional<Inset> inset_;
   PulseButton pulse_;
   Dashboard dashboard_;
   bool compensated_ = true;
@@ -190,6 +253,7 @@ int main(int argc, char** argv) {
   using arena::max_players;
   window::Launch launch = {.tuning = {.input_delay_ticks = 0}};
   arena::Seating seating;
+  bool no_kill_cam = false;
   const window::Usage usage = {
       .program = "arena",
       .description =
@@ -204,9 +268,10 @@ int main(int argc, char** argv) {
                   {"--wait-for", "Start once this many seats, from 0 up, are taken",
                    &seating.awaited, 0, max_players}},
       .switches = {{"--dedicated", "The server to join is an `arena serve`", &seating.dedicated},
-                   {"--peers", "Play as peers, with no server", &seating.peers}},
+                   {"--peers", "Play as peers, with no server", &seating.peers},
+                   {"--no-kill-cam", "Neither show nor send replays of deaths", &no_kill_cam}},
       .fault = [&] { return seating.fault(launch); }};
   if (const auto status = parse_command_line(argc, argv, usage, launch)) return *status;
-  arena::Program program(launch, seating.options(launch));
+  arena::Program program(launch, seating.options(launch), !no_kill_cam);
   return run(launch, program);
 }

@@ -52,6 +52,9 @@ struct Seating {
     if (!client && !(launch.tuning.prediction && launch.tuning.compensation)) {
       return "--no-prediction and --no-compensation are for a server's client";
     }
+    if (client && role == Role::join && !launch.record.empty()) {
+      return "--record is for the server, as a client never has the whole state";
+    }
     if (seat >= client_seats) return fmt::format("--seat must be below {}", client_seats);
     if (awaited > client_seats) return fmt::format("--wait-for can be at most {}", client_seats);
     return {};

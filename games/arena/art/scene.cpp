@@ -78,21 +78,31 @@ void draw_throw(Canvas& canvas, const retcon::View& view, const Tank& tank, cons
 
 }  // namespace
 
-void Scene::draw(Canvas& canvas, const window::Frame& frame, const Crew& crew) {
-  seconds_ = frame.seconds;
+void Scene::draw(Canvas& canvas, const window::Frame& frame, const Crew& crew,
+                 const ShotLog& shots) {
   centre_ = {screen_width / 2, std::round((scoreboard_height + frame.bottom) / 2)};
-  watch(frame.view);
+  watch(frame.view, frame.seconds);
 
-  canvas.stamp(backdrop_, centre_ - backdrop_size * 0.5);
+  canvas.stamp(*backdrop_, centre_ - backdrop_size * 0.5);
   // Under the battle, which it must not hide.
   if (frame.overlay_shown) {
-    draw_receipts(canvas, crew.shots, centre_ - point(half_floor) * pixels_per_metre + Point{4, 4});
+    draw_receipts(canvas, shots, centre_ - point(half_floor) * pixels_per_metre + Point{4, 4});
   }
   const Canvas::Transform in_metres(canvas, centre_, {pixels_per_metre, pixels_per_metre});
   draw_battle(canvas, frame.view, crew);
-  if (frame.overlay_shown) draw_poses(canvas, crew.shots, seconds_);
-  draw_hit_markers(canvas, crew.shots, frame.view, seconds_);
+  if (frame.overlay_shown) draw_poses(canvas, shots, seconds_);
+  draw_hit_markers(canvas, shots, frame.view, seconds_);
   fireworks_.draw_numbers(canvas, frame.view, crew.player, seconds_);
+}
+
+void Scene::draw_around(Canvas& canvas, Point focus, const retcon::View& view, double seconds,
+                        int player) {
+  watch(view, seconds);
+  const Canvas::Transform panned(canvas, focus * -pixels_per_metre);
+  canvas.stamp(*backdrop_, backdrop_size * -0.5);
+  const Canvas::Transform in_metres(canvas, {}, {pixels_per_metre, pixels_per_metre});
+  draw_battle(canvas, view, {player});
+  fireworks_.draw_numbers(canvas, view, player, seconds_);
 }
 
 void Scene::draw_battle(Canvas& canvas, const retcon::View& view, const Crew& crew) {
@@ -143,7 +153,9 @@ std::optional<Vec2> Scene::place_of(retcon::EntityId tank) const {
   return seen != tanks_.end() ? std::optional(seen->second.tank.position) : std::nullopt;
 }
 
-void Scene::watch(const retcon::View& view) {
+void Scene::watch(const retcon::View& view, double seconds) {
+  // No trail crosses a jump in a replay.
+  if (seconds - std::exchange(seconds_, seconds) > 2) tanks_.clear();
   std::erase_if(tanks_, [&](const auto& seen) { return !view.find<Tank>(seen.first); });
   for (const auto tank : view.each<Tank>()) {
     auto& [before, travelled, trail] = tanks_.try_emplace(tank.id(), SeenTank{*tank}).first->second;

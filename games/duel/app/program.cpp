@@ -23,6 +23,7 @@ retcon::Options options_for(const window::Launch& launch) {
 Program::Program(const window::Launch& launch, int rounds_to_win)
     : options_(options_for(launch)),
       settings_{static_cast<std::uint8_t>(rounds_to_win), /*absence_forfeits=*/true},
+      replaying_(!launch.replay.empty()),
       seats_(launch, options_),
       button_(options_.machine) {}
 
@@ -32,6 +33,10 @@ window::About Program::about() const {
 
 retcon::Result<retcon::Match> Program::create_match(const retcon::Options& options) const {
   return retcon::Match::create(make_game(settings_), options);
+}
+
+retcon::Result<retcon::Match> Program::play(const retcon::Recording& recording) const {
+  return retcon::Match::play(make_game(settings_of(recording.info().game_settings)), recording);
 }
 
 window::Rows Program::standings(const retcon::View& view) const {
@@ -82,11 +87,12 @@ void Program::draw(Canvas& canvas, const window::Frame& frame) {
   Captions captions;
   captions[player] = seats_.has_bot(player) ? "BOT: PRESS A KEY TO PLAY" : "YOU";
   captions[opponent_of(player)] = seats_.has_bot(opponent_of(player)) ? "BOT" : "REMOTE";
+  if (replaying_) captions = {"PLAYER 0", "PLAYER 1"};
   if (!scene_) scene_.emplace();
   if (!soundtrack_) soundtrack_.emplace();
   scene_->draw(canvas, frame.view, frame.seconds);
   hud_.draw(canvas, frame.view, captions, frame.seconds);
-  button_.draw(canvas, fighter_of(frame.view, player), frame.seconds);
+  if (!replaying_) button_.draw(canvas, fighter_of(frame.view, player), frame.seconds);
 }
 
 }  // namespace duel

@@ -20,6 +20,8 @@ class Program final : public window::Program {
   [[nodiscard]] retcon::Options options() const override { return options_; }
   [[nodiscard]] retcon::Result<retcon::Match> create_match(
       const retcon::Options& options) const override;
+  [[nodiscard]] retcon::Result<retcon::Match> play(
+      const retcon::Recording& recording) const override;
   [[nodiscard]] window::Rows standings(const retcon::View& view) const override;
   retcon::Result<> let_bot_play(retcon::MachineId machine, retcon::Match& match) override;
   void follow(retcon::Match& match, const window::Tuning& tuning, double seconds) override;
@@ -33,6 +35,7 @@ class Program final : public window::Program {
  private:
   retcon::Options options_;
   Settings settings_;
+  bool replaying_;
   window::Seats<Bot> seats_;
   Hud hud_;
   BurstButton button_;
