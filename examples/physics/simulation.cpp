@@ -12,10 +12,10 @@
 namespace physics {
 
 Input bot_input(std::uint64_t seed, int player, retcon::Tick tick) {
+  if (tick < 120) return {};  // until the bodies have landed
   retcon::testkit::Random held = retcon::testkit::Bot(seed, player).at(tick);
   return {static_cast<std::int8_t>(held.between(-1, 1)),
-          static_cast<std::int8_t>(held.between(-1, 1)),
-          tick >= 180 && tick % 20 == 0 && held.chance(0.3)};  // once the crates have landed
+          static_cast<std::int8_t>(held.between(-1, 1)), tick % 20 == 0 && held.chance(0.3)};
 }
 
 retcon::Result<std::shared_ptr<Simulation>> Simulation::create(const Setup& setup) {

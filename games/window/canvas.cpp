@@ -154,6 +154,8 @@ void Canvas::text(const std::string& text, Point at, const TextStyle& style, con
   std::string ascii = text;
   std::replace_if(
       ascii.begin(), ascii.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  // So that no canvas holds on to a font, which the window releases when it closes.
+  const Transform unchanged(*this, {});
   cairo_select_font_face(cairo, font_family,
                          style.italic ? CAIRO_FONT_SLANT_ITALIC : CAIRO_FONT_SLANT_NORMAL,
                          CAIRO_FONT_WEIGHT_BOLD);

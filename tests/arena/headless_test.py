@@ -49,6 +49,15 @@ class CommandLine(ProgramTest):
             with self.subTest(mode):
                 self.check_recording(*self.record("--ticks", "400", "--players", "4", *mode))
 
+    def test_leaving_ends_the_simulated_servers_recording_in_good_order(self):
+        path = self.scratch_path("left.rec")
+        arena = self.start(ARENA, "--headless", "--ticks", "1000000", "--record", path)
+        arena.wait_for("player 0 is there")
+        arena.process.terminate()
+        self.assertEqual(arena.finish()["outcome"], "left")
+        shown = self.start(ARENA, "--headless", "--replay", path).finish()
+        self.assertEqual(shown["outcome"], "finished")
+
     def test_bad_usage_is_refused_with_its_cause(self):
         for flags, cause in (
             ("--headless", "--headless needs --ticks"),

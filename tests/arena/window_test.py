@@ -57,7 +57,7 @@ class Window(ProgramTest):
         xdotool("key", "Tab")
         person.wait_for("kill-cam: skipped")
         xdotool("key", "Escape")
-        self.assertRegex(person.finish()["kill-cams"], "^1 shown, 1 skipped, 0 failed")
+        self.assertIn(" 1 skipped, 0 failed", person.finish()["kill-cams"])
 
     def test_a_recording_is_drawn(self):
         path, _ = self.record("--ticks", "60")

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "physics/comparison.hpp"
+#include "retcon/testkit/check.hpp"
 
 namespace physics {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 class Engine : public testing::TestWithParam<std::string> {
  protected:
   static MakeYard engine() { return GetParam() == "box2d" ? make_box2d_yard : make_bullet_yard; }
+  // With little to spare, as each tick compares all of it.
+  static std::size_t snug_bytes() { return GetParam() == "box2d" ? 640'000 : 1'280'000; }
 };
 
 TEST_P(Engine, KeepsTheBodiesInTheYard) {
@@ -25,7 +28,8 @@ TEST_P(Engine, KeepsTheBodiesInTheYard) {
 }
 
 TEST_P(Engine, RollsBackAmongPeersToTheOfflineResult) {
-  const auto compared = compare_with_offline({.engine = engine(), .ticks = 300, .seed = 2});
+  const auto compared = compare_with_offline(
+      {.engine = engine(), .heap_bytes = snug_bytes(), .ticks = 300, .seed = 2});
   ASSERT_TRUE(compared) << compared.error().message;
   for (int peer = 0; peer < players; ++peer) {
     EXPECT_EQ(compared->peer_hashes[peer], compared->offline_hash);
@@ -35,9 +39,31 @@ TEST_P(Engine, RollsBackAmongPeersToTheOfflineResult) {
 
 TEST_P(Engine, DesyncsIfOnlyPosesAreSaved) {
   const auto compared =
-      compare_with_offline({.engine = engine(), .saving = Saving::poses, .ticks = 180});
+      compare_with_offline({.engine = engine(), .saving = Saving::poses, .ticks = 200});
   ASSERT_FALSE(compared);
   EXPECT_NE(compared.error().message.find("desync"), std::string::npos) << compared.error().message;
+}
+
+retcon::testkit::CheckReport check_saving(const Setup& setup) {
+  const auto make = [=] { return Simulation::create(setup).value()->game(); };
+  return retcon::testkit::check(make, {.players = players, .ticks = 160},
+                                {.deepest_rollback_ticks = 2})
+      .value();
+}
+
+TEST_P(Engine, ForcedRollbacksFindTheContactsThatPosesLeaveOut) {
+  const retcon::testkit::CheckReport report = check_saving({engine(), Saving::poses});
+  EXPECT_FALSE(report.ok);
+  EXPECT_NE(report.stage, retcon::testkit::CheckStage::rerun);
+  // Each restore looks right for as long as the bodies are falling.
+  EXPECT_GE(report.tick, 100) << report.problem;
+  EXPECT_LT(report.tick, 120) << report.problem;
+}
+
+TEST_P(Engine, ForcedRollbacksFindNothingWrongWithTheHeap) {
+  const retcon::testkit::CheckReport report = check_saving({engine(), Saving::heap, snug_bytes()});
+  EXPECT_TRUE(report.ok) << report.problem;
+  EXPECT_GT(report.rollbacks, 300);
 }
 
 TEST_P(Engine, SaysWhenTheWorldOutgrowsItsHeap) {
