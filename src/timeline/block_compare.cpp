@@ -23,9 +23,6 @@ namespace {
 
 namespace simd = hwy::HWY_NAMESPACE;
 
-// A processor's own prefetching stops at the end of each page.
-constexpr BlockId scan_ahead_blocks = 32;
-
 // Without vectors a lane is all there is, so lanes are wide.
 using WideLane = std::uint64_t;
 
@@ -55,13 +52,7 @@ bool compare_block(std::span<std::byte> region, const std::byte* copy, BlockId b
 
 BlockId scan_blocks(std::span<std::byte> region, const std::byte* copy, BlockId block) {
   const std::size_t count = blocks_in(region.size());
-  for (; block < count; ++block) {
-    if (block + scan_ahead_blocks < count) {
-      prefetch_block(region.data(), block + scan_ahead_blocks);
-      prefetch_block(copy, block + scan_ahead_blocks);
-    }
-    if (any_block_differs(region, copy, block)) break;
-  }
+  while (block < count && !any_block_differs(region, copy, block)) ++block;
   return block;
 }
 
