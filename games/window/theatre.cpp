@@ -25,12 +25,12 @@ constexpr auto replay_hints = std::to_array<KeyHint>({{"SPACE", "pause"},
 }  // namespace
 
 Theatre::Theatre(const Launch& launch, Program& program, Replay& replay, Mixer& mixer,
-                 const volatile std::sig_atomic_t& interrupted)
+                 const volatile std::sig_atomic_t& stop)
     : launch_(launch),
       program_(program),
       replay_(replay),
       mixer_(mixer),
-      interrupted_(interrupted),
+      interrupted_(stop),
       last_tick_(replay.info().end_tick) {
   if (launch.ticks > 0) last_tick_ = std::min(last_tick_, replay.info().first_tick + launch.ticks);
 }

@@ -14,7 +14,7 @@ class Mixer;
 class Theatre {
  public:
   Theatre(const Launch& launch, Program& program, Replay& replay, Mixer& mixer,
-          const volatile std::sig_atomic_t& interrupted);
+          const volatile std::sig_atomic_t& stop);
 
   // Until the viewer leaves, or --ticks have been played.
   retcon::Result<> show_in(Window& window);
