@@ -19,8 +19,10 @@ struct Fixed {
   // The nearest to `value`. NaN gives 0.
   static constexpr Fixed of(double value) {
     const double scaled = std::clamp(value * 0x1p16, -0x1p31, 0x1p31 - 1);
-    if (scaled > 0) return {static_cast<retcon_fixed>(scaled + 0.5)};
-    return {scaled < 0 ? static_cast<retcon_fixed>(scaled - 0.5) : 0};
+    // std::isnan and std::lround are not constexpr.
+    const retcon_fixed whole = scaled >= -0x1p31 ? static_cast<retcon_fixed>(scaled) : 0;
+    const double rest = scaled - whole;
+    return {whole + (rest >= 0.5 ? 1 : 0) - (rest <= -0.5 ? 1 : 0)};
   }
   [[nodiscard]] constexpr double to_double() const { return steps * 0x1p-16; }
   [[nodiscard]] constexpr int floor() const { return steps >> 16; }
