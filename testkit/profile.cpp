@@ -54,8 +54,7 @@ class WindowTimer {
 };
 
 Result<std::vector<RollbackWindow>> time_windows(const Subject& subject, const Recording& recording,
-                                                 const ProfileOptions& options, int pass,
-                                                 Profile& profile) {
+                                                 const ProfileOptions& options, Profile& profile) {
   WindowTimer timer(options);
   PlaybackOptions forced;
   forced.least_rollback_ticks = forced.most_rollback_ticks = profile.rollback_ticks;
@@ -66,8 +65,7 @@ Result<std::vector<RollbackWindow>> time_windows(const Subject& subject, const R
   while (!playback.over()) {
     if (const Result<> ran = playback.update(); !ran) return tl::make_unexpected(ran.error());
     timer.label(playback.stats().tick - 1);
-    if (!options.hooks.progress) continue;
-    options.hooks.progress("profiling", (pass + playback.share_done()) / options.passes);
+    if (options.hooks.progress) options.hooks.progress("profiling", playback.share_done());
   }
   if (playback.difference()) {
     return refusal(std::string("the game fails `check`: ") + playback.difference()->message);
@@ -86,25 +84,30 @@ Result<Profile> profile(const Subject& subject, const Recording& recording,
                         const ProfileOptions& options) {
   const Result<int> depth = rollback_depth("rollback_ticks", options.rollback_ticks);
   if (!depth) return tl::make_unexpected(depth.error());
-  if (options.passes < 1) return refusal("passes must be at least 1");
+  if (options.most_passes < 1) return refusal("most_passes must be at least 1");
   if (!(options.budget_ms >= 0)) return refusal("budget_ms must not be negative");
   const double tick_ms = 1000.0 / recording.info().tick_rate;
   Profile profile{.rollback_ticks = *depth,
                   .budget_ms = options.budget_ms > 0 ? options.budget_ms : tick_ms};
 
   std::vector<RollbackWindow> fastest;
-  for (int pass = 0; pass < options.passes; ++pass) {
-    auto windows = time_windows(subject, recording, options, pass, profile);
+  for (int pass = 0; pass < options.most_passes; ++pass) {
+    auto windows = time_windows(subject, recording, options, profile);
     if (!windows) return tl::make_unexpected(windows.error());
+    if (windows->empty()) {
+      return refusal("the match is too short for a rollback of " + std::to_string(*depth) +
+                     " ticks");
+    }
     for (std::size_t i = 0; i < std::min(fastest.size(), windows->size()); ++i) {
       (*windows)[i] = std::min((*windows)[i], fastest[i], is_cheaper);
     }
     fastest = std::move(*windows);
+    const RollbackWindow before =
+        std::exchange(profile.worst, *std::ranges::max_element(fastest, is_cheaper));
+    const bool is_repeated =
+        profile.worst.tick == before.tick && profile.worst.total_ms() >= 0.8 * before.total_ms();
+    if (pass > 0 && is_repeated) break;
   }
-  if (fastest.empty()) {
-    return refusal("the match is too short for a rollback of " + std::to_string(*depth) + " ticks");
-  }
-  profile.worst = *std::ranges::max_element(fastest, is_cheaper);
   const auto middle = fastest.begin() + std::ssize(fastest) / 2;
   std::ranges::nth_element(fastest, middle, is_cheaper);
   profile.median = *middle;

@@ -233,7 +233,7 @@ class Refusals(ToolTest):
             (["sim", path, "--seed", "1x"], "--seed"),
             (["sim", path, "--seed", 2**64], "--seed"),
             (["check"], "SCENARIO"),
-            (["check", self.folder / "none.toml", "--json"], "none.toml: cannot read it"),
+            (["check", self.folder / "none.toml"], "none.toml: cannot read it"),
             (["replay"], "verify, diff, info or report"),
             (["replay", "diff", path], "B is required"),
             (["replay", "verify", self.folder / "none.rec"], "none.rec: cannot be read: No such"),

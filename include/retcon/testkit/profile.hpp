@@ -12,8 +12,9 @@ struct ProfileOptions {
   // `automatic` is deepest_rollback_of the match's options, or 8 for a recording.
   int rollback_ticks = automatic;
   double budget_ms = 0;  // 0: the length of a tick
-  // Each window counts with its fastest pass, which leaves out what other processes cost.
-  int passes = 2;
+  // The match is played until its worst window repeats, and each window counts with its fastest
+  // pass. That leaves out what other processes cost.
+  int most_passes = 6;
   std::function<std::int64_t()> now_ns = {};  // empty: the steady clock
   Hooks hooks = {};
 };
