@@ -131,6 +131,11 @@ class BadFiles(ToolTest):
                 self.answer("replay", "verify", self.write(bytes(damaged), "bad.rec"), status=1)
         self.assert_all_refuse(self.folder / "bad.rec", "damaged")
 
+    def test_a_newer_format_is_refused_as_such(self):
+        newer = bytearray(self.recorded(scripted(ticks=10)).read_bytes())
+        newer[8] += 1
+        self.assert_all_refuse(self.write(bytes(newer), "next.rec"), "newer")
+
     def test_what_is_no_recording_is_refused(self):
         for content in (b"", b"game = 'mixer'\n" * 9, random.Random(1).randbytes(5000)):
             self.assert_all_refuse(self.write(content, "junk.rec"), "recording")

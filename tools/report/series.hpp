@@ -24,7 +24,10 @@ class SeriesTable {
     std::string entity_type = {};
     std::string field = {};
 
-    auto operator<=>(const Key&) const = default;
+    bool operator<(const Key& other) const {
+      return std::tie(kind, machine, entity_type, field) <
+             std::tie(other.kind, other.machine, other.entity_type, other.field);
+    }
   };
 
   struct Cell {
