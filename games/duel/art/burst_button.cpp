@@ -36,8 +36,8 @@ void BurstButton::follow(const retcon::Answer& answer, double seconds) {
 }
 
 Point BurstButton::corner() const {
-  constexpr double margin = 48;
-  return {player_ == 0 ? margin : screen_width - margin - button_size.x, 102};
+  constexpr double from_edge = 48;
+  return {player_ == 0 ? from_edge : screen_width - from_edge - button_size.x, 102};
 }
 
 bool BurstButton::contains(Point point) const {
