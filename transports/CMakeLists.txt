@@ -1,3 +1,6 @@
+if(RETCON_SECURE)
+  add_subdirectory(secure)
+endif()
 if(RETCON_UDP)
   add_subdirectory(udp)
 endif()

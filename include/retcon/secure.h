@@ -13,7 +13,7 @@ extern "C" {
 
 enum {
   RETCON_KEY_BYTES = 32,
-  RETCON_TOKEN_BYTES = 157,
+  RETCON_TOKEN_BYTES = 173,
   RETCON_SEAL_BYTES = 22, /* what sealing adds to a datagram */
   RETCON_MAX_SESSIONS = 65536
 };

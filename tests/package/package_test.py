@@ -83,12 +83,12 @@ class Package(unittest.TestCase):
         self.assertEqual(files_under(self.scratch / "installed"), {"bin/game"})
 
     def test_only_headers_of_what_is_built(self):
-        parts = ("FIXED", "UDP", "TESTKIT", "PROGRAMS")
+        parts = ("FIXED", "SECURE", "UDP", "TESTKIT", "PROGRAMS")
         run(CMAKE, "-S", SOURCE, "-B", self.build, *(f"-DRETCON_{part}=OFF" for part in parts))
         run(CMAKE, "--install", self.build, "--component", "headers", "--prefix", self.scratch)
         headers = files_under(self.scratch / "include" / "retcon")
         self.assertLessEqual({"retcon.h", "retcon.hpp"}, headers)
-        left_out = ("fixed", "udp", "testkit")
+        left_out = ("fixed", "secure", "udp", "testkit")
         self.assertEqual([name for name in headers if name.startswith(left_out)], [])
 
 
