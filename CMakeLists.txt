@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(retcon VERSION 0.1.0 DESCRIPTION "Netcode that hides network delay" LANGUAGES C CXX)
 
 option(RETCON_UDP "Build the UDP transport (needs Asio)" ON)
+option(RETCON_TRANSPORT "Build the driver for transports, even without UDP" OFF)
 option(RETCON_SECURE "Build encryption and tokens (needs libsodium)" ${PROJECT_IS_TOP_LEVEL})
 option(RETCON_FIXED "Offer fixed point (needs libfixmath)" ${PROJECT_IS_TOP_LEVEL})
 option(RETCON_TESTKIT "Build the simulator" ON)

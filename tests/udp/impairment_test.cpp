@@ -109,7 +109,7 @@ TEST_F(UdpImpairment, ClosingSendsWhatIsStillHeld) {
 
 TEST_F(UdpImpairment, PacketsPastTheLimitAreLost) {
   must(machine.udp->impair(longest_delay));
-  for (int i = 0; i < RETCON_UDP_MAX_HELD_PACKETS; ++i) send_one_packet();
+  for (int i = 0; i < RETCON_DRIVER_MAX_HELD_PACKETS; ++i) send_one_packet();
   must(machine.udp->impair({.rtt_ms = 0.001}));
   send_one_packet();
   machine.udp->wait_until(Udp::now_us() + 1000);

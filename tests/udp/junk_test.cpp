@@ -61,11 +61,11 @@ TEST_F(UdpJunk, ARealPacketWithAnOversizedTailIsInvalid) {
 }
 
 TEST_F(UdpJunk, ABacklogIsReadInBoundedStepsUntilItIsGone) {
-  for (int i = 0; i < RETCON_UDP_MAX_READS * 3 / 2; ++i) stranger.send(target.udp->port(), {0});
+  for (int i = 0; i < RETCON_DRIVER_MAX_READS * 3 / 2; ++i) stranger.send(target.udp->port(), {0});
   target.frame(0);
   // How many the system keeps depends on its settings.
   EXPECT_GT(invalid_packets(), 100);
-  EXPECT_LE(invalid_packets(), RETCON_UDP_MAX_READS);
+  EXPECT_LE(invalid_packets(), RETCON_DRIVER_MAX_READS);
 
   target.frame(0);
   const std::int64_t backlog = invalid_packets();

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "ipv4.hpp"
+
 namespace retcon::udp {
 namespace {
 
@@ -66,6 +68,8 @@ Result<std::vector<Endpoint>> resolve(std::string_view address) {
   return endpoints;
 }
 
+Ipv4 to_ipv4(const Endpoint& endpoint) { return {endpoint.address().to_string(), endpoint.port()}; }
+
 bool can_reach(const Endpoint& local, const Endpoint& peer) {
   return local.protocol() == peer.protocol() || local.address() == asio::ip::address_v6::any();
 }
@@ -97,6 +101,18 @@ Result<Endpoint> resolve_peer(std::string_view address, const Endpoint& local) {
   return bad_address(address, local.address().is_v4()
                                   ? "it is IPv6 and the socket is IPv4; [::] serves both"
                                   : "it is IPv4 and the socket is IPv6; [::] serves both");
+}
+
+Result<Ipv4> resolve_local_ipv4(std::string_view address) {
+  const Result<Endpoint> local = resolve_local(address);
+  if (local && !local->address().is_v4()) return bad_address(address, "only IPv4 is supported");
+  return local.map(to_ipv4);
+}
+
+Result<Ipv4> resolve_peer_ipv4(std::string_view address) {
+  const Result<Endpoint> peer = resolve_peer(address, {asio::ip::udp::v6(), 0});
+  if (peer && !peer->address().is_v4()) return bad_address(address, "only IPv4 is supported");
+  return peer.map(to_ipv4);
 }
 
 }  // namespace retcon::udp

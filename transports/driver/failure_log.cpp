@@ -1,11 +1,10 @@
 #include "failure_log.hpp"
 
 #include <array>
-#include <asio/error.hpp>
 #include <cstdio>
 #include <utility>
 
-namespace retcon::udp {
+namespace retcon::driving {
 namespace {
 
 // A closed port is normal before a machine has started and after it is done.
@@ -30,34 +29,28 @@ void raise_event(retcon_match* match, retcon_machine machine, const char* cause)
 
 }  // namespace
 
+void FailureLog::Failure::set(const char* text, bool is_bounce) {
+  std::snprintf(cause.data(), cause.size(), "%s", text != nullptr ? text : "no cause was given");
+  pending = true;
+  bounced = is_bounce;
+}
+
 void FailureLog::report_to(retcon_match* match) {
   if (std::exchange(has_failures_, false)) report_machines_to(match);
-  const asio::error_code cause = std::exchange(receive_failure_, {});
-  if (cause && retcon_match_phase(match) == RETCON_PHASE_RUNNING) {
-    raise_event(match, RETCON_NO_MACHINE, describe(cause));
+  if (std::exchange(receive_failure_.pending, false) &&
+      retcon_match_phase(match) == RETCON_PHASE_RUNNING) {
+    raise_event(match, RETCON_NO_MACHINE, receive_failure_.cause.data());
   }
 }
 
 void FailureLog::report_machines_to(retcon_match* match) {
   for (retcon_machine machine = RETCON_SERVER; machine <= last_machine; ++machine) {
     Failure& failure = failures_.of(machine);
-    if (!failure.cause) continue;
+    if (!std::exchange(failure.pending, false)) continue;
     if (!failure.bounced || should_be_listening(match, machine)) {
-      raise_event(match, machine, describe(failure.cause));
+      raise_event(match, machine, failure.cause.data());
     }
-    failure = {};
   }
 }
 
-const char* FailureLog::describe(asio::error_code cause) {
-  // The system's words for these two mislead on a UDP socket.
-  if (cause == asio::error::connection_refused) return "port unreachable";
-  if (cause == asio::error::would_block) return "the send buffer is full";
-  if (cause != described_) {
-    description_ = cause.message();
-    described_ = cause;
-  }
-  return description_.c_str();
-}
-
-}  // namespace retcon::udp
+}  // namespace retcon::driving

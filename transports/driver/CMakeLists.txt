@@ -1,0 +1,11 @@
+retcon_add_library(transport abi.cpp driver.cpp failure_log.cpp)
+target_include_directories(retcon_transport PRIVATE ..)
+target_link_libraries(retcon_transport PUBLIC retcon::retcon)
+if(RETCON_SECURE)
+  target_sources(retcon_transport PRIVATE gate_cipher.cpp)
+  target_link_libraries(retcon_transport PUBLIC retcon::secure)
+endif()
+if(NOT MSVC)
+  # A failed allocation becomes an error, even inside a project that turns exceptions off.
+  target_compile_options(retcon_transport PRIVATE -fexceptions)
+endif()
