@@ -159,7 +159,7 @@ MachineModel model_of(const Scenario& scenario, MachineId machine) {
 std::vector<MachineId> awaited_machines_of(const Scenario& scenario) {
   const Options& options = scenario.options;
   std::vector<MachineId> awaited = options.awaited_machines;
-  if (options.mode != Mode::server || !awaited.empty()) return awaited;
+  if ((options.mode != Mode::server && !options.state_transfer) || !awaited.empty()) return awaited;
   for (MachineId id = 0, count = count_player_machines(options); id < count; ++id) {
     if (find_join(scenario, id) == nullptr) awaited.push_back(id);
   }
@@ -202,7 +202,8 @@ Result<> validate(const Incident& incident, const Options& options) {
     case Incident::Kind::join:
     case Incident::Kind::rejoin: {
       const std::string kind = incident.kind == Incident::Kind::join ? "join" : "rejoin";
-      checks.require(options.mode == Mode::server, "kind " + kind + " needs server mode");
+      checks.require(options.mode == Mode::server || options.state_transfer,
+                     "kind " + kind + " needs server mode or options.state_transfer");
       checks.require(incident.machine != server, "machine is the server, which cannot " + kind);
       break;
     }

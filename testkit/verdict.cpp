@@ -44,13 +44,13 @@ Problem find_unfinished(std::span<const MachineReport> machines, const Options& 
          cause_of_end(*dropped_player);
 }
 
-// The machines whose players this machine saw leave.
+// The machines whose players this machine saw leave, and not come back.
 std::set<MachineId> absentees(const MachineReport& machine, const Options& options) {
   std::set<MachineId> absent;
   for (const LoggedEvent& event : machine.events) {
-    if (event.kind == EventKind::left) {
-      absent.insert(machine_of_player(options, event.player));
-    }
+    if (event.kind == EventKind::left) absent.insert(machine_of_player(options, event.player));
+    if (event.kind == EventKind::joined) absent.erase(machine_of_player(options, event.player));
+    if (event.kind == EventKind::started) absent.clear();
   }
   return absent;
 }

@@ -257,6 +257,10 @@ const char* word_of(EventKind kind) {
       return "history_shallow";
     case EventKind::recording_lost:
       return "recording_lost";
+    case EventKind::state_taken:
+      return "state_taken";
+    case EventKind::state_not_taken:
+      return "state_not_taken";
   }
   return "unknown";
 }

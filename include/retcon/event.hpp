@@ -44,7 +44,9 @@ enum class EventKind : retcon_event_kind {
   relieved = RETCON_EVENT_RELIEVED,
   effects_lost = RETCON_EVENT_EFFECTS_LOST,
   history_shallow = RETCON_EVENT_HISTORY_SHALLOW,
-  recording_lost = RETCON_EVENT_RECORDING_LOST
+  recording_lost = RETCON_EVENT_RECORDING_LOST,
+  state_taken = RETCON_EVENT_STATE_TAKEN,
+  state_not_taken = RETCON_EVENT_STATE_NOT_TAKEN
 };
 
 using Difference = retcon_difference;

@@ -121,6 +121,11 @@ class Match {
   [[nodiscard]] std::int64_t next_update_us() const {
     return retcon_match_next_update_us(handle());
   }
+  Result<> take_state(MachineId from) {
+    return detail::checked(
+        [&](retcon_error* error) { return retcon_match_take_state(handle(), from, error); });
+  }
+
   void leave() { retcon_match_leave(handle()); }
 
   // Null unless that entity is delegated to a local player.

@@ -57,6 +57,8 @@ struct Options {
   int key_frame_ticks = automatic;
   bool record_changes = true;
   std::string record_notes = {};
+
+  bool state_transfer = false;
 };
 
 namespace detail {
@@ -93,7 +95,8 @@ inline retcon_options describe(const Options& options) {
           options.record_bytes,
           options.key_frame_ticks,
           options.record_changes,
-          options.record_notes.c_str()};
+          options.record_notes.c_str(),
+          options.state_transfer};
 }
 
 }  // namespace detail

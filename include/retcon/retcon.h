@@ -369,7 +369,8 @@ typedef struct retcon_options {
   /* Server mode only. The first two must be equal on all machines. */
   int32_t snapshot_every_ticks;
   int32_t message_buffer_bytes; /* for each link, direction and delivery; the largest message */
-  /* The server starts once these are connected. Any client may join or leave after that. */
+  /* The server starts once these are connected. Any client may join or leave after that.
+   * With `state_transfer` it is for the other modes too, where none means all. */
   const retcon_machine* awaited_machines;
   int32_t awaited_machine_count;
   int32_t client_bytes_per_second; /* to each client, with 28 for each packet's headers; 0: any */
@@ -393,6 +394,10 @@ typedef struct retcon_options {
   int32_t key_frame_ticks; /* RETCON_AUTO: 5 s; 0: playback can only start from the first tick */
   bool record_changes; /* of each tick's state, beside its inputs and hash: they name the field */
   const char* record_notes; /* NULL, or the game's own text for the recording, such as its map */
+
+  /* Outside server mode; set it on all machines. Lets a machine join a match that is under way,
+   * come back to one, or take another's state. It needs memory for a few copies of the state. */
+  bool state_transfer;
 } retcon_options;
 
 /* Fills in the defaults. Pass `sizeof *options`. */
@@ -495,6 +500,12 @@ bool retcon_match_appearance(retcon_match* match, retcon_entity entity,
 /* Both are on at first, and neither changes the simulation. Without prediction, a client's view has
  * its own entities as it has the others. Without smoothing it has no delay, and blends nothing. */
 void retcon_match_set_aids(retcon_match* match, bool prediction, bool smoothing);
+
+/* Mends a desync: asks for the state of a machine that this one compares with, and steps on from
+ * that. It ends in RETCON_EVENT_STATE_TAKEN or RETCON_EVENT_STATE_NOT_TAKEN. Needs
+ * `state_transfer`. */
+retcon_status retcon_match_take_state(retcon_match* match, retcon_machine from,
+                                      retcon_error* error);
 
 /* Leaves in good order, at the next update. Keep updating while the match is active, so that the
  * others hear it. */
@@ -611,7 +622,11 @@ enum {
   RETCON_EVENT_RELIEVED = 22,
   RETCON_EVENT_EFFECTS_LOST = 23, /* `message` says why; once, until the game next takes effects */
   RETCON_EVENT_HISTORY_SHALLOW = 24, /* the region `field` has changed by more than was declared */
-  RETCON_EVENT_RECORDING_LOST = 25   /* `message` says why it stops here */
+  RETCON_EVENT_RECORDING_LOST = 25,  /* `message` says why it stops here */
+  /* State `tick` is now that of `machine`. The ticks from there on are confirmed, even if they
+     were. */
+  RETCON_EVENT_STATE_TAKEN = 26,
+  RETCON_EVENT_STATE_NOT_TAKEN = 27
 };
 
 /* Owned by the match, and valid until the next event is taken. */

@@ -17,8 +17,7 @@ using retcon::core::unwrap;
 using retcon::core::write_sized;
 
 // The structs' sizes in their first release: no caller's can be smaller.
-constexpr std::size_t first_options_size =
-    offsetof(retcon_options, record_notes) + sizeof(const char*);
+constexpr std::size_t first_options_size = offsetof(retcon_options, state_transfer) + sizeof(bool);
 constexpr std::size_t first_shot_size = offsetof(retcon_shot, earlier_ms) + sizeof(double);
 
 }  // namespace
@@ -51,6 +50,10 @@ retcon_status retcon_match_create(const retcon_game* game, const retcon_options*
   const retcon::core::Setting setting = retcon::core::Config(whole_options).setting();
   if (const Message fault = retcon::core::check_game(whole_game, setting); !fault.empty()) {
     return fail(error, RETCON_INVALID_GAME, fault);
+  }
+  if (const Message fault = retcon::core::check_transfer(whole_game, whole_options);
+      !fault.empty()) {
+    return fail(error, RETCON_INVALID_OPTIONS, fault);
   }
 
   retcon::core::Memory memory(whole_options.allocator);
@@ -127,6 +130,12 @@ retcon_status retcon_match_shoot(retcon_match* match, const retcon_shot* shot,
 
 const retcon_receipt* retcon_match_next_receipt(retcon_match* match) {
   return unwrap(match).next_receipt();
+}
+
+retcon_status retcon_match_take_state(retcon_match* match, retcon_machine from,
+                                      retcon_error* error) {
+  if (match == nullptr) return invalid(error, "the match is NULL");
+  return unwrap(match).take_state(from, error);
 }
 
 void retcon_match_leave(retcon_match* match) { unwrap(match).leave(); }

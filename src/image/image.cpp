@@ -130,7 +130,10 @@ void Image::apply(ByteReader& changes) {
   }
 }
 
-void Image::clear() { std::ranges::fill(words_, 0); }
+void Image::clear() {
+  std::ranges::fill(words_, 0);
+  sum_ = 0;
+}
 
 void Image::restore(const Schema& schema, const World& world) const {
   for (std::uint32_t type = 0; type < catalogue_.types.size(); ++type) {

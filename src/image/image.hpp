@@ -13,7 +13,8 @@ struct Specimen {
 };
 
 // A state as words that are the same on every platform: no padding, no undeclared member, one NaN.
-// It starts as zeros, and is brought to each state either by `take` or by `apply`.
+// It starts as zeros, and is brought to each state either by `take` or by `apply`,
+// until it is cleared.
 class Image {
  public:
   enum class Source : std::uint8_t { states, changes };

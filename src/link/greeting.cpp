@@ -64,7 +64,7 @@ constexpr std::array<Wording, term_count> wordings{{
     {"tick rate", false},
     {"mode", false},
     {"number of players", false},
-    {"seating of players on machines", true},
+    {"seating of players on machines, or choice of who may come late", true},
     {"number of spectators", false},
     {"start tick", false},
     {"number of ticks", false},

@@ -38,8 +38,11 @@ struct Channel {
   Machine machine = RETCON_NO_MACHINE;
   bool greets_first = false;
   bool to_spectator = false;
-  bool optional = false;        // a server starts without this client
-  bool vacant = false;          // a server has seen this client off, and another may come
+  bool optional = false;     // the match starts without it
+  bool vacant = false;       // it has been seen off, and another may come
+  bool is_newcomer = false;  // its players are absent, and it may ask to bring them in
+  bool owes_welcome = false;
+  bool has_errand = false;
   bool carries_inputs = false;  // false between a spectator and all but its source
   Tick horizon = never;         // inputs from this tick on are held back
 

@@ -4,6 +4,7 @@
 
 #include "base/hash.hpp"
 #include "base/seats.hpp"
+#include "base/sized_struct.hpp"
 #include "retcon/effects.h"
 #include "retcon/recording.h"
 #include "rewind/volley.hpp"
@@ -52,6 +53,18 @@ Seating seating_of(const retcon_options& options) {
   return seating;
 }
 
+bool transfers_state(const retcon_options& options) {
+  return options.state_transfer && options.mode != RETCON_MODE_SERVER;
+}
+
+IdSet late_machines_of(const retcon_options& options) {
+  if (!transfers_state(options) || options.awaited_machine_count == 0) return {};
+  IdSet late = IdSet::below(machines_of(options));
+  for (const Machine machine : std::span(options.awaited_machines, options.awaited_machine_count))
+    late.remove(machine);
+  return late;
+}
+
 std::int64_t seating_term_of(const retcon_options& options) {
   std::uint64_t term = 0;
   for (int player = 0; player < options.players; ++player) {
@@ -59,6 +72,7 @@ std::int64_t seating_term_of(const retcon_options& options) {
     term = options.mode == RETCON_MODE_SERVER ? hash_value(machine, term) >> 32
                                               : term | machine << 3 * player;
   }
+  term |= late_machines_of(options).bits() << 3 * RETCON_MAX_PLAYERS;
   return static_cast<std::int64_t>(term);
 }
 
@@ -182,6 +196,20 @@ Message check_options(const retcon_options& options) {
   return fault.empty() ? check_machines(options) : fault;
 }
 
+Message check_transfer(const retcon_game& game, const retcon_options& options) {
+  if (!transfers_state(options)) return {};
+  if (late_machines_of(options) == IdSet::below(machines_of(options)))
+    return Message("awaited_machines has no machine with a player");
+  if (game.opaque && game.opaque_capacity == 0)
+    return Message("state_transfer needs a capacity for the game's opaque saves");
+  for (std::uint32_t i = 0; i < game.region_count; ++i) {
+    if (const retcon_region region = read_sized(game.regions, i);
+        (region.flags & RETCON_REGION_LOCAL) != 0)
+      return Message("state_transfer cannot send the local region '%s'", region.name);
+  }
+  return {};
+}
+
 Message check_budget(int bytes_per_second) {
   return check_range("client_bytes_per_second", bytes_per_second, least_bytes_per_second,
                      INT32_MAX);
@@ -202,7 +230,9 @@ Config::Config(const retcon_options& options)
       tick_us(second / options.tick_rate),
       start_tick(options.start_tick),
       end_tick(options.ticks > 0 ? options.ticks : never),
-      backlog_ticks(spectators > 0 && !served ? options.spectator_backlog_ticks : 0),
+      backlog_ticks((spectators > 0 || options.state_transfer) && !served
+                        ? options.spectator_backlog_ticks
+                        : 0),
       input_delay_ticks(options.input_delay_ticks),
       prediction_window_ticks(mode == RETCON_MODE_LOCKSTEP ? 0 : prediction_window_of(options)),
       max_prediction_ticks(self >= 0 && self < machines ? prediction_window_ticks : 0),
@@ -219,7 +249,9 @@ Config::Config(const retcon_options& options)
       max_predicted_entities(options.max_predicted_entities),
       shots_per_second(options.shots_per_second),
       max_effects(options.max_effects == RETCON_AUTO ? 1024 + 32 * players : options.max_effects),
-      congestion_control(options.congestion_control) {}
+      congestion_control(options.congestion_control),
+      state_transfer(transfers_state(options)),
+      late_machines(late_machines_of(options)) {}
 
 std::size_t Config::most_receipts() const {
   const int windows = served && self == RETCON_SERVER ? machines + 1 : 0;

@@ -10,6 +10,7 @@ namespace retcon::core {
 retcon_options default_options();
 // Returns the first mistake, or nothing.
 Message check_options(const retcon_options& options);
+Message check_transfer(const retcon_game& game, const retcon_options& options);
 Message check_budget(int bytes_per_second);
 
 // Options that have passed, in the core's units.
@@ -18,6 +19,9 @@ struct Config {
 
   [[nodiscard]] bool relayed() const { return mode == RETCON_MODE_RELAY; }
   [[nodiscard]] bool is_client() const { return served && self >= 0; }
+  [[nodiscard]] bool comes_late() const {
+    return seating.has_players(self) && late_machines.has(self);
+  }
   [[nodiscard]] bool plays_back() const { return self == RETCON_NO_MACHINE; }
   // One that is sent inputs. In server mode a spectator is just a client without players.
   [[nodiscard]] bool is_spectator(Machine machine) const { return machine >= first_spectator; }
@@ -68,6 +72,8 @@ struct Config {
   int shots_per_second;
   int max_effects;
   bool congestion_control;
+  bool state_transfer;
+  IdSet late_machines;  // among peers: those with players that the start does not wait for
 };
 
 }  // namespace retcon::core

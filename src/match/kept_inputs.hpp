@@ -1,40 +1,49 @@
 #pragma once
 
 #include "image/trail.hpp"
-#include "record/recorder.hpp"
 #include "timeline/shared_inputs.hpp"
 
 namespace retcon::core {
 
-// Shared inputs whose final states go on to a trail, and perhaps to a recorder.
+// Shared inputs whose final states go on to a trail, and perhaps to a keeper.
 class KeptInputs : public SharedInputs {
  public:
+  class Keeper {
+   public:
+    [[nodiscard]] virtual bool needs_opaque(Tick tick) const = 0;
+    // That step made the newest final state.
+    virtual void keep(const retcon_step& step, bool is_live, bool is_last) = 0;
+
+   protected:
+    ~Keeper() = default;
+  };
+
   using SharedInputs::SharedInputs;
 
-  void attach(Trail& trail, Recorder* recorder) {
+  void attach(Trail& trail, Keeper* keeper) {
     trail_ = &trail;
-    recorder_ = recorder;
+    keeper_ = keeper;
   }
 
   [[nodiscard]] bool needs_opaque(Tick tick) const {
-    return recorder_ != nullptr && recorder_->has_key_frame_at(tick);
+    return keeper_ != nullptr && keeper_->needs_opaque(tick);
   }
 
   void finalise(const History& history, Tick tick, retcon_step& step, bool is_live, bool is_last) {
     SharedInputs::finalise(history, tick, step, is_live, is_last);
     trail_->keep(history, tick + 1, is_live);
-    if (recorder_ != nullptr) [[unlikely]]
-      record(tick, step, is_live, is_last);
+    if (keeper_ != nullptr) [[unlikely]]
+      hand_on(tick, step, is_live, is_last);
   }
 
  private:
-  [[gnu::noinline]] void record(Tick tick, retcon_step& step, bool is_live, bool is_last) {
+  [[gnu::noinline]] void hand_on(Tick tick, retcon_step& step, bool is_live, bool is_last) {
     describe_step(tick, step);
-    recorder_->add_tick(step, is_live, is_last, hashes().last_hash());
+    keeper_->keep(step, is_live, is_last);
   }
 
   Trail* trail_ = nullptr;
-  Recorder* recorder_ = nullptr;
+  Keeper* keeper_ = nullptr;
 };
 
 }  // namespace retcon::core

@@ -33,6 +33,7 @@ Match::Match(const retcon_game& game, const retcon_options& options, Memory& mem
   if (config_.input_delay_ticks == RETCON_AUTO) automatic_ = local_.tracks();
   for (const int track : local_.tracks() - automatic_)
     local_.set_delay(track, config_.input_delay_ticks);
+  for (const int player : config_.seating.players_of(config_.late_machines)) inputs_.end(player, 0);
 }
 
 void Match::advance_clock(Micros host_us) {
@@ -195,6 +196,11 @@ void Match::change_delay(int track, int ticks) {
                 Message("player %d has an input delay of %d ticks", player, ticks));
 }
 
+retcon_status Match::take_state(Machine /*from*/, retcon_error* error) {
+  return fail(error, RETCON_NOT_ALLOWED,
+              Message("only a peer or a spectator with state_transfer can take a state"));
+}
+
 retcon_status Match::kick(Machine /*machine*/, retcon_error* error) {
   return fail(error, RETCON_NOT_ALLOWED, Message("only an authoritative server can kick"));
 }
@@ -241,7 +247,7 @@ retcon_player_stats Match::player_stats(int player) const {
   const int local = local_.track_of(player);
   if (local >= 0) stats.input_delay_ticks = local_.delay_ticks(local);
   const int track = config_.served ? local : player;
-  stats.present = track >= 0 && !inputs_.ended().has(track);
+  stats.present = track >= 0 && inputs_.track(track).is_present(inputs_.frontier(track));
   stats.input_tick = config_.start_tick + (track >= 0 ? inputs_.frontier(track) : inputs_.final());
   return stats;
 }

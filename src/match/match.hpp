@@ -73,6 +73,7 @@ class Match {
 
   // These are refused, but for the roles that they are meant for.
   virtual void* edit(std::uint32_t /*type*/, retcon_entity /*entity*/) { return nullptr; }
+  virtual retcon_status take_state(Machine from, retcon_error* error);
   virtual retcon_status kick(Machine machine, retcon_error* error);
   virtual retcon_status set_budget(Machine machine, int bytes_per_second, retcon_error* error);
   virtual retcon_status send(Machine to, std::span<const std::uint8_t> message,
@@ -141,6 +142,9 @@ class Match {
   // A machine that leaves stays a little longer for that.
   [[nodiscard]] virtual bool has_mail_to_deliver() { return false; }
 
+  // It waits for another machine's state, and so for no countdown.
+  [[nodiscard]] virtual bool is_joining() const { return false; }
+
   virtual void hear(Channel& channel, const Packet& packet) = 0;
   virtual void hear_farewell(Channel& channel, Farewell farewell) = 0;
   // How long after the last packet the next is due, for any channel but one to a spectator.
@@ -189,6 +193,15 @@ class Match {
   void set_up_world(World& world);
   [[nodiscard]] retcon_status refuse_remote(int player, retcon_error* error) const;
   void change_delay(int track, int ticks);
+
+  // ---- Latecomers: match_newcomers.cpp ----
+  // Says to a machine that comes late that the match is under way, if it has yet to learn that.
+  void add_welcome(const Channel& channel, const Standing& standing, Packet& packet) const;
+  // Takes a newcomer's players to be absent until so far past `head` that nobody need wait, and
+  // from then on waits for its word. Returns false if that cannot be done now.
+  bool let_in(Channel& channel, Tick head);
+  // Sees off a newcomer that is silent, and frees the seat of one that has gone.
+  void watch_seat(Channel& channel, bool is_free) const;
 
   // Decides the start if `leads` and everyone is ready. Returns true when it is time.
   bool count_down(bool leads);

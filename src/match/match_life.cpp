@@ -24,7 +24,7 @@ void Match::watch() {
   if (!departed()) {
     watch_spectators();
     calm = supervise() && phase_ == RETCON_PHASE_RUNNING && !leaving;
-    if (phase_ == RETCON_PHASE_CONNECTING && !countdown_.known() &&
+    if (phase_ == RETCON_PHASE_CONNECTING && !countdown_.known() && !is_joining() &&
         now_us() >= config_.connect_timeout_us) {
       give_up_connecting();
     }
@@ -45,6 +45,7 @@ void Match::watch() {
 
 void Match::watch_spectators() {
   for (Channel& channel : board_.channels()) {
+    if (channel.to_spectator && channel.gone) channel.vacant = config_.state_transfer;
     if (!channel.to_spectator || !channel.open()) continue;
     const Tick delivered = channel.streams.delivered(inputs_);
     if (std::exchange(channel.delivered, delivered) != delivered) channel.delivered_us = now_us();
@@ -69,7 +70,7 @@ void Match::drop_spectator(Channel& channel, const char* cause) {
 
 bool Match::gathering() const {
   return phase_ == RETCON_PHASE_CONNECTING && !countdown_.known() && !config_.spectating() &&
-         std::ranges::any_of(board_.channels(), &Channel::missing);
+         !is_joining() && std::ranges::any_of(board_.channels(), &Channel::missing);
 }
 
 bool Match::all_measured() const {
@@ -144,7 +145,8 @@ void Match::give_up_connecting() {
 void Match::refuse(const Channel& channel) {
   events_.raise({.kind = RETCON_EVENT_REFUSED, .tick = inputs_.final(), .machine = channel.machine},
                 board_.refusal());
-  if (channel.to_spectator || serves() || phase_ != RETCON_PHASE_CONNECTING) return;
+  if (channel.to_spectator || channel.is_newcomer || serves() || phase_ != RETCON_PHASE_CONNECTING)
+    return;
   answer_until_us_ = now_us() + parting_us;
   fail_handshake(board_.refused_term(), board_.refusal());
 }
@@ -156,8 +158,8 @@ void Match::fail_handshake(Term refused_term, const Message& cause) {
 }
 
 void Match::hear_parting(Channel& channel, const Packet& packet) {
-  const bool fails_us =
-      packet.farewell == Farewell::gave_up && phase_ == RETCON_PHASE_CONNECTING && !serves();
+  const bool fails_us = packet.farewell == Farewell::gave_up && phase_ == RETCON_PHASE_CONNECTING &&
+                        !serves() && !channel.is_newcomer && !is_joining();
   if (channel.to_spectator) {
     drop_spectator(channel, "has left");
   } else if (fails_us) {
@@ -168,7 +170,8 @@ void Match::hear_parting(Channel& channel, const Packet& packet) {
                        ? Message("%s has given up waiting for the others", who.c_str())
                        : Message("%s has met a machine with a different %s", who.c_str(),
                                  name_of_term(packet.refused_term)));
-  } else if (packet.farewell == Farewell::leaving && gathering() && !config_.served) {
+  } else if (packet.farewell == Farewell::leaving && gathering() && !config_.served &&
+             !channel.is_newcomer) {
     channel.ready = false;
     return;
   } else if (!departed()) {

@@ -51,10 +51,16 @@ void Match::hear_packet(Channel& channel, const Packet& packet) {
     supervise_soon();
   }
   channel.heard_our_done = packet.has(Packet::heard_done_flag);
+  channel.owes_welcome =
+      channel.owes_welcome && (channel.is_newcomer || packet.has(Packet::plea_part));
   if (channel.to_spectator) {
     // A spectator picks its source by acknowledging inputs to it.
     channel.carries_inputs = !packet.has(Packet::no_inputs_flag);
-  } else if (phase_ == RETCON_PHASE_CONNECTING && !config_.spectating()) {
+  } else if (channel.is_newcomer) {
+    // So does a newcomer, once it has a state.
+    channel.carries_inputs = !packet.has(Packet::no_inputs_flag) && !packet.has(Packet::lobby_part);
+  } else if (phase_ == RETCON_PHASE_CONNECTING && !config_.spectating() &&
+             !packet.has(Packet::welcome_part) && !is_joining()) {
     hear_lobby(channel, packet);
   }
   hear(channel, packet);
@@ -94,7 +100,9 @@ Micros Match::packet_due_us(const Channel& channel) const {
   if (departed() || (done_ && channel.done && !channel.heard_our_done)) {
     interval_us = about_ticks(1);
   } else if (channel.to_spectator) {
-    interval_us = channel.carries_inputs ? about_ticks(2) : never;
+    interval_us = channel.has_errand       ? about_ticks(1)
+                  : channel.carries_inputs ? about_ticks(2)
+                                           : never;
   } else if (phase_ == RETCON_PHASE_RUNNING || config_.served) [[likely]] {
     interval_us = send_interval_us(channel);
   } else if (now_us() - ended_us_ < second) {
@@ -125,9 +133,10 @@ Micros Match::packet_due_us(const Channel& channel) const {
 }
 
 [[gnu::flatten, gnu::noinline]] const retcon_datagram* Match::send_packet(Channel& channel) {
-  if (channel.to_spectator && channel.carries_inputs && !channel.gone &&
+  if ((channel.to_spectator || channel.is_newcomer) && channel.carries_inputs && !channel.gone &&
       !inputs_.holds(channel.streams.delivered(inputs_))) {
-    drop_spectator(channel, "is further behind than the backlog reaches");
+    channel.is_newcomer ? channel.drop(Farewell::dropped)
+                        : drop_spectator(channel, "is further behind than the backlog reaches");
   }
 
   Packet& packet = board_.begin_packet();

@@ -3,9 +3,12 @@
 namespace retcon::core {
 
 bool Peer::supervise() {
+  if (is_joining()) return supervise_joining();
   roster_.update(hearing(), now_us());
   close_gone_channels();
   roster_.settle(inputs_);
+  for (const int machine : roster_.gone())
+    watch_seat(*board_.channel_to(machine), roster_.settled().has(machine));
   const bool leads = (config_.seating.all_machines() - roster_.gone()).lowest() == config_.self;
   return supervise_play(leads) && roster_.calm();
 }
@@ -13,7 +16,7 @@ bool Peer::supervise() {
 Roster::Hearing Peer::hearing() const {
   Roster::Hearing hearing;
   for (const Channel& channel : board_.channels()) {
-    if (channel.to_spectator) continue;
+    if (channel.to_spectator || channel.is_newcomer) continue;
     if (!channel.handshake.connected()) {
       hearing.unmet.add(channel.machine);
       continue;
@@ -31,13 +34,22 @@ Roster::Hearing Peer::hearing() const {
 // The roster's reports promise that nothing more is taken from a gone machine.
 void Peer::close_gone_channels() {
   for (const int machine : roster_.gone()) {
-    board_.channel_to(machine)->drop(roster_.expelled().has(machine) ? Farewell::expelled
-                                                                     : Farewell::dropped);
+    Channel& channel = *board_.channel_to(machine);
+    if (channel.is_newcomer) continue;
+    channel.drop(roster_.expelled().has(machine) ? Farewell::expelled : Farewell::dropped);
   }
 }
 
 void Peer::hear(Channel& channel, const Packet& packet) {
   Player::hear(channel, packet);
+  if (is_joining()) {
+    if (packet.has(Packet::roster_part) && packet.has(Packet::welcome_part)) retreat();
+    return;
+  }
+  if (channel.is_newcomer) {
+    if (packet.has(Packet::plea_part)) hear_plea(channel, packet.standing);
+    return;
+  }
   if (!packet.has(Packet::roster_part)) return roster_.hear_nothing(channel.machine);
   roster_.hear(channel.machine, packet.roster);
   close_gone_channels();
@@ -45,6 +57,7 @@ void Peer::hear(Channel& channel, const Packet& packet) {
 }
 
 void Peer::hear_farewell(Channel& channel, Farewell farewell) {
+  if (is_joining() || channel.is_newcomer) return;
   if (farewell != Farewell::expelled) return roster_.drop(channel.machine);
   finish_or_drop(
       Message("the others have dropped this machine, as it and a peer with a lower id "
@@ -52,9 +65,11 @@ void Peer::hear_farewell(Channel& channel, Farewell farewell) {
 }
 
 void Peer::compose(Channel& channel, Packet& packet, bool report_due) {
-  if (channel.to_spectator) {
-    channel.horizon = final_everywhere();
-  } else if (roster_.owes_report(channel.machine)) {
+  if (config_.state_transfer && !is_joining()) [[unlikely]]
+    add_welcome(channel, roster_.standing(), packet);
+  if (channel.to_spectator || channel.is_newcomer) {
+    channel.horizon = std::max(channel.horizon, final_everywhere());
+  } else if (roster_.owes_report(channel.machine) && !is_joining()) {
     packet.add(Packet::roster_part);
     roster_.compose(inputs_, packet.roster);
     for (const int player : config_.seating.players_of(roster_.gone())) {
@@ -64,12 +79,24 @@ void Peer::compose(Channel& channel, Packet& packet, bool report_due) {
   Player::compose(channel, packet, report_due);
 }
 
-// A tick that is final here alone could still be undone, if this machine died with it.
-Tick Peer::final_everywhere() const {
-  Tick tick = timeline_.final();
-  for (const int machine : auditors())
-    tick = std::min(tick, partners_[machine].audit.their_final());
-  return tick;
+std::optional<Standing> Peer::calm_standing() const {
+  if (is_joining() || !roster_.calm()) return {};
+  for (const int player : inputs_.playing()) {
+    if (inputs_.track(player).is_in_gap()) return {};
+  }
+  return roster_.standing();
+}
+
+void Peer::hear_plea(Channel& channel, const Standing& standing) {
+  if (timeline_.at_end() || calm_standing() != standing || !let_in(channel, timeline_.head()))
+    return;
+  roster_.admit(channel.machine);
+  supervise_soon();
+}
+
+void Peer::hear_seated(const Standing& standing) {
+  roster_.adopt(standing);
+  for (const int machine : standing.gone) board_.await_newcomer(*board_.channel_to(machine));
 }
 
 }  // namespace retcon::core

@@ -8,7 +8,9 @@ namespace retcon::core {
 class Peer final : public Player {
  public:
   Peer(const retcon_game& game, const retcon_options& options, Memory& memory)
-      : Player(game, options, memory), roster_(config_.seating, config_.self, config_.timeout_us) {}
+      : Player(game, options, memory), roster_(config_.seating, config_.self, config_.timeout_us) {
+    roster_.adopt({config_.late_machines});
+  }
 
  private:
   bool supervise() override;
@@ -19,7 +21,9 @@ class Peer final : public Player {
 
   [[nodiscard]] Roster::Hearing hearing() const;
   void close_gone_channels();
-  [[nodiscard]] Tick final_everywhere() const;
+  [[nodiscard]] std::optional<Standing> calm_standing() const override;
+  void hear_seated(const Standing& standing) override;
+  [[gnu::noinline]] void hear_plea(Channel& channel, const Standing& standing);
 
   Roster roster_;
 };

@@ -6,13 +6,15 @@ namespace retcon::core {
 namespace {
 
 constexpr Tick steering_interval_ticks = 8;
+constexpr float joining_speed = 4;
 constexpr Micros noticeable_wait_us = 100 * millisecond;
 
 }  // namespace
 
 Player::Player(const retcon_game& game, const retcon_options& options, Memory& memory)
-    : Stepper(game, options, memory),
-      auto_delay_(config_.tick_rate, config_.max_prediction_ticks) {}
+    : Stepper(game, options, memory), auto_delay_(config_.tick_rate, config_.max_prediction_ticks) {
+  if (config_.comes_late()) begin_fetching();
+}
 
 bool Player::supervise_play(bool leads) {
   if (phase() == RETCON_PHASE_CONNECTING) {
@@ -39,7 +41,7 @@ void Player::revise_delays() {
 
 bool Player::begin_ticks() {
   if (timeline_.head() - steered_tick_ >= steering_interval_ticks) steer();
-  tick_clock_.begin_update(now_us(), pacer_.stretch());
+  tick_clock_.begin_update(now_us(), is_catching_up_ ? 1 - joining_speed : pacer_.stretch());
   timeline_.begin_update();
   return true;
 }
@@ -60,6 +62,8 @@ void Player::steer() {
 }
 
 [[gnu::flatten]] bool Player::admit_tick() {
+  if (is_catching_up_) [[unlikely]]
+    return admit_catching_up();
   const Tick tick = timeline_.head();
   // Even a tick that must wait is sampled, or in lockstep each would wait for the other.
   if (local_.sample(tick)) has_news_ = true;
@@ -69,8 +73,10 @@ void Player::steer() {
   }
   waiting_since_us_ = never;
   for (const int machine : auditors()) {
+    const IdSet players = config_.seating.players_at[machine];
+    if (inputs_.track(players.lowest()).is_in_gap()) continue;
     Tick frontier = never;
-    for (const int player : config_.seating.players_at[machine]) {
+    for (const int player : players) {
       frontier = std::min(frontier, inputs_.frontier(player));
     }
     partners_[machine].lead.sample(tick + 1 - frontier);
@@ -96,8 +102,22 @@ void Player::announce_wait() {
 }
 
 IdSet Player::auditors() const {
+  if (stage_ != Stage::playing) return {};
   const Seating& seating = config_.seating;
   return seating.all_machines() - IdSet::of(config_.self) - seating.machines_of(inputs_.ended());
+}
+
+void Player::hear(Channel& channel, const Packet& packet) {
+  if (packet.has(Packet::welcome_part)) hear_welcome(channel, packet);
+  Stepper::hear(channel, packet);
+}
+
+void Player::compose(Channel& channel, Packet& packet, bool report_due) {
+  if (stage_ == Stage::asking && channel.carries_inputs && !channel.to_spectator) {
+    packet.add(Packet::plea_part);
+    packet.standing = standing_;
+  }
+  Stepper::compose(channel, packet, report_due);
 }
 
 Micros Player::send_interval_us(const Channel& /*channel*/) const {

@@ -1,5 +1,7 @@
 #include "match/relay.hpp"
 
+#include <utility>
+
 namespace retcon::core {
 
 Relay::Relay(const retcon_game& game, const retcon_options& options, Memory& memory)
@@ -13,8 +15,9 @@ bool Relay::supervise() {
   bool all_done = true;
   for (Channel& channel : board_.channels()) {
     if (!channel.to_spectator && timed_out(channel)) drop_player_machine(channel);
+    if (!channel.to_spectator) watch_seat(channel, true);
     if (channel.gone || channel.done) continue;
-    players_done = players_done && channel.to_spectator;
+    players_done = players_done && (channel.to_spectator || channel.is_newcomer);
     all_done = all_done && !channel.open();
   }
   if (phase() == RETCON_PHASE_CONNECTING && count_down(true)) start();
@@ -31,14 +34,22 @@ bool Relay::begin_ticks() {
 
 void Relay::drop_player_machine(Channel& channel) {
   channel.drop(Farewell::dropped);
-  for (const int player : config_.seating.players_at[channel.machine]) {
+  for (const int player : config_.seating.players_at[channel.machine] - inputs_.ended()) {
     const Tick tick = inputs_.frontier(player);
     inputs_.end(player, tick);
-    if (!channel.done && tick < config_.end_tick) events_.raise_left(player, tick);
+    if (!channel.done && !inputs_.track(player).is_in_gap() && tick < config_.end_tick)
+      events_.raise_left(player, tick);
   }
 }
 
 void Relay::hear(Channel& channel, const Packet& packet) {
+  if (packet.has(Packet::plea_part) && channel.is_newcomer && !inputs_.playing().empty())
+    let_in(channel, 0);
+  if (packet.has(Packet::errand_part) && packet.errand.other < std::ssize(clients_)) {
+    clients_[packet.errand.other].errand = packet.errand;
+    clients_[packet.errand.other].errand.other = channel.machine;
+    board_.channel_to(packet.errand.other)->has_errand = true;
+  }
   for (const Note& note : std::span(packet.notes.data(), packet.note_count)) {
     if (note.other >= std::ssize(clients_)) continue;
     mailbox(note.other, channel.machine) = note;
@@ -67,6 +78,12 @@ void Relay::compose(Channel& channel, Packet& packet, bool report_due) {
     const Channel& author = *board_.channel_to(from);
     const bool repeats = author.gone && note.claim.disputed && author.silence_us(now_us()) < second;
     if (!repeats) client.notes_from.remove(from);
+  }
+  if (config_.state_transfer)
+    add_welcome(channel, {config_.seating.machines_of(inputs_.ended())}, packet);
+  if (packet.has_room_for_errand() && std::exchange(channel.has_errand, false)) {
+    packet.add(Packet::errand_part);
+    packet.errand = client.errand;
   }
 
   if (!report_due || channel.to_spectator) return;

@@ -16,6 +16,7 @@ class Relay final : public Match {
   struct Client {
     IdSet notes_from;
     Tick volume_sent = 0;
+    Errand errand;  // the newest, while its channel has one
   };
 
   bool supervise() override;

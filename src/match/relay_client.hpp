@@ -14,6 +14,7 @@ class RelayClient final : public Player {
   [[nodiscard]] Channel& relay() const { return board_.channels()[0]; }
 
   bool supervise() override {
+    if (is_joining()) return supervise_joining();
     if (!timed_out(relay())) return supervise_play(false);
     relay().drop(Farewell::dropped);
     finish_or_drop(Message("the relay has fallen silent"));
@@ -26,8 +27,14 @@ class RelayClient final : public Player {
   }
 
   void hear_farewell(Channel& /*channel*/, Farewell farewell) override {
+    if (is_joining()) return retreat();
     finish_or_drop(Message(farewell == Farewell::dropped ? "the relay has dropped this machine"
                                                          : "the relay has left"));
+  }
+
+  [[nodiscard]] std::optional<Standing> calm_standing() const override {
+    if (is_joining()) return {};
+    return Standing{config_.seating.machines_of(inputs_.ended())};
   }
 
   [[nodiscard]] Distance distance() const override {

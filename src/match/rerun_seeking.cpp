@@ -56,23 +56,14 @@ const retcon_task* Rerun::load(const Reel::Entry* key_frame) {
     origin_.restore(history);
     key_frames_save_ = origin_.save();
   } else {
-    // Where the game saves, so it is aligned as the game expects.
-    retcon_save& save = *history.begin_opaque_save(tick);
     ByteReader reader = recorded_.load(*key_frame);
-    reader.require(can_have_key_frames(history, game_.opaque_capacity) &&
-                   reader.rest().size() >= catalogue_.region_bytes() &&
-                   reader.rest().size() - catalogue_.region_bytes() <= save.capacity);
-    if (!reader.ok()) {
+    const retcon_save* save =
+        read_key_frame(reader, recorded_.image(), schema_, history, tick, game_.opaque_capacity);
+    if (save == nullptr) {
       fault_ = reel_.senseless(tick);
       return nullptr;
     }
-    std::memset(history.live().block, 0, entity_layout_.block_bytes());
-    recorded_.image().restore(schema_, history.live());
-    for (const History::Outline& region : history.outlines())
-      reader.bytes(region.live.data(), region.live.size());
-    save.size = reader.rest().size();
-    reader.bytes(save.data, save.size);
-    key_frames_save_ = save;
+    key_frames_save_ = *save;
   }
   loading_ = tick;
   if (game_.opaque) return issue(RETCON_TASK_LOAD, tick, &key_frames_save_);

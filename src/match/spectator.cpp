@@ -15,6 +15,10 @@ bool Spectator::supervise() {
   for (Channel& channel : board_.channels()) {
     if (timed_out(channel)) channel.drop(Farewell::dropped);
   }
+  if (is_fetching_) {
+    supervise_fetching();
+    return false;
+  }
   if (source_ == nullptr || source_->gone) choose_source();
 
   const bool is_dry = source_ != nullptr && (source_->gone || inputs_.playing().empty());
@@ -35,6 +39,32 @@ bool Spectator::supervise() {
   return calm && !is_dry;
 }
 
+void Spectator::hear(Channel& channel, const Packet& packet) {
+  if (packet.has(Packet::welcome_part) && transfer() != nullptr && source_ == nullptr &&
+      phase() == RETCON_PHASE_CONNECTING) {
+    if (packet.is_over) return depart(RETCON_PHASE_DROPPED, Message("the match is over"));
+    is_fetching_ = true;
+    donors_ = config_.relayed() ? config_.seating.all_machines() - packet.standing.gone
+                                : donors_ | IdSet::of(channel.machine);
+  }
+  Stepper::hear(channel, packet);
+}
+
+void Spectator::supervise_fetching() {
+  for (const Channel& channel : board_.channels()) {
+    if (channel.gone) donors_ = config_.relayed() ? IdSet{} : donors_ - IdSet::of(channel.machine);
+  }
+  const Machine donor = transfer()->donor();
+  if (transfer()->has_arrived()) {
+    if (phase() == RETCON_PHASE_CONNECTING) start_ticks();
+    load_soon();
+  } else if (donors_.empty()) {
+    depart(RETCON_PHASE_DROPPED, Message("no machine is left to send this spectator the match"));
+  } else if (donor == RETCON_NO_MACHINE || !donors_.has(donor) || is_transfer_stuck()) {
+    call_for_state(donors_.lowest());
+  }
+}
+
 void Spectator::choose_source() {
   const IdSet ended = config_.seating.machines_of(inputs_.ended());
   bool passed_over = false;
@@ -44,8 +74,10 @@ void Spectator::choose_source() {
     const bool is_apart = channel.machine != RETCON_SERVER && ended.has(channel.machine);
     // The first source may be one that has gone already, which ends the wait for any.
     if (channel.gone && source_ == nullptr) source_ = &channel;
-    if (!channel.open() || is_apart) {
-      passed_over = passed_over || !channel.handshake.connected();
+    // Its first packet says whether the inputs from the start will do.
+    const bool is_unheard = config_.state_transfer && !channel.handshake.complete();
+    if (!channel.open() || is_apart || is_unheard) {
+      passed_over = passed_over || !channel.handshake.connected() || is_unheard;
       continue;
     }
     if (source_ == nullptr && passed_over && now_us() - first_contact_us_ < source_patience_us)

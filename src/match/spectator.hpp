@@ -15,18 +15,24 @@ class Spectator final : public Stepper {
   bool supervise() override;
   bool begin_ticks() override;
   bool admit_tick() override { return !timeline_.at_prediction_limit(); }
+  [[nodiscard]] bool is_joining() const override { return is_fetching_; }
+  void hear(Channel& channel, const Packet& packet) override;
+  void hear_loaded(const Transfer::Handover& /*handover*/) override { is_fetching_ = false; }
   [[nodiscard]] IdSet auditors() const override;
   void hear_farewell(Channel& /*channel*/, Farewell /*farewell*/) override {}
   [[nodiscard]] Micros send_interval_us(const Channel& channel) const override {
-    return &channel == source_ ? about_ticks(2) : never;
+    return &channel == source_ || channel.has_errand ? about_ticks(2) : never;
   }
 
   void choose_source();
+  void supervise_fetching();
 
   Channel* source_ = nullptr;
   Micros first_contact_us_ = never;
   Micros first_input_us_ = never;
   bool catching_up_ = false;
+  bool is_fetching_ = false;  // a state, as the match is too old to watch from its start
+  IdSet donors_;
 };
 
 }  // namespace retcon::core

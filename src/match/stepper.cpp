@@ -31,7 +31,9 @@ Stepper::Stepper(const retcon_game& game, const retcon_options& options, Memory&
       image_(catalogue_, memory) {
   attach(riders_);
   open_recorder(game, options, timeline_.history(), memory);
-  timeline_.source().attach(trail_, recorder());
+  open_transfer(memory);
+  timeline_.source().attach(trail_, recorder() != nullptr || transfer_ != nullptr ? this : nullptr);
+  timeline_.source().expect_late(config_.seating.players_of(config_.late_machines));
 }
 
 void Stepper::start_ticks() {
@@ -41,6 +43,8 @@ void Stepper::start_ticks() {
 
 [[gnu::flatten]] const retcon_task* Stepper::run_ticks() {
   if (const retcon_task* task = timeline_.next_task()) return task;
+  if (is_load_due_) [[unlikely]]
+    return load_state();
   if (tick_clock_.due() && timeline_.has_room()) {
     if (admit_tick()) {
       tick_clock_.take();
@@ -64,6 +68,8 @@ bool Stepper::supervise_audits() {
   if (phase() == RETCON_PHASE_CONNECTING) return false;
   bool settled = timeline_.over();
   give_up_inquiries(false);
+  reopen_audits();
+  if (is_mending_) supervise_mending();
   bool disputed = !inquiring_.empty();
   bool outplayed = false;
   for (const int machine : auditors()) {
@@ -113,6 +119,8 @@ void Stepper::finish_or_drop(const Message& cause) {
 }
 
 void Stepper::hear(Channel& channel, const Packet& packet) {
+  if (packet.has(Packet::errand_part)) hear_errand(channel, packet.errand);
+  if (channel.is_newcomer || is_joining()) return;
   for (const Note& note : std::span(packet.notes.data(), packet.note_count)) {
     const Machine from = config_.relayed() ? note.other : channel.machine;
     if (from < std::ssize(partners_) && from != config_.self) hear_note(from, note);
@@ -124,11 +132,19 @@ void Stepper::hear_note(Machine from, const Note& note) {
   if (note.has_lead) partner.lead.hear(note.lead);
   // A spectator may go unnoticed, so it is only ever answered.
   if (config_.is_spectator(from)) notes_owed_.add(from);
-  hear_claim(from, note.claim);
+  if (note.revision > partner.revision) {
+    if (inquiring_.has(from)) report_desync(from, {});
+    partner.revision = note.revision;
+    partner.reopen();
+  }
+  if (note.revision == partner.revision && note.heard_revision == revision_)
+    hear_claim(from, note.claim);
 }
 
 void Stepper::compose(Channel& channel, Packet& packet, bool report_due) {
   if (report_due || !notes_owed_.empty()) add_notes(channel, packet, report_due);
+  if (transfer_ != nullptr) [[unlikely]]
+    add_errand(channel, packet);
 }
 
 void Stepper::add_notes(const Channel& channel, Packet& packet, bool report_due) {
@@ -140,6 +156,8 @@ void Stepper::add_notes(const Channel& channel, Packet& packet, bool report_due)
     if (!packet.has_room_for_note(partner.audit.in_dispute())) continue;
     Note& note = packet.add_note(partner.audit.in_dispute());
     note.other = machine;
+    note.revision = revision_;
+    note.heard_revision = partner.revision;
     note.has_lead = partner.lead.can_report();
     note.lead = partner.lead.report();
     partner.audit.compose(hashes(), note.claim);

@@ -4,6 +4,7 @@
 
 #include "match/kept_inputs.hpp"
 #include "match/match.hpp"
+#include "match/transfer.hpp"
 #include "pacing/tick_clock.hpp"
 #include "replicate/inquiry.hpp"
 #include "requests/riders.hpp"
@@ -12,14 +13,22 @@
 namespace retcon::core {
 
 // A machine that steps the game, and compares its states with its partners: others that step it.
-class Stepper : public Match {
+class Stepper : public Match, private KeptInputs::Keeper {
  public:
+  retcon_status take_state(Machine from, retcon_error* error) override;
   [[nodiscard]] const World* state() const override { return &timeline_.view(); }
   [[nodiscard]] retcon_stats stats() const override;
   [[nodiscard]] retcon_player_stats player_stats(int player) const override;
 
  protected:
   struct Partner {
+    // One of the two has a new state, so what was found of the old says nothing.
+    void reopen() {
+      audit = {};
+      inquiry = {};
+    }
+
+    std::int64_t revision;
     Audit audit;
     Lead lead;
     Inquiry inquiry;
@@ -49,6 +58,22 @@ class Stepper : public Match {
   // The machines whose states must agree with ours before the match is finished.
   [[nodiscard]] virtual IdSet auditors() const = 0;
 
+  // Nothing, while it is being decided who is in the match.
+  [[nodiscard]] virtual std::optional<Standing> calm_standing() const { return {}; }
+  virtual void hear_loaded(const Transfer::Handover& /*handover*/) {}
+
+  // ---- Other machines' states: stepper_transfer.cpp ----
+  // Null without `state_transfer`.
+  [[nodiscard]] Transfer* transfer() const { return transfer_; }
+  void call_for_state(Machine donor);
+  // The first piece waits for a tick to be final everywhere, and perhaps for another caller.
+  [[nodiscard]] bool is_transfer_stuck() const {
+    return now_us() - transfer_->progress_us() > config_.timeout_us + 2 * second;
+  }
+  // The state that has arrived is loaded with the next ticks.
+  void load_soon(bool is_due = true) { is_load_due_ = is_due; }
+  [[nodiscard]] Tick final_everywhere() const;
+
   void start_ticks();
   // Finishes once the last tick is final and compared. Returns false while that or a desync's
   // first tick is being worked out.
@@ -77,6 +102,28 @@ class Stepper : public Match {
   [[gnu::noinline]] void report_desync(Machine with, const Inquiry::Finding& finding);
   // Reports just the tick, for all or for the partners that cannot be waited for.
   void give_up_inquiries(bool all);
+
+  void reopen_audits();
+
+  void open_transfer(Memory& memory);
+  [[nodiscard]] bool needs_opaque(Tick tick) const override;
+  void keep(const retcon_step& step, bool is_live, bool is_last) override;
+  [[gnu::noinline]] void hear_errand(const Channel& channel, const Errand& errand);
+  [[gnu::noinline]] void add_errand(Channel& channel, Packet& packet);
+  void supervise_mending();
+  [[gnu::noinline]] const retcon_task* load_state();
+  void go_on_from(const Transfer::Handover& handover);
+  void take_tracks(const Transfer::Handover& handover);
+
+  Transfer* transfer_ = nullptr;
+  Machine donor_ = RETCON_NO_MACHINE;
+  bool is_mending_ = false;  // the state will replace one that is wrong
+  bool is_load_due_ = false;
+  bool is_loading_ = false;
+  retcon_task load_task_{};
+  retcon_save loaded_save_{};
+  Tick repeats_until_ = 0;  // the ticks before this have had their effects
+  std::int64_t revision_ = 0;
 
   IdSet notes_owed_;
   Riders riders_;

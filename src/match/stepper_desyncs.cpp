@@ -59,6 +59,16 @@ void Stepper::report_desync(Machine with, const Inquiry::Finding& finding) {
   events_.raise_desync(partner.difference, with);
 }
 
+// A machine that has come back has another's state, and counts its revisions from the start.
+void Stepper::reopen_audits() {
+  for (const int machine : config_.seating.machines_of(inputs_.take_returned())) {
+    if (inquiring_.has(machine)) report_desync(machine, {});
+    partners_[machine].reopen();
+    partners_[machine].revision = 0;
+    partners_[machine].lead = {};
+  }
+}
+
 void Stepper::give_up_inquiries(bool all) {
   for (const int machine : inquiring_) {
     const bool has_gone =

@@ -19,7 +19,11 @@ bool talks_to(const Config& config, Machine other) {
 
 Switchboard::Switchboard(const Config& config, const Terms& terms, InputTable& inputs,
                          Memory& memory)
-    : config_(config), inputs_(inputs), terms_(terms), delivery_(inputs, memory) {
+    : config_(config),
+      inputs_(inputs),
+      terms_(terms),
+      delivery_(inputs, config.self != RETCON_SERVER && (config.relayed() || config.spectating()),
+                memory) {
   std::size_t count = 0;
   for (Machine machine = RETCON_SERVER; machine < config.clients(); ++machine) {
     count += talks_to(config, machine) ? 1 : 0;
@@ -31,11 +35,29 @@ Switchboard::Switchboard(const Config& config, const Terms& terms, InputTable& i
   for (Machine machine = RETCON_SERVER; machine < config.clients(); ++machine) {
     if (talks_to(config, machine)) add_channel(machine, index++);
   }
+  if (config.spectating() || config.comes_late()) return;
+  for (const int machine : config.late_machines) {
+    if (Channel* channel = channel_to(machine)) await_newcomer(*channel);
+  }
+}
+
+void Switchboard::await_newcomer(Channel& channel) {
+  add_channel(channel.machine, &channel - channels_.data());
+  if (channel.to_spectator) return;
+  channel.is_newcomer = channel.owes_welcome = channel.optional = true;
+  channel.carries_inputs = false;
+  if (!config_.relayed()) channel.horizon = 0;
+}
+
+void Switchboard::start_over(std::uint64_t nonce) {
+  nonce_ = nonce;
+  for (std::size_t index = 0; index < channels_.size(); ++index)
+    add_channel(channels_[index].machine, index);
 }
 
 void Switchboard::add_channel(Machine machine, std::size_t index) {
   using Ends = InputStreams::Ends;
-  Channel& channel = channels_[index];
+  Channel& channel = channels_[index] = {};
   by_machine_[machine - RETCON_SERVER] = &channel;
   channel.machine = machine;
   channel.to_spectator = config_.is_spectator(machine);
@@ -62,7 +84,7 @@ void Switchboard::add_channel(Machine machine, std::size_t index) {
 Distance Switchboard::furthest(const Channel* ignored) const {
   Distance distance;
   for (const Channel& channel : channels_) {
-    if (&channel != ignored && channel.open() && !channel.to_spectator) {
+    if (&channel != ignored && channel.open() && !channel.to_spectator && !channel.is_newcomer) {
       distance.cover(channel.link);
     }
   }
@@ -97,8 +119,10 @@ Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micr
     return drop(counts_.invalid_packets);
   }
 
+  const bool may_restart =
+      seats_open_ || channel->is_newcomer || (channel->to_spectator && config_.state_transfer);
   const bool has_lapsed =
-      seats_open_ && channel->open() && channel->silence_us(now_us) > restart_silence_us;
+      may_restart && channel->open() && channel->silence_us(now_us) > restart_silence_us;
   if ((has_lapsed || channel->vacant) && channel->handshake.is_stranger(*greeting))
     start_afresh(*channel);
   const bool vacant = !channel->handshake.connected();
@@ -122,6 +146,8 @@ Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micr
 }
 
 void Switchboard::start_afresh(Channel& channel) {
+  if (config_.state_transfer && (channel.vacant || channel.is_newcomer || channel.to_spectator))
+    return await_newcomer(channel);
   channel.handshake = {};
   channel.link = {};
   channel.congestion = {};
@@ -194,10 +220,23 @@ Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Mi
   if (packet_.has(Packet::echo_part)) hear_echo(channel, now_us);
   if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
     channel.streams.accept();
-    counts_.ignored_inputs += delivery_.apply();
+    if (channel.machine == RETCON_SERVER) [[unlikely]] {
+      apply_under_relay(channel);
+    } else {
+      counts_.ignored_inputs += delivery_.apply();
+    }
   }
   incoming.packet = &packet_;
   return incoming;
+}
+
+// A relay lets a player back in after the newest input that it has. So a machine that is left alone
+// must not make a tick final before the relay has its input.
+void Switchboard::apply_under_relay(const Channel& relay) {
+  const Tick complete = inputs_.complete();
+  counts_.ignored_inputs += delivery_.apply();
+  const bool is_alone = !inputs_.playing().empty() && inputs_.playing() == config_.local_players();
+  inputs_.set_ceiling(is_alone ? std::max(complete, relay.streams.delivered(inputs_)) : never);
 }
 
 bool Switchboard::read_body(BitReader& reader, Channel& channel) {
@@ -208,7 +247,7 @@ bool Switchboard::read_body(BitReader& reader, Channel& channel) {
   }
 
   // A spectator takes inputs from its source alone.
-  reader.require(channel.carries_inputs || channel.to_spectator);
+  reader.require(channel.carries_inputs || channel.to_spectator || channel.is_newcomer);
   delivery_.clear();
   channel.streams.read(reader, delivery_);
   if (packet_.has(Packet::roster_part)) {
@@ -255,7 +294,7 @@ const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us)
       const Tick first = packet_.forward_from[player];
       writer.flag(first != never);
       if (first == never) continue;
-      write_run(writer, inputs_, player, first, inputs_.frontier(player), false, 1);
+      write_run(writer, inputs_, player, first, inputs_.track(player).present_end(), false, 1);
     }
   }
   return emit(channel, channel.link.seal(out_, writer.finish(out_)));

@@ -25,11 +25,6 @@ bool Chunk::seals(Bytes packed) const {
   return packed_checksum == checksum_of(packed.data(), packed.size());
 }
 
-bool can_have_key_frames(const History& history, std::size_t opaque_capacity) {
-  return (!history.has_opaque() || opaque_capacity > 0) &&
-         std::ranges::none_of(history.outlines(), &History::Outline::local);
-}
-
 Message compare_games(const Heading& first, const char* first_name, const Heading& other,
                       const char* other_name) {
   if (std::strcmp(first.game, other.game) != 0) {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "image/image.hpp"
+#include "record/key_frame.hpp"
 #include "retcon/recording.h"
 #include "schema/fingerprint.hpp"
 
@@ -80,14 +80,6 @@ void describe_heading(Stream& stream, Message& heading) {
   within(heading.prediction_ticks, 0, RETCON_MAX_PREDICTION_TICKS);
   within(heading.snapshot_every_ticks, 1, RETCON_MAX_PREDICTION_TICKS);
 }
-
-// A key frame has the image, the regions and the opaque save of one state.
-inline std::uint64_t max_key_frame_bytes(const Catalogue& catalogue,
-                                         std::uint64_t opaque_capacity) {
-  return Image::max_change_bytes(catalogue) + catalogue.region_bytes() + opaque_capacity;
-}
-// Another process loads it, so all the state must fit in it and hold no pointers.
-bool can_have_key_frames(const History& history, std::size_t opaque_capacity);
 
 // Empty if both are of the same game. The two names say whose each is.
 Message compare_games(const Heading& first, const char* first_name, const Heading& other,

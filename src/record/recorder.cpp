@@ -100,18 +100,22 @@ void Recorder::add_tick(const retcon_step& step, bool is_live, bool is_last,
 }
 
 void Recorder::add_key_frame(bool is_live) {
-  image_.write_whole(key_frame_);
-  for (std::size_t i = 0; i < catalogue_.regions.size(); ++i) {
-    std::uint8_t* place = key_frame_.claim(history_.outlines()[i].live.size());
-    history_.copy_region(i, end_, is_live, reinterpret_cast<std::byte*>(place));
+  if (write_key_frame(key_frame_, image_, history_, end_, is_live, opaque_capacity_))
+    spool(Chunk::Kind::key, end_, key_frame_);
+}
+
+void Recorder::go_on_from(Tick tick) {
+  if (is_closed_ || is_broken_) return;
+  if (end_ > 0) flush_ticks();
+  if (spool_.end() > 0 || key_frame_ticks_ == 0) {
+    lose(Message(key_frame_ticks_ == 0 ? "without key frames, a recording must start with its match"
+                                       : "a recording cannot go on from another machine's state"));
+    is_broken_ = true;
+    return;
   }
-  if (history_.has_opaque()) {
-    const retcon_save* save = history_.opaque_save(end_);
-    // One in the game's own memory may be larger than was declared.
-    if (save->size > opaque_capacity_) return key_frame_.clear();
-    key_frame_.bytes(save->data, save->size);
-  }
-  spool(Chunk::Kind::key, end_, key_frame_);
+  first_ = end_ = tick;
+  image_.take(schema_, history_, tick, true, false);
+  add_key_frame(true);
 }
 
 void Recorder::log(const LogEntry& entry) {

@@ -32,6 +32,8 @@ class Recorder {
   // The step of the next tick made a state that is now final.
   [[gnu::noinline]] void add_tick(const retcon_step& step, bool is_live, bool is_last,
                                   std::uint64_t confirmed_hash);
+  // The live state has come from another machine.
+  void go_on_from(Tick tick);
   void log(const LogEntry& entry);
   void close(retcon_phase phase);
 

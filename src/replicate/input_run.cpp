@@ -15,17 +15,26 @@ constexpr int kept_back_bits = RETCON_MAX_PLAYERS * 80;
 
 Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick first, Tick limit,
                bool is_near, int sharers) {
+  const InputTrack& track = table.track(player);
+  const Tick start_tick = first;
+  if (first < track.last_return()) [[unlikely]] {
+    is_near = false;
+    if (const InputTrack::Gap* gap = track.gap_at(first)) first = std::min(gap->end, limit);
+    limit = std::min(limit, track.next_gap(start_tick));
+  }
   const BitWriter start = writer;
   for (int count = static_cast<int>(std::min<Tick>(limit - first, max_run_ticks));; count /= 2) {
     if (is_near) {
       writer.write(count << (1 + near_bits) | (first & (near_ticks - 1)) << 1, 1 + 2 * near_bits);
     } else {
       writer.flag(true);
-      writer.number(first);
+      writer.number(start_tick);
+      writer.flag(first > start_tick);
+      if (first > start_tick) writer.number(first - start_tick);
       writer.write(count, far_count_bits);
     }
     if (count == 0) return first;
-    write_inputs(writer, table.layout(), table.track(player), first, count);
+    write_inputs(writer, table.layout(), track, first, count);
     if (sharers == 1 && writer.room() >= kept_back_bits) return first + count;
     const int claimed_bits = (start.room() - writer.room()) * (count == 1 ? 1 : sharers);
     if (claimed_bits <= start.room() - kept_back_bits) return first + count;
@@ -33,7 +42,8 @@ Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick firs
   }
 }
 
-Delivery::Delivery(InputTable& table, Memory& memory) : table_(table) {
+Delivery::Delivery(InputTable& table, bool takes_returns, Memory& memory)
+    : table_(table), takes_returns_(takes_returns) {
   for (Run& run : std::span(runs_.data(), table.players())) {
     run.decoded = memory.take<InputWord>(max_run_ticks * table.layout().words()).data();
   }
@@ -49,6 +59,8 @@ Tick Delivery::read_run(BitReader& reader, int player) {
     count = static_cast<int>(both >> near_bits);
   } else {
     reader.number(first);
+    if (reader.read(1) != 0) [[unlikely]]
+      return read_after_gap(reader, player, first);
     reader.field(count, far_count_bits);
   }
   const bool sound = first >= 0 && first <= track.frontier() && table_.holds(first);
@@ -57,10 +69,29 @@ Tick Delivery::read_run(BitReader& reader, int player) {
   run.first = first;
   run.end = first + count;
   run.player = player;
-  run.ends = false;
+  run.ends = run.follows_gap = false;
   run.varies =
       sound && count > 0 && read_inputs(reader, table_.layout(), track, first, count, run.decoded);
   return first;
+}
+
+Tick Delivery::read_after_gap(BitReader& reader, int player, Tick gap_first) {
+  const InputTrack& track = table_.track(player);
+  const Tick first = gap_first + static_cast<Tick>(reader.read_number());
+  const auto count = static_cast<int>(reader.read(far_count_bits));
+  const bool is_new = first > track.frontier();
+  // An end is acknowledged as one more tick.
+  const bool sound = gap_first <= track.frontier() + (track.ended() ? 1 : 0) &&
+                     (is_new || count == 0 || table_.holds(first));
+  reader.require(sound);
+  InputValue zeros{};
+  Run& run = runs_[count_++];
+  run = {run.decoded, first, first + count, player, false, false, true};
+  run.varies =
+      sound && count > 0 &&
+      read_inputs(reader, table_.layout(), is_new ? InputTrack::blank(zeros, first) : track, first,
+                  count, run.decoded);
+  return gap_first;
 }
 
 std::int64_t Delivery::apply() {
@@ -68,9 +99,15 @@ std::int64_t Delivery::apply() {
   for (const Run& run : std::span(runs_.data(), count_)) {
     const InputTrack& track = table_.track(run.player);
     ignored += std::max<Tick>(0, std::min(run.end, table_.final()) - run.first);
-    if (track.ended()) continue;
     // What does not fit stays unacknowledged, and comes again.
     const Tick last = std::min(run.end, table_.limit());
+    if (run.follows_gap) [[unlikely]] {
+      if (!track.ended() || takes_returns_) table_.excuse(run.player, std::min(run.first, last));
+      if (track.frontier() < run.first) continue;
+    }
+    if (track.ended()) continue;
+    if (track.is_in_gap() && last > track.frontier()) [[unlikely]]
+      table_.note_return(run.player);
     for (Tick tick = track.frontier(); tick < last; ++tick) {
       table_.append(run.player, run.varies
                                     ? run.decoded + (tick - run.first) * table_.layout().words()

@@ -15,14 +15,15 @@ inline constexpr Tick near_ticks = Tick{1} << near_bits;
 
 // Writes `first`, in short if `is_near`, and the inputs from there towards `limit`: as many as fit
 // in the packet's room divided by `sharers`, but at least one if there is room at all. Returns the
-// first tick left out.
+// first tick left out. A run stops at an absence, and passes over one that it starts in.
 Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick first, Tick limit,
                bool is_near, int sharers);
 
 // The runs of one packet, decoded but not yet believed.
 class Delivery {
  public:
-  Delivery(InputTable& table, Memory& memory);
+  // `takes_returns`: the senders may bring back a player who has ended.
+  Delivery(InputTable& table, bool takes_returns, Memory& memory);
 
   void clear() { count_ = 0; }
   // At most once per player. Returns the run's first tick.
@@ -42,9 +43,13 @@ class Delivery {
     int player;
     bool varies;
     bool ends;
+    bool follows_gap;
   };
 
+  [[gnu::noinline]] Tick read_after_gap(BitReader& reader, int player, Tick gap_first);
+
   InputTable& table_;
+  bool takes_returns_;
   int count_ = 0;
   std::array<Run, RETCON_MAX_PLAYERS> runs_{};
 };

@@ -27,6 +27,7 @@ Tick full_ack(const InputTrack& track, bool can_end) {
 }  // namespace
 
 void InputStreams::route(IdSet outgoing, IdSet incoming, Ends ends) {
+  *this = {};
   for (const int player : outgoing | incoming) {
     const bool is_outgoing = outgoing.has(player);
     const int sharers = is_outgoing ? (outgoing - IdSet::below(player)).size() : 0;
@@ -44,8 +45,14 @@ void InputStreams::write(BitWriter& writer, const InputTable& table, Tick horizo
       write_ack(writer, ack, ack - first < near_ticks);
       continue;
     }
-    const Tick limit = std::min(track.frontier(), horizon);
-    const bool ends = stream.can_end && track.ended() && limit < horizon;
+    Tick limit = std::min(track.frontier(), horizon);
+    bool ends = stream.can_end && track.ended() && limit < horizon;
+    // A return may yet be called off. So until it is final, a spectator hears only of the end.
+    if (stream.can_end && horizon != never) [[unlikely]] {
+      const InputTrack::Gap* gap = track.gap_at(limit - 1);
+      limit = gap != nullptr ? gap->first : limit;
+      ends = ends || gap != nullptr;
+    }
     const bool has_news = first < limit || (ends && first == limit);
     writer.flag(has_news);
     if (!has_news) continue;
@@ -61,7 +68,7 @@ void InputStreams::read(BitReader& reader, Delivery& delivery) {
     if (stream.sharers > 0) {
       stream.heard = read_ack(reader, stream.acked);
       reader.require(stream.heard >= stream.acked &&
-                     stream.heard <= full_ack(track, stream.can_end));
+                     (stream.heard <= full_ack(track, stream.can_end) || is_joining_));
     } else if (reader.read(1) == 0) {
       stream.heard = stream.acked;
     } else {
@@ -75,10 +82,17 @@ Tick InputStreams::delivered(const InputTable& table) const {
   Tick oldest = never;
   for (const Stream& stream : streams()) {
     if (stream.sharers > 0 && stream.acked <= table.frontier(stream.player)) {
-      oldest = std::min(oldest, stream.acked);
+      oldest = std::min(oldest, table.first_needed(stream.player, stream.acked));
     }
   }
   return oldest;
+}
+
+Tick InputStreams::furthest_ack() const {
+  Tick furthest = 0;
+  for (const Stream& stream : streams())
+    furthest = std::max(furthest, stream.sharers > 0 ? stream.acked : 0);
+  return furthest;
 }
 
 Tick InputStreams::volume(const InputTable& table) const {

@@ -27,6 +27,9 @@ class InputStreams {
 
   // The first tick of which the other end lacks some input.
   [[nodiscard]] Tick delivered(const InputTable& table) const;
+  // While this machine is joining, the other end acknowledges the ticks that it is absent from.
+  void set_joining(bool joining) { is_joining_ = joining; }
+  [[nodiscard]] Tick furthest_ack() const;
   // Grows whenever there is something new to send.
   [[nodiscard]] Tick volume(const InputTable& table) const;
 
@@ -44,6 +47,7 @@ class InputStreams {
   [[nodiscard]] std::span<const Stream> streams() const { return {streams_.data(), count_}; }
 
   std::size_t count_ = 0;
+  bool is_joining_ = false;
   std::array<Stream, RETCON_MAX_PLAYERS> streams_{};
 };
 

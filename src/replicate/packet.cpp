@@ -19,6 +19,14 @@ void describe_notes(Stream& stream, Message& packet, bool relayed) {
     if (relayed) stream.field(note.other, 6);
     stream.flag(note.has_lead);
     if (note.has_lead) stream.signed_number(note.lead);
+    bool is_revised = note.revision > 0 || note.heard_revision > 0;
+    stream.flag(is_revised);
+    if (is_revised) {
+      stream.number(note.revision);
+      stream.number(note.heard_revision);
+    } else if constexpr (!std::is_const_v<Message>) {
+      note.revision = note.heard_revision = 0;
+    }
     describe_claim(stream, note.claim);
   }
 }
@@ -53,6 +61,10 @@ void describe(Stream& stream, Message& packet, const Seating& seating, bool rela
       stream.field(item.corrections, CorrectionReport::corrections_bits);
     }
   }
+  if (packet.has(Packet::welcome_part)) stream.flag(packet.is_over);
+  if (packet.has(Packet::welcome_part) || packet.has(Packet::plea_part))
+    describe_standing(stream, packet.standing, seating.machines);
+  if (packet.has(Packet::errand_part)) describe_errand(stream, packet.errand);
 }
 
 }  // namespace

@@ -18,6 +18,10 @@ struct Note {
   Machine other = 0;  // through a relay: whom it is for, then whom it is from
   bool has_lead = false;
   Lead::Report lead = 0;
+  // How often the sender has taken a state in place of its own, and has heard that the receiver
+  // has.
+  std::int64_t revision = 0;
+  std::int64_t heard_revision = 0;
   Claim claim;
 };
 
@@ -54,10 +58,13 @@ struct Packet {
     done_flag = 1 << 6,        // the sender needs nothing more
     heard_done_flag = 1 << 7,  // it knows that the receiver needs nothing more
     no_inputs_flag = 1 << 8,
-    corrections_part = 1 << 9
+    corrections_part = 1 << 9,
+    welcome_part = 1 << 10,  // the match has started without the receiver
+    plea_part = 1 << 11,     // the sender asks to be let in
+    errand_part = 1 << 12
   };
   static constexpr int common_parts = 2;
-  static constexpr int rare_parts = 8;
+  static constexpr int rare_parts = 11;
   static constexpr int note_count_bits = 4;
   static constexpr int max_notes = (1 << note_count_bits) - 1;
   // Even in a dispute, notes leave most of a packet to the inputs.
@@ -72,6 +79,9 @@ struct Packet {
 
   [[nodiscard]] bool has_room_for_note(bool disputed) const {
     return note_count < max_notes && (!disputed || disputed_notes < max_disputed_notes);
+  }
+  [[nodiscard]] bool has_room_for_errand() const {
+    return disputed_notes == 0 && !has(roster_part);
   }
   Note& add_note(bool disputed) {
     add(notes_part);
@@ -94,6 +104,9 @@ struct Packet {
   int note_count = 0;
   int disputed_notes = 0;
   std::array<Note, max_notes> notes;
+  Standing standing;  // of a welcome or a plea
+  bool is_over = false;
+  Errand errand;
 };
 
 // `relayed` says that notes name a machine.

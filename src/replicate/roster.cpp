@@ -49,14 +49,35 @@ void Roster::judge_contests(IdSet clear, Micros now_us) {
 }
 
 void Roster::hear(Machine from, const RosterReport& report) {
-  reports_[from] = report;
-  gone_ |= report.gone;
-  expelled_ |= report.expelled & report.gone;
+  RosterReport& kept = reports_[from] = report;
+  for (const int machine : report.gone) {
+    // That is of a stay before the one that this machine has let in.
+    if (report.stints[machine] < stints_[machine]) kept.gone.remove(machine);
+    stints_[machine] = std::max(stints_[machine], report.stints[machine]);
+  }
+  gone_ |= kept.gone;
+  expelled_ |= kept.expelled & kept.gone;
   if (report.asking) {
     interested_.add(from);
   } else {
     interested_.remove(from);
   }
+}
+
+void Roster::admit(Machine machine) {
+  Standing next = standing();
+  next.gone.remove(machine);
+  ++next.stints[machine];
+  adopt(next);
+}
+
+void Roster::adopt(const Standing& standing) {
+  gone_ = settled_ = standing.gone;
+  stints_ = standing.stints;
+  expelled_ = expelled_ & gone_;
+  silent_ = interested_ = {};
+  reports_ = {};
+  contested_since_us_.fill(never);
 }
 
 void Roster::settle(InputTable& table) {
@@ -65,7 +86,7 @@ void Roster::settle(InputTable& table) {
   for (const int peer : others()) {
     if (reports_[peer].gone != gone_) return;
     for (const int player : leavers) {
-      if (reports_[peer].frontiers[player] != table.frontier(player)) return;
+      if (reports_[peer].frontiers[player] != table.track(player).present_end()) return;
     }
   }
   // A machine that is left alone parts from all at one tick, so that none of them seems to share
@@ -75,21 +96,23 @@ void Roster::settle(InputTable& table) {
   for (const int player : others().empty() ? ending : IdSet{}) {
     parting = std::min(parting, table.frontier(player));
   }
-  for (const int player : ending) table.end(player, std::min(parting, table.frontier(player)));
+  for (const int player : ending)
+    table.end(player, std::min(parting, table.track(player).present_end()));
   settled_ = gone_;
 }
 
 void Roster::compose(const InputTable& table, RosterReport& report) const {
-  report = {undecided(), silent_, gone_, expelled_, {}};
+  report = {undecided(), silent_, gone_, expelled_, {}, stints_};
   for (const int player : seating_.players_of(gone_)) {
-    report.frontiers[player] = table.frontier(player);
+    report.frontiers[player] = table.track(player).present_end();
   }
 }
 
 Tick Roster::first_lacking(Machine peer, int player, const InputTable& table) const {
   if (!reports_[peer].gone.has(seating_.machine_of[player])) return never;
   const Tick theirs = reports_[peer].frontiers[player];
-  return theirs < table.frontier(player) && table.holds(theirs) ? theirs : never;
+  const bool lacks = theirs < table.track(player).present_end();
+  return lacks && table.holds(table.first_needed(player, theirs)) ? theirs : never;
 }
 
 }  // namespace retcon::core

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "replicate/errand.hpp"
 #include "timeline/input_table.hpp"
 
 namespace retcon::core {
@@ -36,7 +37,8 @@ struct RosterReport {
   IdSet silent;         // it has timed out on these
   IdSet gone;           // it takes nothing more from these, ever
   IdSet expelled;       // those of `gone` that lost a contest
-  std::array<Tick, RETCON_MAX_PLAYERS> frontiers{};  // of the players of `gone`
+  std::array<Tick, RETCON_MAX_PLAYERS> frontiers{};  // of the players of `gone`, less any absence
+  std::array<std::int64_t, RETCON_MAX_PLAYER_MACHINES> stints{};  // which stay of each has ended
 };
 
 template <class Stream, class Report>
@@ -45,6 +47,7 @@ void describe_roster(Stream& stream, Report& report, const Seating& seating) {
   stream.field(report.silent, seating.machines);
   stream.field(report.gone, seating.machines);
   stream.field(report.expelled, seating.machines);
+  for (const int machine : report.gone) stream.number(report.stints[machine]);
   for (const int player : seating.players_of(report.gone)) stream.number(report.frontiers[player]);
 }
 
@@ -74,10 +77,16 @@ class Roster {
   // The newest packet of `from` had no report, so it has no complaint.
   void hear_nothing(Machine from) { interested_.remove(from); }
   void drop(Machine machine) { gone_.add(machine); }
+  // For a machine that is gone, while all is calm.
+  void admit(Machine machine);
+  // Forgets all else.
+  void adopt(const Standing& standing);
   // Ends the players on whom all agree.
   void settle(InputTable& table);
 
   [[nodiscard]] IdSet gone() const { return gone_; }
+  [[nodiscard]] IdSet settled() const { return settled_; }
+  [[nodiscard]] Standing standing() const { return {gone_, stints_}; }
   [[nodiscard]] IdSet expelled() const { return expelled_; }
   // Nothing is being decided here or by a peer.
   [[nodiscard]] bool calm() const { return !undecided() && interested_.empty(); }
@@ -103,6 +112,7 @@ class Roster {
   IdSet expelled_;
   IdSet settled_;
   IdSet interested_;
+  decltype(Standing::stints) stints_{};
   std::array<RosterReport, RETCON_MAX_PLAYER_MACHINES> reports_{};
   std::array<Micros, RETCON_MAX_PLAYER_MACHINES> contested_since_us_{};
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "base/hash.hpp"
@@ -24,10 +25,18 @@ class HashLog {
     last_hash_ = state_hash;
   }
 
+  // Goes on from another machine's chain over that many ticks.
+  void restart(Tick ticks, std::uint64_t chain, std::uint64_t last_hash) {
+    size_ = floor_ = ticks;
+    chain_[ticks & mask_] = chain;
+    last_hash_ = last_hash;
+    complete_ = false;
+  }
+
   // How many ticks are final.
   [[nodiscard]] Tick size() const { return size_; }
   [[nodiscard]] bool complete() const { return complete_; }
-  [[nodiscard]] Tick oldest() const { return size_ - mask_; }
+  [[nodiscard]] Tick oldest() const { return std::max(size_ - mask_, floor_); }
   // Covers the first `ticks` ticks, from oldest() to size().
   [[nodiscard]] std::uint64_t chain(Tick ticks) const { return chain_[ticks & mask_]; }
   [[nodiscard]] std::uint64_t last_hash() const { return last_hash_; }
@@ -36,6 +45,7 @@ class HashLog {
   std::span<std::uint64_t> chain_;
   Tick mask_;
   Tick size_ = 0;
+  Tick floor_ = -never;
   std::uint64_t last_hash_ = 0;
   bool complete_ = false;
 };

@@ -4,6 +4,19 @@
 
 namespace retcon::core {
 
+Tick InputTrack::next_gap(Tick tick) const {
+  Tick next = never;
+  for (const Gap& gap : gaps_) next = gap.first > tick ? gap.first : next;
+  return next;
+}
+
+InputTrack InputTrack::blank(InputValue& zeros, Tick frontier) {
+  InputTrack track;
+  track.rows_ = zeros.data();
+  track.frontier_ = frontier;
+  return track;
+}
+
 InputTable::InputTable(const InputLayout& layout, int players, Tick backlog_ticks, Memory& memory)
     : layout_(layout),
       players_(players),
@@ -35,7 +48,7 @@ void InputTable::append(int player, const InputWord* input) {
     from_before |= before[i] ^ input[i];
     row[i] = input[i];
   });
-  if (from_guess != 0 && tick < stepped_) first_wrong_ = std::min(first_wrong_, tick);
+  if (from_guess != 0) doubt(tick);
   const Tick quiet_ticks = from_before != 0 ? 0 : tick - track.last_change(tick - 1);
   track.quiet_[tick & track.tick_mask_] =
       static_cast<std::uint8_t>(std::min<Tick>(quiet_ticks, InputTrack::max_quiet_ticks));
@@ -59,19 +72,78 @@ void InputTable::clear() {
   complete_ = final_ = 0;
 }
 
+bool InputTable::can_excuse(int player, Tick end) const {
+  const InputTrack& track = tracks_[player];
+  if (end <= track.frontier() || (track.ended() && end < std::max(complete_, final_))) return false;
+  return track.is_in_gap() || (end - track.frontier() >= 2 && track.gaps_.back().end < final_);
+}
+
+void InputTable::excuse(int player, Tick end) {
+  if (!can_excuse(player, end)) return;
+  InputTrack& track = tracks_[player];
+  if (track.is_present(track.frontier())) doubt(track.frontier());
+  if (track.ended() || !track.is_in_gap()) returned_.add(player);
+  if (!track.is_in_gap()) {
+    track.forgotten_ = std::max(track.forgotten_, track.gaps_.back().end);
+    std::shift_right(track.gaps_.begin(), track.gaps_.end(), 1);
+    track.gaps_[0].first = track.frontier();
+  }
+  for (Tick tick = std::max(track.frontier(), std::min(final_, end) - 2); tick < end; ++tick) {
+    std::fill_n(track.at(tick), layout_.words(), 0);
+    track.quiet_[tick & track.tick_mask_] = 0;
+  }
+  track.frontier_ = track.gaps_[0].end = end;
+  track.ended_ = false;
+  has_absences_ = true;
+  ended_.remove(player);
+  playing_.add(player);
+  find_complete();
+}
+
+void InputTable::restart(Tick tick) {
+  for (InputTrack& track : std::span(tracks_.data(), players_)) {
+    track.frontier_ = tick;
+    track.ended_ = false;
+    track.gaps_ = {};
+  }
+  playing_ = IdSet::below(players_);
+  ended_ = {};
+  complete_ = final_ = stepped_ = floor_ = tick;
+  first_wrong_ = ceiling_ = never;
+}
+
+void InputTable::begin_after(int player, const std::array<InputValue, 2>& last_inputs) {
+  InputTrack& track = tracks_[player];
+  for (Tick tick = track.frontier() - 2; const InputValue& input : last_inputs) {
+    std::copy_n(input.begin(), layout_.words(), track.at(tick));
+    track.quiet_[tick++ & track.tick_mask_] = 0;
+  }
+}
+
+void InputTable::begin_ended(int player, Tick present_end, Tick frontier) {
+  if (present_end < frontier) tracks_[player].gaps_[0] = {present_end, frontier};
+  end(player, frontier);
+}
+
 void InputTable::end(int player, Tick tick) {
-  tracks_[player].frontier_ = tick;
-  tracks_[player].ended_ = true;
+  InputTrack& track = tracks_[player];
+  while (track.gaps_[0].first >= tick) {
+    std::shift_left(track.gaps_.begin(), track.gaps_.end(), 1);
+    track.gaps_.back() = {};
+  }
+  track.gaps_[0].end = std::min(track.gaps_[0].end, tick);
+  track.frontier_ = tick;
+  track.ended_ = has_absences_ = true;
   ended_.add(player);
   playing_.remove(player);
   // Those ticks were stepped with the player present, whatever its input was guessed to be.
-  if (tick < stepped_) first_wrong_ = std::min(first_wrong_, tick);
+  if (tick >= complete_) doubt(tick);
   if (!playing_.empty()) return find_complete();
   for (const int ended : ended_) complete_ = std::max(complete_, frontier(ended));
 }
 
 void InputTable::find_complete() {
-  Tick lowest = never;
+  Tick lowest = ceiling_;
   for (const int player : playing_) lowest = std::min(lowest, frontier(player));
   complete_ = lowest;
 }

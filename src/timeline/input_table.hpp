@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/memory.hpp"
 #include "base/types.hpp"
@@ -24,6 +25,34 @@ class alignas(64) InputTrack {
   // than max_quiet_ticks, the tick that far back.
   [[nodiscard]] Tick last_change(Tick tick) const { return tick - quiet_[tick & tick_mask_]; }
 
+  // Past the frontier, this is a guess unless the player has ended.
+  [[nodiscard]] bool is_present(Tick tick) const {
+    return (tick < frontier_ || !ended_) && gap_at(std::min(tick, frontier_ - 1)) == nullptr;
+  }
+  // The tick after the last for which there is an input.
+  [[nodiscard]] Tick present_end() const { return is_in_gap() ? gaps_[0].first : frontier_; }
+  // The end of the newest absence that the frontier has passed, or -1.
+  [[nodiscard]] Tick last_return() const { return gaps_[0].end; }
+  [[nodiscard]] bool is_in_gap() const { return gaps_[0].end == frontier_; }
+
+  // Ticks before the frontier in which the player is absent. Their inputs are zero.
+  struct Gap {
+    Tick first = -1;
+    Tick end = -1;
+  };
+  // Null if there is none.
+  [[nodiscard]] const Gap* gap_at(Tick tick) const {
+    for (const Gap& gap : gaps_) {
+      if (tick >= gap.end) break;
+      if (tick >= gap.first) return &gap;
+    }
+    return nullptr;
+  }
+  // The first tick after `tick` at which one starts, or `never`.
+  [[nodiscard]] Tick next_gap(Tick tick) const;
+  // Stands for a track that has nothing but zeros before `frontier`.
+  static InputTrack blank(InputValue& zeros, Tick frontier);
+
  private:
   friend class InputTable;
 
@@ -33,6 +62,8 @@ class alignas(64) InputTrack {
   Tick tick_mask_ = 0;
   Tick frontier_ = 0;
   bool ended_ = false;
+  std::array<Gap, 8> gaps_;  // the newest first
+  Tick forgotten_ = 0;       // the end of the newest that has made room
 };
 
 // Every player's inputs, in a ring of ticks. Each player's arrive in order and without gaps.
@@ -64,7 +95,30 @@ class InputTable {
   // Back to how it was created, for a table in which no player has ended.
   void clear();
 
-  // The player is absent from `tick` on, which is not final and not past its frontier.
+  // The player is absent from its frontier up to `end`, which is within limit(), and may then come
+  // back. It does nothing unless `can_excuse`.
+  void excuse(int player, Tick end);
+  // A gap is at least two ticks, so that the input after it is coded against zeros.
+  [[nodiscard]] bool can_excuse(int player, Tick end) const;
+  // Its next input ends an absence that was guessed to last.
+  void note_return(int player) { doubt(frontier(player)); }
+  // Whether any player has ever been absent.
+  [[nodiscard]] bool has_absences() const { return has_absences_; }
+  // The players who have been let in again since the last call.
+  IdSet take_returned() { return std::exchange(returned_, {}); }
+
+  // Starts afresh at `tick`. Then begin each player with one of the next two.
+  void restart(Tick tick);
+  void begin_after(int player, const std::array<InputValue, 2>& last_inputs);
+  void begin_ended(int player, Tick present_end, Tick frontier);
+  // No tick from `tick` on is complete, as another machine may yet bring a player into it.
+  void set_ceiling(Tick tick) {
+    ceiling_ = tick;
+    if (!playing_.empty()) find_complete();
+  }
+
+  // The player is absent from `tick` on, which is not past its frontier, nor final unless it was
+  // absent anyway.
   void end(int player, Tick tick);
   [[nodiscard]] IdSet ended() const { return ended_; }
   [[nodiscard]] IdSet playing() const { return playing_; }
@@ -74,7 +128,16 @@ class InputTable {
   [[nodiscard]] Tick final() const { return final_; }
   [[nodiscard]] Tick limit() const { return final_ + max_ahead_ticks; }
   // Whether inputs from `tick` on can still be coded, which takes the two before them.
-  [[nodiscard]] bool holds(Tick tick) const { return tick - 2 >= limit() - capacity_ticks_; }
+  [[nodiscard]] bool holds(Tick tick) const {
+    return tick - 2 >= limit() - capacity_ticks_ && tick >= floor_;
+  }
+  // The first tick whose input it takes to send that player from `tick` on, or -1 if that is lost.
+  [[nodiscard]] Tick first_needed(int player, Tick tick) const {
+    const InputTrack& track = tracks_[player];
+    if (tick < track.forgotten_) return -1;
+    const InputTrack::Gap* gap = track.gap_at(tick);
+    return gap != nullptr ? gap->end : tick;
+  }
 
   // The live state was stepped with the rows before `tick`.
   void set_stepped(Tick tick) { stepped_ = tick; }
@@ -84,12 +147,19 @@ class InputTable {
 
  private:
   void find_complete();
+  void doubt(Tick tick) {
+    if (tick < stepped_) first_wrong_ = std::min(first_wrong_, tick);
+  }
 
   const InputLayout& layout_;
   int players_;
   Tick capacity_ticks_;
   IdSet playing_;
   IdSet ended_;
+  IdSet returned_;
+  bool has_absences_ = false;
+  Tick floor_ = 0;
+  Tick ceiling_ = never;
   Tick complete_ = 0;
   Tick final_ = 0;
   Tick stepped_ = 0;

@@ -19,7 +19,7 @@ SharedInputs::SharedInputs(const retcon_game& game, retcon_tick start_tick, Inpu
       confirmed_(game.confirmed) {}
 
 void SharedInputs::prepare(Tick tick, retcon_step& step) {
-  if (tick >= inputs_.complete() || !inputs_.ended().empty()) guess_missing(tick);
+  if (tick >= inputs_.complete() || inputs_.has_absences()) guess_missing(tick);
   describe_step(tick, step);
   inputs_.set_stepped(tick + 1);
 }
@@ -30,7 +30,7 @@ void SharedInputs::guess_missing(Tick tick) {
     const InputTrack& track = inputs_.track(player);
     const Tick last = track.frontier() - 1;
     if (tick <= last) continue;
-    if (track.ended()) {
+    if (track.ended() || track.is_in_gap()) {
       std::fill_n(track.at(tick), inputs_.layout().words(), 0);
     } else {
       guesser_.guess(player, track.at(last), last, tick, track.at(tick));
@@ -42,15 +42,15 @@ void SharedInputs::describe_step(Tick tick, retcon_step& step) {
   step.tick = start_tick_ + tick;
   step.inputs = inputs_.track(0).at(tick);
   step.was_present = was_present_.data();
-  if (tick == 0 || !inputs_.ended().empty()) describe_presence(tick, step);
+  if (!has_begun_ || tick == 0 || inputs_.has_absences()) describe_presence(tick, step);
 }
 
 void SharedInputs::describe_presence(Tick tick, retcon_step& step) {
   for (int player = 0; player < inputs_.players(); ++player) {
-    const Tick end = inputs_.track(player).ended() ? inputs_.frontier(player) : never;
-    present_[player] = tick < end;
-    was_present_[player] = tick <= end;
+    present_[player] = inputs_.track(player).is_present(tick);
+    was_present_[player] = inputs_.track(player).is_present(tick - 1);
   }
+  has_begun_ = tick > 0;
   step.present = present_.data();
   if (tick == 0) step.was_present = nobody.data();
   step.input_stride = inputs_.layout().stride_bytes();
@@ -61,7 +61,7 @@ void SharedInputs::finalise(const History& history, Tick tick, retcon_step& step
                             bool is_last) {
   hashes_.append(history.hash(tick + 1, is_live), is_last);
   inputs_.set_final(tick + 1);
-  if (!inputs_.ended().empty()) announce_leavers(tick);
+  if (inputs_.has_absences()) announce_presence(tick);
   if (confirmed_ != nullptr) {
     const World after = history.world(tick + 1, is_live);
     describe_step(tick, step);
@@ -70,10 +70,22 @@ void SharedInputs::finalise(const History& history, Tick tick, retcon_step& step
   }
 }
 
-void SharedInputs::announce_leavers(Tick tick) {
-  for (const int player : inputs_.ended()) {
-    if (inputs_.frontier(player) == tick) events_.raise_left(player, tick);
+void SharedInputs::announce_presence(Tick tick) {
+  if (tick < announced_) return;
+  announced_ = tick + 1;
+  for (int player = 0; player < inputs_.players(); ++player) {
+    const InputTrack& track = inputs_.track(player);
+    const bool was_present = tick > 0 ? track.is_present(tick - 1) : !latecomers_.has(player);
+    if (track.is_present(tick) == was_present) continue;
+    was_present ? events_.raise_left(player, tick) : events_.raise_joined(player, tick);
   }
+}
+
+void SharedInputs::go_on_from(Tick tick, std::uint64_t chain, std::uint64_t hash) {
+  hashes_.restart(tick, chain, hash);
+  inputs_.set_stepped(tick);
+  inputs_.clear_first_wrong();
+  has_begun_ = false;
 }
 
 }  // namespace retcon::core

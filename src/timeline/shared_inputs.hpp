@@ -29,6 +29,11 @@ class SharedInputs {
   }
   void finalise(const History& history, Tick tick, retcon_step& step, bool is_live, bool is_last);
 
+  // Nobody waits for these at the start, so their absence is no news.
+  void expect_late(IdSet players) { latecomers_ = players; }
+  // That state has come from another machine.
+  void go_on_from(Tick tick, std::uint64_t chain, std::uint64_t hash);
+
   [[nodiscard]] const HashLog& hashes() const { return hashes_; }
 
  protected:
@@ -37,13 +42,16 @@ class SharedInputs {
  private:
   void guess_missing(Tick tick);
   [[gnu::noinline]] void describe_presence(Tick tick, retcon_step& step);
-  [[gnu::noinline]] void announce_leavers(Tick tick);
+  [[gnu::noinline]] void announce_presence(Tick tick);
 
   InputTable& inputs_;
   FieldLog* fields_;
   EventQueue& events_;
   Guesser guesser_;
   HashLog hashes_;
+  IdSet latecomers_;
+  Tick announced_ = 0;
+  bool has_begun_ = false;  // the step has been told who is there
   retcon_tick start_tick_;
   void* context_;
   decltype(retcon_game::confirmed) confirmed_;

@@ -85,6 +85,12 @@ class Timeline {
     view_held_ = false;
     history_.forget();
   }
+  // The same for a final state, from which the ticks up to the head are stepped again.
+  void replay_from(Tick tick) {
+    final_ = live_ = tick;
+    end_tick_ = limits_.end_tick;
+    history_.forget();
+  }
   // For a playback, whose steps after a seek are no replays.
   void forget_steps() { ever_run_ = 0; }
 

@@ -5,6 +5,7 @@ retcon_add_test(core_test
     datagram_test.cpp
     desync_test.cpp
     input_test.cpp
+    joining_test.cpp
     leaving_test.cpp
     pacing_test.cpp
     rollback_test.cpp

@@ -86,8 +86,6 @@ void expect_a_players_match(Trial& trial, MachineId spectator) {
 }
 
 void check(std::uint64_t seed) {
-  SCOPED_TRACE("replay with RETCON_CHAOS_SEEDS=" + std::to_string(seed) + "-" +
-               std::to_string(seed));
   Trial trial(random_scenario(seed));
   const int players = trial.scenario.options.players;
   const Report report = trial.run();
@@ -109,12 +107,69 @@ void check(std::uint64_t seed) {
   EXPECT_TRUE(report.ok || finished.empty() || *finished.begin() >= players) << report.problem;
 }
 
-TEST(Chaos, NobodyHangsAndThoseWhoKeepEachOtherAgree) {
-  const char* chosen = std::getenv("RETCON_CHAOS_SEEDS");
-  const std::string range = chosen != nullptr ? chosen : "1-150";
-  const std::uint64_t last = std::stoull(range.substr(range.find('-') + 1));
-  for (std::uint64_t seed = std::stoull(range); seed <= last; ++seed) check(seed);
+// Those who are killed or leave mostly come back, and some machines come late.
+Scenario revolving_scenario(std::uint64_t seed) {
+  Scenario scenario = random_scenario(seed);
+  Random random(seed, 1);
+  Options& options = scenario.options;
+  options.state_transfer = true;
+  options.ticks += 500;
+  options.connect_timeout_ms = 15000;
+  options.spectator_backlog_ticks = pick(random, {30, 7000});
+  const int machines = options.players + options.spectators;
+  const MachineId late = number(random, 1, 2 * machines);
+  std::erase_if(scenario.incidents,
+                [=](const Incident& incident) { return incident.machine == late; });
+  if (late < machines)
+    scenario.incidents.push_back(
+        {.at_ms = random.unit() * 2400, .kind = Kind::join, .machine = late});
+  for (int count = number(random, 1, 4); count > 0; --count) {
+    const Incident gone{.at_ms = 2500 + random.unit() * 8000,
+                        .kind = pick(random, {Kind::kill, Kind::leave}),
+                        .machine = number(random, 0, machines - 1)};
+    scenario.incidents.push_back(gone);
+    scenario.incidents.push_back({gone.at_ms + random.unit() * 3000, Kind::rejoin, gone.machine});
+  }
+  return scenario;
 }
+
+void check_revolving(std::uint64_t seed) {
+  Trial trial(revolving_scenario(seed));
+  const Report report = trial.run();
+  const int players = trial.scenario.options.players;
+  for (const MachineReport& machine : report.machines) {
+    SCOPED_TRACE(testing::Message() << "machine " << machine.id);
+    EXPECT_TRUE(machine.outcome == Outcome::killed || !trial.match(machine.id).active());
+    EXPECT_TRUE(trial.events(machine.id, EventKind::desync).empty());
+    if (machine.outcome != Outcome::finished || machine.id == server || machine.id >= players)
+      continue;
+    const FinalTick& last = trial.finals[machine.id].back();
+    for (MachineId other = 0; other < players; ++other) {
+      if (!last.inputs[other] || report.machines[other].outcome != Outcome::finished) continue;
+      const FinalTick& theirs = trial.finals[other].back();
+      // Two that part after their last inputs may have lost a third at different ticks.
+      const bool parted = !trial.events(machine.id, EventKind::uncompared).empty() ||
+                          !trial.events(other, EventKind::uncompared).empty();
+      EXPECT_TRUE(last == theirs || !theirs.inputs[machine.id] || parted)
+          << "and machine " << other;
+    }
+  }
+}
+
+void check_each_seed(const std::string& usual_range, void (*check_one)(std::uint64_t)) {
+  const char* chosen = std::getenv("RETCON_CHAOS_SEEDS");
+  const std::string range = chosen != nullptr ? chosen : usual_range;
+  const std::uint64_t last = std::stoull(range.substr(range.find('-') + 1));
+  for (std::uint64_t seed = std::stoull(range); seed <= last; ++seed) {
+    SCOPED_TRACE("replay with RETCON_CHAOS_SEEDS=" + std::to_string(seed) + "-" +
+                 std::to_string(seed));
+    check_one(seed);
+  }
+}
+
+TEST(Chaos, NobodyHangsAndThoseWhoKeepEachOtherAgree) { check_each_seed("1-150", check); }
+
+TEST(Chaos, TheSameHoldsWhenMachinesComeBack) { check_each_seed("1-40", check_revolving); }
 
 }  // namespace
 }  // namespace retcon::test
