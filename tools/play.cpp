@@ -146,6 +146,8 @@ ExitStatus play(const RunArguments& arguments, const PlayArguments& network) {
   Scenario scenario = load_scenario(arguments.scenario);
   testkit::Scenario& conditions = scenario.conditions;
   conditions.seed = arguments.seed.value_or(conditions.seed);
+  // Any process may be started again, whatever the events say.
+  conditions.options.state_transfer = true;
   // That a player comes later is all that the events say here.
   conditions.options.awaited_machines = testkit::awaited_machines_of(conditions);
   conditions.incidents.clear();

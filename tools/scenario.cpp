@@ -263,11 +263,9 @@ Incident::Kind read_event_kind(const TomlValue& value) {
       {"cut", "heal", "kill", "leave", "freeze", "set_input_delay", "set_link", "join", "rejoin"})];
 }
 
-void check_join(const TomlValue& table, const Options& options) {
+void check_join(const TomlValue& table, Options& options) {
   const TomlValue kind = table.require("do");
-  if (options.mode != Mode::server) {
-    refuse_unbuilt(kind, fmt::format("outside server mode, the event \"{}\"", kind.text()));
-  }
+  options.state_transfer = true;
   if (const TomlValue machine = table.require("machine"); machine.is_text()) {
     machine.fail(fmt::format("must be a client's number: only a client can {}", kind.text()));
   }

@@ -18,6 +18,13 @@ struct Channel {
     farewells_owed = 4;
   }
 
+  void expect_newcomer(Tick first_horizon) {
+    is_newcomer = owes_welcome = optional = true;
+    carries_inputs = false;
+    horizon = first_horizon;
+    streams.set_joining(false);
+  }
+
   [[nodiscard]] bool open() const { return handshake.connected() && !gone; }
   // The match cannot start without that machine.
   [[nodiscard]] bool needed() const { return !to_spectator && !optional && !gone; }

@@ -156,9 +156,11 @@ Micros Match::packet_due_us(const Channel& channel) const {
     packet.add(Packet::echo_part);
     packet.echo = channel.link.take_echo(now_us());
   }
-  if (phase_ == RETCON_PHASE_CONNECTING && !channel.to_spectator) {
+  // One that is joining must not pass for a started machine with another that has just come back.
+  if (!channel.to_spectator &&
+      (phase_ == RETCON_PHASE_CONNECTING || (!channel.carries_inputs && is_joining()))) {
     packet.add(Packet::lobby_part);
-    packet.ready = all_measured();
+    packet.ready = all_measured() && !is_joining();
     packet.counting_down = leads_countdown_;
     packet.start_in_us = countdown_.start_us() - now_us();
   }

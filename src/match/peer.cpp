@@ -96,7 +96,7 @@ void Peer::hear_plea(Channel& channel, const Standing& standing) {
 
 void Peer::hear_seated(const Standing& standing) {
   roster_.adopt(standing);
-  for (const int machine : standing.gone) board_.await_newcomer(*board_.channel_to(machine));
+  for (const int machine : standing.gone) board_.channel_to(machine)->expect_newcomer(0);
 }
 
 }  // namespace retcon::core

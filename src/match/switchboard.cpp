@@ -43,10 +43,7 @@ Switchboard::Switchboard(const Config& config, const Terms& terms, InputTable& i
 
 void Switchboard::await_newcomer(Channel& channel) {
   add_channel(channel.machine, &channel - channels_.data());
-  if (channel.to_spectator) return;
-  channel.is_newcomer = channel.owes_welcome = channel.optional = true;
-  channel.carries_inputs = false;
-  if (!config_.relayed()) channel.horizon = 0;
+  if (!channel.to_spectator) channel.expect_newcomer(config_.relayed() ? never : 0);
 }
 
 void Switchboard::start_over(std::uint64_t nonce) {

@@ -55,8 +55,6 @@ class Switchboard {
   [[nodiscard]] std::uint64_t nonce() const { return nonce_; }
   // Forgets every link, and greets the others as a new machine.
   void start_over(std::uint64_t nonce);
-  // That machine is gone from the match, and a new one may ask for its seat.
-  void await_newcomer(Channel& channel);
 
   [[nodiscard]] std::span<Channel> channels() const { return channels_; }
   // Null if there is none.
@@ -94,6 +92,7 @@ class Switchboard {
   [[gnu::noinline]] Incoming receive_cargo(Channel& channel, int size, Micros now_us);
   Incoming accept(Channel& channel, std::int64_t sequence, int size, Micros now_us);
   [[gnu::noinline]] void hear_echo(Channel& channel, Micros now_us);
+  void await_newcomer(Channel& channel);
   void start_afresh(Channel& channel);
   [[gnu::noinline]] void apply_under_relay(const Channel& relay);
   [[gnu::noinline]] const retcon_datagram* send_cargo(Channel& channel, Micros now_us);

@@ -84,6 +84,7 @@ Tick Delivery::read_after_gap(BitReader& reader, int player, Tick gap_first) {
   const bool sound = gap_first <= track.frontier() + (track.ended() ? 1 : 0) &&
                      (is_new || count == 0 || table_.holds(first));
   reader.require(sound);
+  has_gaps_ = true;
   InputValue zeros{};
   Run& run = runs_[count_++];
   run = {run.decoded, first, first + count, player, false, false, true};
@@ -94,18 +95,25 @@ Tick Delivery::read_after_gap(BitReader& reader, int player, Tick gap_first) {
   return gap_first;
 }
 
+// Before any input, which could otherwise make ticks complete without a player who has come back.
+void Delivery::apply_gaps() {
+  for (const Run& run : std::span(runs_.data(), count_)) {
+    if (run.follows_gap && (takes_returns_ || !table_.track(run.player).ended()))
+      table_.excuse(run.player, std::min(run.first, table_.limit()));
+  }
+  has_gaps_ = false;
+}
+
 std::int64_t Delivery::apply() {
+  if (has_gaps_) [[unlikely]]
+    apply_gaps();
   std::int64_t ignored = 0;
   for (const Run& run : std::span(runs_.data(), count_)) {
     const InputTrack& track = table_.track(run.player);
     ignored += std::max<Tick>(0, std::min(run.end, table_.final()) - run.first);
     // What does not fit stays unacknowledged, and comes again.
     const Tick last = std::min(run.end, table_.limit());
-    if (run.follows_gap) [[unlikely]] {
-      if (!track.ended() || takes_returns_) table_.excuse(run.player, std::min(run.first, last));
-      if (track.frontier() < run.first) continue;
-    }
-    if (track.ended()) continue;
+    if (track.ended() || track.frontier() < run.first) continue;
     if (track.is_in_gap() && last > track.frontier()) [[unlikely]]
       table_.note_return(run.player);
     for (Tick tick = track.frontier(); tick < last; ++tick) {

@@ -47,9 +47,11 @@ class Delivery {
   };
 
   [[gnu::noinline]] Tick read_after_gap(BitReader& reader, int player, Tick gap_first);
+  [[gnu::noinline]] void apply_gaps();
 
   InputTable& table_;
   bool takes_returns_;
+  bool has_gaps_ = false;
   int count_ = 0;
   std::array<Run, RETCON_MAX_PLAYERS> runs_{};
 };

@@ -136,10 +136,10 @@ Scenario revolving_scenario(std::uint64_t seed) {
 void check_revolving(std::uint64_t seed) {
   Trial trial(revolving_scenario(seed));
   const Report report = trial.run();
+  EXPECT_FALSE(trial.sim().run_until(trial.sim().now_ms())) << "some machine hangs";
   const int players = trial.scenario.options.players;
   for (const MachineReport& machine : report.machines) {
     SCOPED_TRACE(testing::Message() << "machine " << machine.id);
-    EXPECT_TRUE(machine.outcome == Outcome::killed || !trial.match(machine.id).active());
     EXPECT_TRUE(trial.events(machine.id, EventKind::desync).empty());
     if (machine.outcome != Outcome::finished || machine.id == server || machine.id >= players)
       continue;

@@ -50,8 +50,6 @@ UNKNOWN_KEYS = [
 
 NOT_BUILT = [
     ({"secure": True}, "secure", "not supported yet"),
-    ({"event": [event(0, "join", machine=1)]}, "event[0].do", '"join" is not supported yet'),
-    ({"event": [event(0, "rejoin", machine=1)]}, "event[0].do", '"rejoin" is not supported yet'),
     ({"version": 2, "novelty": 1}, "version", "newer"),
 ]
 
