@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstdint>
 #include <exception>
+#include <filesystem>
 #include <string>
 
 #include "bench.hpp"
@@ -139,6 +140,10 @@ int run(int argc, char** argv, RunArguments& arguments) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + " (see --help)");
+  }
+  if (std::error_code ignored; std::filesystem::equivalent(arguments.record_file.value_or(""),
+                                                           arguments.scenario, ignored)) {
+    throw UsageError("--record: " + *arguments.record_file + " is the scenario itself");
   }
   if (sim_command.parsed()) return sim(arguments);
   if (play_command.parsed()) return play(arguments, network);

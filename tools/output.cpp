@@ -155,10 +155,15 @@ std::string summarise_prediction(const MachineReport& machine, const Witness& wi
                                              stats.corrections, stats.input_margin_ticks);
   for (const FieldStats& field : witness.fields) {
     if (!is_noteworthy(field)) continue;
-    text += fmt::format(
-        "  {}{}{}: corrections {}, snaps {}, mean error {:.3g}, largest {:.3g}, out of range {}\n",
-        field.entity_type, *field.field != '\0' ? "." : " spawns", field.field, field.corrections,
-        field.snaps, mean_error(field), field.largest_error, field.out_of_range);
+    // A server is told only how many there were.
+    const std::string sizes =
+        field.largest_error + static_cast<double>(field.snaps) == 0
+            ? ""
+            : fmt::format(", snaps {}, mean error {:.3g}, largest {:.3g}", field.snaps,
+                          mean_error(field), field.largest_error);
+    text += fmt::format("  {}{}{}: corrections {}{}, out of range {}\n", field.entity_type,
+                        *field.field != '\0' ? "." : " spawns", field.field, field.corrections,
+                        sizes, field.out_of_range);
   }
   return text;
 }

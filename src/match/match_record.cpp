@@ -46,6 +46,7 @@ void Match::keep_log(bool is_last) {
                     .player = event.player,
                     .message = event.message});
   });
+  recorder_->flush_if_overdue(now_us());
   const Tick ticks = recorder_->ticks() - logged_tick_;
   if (ticks < (is_last ? 1 : config_.tick_rate)) return;
   logged_tick_ = recorder_->ticks();

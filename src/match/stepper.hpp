@@ -23,7 +23,7 @@ class Stepper : public Match {
     Audit audit;
     Lead lead;
     Inquiry inquiry;
-    Micros patience_ends_us;
+    Micros heard_us;  // when its dispute last got further
     retcon_difference difference;
   };
 
@@ -84,7 +84,7 @@ class Stepper : public Match {
   Trail trail_;
   Image image_;
   Tick imaged_tick_ = -1;
-  IdSet inquiring_;
+  IdSet inquiring_;  // the partners whose states differ, until that is reported
 };
 
 }  // namespace retcon::core

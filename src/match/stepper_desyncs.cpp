@@ -1,4 +1,6 @@
 // From the first tick of a desync to what differed in it.
+#include <cinttypes>
+
 #include "image/difference.hpp"
 #include "match/stepper.hpp"
 
@@ -13,12 +15,12 @@ void Stepper::hear_claim(Machine from, const Claim& claim) {
   supervise_soon();
   keep_evidence(audit);
   notes_owed_.add(from);
-  if (is_new) {
+  if (audit.has_unreported()) {
+    if (!inquiring_.has(from) || is_new || !audit.has_found_tick()) partner.heard_us = now_us();
     inquiring_.add(from);
-    partner.inquiry.begin(catalogue_);
-    partner.patience_ends_us = now_us() + config_.timeout_us;
   }
-  if (!inquiring_.has(from)) return;
+  if (is_new) partner.inquiry.begin(catalogue_);
+  if (!inquiring_.has(from) || !audit.has_found_tick()) return;
 
   const Image* ours = disputed_image(audit);
   std::optional<Inquiry::Finding> finding;
@@ -56,6 +58,11 @@ void Stepper::report_desync(Machine with, const Inquiry::Finding& finding) {
   partner.difference = finding.is_named
                            ? name_difference(sides, image_, finding.index, finding.their_word)
                            : unnamed_difference(sides);
+  if (!partner.audit.has_found_tick()) {
+    Message("some step from tick %" PRId64 " on gave another state on %s, which then went",
+            sides.tick, name_of(with).c_str())
+        .copy_to(partner.difference.message);
+  }
   events_.raise_desync(partner.difference, with);
 }
 
@@ -63,7 +70,11 @@ void Stepper::give_up_inquiries(bool all) {
   for (const int machine : inquiring_) {
     const bool has_gone =
         !config_.is_spectator(machine) && !config_.spectating() && !auditors().has(machine);
-    if (all || has_gone || now_us() >= partners_[machine].patience_ends_us)
+    const Partner& partner = partners_[machine];
+    // Through a relay, the last word of one that has gone may still be on its way.
+    const Micros patience_us = has_gone ? std::min(config_.timeout_us, second) : config_.timeout_us;
+    const bool is_hopeless = has_gone || partner.audit.has_found_tick() || !auditors().has(machine);
+    if (all || (is_hopeless && now_us() - partner.heard_us >= patience_us))
       report_desync(machine, {});
   }
 }

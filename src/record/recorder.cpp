@@ -1,5 +1,7 @@
 #include "record/recorder.hpp"
 
+#include <utility>
+
 #include "record/script.hpp"
 
 namespace retcon::core {
@@ -118,6 +120,11 @@ void Recorder::log(const LogEntry& entry) {
   if (is_closed_ || is_broken_) return;
   describe_log_entry(log_, entry);
   if (log_.size() >= Chunk::full_bytes) spool(Chunk::Kind::log, end_, log_);
+}
+
+void Recorder::flush_if_overdue(Micros now_us) {
+  if (std::exchange(watched_first_, first_) != first_ || end_ == first_) watched_us_ = now_us;
+  if (now_us - watched_us_ > second) flush_ticks();
 }
 
 void Recorder::flush_ticks() {

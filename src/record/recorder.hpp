@@ -33,6 +33,8 @@ class Recorder {
   [[gnu::noinline]] void add_tick(const retcon_step& step, bool is_live, bool is_last,
                                   std::uint64_t confirmed_hash);
   void log(const LogEntry& entry);
+  // In a match that is slow or stalled, ticks would otherwise wait long for their chunk.
+  void flush_if_overdue(Micros now_us);
   void close(retcon_phase phase);
 
   const retcon_bytes* next_bytes();
@@ -74,6 +76,8 @@ class Recorder {
   Tick first_ = 0;  // of those that wait to be spooled
   Tick end_ = 0;
   std::uint64_t confirmed_hash_ = 0;
+  Tick watched_first_ = -1;  // `first_` as it has been since then
+  Micros watched_us_ = 0;
   bool is_closed_ = false;
   bool is_broken_ = false;
   Chunk last_{};

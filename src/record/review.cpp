@@ -44,6 +44,29 @@ void tell_event(const Reel& reel, const LogEntry& entry, const LogListener& list
   if (listener.event != nullptr) listener.event(listener.context, &event);
 }
 
+Message compare_matches(const Reel& ours, const Reel& theirs) {
+  const Heading& our = ours.heading();
+  const Heading& their = theirs.heading();
+  const Message fault = compare_games(our, "the first", their, "the second");
+  if (std::strcmp(our.game, their.game) != 0) return fault;
+  struct Pair {
+    const char* name;
+    std::int64_t ours, theirs;
+  };
+  // A game's declaration may follow from these, and is then not the cause to give.
+  for (const Pair& term : {Pair{"number of players", our.players, their.players},
+                           Pair{"tick rate", our.tick_rate, their.tick_rate},
+                           Pair{"start tick", our.start_tick, their.start_tick}}) {
+    if (term.ours == term.theirs) continue;
+    return Message("the recordings have a different %s: %" PRId64 " and %" PRId64, term.name,
+                   term.ours, term.theirs);
+  }
+  if ((our.mode == RETCON_MODE_SERVER) != (their.mode == RETCON_MODE_SERVER))
+    return Message("only one of the recordings is of server mode");
+  if (!fault.empty() || ours.catalogue().matches(theirs.catalogue())) return fault;
+  return Message("the recordings lay their states out differently");
+}
+
 retcon_difference name_at(const Reel& ours, const Reel& theirs, Tick tick, Memory& memory) {
   const Sides sides{ours.heading().start_tick + tick, "in the first", "in the second"};
   if (!ours.has_changes() || !theirs.has_changes()) return unnamed_difference(sides);
@@ -85,13 +108,7 @@ Message read_log(const Reel& reel, const LogListener& listener, Memory& memory) 
 
 Message compare_reels(const Reel& ours, const Reel& theirs, retcon_difference& difference,
                       Memory& memory) {
-  const Heading& heading = ours.heading();
-  if (const Message fault = compare_games(heading, "the first", theirs.heading(), "the second");
-      !fault.empty())
-    return fault;
-  if (heading.start_tick != theirs.heading().start_tick ||
-      heading.players != theirs.heading().players || !ours.catalogue().matches(theirs.catalogue()))
-    return Message("the recordings are of matches with other players, modes or start ticks");
+  if (const Message fault = compare_matches(ours, theirs); !fault.empty()) return fault;
   const Tick end = std::min(ours.end(), theirs.end());
   Tick tick = std::max(ours.first(), theirs.first());
   if (tick >= end) return Message("the recordings have no tick in common");
@@ -105,9 +122,16 @@ Message compare_reels(const Reel& ours, const Reel& theirs, retcon_difference& d
     if (our.empty() || their.empty()) return ours.senseless(tick);
     if (hash_in(our) == hash_in(their)) continue;
     difference = name_at(ours, theirs, tick, memory);
+    // A step that was given something else is not to blame.
+    if (!std::ranges::equal(given_in(our), given_in(their))) {
+      Message("the %s differ: %s",
+              ours.heading().mode == RETCON_MODE_SERVER ? "inputs or hit tests" : "inputs",
+              difference.message)
+          .copy_to(difference.message);
+    }
     return {};
   }
-  difference = {sizeof difference, RETCON_DIFFERS_NOWHERE, heading.start_tick + end - 1};
+  difference = {sizeof difference, RETCON_DIFFERS_NOWHERE, ours.heading().start_tick + end - 1};
   const std::uint64_t hash = (end == ours.end() ? our_scripts : their_scripts).confirmed_hash();
   for (char* text : {difference.ours, difference.theirs})
     std::snprintf(text, sizeof difference.ours, "%016" PRIx64, hash);

@@ -18,6 +18,10 @@ void write_script(ByteWriter& writer, const InputLayout& layout, const retcon_st
 // Returns the transcript.
 Bytes read_script(ByteReader& reader, const InputLayout& layout, const StepInputs& inputs);
 std::uint32_t hash_in(Bytes script);
+// All but the hash.
+inline Bytes given_in(Bytes script) {
+  return script.subspan(std::min(script.size(), sizeof(std::uint32_t)));
+}
 
 // Each writes these to the transcript, or takes them from it, whichever that is open for.
 

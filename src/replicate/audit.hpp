@@ -70,6 +70,8 @@ class Audit {
   // Every tick before `tick` is compared, or a difference is reported.
   [[nodiscard]] bool settled(Tick tick) const { return closed_ || agreed_ >= tick; }
   [[nodiscard]] bool in_dispute() const { return (differs_ && !closed_) || asked_; }
+  [[nodiscard]] bool has_unreported() const { return differs_ && !closed_; }
+  [[nodiscard]] bool has_found_tick() const { return found_; }
   [[nodiscard]] Tick agreed() const { return agreed_; }
   [[nodiscard]] Tick their_final() const { return their_final_; }
   // After a desync, the match may end on one machine and go on on the other.

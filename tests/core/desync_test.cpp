@@ -132,6 +132,24 @@ TEST(Desync, ReachesBothEndsEvenIfOneLeavesAtOnce) {
   }
 }
 
+TEST(Desync, IsReportedEvenIfTheOtherEndGoesBeforeItsTickIsFound) {
+  for (Tick last = 112; last < 130; ++last) {
+    Trial trial(short_match());
+    trial.scenario.options.ticks = 250;
+    trial.scenario.options.timeout_ms = 1000;
+    trial.bug_at_tick[1] = 100;
+    trial.run_through(1, last);
+    ASSERT_TRUE(
+        trial.sim().schedule({.kind = last % 2 == 0 ? Kind::kill : Kind::leave, .machine = 1}));
+    trial.run();
+    const auto found = trial.events(0, EventKind::desync);
+    // Before that, a machine that is killed may have told of no tick past the fault.
+    if (found.empty() && last < 118) continue;
+    ASSERT_EQ(found.size(), 1) << last;
+    EXPECT_THAT(found[0].tick, testing::AllOf(testing::Gt(80), testing::Le(100)));
+  }
+}
+
 TEST(Desync, ThatCouldNotBeCheckedForIsSaidToBeUnchecked) {
   Trial trial(short_match(2, {.rtt_ms = 100}));
   trial.scenario.options.ticks = 120;

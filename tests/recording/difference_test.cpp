@@ -196,6 +196,20 @@ TEST(Difference, IsNowhereBetweenTwoRecordingsOfOneMatch) {
   EXPECT_THAT(early.compare(late).error().message, HasSubstr("no tick in common"));
 }
 
+TEST(Difference, SaysWhenTheInputsOrTheMatchesWereOthers) {
+  const auto recording_of = [](std::uint64_t seed, int players) {
+    Studio studio(recorded_match(Mode::peers, 30));
+    studio.scenario.seed = seed;
+    studio.scenario.options.players = players;
+    studio.run();
+    return opened(studio.files[0]);
+  };
+  Recording first = recording_of(1, 2);
+  EXPECT_THAT(recording_of(5, 2).compare(first)->message, HasSubstr("the inputs differ: after"));
+  EXPECT_THAT(recording_of(1, 3).compare(first).error().message,
+              HasSubstr("number of players: 3 and 2"));
+}
+
 TEST(ForcedRollbacks, ReachEachDepthAndFindStateThatIsNotSaved) {
   Studio studio(recorded_match(Mode::lockstep, 60), {.region_bytes = 20000, .opaque = true});
   studio.run();

@@ -302,6 +302,15 @@ TEST(Recorder, SaysWhenATickHasMoreHitTestsThanItHasRoomFor) {
   }
 }
 
+TEST(Recorder, KeepsUpWithTheClockInASlowMatch) {
+  Studio studio(recorded_match(Mode::lockstep));
+  studio.scenario.link = {.rtt_ms = 200};
+  studio.sim().run_until(4500);
+  const Tick final = studio.sim().match(0)->stats().confirmed_tick;
+  ASSERT_LT(final, 1059);
+  EXPECT_GT(opened(studio.files[0]).info().end_tick, final - 15);
+}
+
 TEST(Recorder, ChangesNothingThatIsSent) {
   for (const Mode mode : {Mode::peers, Mode::server}) {
     Studio recorded(recorded_match(mode, 150));

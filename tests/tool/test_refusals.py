@@ -273,6 +273,7 @@ class Refusals(ToolTest):
         (self.folder / "machine-1.jsonl").symlink_to("/dev/full")
         self.assert_refused(["sim", path, "--trace", self.folder], "machine-1.jsonl", "No space")
         self.assert_refused(["sim", path, "--record", path / "x"], "--record", "Not a directory")
+        self.assert_refused(["sim", path, "--record", path], "--record", "the scenario itself")
         self.assert_refused(["sim", path, "--record-all", path], "--record-all", "Not a directory")
         self.assert_refused(["sim", path, "--record", "/dev/full"], "--record", "No space")
         with open("/dev/full", "w") as full:

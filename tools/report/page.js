@@ -94,19 +94,19 @@ function withOverhead(lines) {
 
 function charts() {
   const stack = { stacked: true, otherwise: served ? undefined : "Only a server records these. Peers send nothing but inputs." };
-  const rollbacks = chart("Rollbacks", "per second", countLines({ rollbacks: "rollbacks", resimulated: "steps run again", stalled: "ticks stalled" }),
-    served ? { otherwise: "A server never rolls back. Each of its clients' corrections is a rollback there." } : {});
-  const timing = served ? [chart("Late inputs", "per second", countLines({ late_inputs: "replaced by a guess" }))] : [];
+  const rollbacks = chart("Rollbacks", "per second of ticks", countLines({ rollbacks: "rollbacks", resimulated: "steps run again", stalled: "ticks stalled" }),
+    served ? { otherwise: "A server never rolls back. Its clients do, whenever they correct some fields." } : {});
+  const timing = served ? [chart("Late inputs", "per second of ticks", countLines({ late_inputs: "replaced by a guess" }))] : [];
   const all = [
     chart("Ping", "ms", linkLines("rtt_us", 1000)),
-    chart("Loss", "% of packets on their way here", linkLines("loss_permille", 10)),
+    chart("Loss", "% of the last few hundred packets on their way here", linkLines("loss_permille", 10)),
     rollbacks,
-    chart("Corrections by field", "per second", largestLines("corrections", (series) => (series.field ? fieldName(series) : `${series.type} (spawns)`)),
+    chart("Corrections by field", "per second of ticks", largestLines("corrections", (series) => (series.field ? fieldName(series) : `${series.type} (spawns)`)),
       { ...stack, otherwise: served ? undefined : "Only a server records these. Among peers, a wrong guess is a rollback." }),
     ...timing,
-    chart("Traffic", "bytes per second", countLines({ sent_bytes: "sent", received_bytes: "received" })),
-    chart("Bytes by type", "sent per second", withOverhead(largestLines("field_bytes", (series) => series.type)), stack),
-    chart("Bytes by field", "sent per second", largestLines("field_bytes", fieldName), stack),
+    chart("Traffic", "bytes per second of ticks", countLines({ sent_bytes: "sent", received_bytes: "received" })),
+    chart("Bytes by type", "sent per second of ticks", withOverhead(largestLines("field_bytes", (series) => series.type)), stack),
+    chart("Bytes by field", "sent per second of ticks", largestLines("field_bytes", fieldName), stack),
   ];
   const grid = (cards) => html("div", { class: "grid" }, ...cards);
   return [grid(all.filter((card) => card.querySelector("svg"))), grid(all.filter((card) => !card.querySelector("svg")))];
@@ -168,7 +168,7 @@ function tiles() {
     Length: [clock(data.ticks), `${whole(data.ticks)} ticks`],
     Ping: pings.length > 0 ? [`${brief(sum(pings) / pings.length / 1000)} ms`, `at worst ${brief(largest(data.links.map((link) => link.peak_rtt_us)) / 1000)} ms`] : ["–", "no links"],
   };
-  const counted = served ? { Corrections: "corrections", "Late inputs": "late_inputs" } : { Rollbacks: "rollbacks", "Ticks stalled": "stalled" };
+  const counted = served ? { "Fields corrected": "corrections", "Late inputs": "late_inputs" } : { Rollbacks: "rollbacks", "Ticks stalled": "stalled" };
   for (const [name, kind] of Object.entries(counted)) figures[name] = [whole(totalOf(kind)), `${brief(perSecond(totalOf(kind)))} a second`];
   for (const [name, kind] of Object.entries({ Sent: "sent_bytes", Received: "received_bytes" })) {
     figures[name] = [`${byteText(perSecond(totalOf(kind)))}/s`, `${byteText(totalOf(kind))} in all`];
