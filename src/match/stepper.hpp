@@ -32,7 +32,7 @@ class Stepper : public Match, private KeptInputs::Keeper {
     Audit audit;
     Lead lead;
     Inquiry inquiry;
-    Micros patience_ends_us;
+    Micros heard_us;  // when its dispute last got further
     retcon_difference difference;
   };
 
@@ -131,7 +131,7 @@ class Stepper : public Match, private KeptInputs::Keeper {
   Trail trail_;
   Image image_;
   Tick imaged_tick_ = -1;
-  IdSet inquiring_;
+  IdSet inquiring_;  // the partners whose states differ, until that is reported
 };
 
 }  // namespace retcon::core

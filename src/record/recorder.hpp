@@ -35,6 +35,8 @@ class Recorder {
   // The live state has come from another machine.
   void go_on_from(Tick tick);
   void log(const LogEntry& entry);
+  // In a match that is slow or stalled, ticks would otherwise wait long for their chunk.
+  void flush_if_overdue(Micros now_us);
   void close(retcon_phase phase);
 
   const retcon_bytes* next_bytes();
@@ -76,6 +78,8 @@ class Recorder {
   Tick first_ = 0;  // of those that wait to be spooled
   Tick end_ = 0;
   std::uint64_t confirmed_hash_ = 0;
+  Tick watched_first_ = -1;  // `first_` as it has been since then
+  Micros watched_us_ = 0;
   bool is_closed_ = false;
   bool is_broken_ = false;
   Chunk last_{};
