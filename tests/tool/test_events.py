@@ -1,9 +1,32 @@
 """`retcon sim` on matches with `[[event]]`s."""
 
-from harness import ToolTest, departures, events, statuses
+from harness import ToolTest, departures, events, seat_changes, statuses
 from scenarios import event, one_way, scripted
 
 MODES = ("peers", "lockstep", "relay")
+
+
+class Arrivals(ToolTest):
+    def test_a_player_joins_late_and_another_comes_back(self):
+        changes = [
+            event(1000, "join", machine=2),
+            event(4000, "kill", machine=1),
+            event(4200, "rejoin", machine=1),
+        ]
+        for mode in MODES:
+            with self.subTest(mode=mode):
+                scenario = scripted(mode=mode, players=3, ticks=600, timeout_ms=1000, event=changes)
+                machines = self.sim(scenario)[:3]
+                self.assertEqual(statuses(machines), ["finished"] * 3)
+                self.assertEqual({machine["state"] for machine in machines}, {machines[0]["state"]})
+                self.assert_follows_its_inputs(machines[0])
+                self.assertEqual(
+                    [kind for kind, _ in seat_changes(machines[0], 1)], ["left", "joined"]
+                )
+                [(_, joined)] = seat_changes(machines[0], 2)
+                absences = [line["inputs"][2] is None for line in self.trace(0)]
+                self.assertEqual(absences, [tick < joined for tick in range(600)])
+                self.assertEqual(self.trace(2)[-300:], self.trace(0)[-300:])
 
 
 class Departures(ToolTest):

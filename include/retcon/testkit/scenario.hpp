@@ -46,7 +46,7 @@ struct Incident {
     set_input_delay,  // its players' delay becomes `ticks`
     set_link,         // what `machine` sends to `to` goes by `link` from now on
     set_all_links,    // so does every direction of every link
-    // These two are for the clients of a server.
+    // Outside server mode, these two need `state_transfer`.
     join,   // it is absent until now, and the server does not wait for it
     rejoin  // it starts afresh with a new match, as after a kill or a leave
   };
