@@ -31,6 +31,8 @@ struct Workload {
 std::vector<Workload> workloads() {
   Scenario skew = scenario_on(typical_link);
   skew.machines = {{.id = 0, .clock_rate = 1.01}, {.id = 1, .start_ms = 83}};
+  Scenario secure = scenario_on(typical_link);
+  secure.secure = true;
   // Bytes must not be bought with delay: at most this times what other libraries replay.
   const double slack = 1.15;
   return {{"perfect", scenario_on(perfect_link), false, 600},
@@ -38,6 +40,7 @@ std::vector<Workload> workloads() {
           {"bad", scenario_on(bad_link), false, 950, 1300 * slack, 2},
           {"four", scenario_on(typical_link, 4), false, 2400},
           {"analog", scenario_on(typical_link), true, 1650, 4600 * slack},
+          {"secure", secure, false, 2100, 455 * slack},
           {.name = "skew", .scenario = skew, .imbalance_percent = 10}};
 }
 

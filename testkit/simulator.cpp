@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "guard.hpp"
 #include "network.hpp"
 #include "retcon/testkit/frames.hpp"
 #include "retcon/testkit/random.hpp"
@@ -27,7 +28,16 @@ struct Machine {
   std::int64_t wakes_us;  // the end of its late start, or of its latest freeze
   bool live = true;
   std::vector<std::byte> recorded = {};
+  std::unique_ptr<Guard> guard = {};  // in a secure scenario
 };
+
+// Like a new process, a new guard has no sessions.
+Result<> give_guard(Machine& machine, const Options& options) {
+  Result<std::unique_ptr<Guard>> guard = Guard::create(options, machine.id, machine.random.next());
+  if (!guard) return tl::make_unexpected(guard.error());
+  machine.guard = std::move(*guard);
+  return {};
+}
 
 Result<Match> create_match(Options options, MachineId id, Random& random,
                            const Simulator::MatchFactory& factory) {
@@ -188,6 +198,7 @@ class Simulator::Run {
     Report report;
     for (const Machine& machine : machines_) {
       report.machines.push_back(machine.observer.report(machine.match, to_ms(now_us_)));
+      if (machine.guard) machine.guard->correct(report.machines.back().stats);
     }
     const auto problem = failed_call_ ? failed_call_ : find_problem(report.machines, options_);
     report.ok = !problem;
@@ -205,20 +216,45 @@ class Simulator::Run {
     const std::int64_t clock_us = machine.clock_origin_us + machine.frames.next_clock_us();
     machine.frames.advance();
 
-    network_.deliver(machine.id, now_us_, [&](const Network::Packet& packet) {
-      match.receive(packet.machine, packet.bytes, clock_us);
-    });
+    if (machine.guard) [[unlikely]] {
+      receive_guarded(machine, clock_us);
+    } else {
+      network_.deliver(machine.id, now_us_, [&](const Network::Packet& packet) {
+        match.receive(packet.machine, packet.bytes, clock_us);
+      });
+    }
     if (before_update) before_update(machine.id, match);
     if (const Result<> updated = match.update(clock_us); !updated) fail(machine, updated.error());
     if (after_update) after_update(machine.id, match);
-    while (const Datagram* datagram = match.next_datagram()) {
-      const std::span bytes(datagram->data, datagram->size);
-      const MachineId to = datagram->to;
-      if (!filter || filter(machine.id, to, bytes)) network_.send(machine.id, to, bytes, now_us_);
+    if (machine.guard) [[unlikely]] {
+      machine.guard->flush(match, clock_us, sender_for(machine.id));
+    } else {
+      while (const Datagram* datagram = match.next_datagram()) {
+        send(machine.id, datagram->to, {datagram->data, datagram->size});
+      }
     }
     if (records_) take_recorded(machine);
     machine.observer.observe(match, to_ms(now_us_));
     if (!match.active()) stop(machine);
+  }
+
+  // Flattened, or having a second caller would cost every plain packet several calls.
+  [[gnu::always_inline, gnu::flatten]] void send(MachineId from, MachineId to, Guard::Bytes bytes) {
+    if (!filter || filter(from, to, bytes)) network_.send(from, to, bytes, now_us_);
+  }
+
+  Guard::Send sender_for(MachineId from) {
+    return [this, from](MachineId to, Guard::Bytes bytes) {
+      // A reply goes to whatever sender an injected packet names.
+      if (to != from && find(to) != nullptr) send(from, to, bytes);
+    };
+  }
+
+  [[gnu::noinline]] void receive_guarded(Machine& machine, std::int64_t clock_us) {
+    const Guard::Send reply = sender_for(machine.id);
+    network_.deliver(machine.id, now_us_, [&](const Network::Packet& packet) {
+      machine.guard->receive(machine.match, packet.machine, packet.bytes, clock_us, reply);
+    });
   }
 
   static void take_recorded(Machine& machine) {
@@ -283,6 +319,8 @@ class Simulator::Run {
     machine.wakes_us = now_us_;
     machine.live = true;
     network_.reopen(machine.id, now_us_);
+    if (!machine.guard) return;
+    if (const Result<> given = give_guard(machine, options_); !given) fail(machine, given.error());
   }
 
   void set_input_delay(Machine& machine, int ticks) {
@@ -349,6 +387,10 @@ Result<Simulator> Simulator::create(const Scenario& scenario, const MatchFactory
   for (const MachineId id : machines_of(scenario.options)) {
     Result<Machine> machine = create_machine(scenario, options, id, factory);
     if (!machine) return tl::make_unexpected(machine.error());
+    if (scenario.secure) {
+      const Result<> given = give_guard(*machine, options);
+      if (!given) return tl::make_unexpected(given.error());
+    }
     machines.push_back(std::move(*machine));
   }
   return Simulator(

@@ -24,6 +24,7 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   file(GLOB timed bench_*.cpp)
   set_source_files_properties(${timed} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
-target_link_libraries(retcon_tool PRIVATE retcon::testkit retcon::udp retcon_duel_game retcon_mixer
+target_link_libraries(retcon_tool PRIVATE retcon::testkit retcon::udp retcon::secure
+  retcon_duel_game retcon_mixer
   retcon_arena_game retcon_tracks CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   tomlplusplus::tomlplusplus)

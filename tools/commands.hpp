@@ -24,6 +24,17 @@ struct PlayArguments {
   std::string listen;
   std::vector<std::string> peers;  // each MACHINE=ADDRESS
   std::optional<double> wait_seconds;
+  std::optional<std::string> key_file;
+  std::optional<std::string> token_file;
+};
+
+struct TokenArguments {
+  std::string key_file;
+  std::string output;
+  std::uint64_t room = 0;
+  std::uint64_t machine = 0;
+  std::uint64_t user = 0;
+  std::uint64_t expires_in_seconds = 60;
 };
 
 struct ReplayArguments {
@@ -37,6 +48,7 @@ struct ReplayArguments {
 ExitStatus sim(const RunArguments& arguments);
 ExitStatus play(const RunArguments& arguments, const PlayArguments& network);
 ExitStatus check(const RunArguments& arguments);
+ExitStatus make_token(const TokenArguments& arguments, bool json);
 ExitStatus replay_verify(const ReplayArguments& arguments);
 ExitStatus replay_diff(const ReplayArguments& arguments);
 ExitStatus replay_info(const ReplayArguments& arguments);

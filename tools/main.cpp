@@ -15,19 +15,15 @@ namespace retcon::tool {
 namespace {
 
 // CLI11 would wrap -1 round, and read 010 as octal.
-std::uint64_t parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
+std::uint64_t parse_number(const std::string& flag, const std::string& text, std::uint64_t min = 0,
+                           std::uint64_t max = UINT64_MAX) {
+  std::uint64_t number = 0;
   const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, seed);
-  if (error == std::errc{} && stop == end) return seed;
-  throw UsageError("--seed: must be an integer from 0 to 2^64 - 1, not \"" + text + "\"");
-}
-
-void add_unbuilt_option(CLI::App& command, const std::string& name) {
-  const auto refuse = [name](const std::string& /*value*/) {
-    throw UsageError(name + " is not supported yet");
-  };
-  command.add_option_function<std::string>(name, refuse)->group("");
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (error == std::errc{} && stop == end && number >= min && number <= max) return number;
+  throw UsageError(flag + ": must be an integer from " + std::to_string(min) + " to " +
+                   (max == UINT64_MAX ? "2^64 - 1" : std::to_string(max)) + ", not \"" + text +
+                   "\"");
 }
 
 void add_unbuilt_command(CLI::App& app, const std::string& name) {
@@ -41,7 +37,7 @@ void add_scenario_options(CLI::App& command, RunArguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the report as one JSON object");
   command
       .add_option_function<std::string>(
-          "--seed", [&](const std::string& text) { arguments.seed = parse_seed(text); },
+          "--seed", [&](const std::string& text) { arguments.seed = parse_number("--seed", text); },
           "Replace the scenario's seed")
       ->type_name("N");
 }
@@ -102,7 +98,34 @@ void add_play_options(CLI::App& command, PlayArguments& network) {
       .add_option_function<double>("--wait", set_wait,
                                    "How long to wait for the others (default 15; 0: for ever)")
       ->type_name("SECONDS");
-  add_unbuilt_option(command, "--key");
+  CLI::Option* key =
+      command.add_option("--key", network.key_file, "The 32 bytes that a secure match shares")
+          ->type_name("FILE");
+  command.add_option("--token", network.token_file, "This client's token for its server")
+      ->type_name("FILE")
+      ->excludes(key);
+}
+
+void add_token_options(CLI::App& command, TokenArguments& token, bool& json) {
+  const auto add_number = [&](const std::string& flag, std::uint64_t& number, const char* help,
+                              std::uint64_t min = 0, std::uint64_t max = UINT64_MAX) {
+    const auto set = [=, &number](const std::string& text) {
+      number = parse_number(flag, text, min, max);
+    };
+    return command.add_option_function<std::string>(flag, set, help)->type_name("N");
+  };
+  constexpr std::uint64_t year_seconds = 365 * 86'400;
+  command.add_option("--key", token.key_file, "The 32 bytes that the servers have too")
+      ->type_name("FILE")
+      ->required();
+  add_number("--room", token.room, "Its room (default 0)");
+  add_number("--machine", token.machine, "Its seat", 0, RETCON_MAX_CLIENTS - 1)->required();
+  add_number("--user", token.user, "Your own number for its holder (default 0)");
+  add_number("--expires-in", token.expires_in_seconds, "Seconds (default 60)", 1, year_seconds);
+  command.add_option("-o,--output", token.output, "Where to write it")
+      ->type_name("FILE")
+      ->required();
+  command.add_flag("--json", json, "Print its claims as one JSON object");
 }
 
 int run(int argc, char** argv, RunArguments& arguments) {
@@ -123,6 +146,9 @@ int run(int argc, char** argv, RunArguments& arguments) {
   ReplayArguments recordings;
   CLI::App& replay_command = *app.add_subcommand("replay", "Work with recordings");
   add_replay_commands(replay_command, recordings, arguments.json);
+  TokenArguments token;
+  CLI::App& token_command = *app.add_subcommand("token", "Issue a connect token for one seat");
+  add_token_options(token_command, token, arguments.json);
   std::string benchmark;
   CLI::App& bench_command = *app.add_subcommand("bench", "Run one benchmark");
   bench_command
@@ -145,8 +171,9 @@ int run(int argc, char** argv, RunArguments& arguments) {
   if (check_command.parsed()) return check(arguments);
   recordings.json = arguments.json;
   if (replay_command.parsed()) return run_replay(replay_command, recordings);
+  if (token_command.parsed()) return make_token(token, arguments.json);
   if (bench_command.parsed()) return run_bench(benchmark, arguments.json);
-  throw UsageError("a command is required: sim, play, check, replay or bench (see --help)");
+  throw UsageError("a command is required: sim, play, check, replay, token or bench (see --help)");
 }
 
 }  // namespace

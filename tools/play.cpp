@@ -14,6 +14,7 @@
 #include "retcon/testkit/frames.hpp"
 #include "retcon/udp.hpp"
 #include "scenario.hpp"
+#include "secrets.hpp"
 
 namespace retcon::tool {
 namespace {
@@ -51,10 +52,44 @@ void check_can_connect(const Options& options, const std::set<MachineId>& named)
   }
 }
 
+void give_secret(Udp& udp, const PlayArguments& network, const Scenario& scenario) {
+  const Options& options = scenario.conditions.options;
+  if (network.token_file) {
+    const Token token = read_token_file("--token", *network.token_file);
+    if (const MachineId seat = read_token(token)->machine; seat != options.machine) {
+      throw UsageError(fmt::format("--token: it is for machine {}, not {}", seat, network.machine));
+    }
+    if (const Result<> used = udp.use_token(token); !used) {
+      throw UsageError("--token: " + used.error().message);
+    }
+  } else if (network.key_file) {
+    if (!scenario.conditions.secure) {
+      throw UsageError(fmt::format("--key: {} does not say secure = true", scenario.path));
+    }
+    const Key key = read_key_file("--key", *network.key_file);
+    if (const Result<> used = udp.use_shared_key(key, options.machine); !used) {
+      throw UsageError("--key: " + used.error().message);
+    }
+  } else if (scenario.conditions.secure) {
+    throw UsageError(
+        fmt::format("{}: secure: play needs --key FILE, or --token FILE", scenario.path));
+  }
+}
+
+// The match knows nothing of handshakes, seals, or what was dropped on the way in.
+void count_sealed_traffic(const Udp& udp, Stats& stats) {
+  const auto traffic = udp.traffic();
+  stats.sent_bytes = traffic.sent_bytes;
+  stats.sent_packets = traffic.sent_packets;
+  stats.largest_packet_bytes = traffic.largest_sent_bytes;
+  stats.invalid_packets += traffic.refused_packets;
+}
+
 Udp open_socket(const PlayArguments& network, const Scenario& scenario) {
   const Options& options = scenario.conditions.options;
   Result<Udp> udp = Udp::open(network.listen);
   if (!udp) throw UsageError("--listen: " + udp.error().message);
+  give_secret(*udp, network, scenario);
   std::set<MachineId> named;
   for (const std::string& peer : network.peers) {
     const auto refuse_peer = [&](const std::string& cause) {
@@ -180,6 +215,7 @@ ExitStatus play(const RunArguments& arguments, const PlayArguments& network) {
 
   testkit::MachineReport machine =
       run(*match, udp, scenario, stopwatch, witnesses, recording, frame_ms);
+  if (network.key_file || network.token_file) count_sealed_traffic(udp, machine.stats);
   conclude(scenario, *match, machine, witnesses.at(options.machine));
   const testkit::Report report = judge(std::move(machine), options);
   return print_report(report, options, witnesses, arguments.json);

@@ -119,9 +119,6 @@ Options read_options(const TomlValue& root, const GameKind& game) {
   if (const auto control = root.find("congestion_control")) {
     options.congestion_control = control->boolean();
   }
-  if (const auto secure = root.find("secure"); secure && secure->boolean()) {
-    refuse_unbuilt(*secure, "encryption");
-  }
   return options;
 }
 
@@ -459,6 +456,7 @@ Scenario read_scenario(const TomlValue& root, const std::string& path) {
   testkit::Scenario& conditions = scenario.conditions;
   conditions.options = read_options(root, *scenario.game);
   if (const auto seed = root.find("seed")) conditions.seed = seed->integer(0, max_integer);
+  if (const auto secure = root.find("secure")) conditions.secure = secure->boolean();
   if (const auto link = root.find("link")) read_links(*link, conditions);
   for (const TomlValue& table : root.list("machine")) read_machine(table, scenario);
   read_players(root, scenario);

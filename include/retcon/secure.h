@@ -111,7 +111,7 @@ enum {
   /* The rest are dropped, and have no session or reply. */
   RETCON_GATE_MALFORMED = 4, /* or of another version */
   RETCON_GATE_FORGED = 5,    /* or under another key, or for a session that is gone */
-  RETCON_GATE_REPLAYED = 6,  /* or duplicated on the way */
+  RETCON_GATE_REPLAYED = 6,  /* or duplicated on the way, or passed on by a stranger */
   RETCON_GATE_EXPIRED = 7,   /* its token has run out, or a later one holds the seat */
   RETCON_GATE_FULL = 8       /* every session is in use */
 };

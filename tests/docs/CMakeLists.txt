@@ -18,7 +18,7 @@ foreach(sample IN LISTS samples)
   retcon_compile_options(docs-${name})
   target_compile_options(docs-${name} PRIVATE -O0
     $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti>)
-  target_link_libraries(docs-${name} PRIVATE retcon::fixed retcon::testkit retcon::udp)
+  target_link_libraries(docs-${name} PRIVATE retcon::fixed retcon::secure retcon::testkit retcon::udp)
   set_target_properties(docs-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   # Only here, so that the other build still finds a sample that lacks an include.
   if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND sample MATCHES "cpp$")

@@ -65,6 +65,23 @@ class Play(ToolTest):
             self.assertLess(time.monotonic(), deadline, "the machine never started")
             time.sleep(0.01)
 
+    def test_a_secure_match_admits_only_those_with_its_key(self):
+        secret = b"no output may ever show this key"
+        flags = ["--key", self.write(secret, "match.key"), "--record", self.folder / "match.rec"]
+        scenario = short(secure=True)
+        self.seat(0, 1)
+        host = self.start(scenario, 0, flags=flags)
+        self.await_trace(0, 0)
+        wrong_key = ["--key", self.write(bytes(32), "wrong.key"), "--wait", 0.3]
+        self.finish(self.start(scenario, 1, [0], wrong_key), status=1)
+        machines = [self.finish(self.start(scenario, 1, [0], flags[:2])), self.finish(host)]
+        self.assert_as_offline(scenario, *machines)
+        self.assertGreater(machines[1]["invalid_packets"], 0)
+        for machine in machines:
+            self.assertGreater(machine["sent_bytes"], 22 * machine["sent_packets"])
+        for path in (self.folder / "match.rec", self.traces / "machine-0.jsonl"):
+            self.assertNotIn(secret, path.read_bytes())
+
     def test_peers_agree_with_an_offline_run_over_ipv4_and_ipv6(self):
         for host, mode in (("127.0.0.1", "peers"), ("::1", "lockstep")):
             with self.subTest(host):

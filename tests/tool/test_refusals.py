@@ -49,7 +49,6 @@ UNKNOWN_KEYS = [
 ]
 
 NOT_BUILT = [
-    ({"secure": True}, "secure", "not supported yet"),
     ({"event": [event(0, "join", machine=1)]}, "event[0].do", '"join" is not supported yet'),
     ({"event": [event(0, "rejoin", machine=1)]}, "event[0].do", '"rejoin" is not supported yet'),
     ({"version": 2, "novelty": 1}, "version", "newer"),
@@ -257,7 +256,7 @@ class Refusals(ToolTest):
             (GOOD, [0, "--peer", "1=127.0.0.1:70000"], "70000"),
             (GOOD, [0, "--peer", "1=127.0.0.1:1", "--peer", "1=127.0.0.1:2"], "twice"),
             (GOOD, [0, "--wait", "nan"], "--wait"),
-            (GOOD, [0, "--key", "file"], "--key is not supported yet"),
+            (GOOD, [0, "--key", "file"], "does not say secure = true"),
             (GOOD | {"mode": "relay"}, [0], "--peer server="),
             (GOOD | SERVED, [0], "--peer server="),
             (GOOD | SERVED | {"players": 500}, [500], "6, 7, ..., 499, server"),

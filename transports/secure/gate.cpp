@@ -66,11 +66,11 @@ Gatekeeper::Arrival Gatekeeper::receive(const retcon_address& from, View packet,
                          });
     case Kind::probe:
       return for_session(parse<Probe>(packet), [&](Entry& entry, const Probe& probe) {
-        return take_probe(entry, probe);
+        return take_probe(entry, probe, origin);
       });
     case Kind::challenge:
       return for_session(parse<Challenge>(packet), [&](Entry& entry, const Challenge& message) {
-        return take_challenge(entry, message, now_us);
+        return take_challenge(entry, message, origin);
       });
     case Kind::welcome:
       return for_session(parse<Welcome>(packet), [&](Entry& entry, const Welcome& message) {
@@ -121,9 +121,11 @@ Gatekeeper::Arrival Gatekeeper::take_sealed(Entry& entry, const Header& header, 
   return with_reply(arrival);
 }
 
-Gatekeeper::Arrival Gatekeeper::take_probe(Entry& entry, const Probe& probe) {
+Gatekeeper::Arrival Gatekeeper::take_probe(Entry& entry, const Probe& probe, const Origin& origin) {
   Session& session = entry.session;
   if (!session.cipher || !session.cipher->is_authentic(probe)) return verdict(RETCON_GATE_FORGED);
+  // From elsewhere it is passed on by a stranger, who wants the echo for its own address.
+  if (!same(origin.address, session.address)) return verdict(RETCON_GATE_REPLAYED);
   session.cipher->seal(Kind::echo, session.remote_slot, probe.proof, session.address, reply_);
   return with_reply(verdict(RETCON_GATE_HANDSHAKE));
 }

@@ -59,7 +59,7 @@ class Gatekeeper {
   }
 
   Arrival take_sealed(Entry& entry, const Header& header, View sealed, const Origin& origin);
-  Arrival take_probe(Entry& entry, const Probe& probe);
+  Arrival take_probe(Entry& entry, const Probe& probe, const Origin& origin);
   [[nodiscard]] PathProof path_proof(const Entry& entry, const Origin& origin) const;
 
   bool hello_is_due(Session& session, std::int64_t now_us);
@@ -70,7 +70,7 @@ class Gatekeeper {
   std::optional<Arrival> answer_from_session(const Caller& caller, const Origin& origin);
   Arrival challenge(const Caller& caller, const Origin& origin);
   Arrival welcome(const Caller& caller, const Origin& origin);
-  Arrival take_challenge(Entry& entry, const Challenge& challenge, std::int64_t now_us);
+  Arrival take_challenge(Entry& entry, const Challenge& challenge, const Origin& origin);
   Arrival take_welcome(Entry& entry, const Welcome& welcome, std::int64_t now_us);
   void open(Entry& entry, Cipher& cipher, Slot remote_slot, std::int64_t now_us) const;
   [[nodiscard]] Cookie cookie_for(const Caller& caller, const retcon_address& address,

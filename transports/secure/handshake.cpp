@@ -13,6 +13,7 @@ constexpr std::int64_t recall_interval_us = 250'000;
 constexpr std::int64_t cookie_life_us = 10'000'000;
 // How long after a challenge this end still expects its own call to succeed.
 constexpr std::int64_t right_of_way_us = 2'000'000;
+constexpr int hellos_before_any_address = 10;
 
 template <class Hello>
 Tag hello_tag(const Secret& secret, const Hello& hello) {
@@ -68,6 +69,7 @@ bool Gatekeeper::hello_is_due(Session& session, std::int64_t now_us) {
 void Gatekeeper::write_hello(Entry& entry, std::int64_t now_us, retcon_packet& packet) const {
   Call& call = *entry.session.call;
   call.hello_us = now_us;
+  call.hellos = std::min(call.hellos + 1, hellos_before_any_address);
   call.committed = call.cookie.has_value();
   const Introduction introduction{SeatTable::slot_of(entry.handle), call.keys.public_key,
                                   call.cookie.value_or(Cookie{})};
@@ -83,15 +85,21 @@ void Gatekeeper::write_hello(Entry& entry, std::int64_t now_us, retcon_packet& p
 }
 
 Gatekeeper::Arrival Gatekeeper::take_challenge(Entry& entry, const Challenge& challenge,
-                                               std::int64_t now_us) {
+                                               const Origin& origin) {
   std::optional<Call>& call = entry.session.call;
   if (!answers(challenge, call)) return verdict(RETCON_GATE_FORGED);
   if (call->cookie && same(*call->cookie, challenge.cookie)) return verdict(RETCON_GATE_REPLAYED);
+  // From elsewhere it may hold a stranger's cookie, or be from a host with several addresses.
+  if (same(origin.address, entry.session.address)) {
+    call->challenged_from_address = true;
+  } else if (call->challenged_from_address || call->hellos < hellos_before_any_address) {
+    return verdict(RETCON_GATE_REPLAYED);
+  }
   call->cookie = challenge.cookie;
-  call->challenged_us = now_us;
+  call->challenged_us = origin.now_us;
   // A session that has keys waits its turn: the other end may only have been asleep.
   if (call->committed || entry.session.cipher) return verdict(RETCON_GATE_HANDSHAKE);
-  write_hello(entry, now_us, reply_);
+  write_hello(entry, origin.now_us, reply_);
   return with_reply(verdict(RETCON_GATE_HANDSHAKE));
 }
 

@@ -26,6 +26,8 @@ struct Call {
   std::optional<Cookie> cookie = {};
   std::int64_t challenged_us = long_ago_us;
   std::int64_t hello_us = long_ago_us;
+  int hellos = 0;
+  bool challenged_from_address = false;
   bool committed = false;       // the cookie has gone out, so the other end may have new keys
   bool took_last_turn = false;  // the latest datagram gave way to a hello
 };

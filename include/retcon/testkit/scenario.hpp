@@ -72,6 +72,9 @@ struct Scenario {
   std::vector<Incident> incidents = {};
   // Keeps the whole recording of each machine that makes one, for Simulator::recording.
   bool record = false;
+  // Encrypts all traffic under a shared key. The links, `filter`, `inject` and the report's counts
+  // of what was sent are then about sealed packets. It needs a build with RETCON_SECURE.
+  bool secure = false;
 };
 
 // What `record` stands for in Options::record_bytes, unless that is set.
