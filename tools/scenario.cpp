@@ -29,10 +29,6 @@ constexpr double min_precision = 1e-9;
 constexpr double max_metres = 1e6;
 constexpr std::int64_t max_integer = std::numeric_limits<std::int64_t>::max();
 
-[[noreturn]] void refuse_unbuilt(const TomlValue& value, std::string_view what) {
-  value.fail(fmt::format("{} is not supported yet", what));
-}
-
 template <class Names>
 [[noreturn]] void refuse_choice(const TomlValue& value, const Names& names) {
   value.fail(
@@ -118,9 +114,6 @@ Options read_options(const TomlValue& root, const GameKind& game) {
   }
   if (const auto control = root.find("congestion_control")) {
     options.congestion_control = control->boolean();
-  }
-  if (const auto secure = root.find("secure"); secure && secure->boolean()) {
-    refuse_unbuilt(*secure, "encryption");
   }
   return options;
 }
@@ -457,6 +450,7 @@ Scenario read_scenario(const TomlValue& root, const std::string& path) {
   testkit::Scenario& conditions = scenario.conditions;
   conditions.options = read_options(root, *scenario.game);
   if (const auto seed = root.find("seed")) conditions.seed = seed->integer(0, max_integer);
+  if (const auto secure = root.find("secure")) conditions.secure = secure->boolean();
   if (const auto link = root.find("link")) read_links(*link, conditions);
   for (const TomlValue& table : root.list("machine")) read_machine(table, scenario);
   read_players(root, scenario);

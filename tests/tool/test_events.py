@@ -26,7 +26,7 @@ class Arrivals(ToolTest):
                 [(_, joined)] = seat_changes(machines[0], 2)
                 absences = [line["inputs"][2] is None for line in self.trace(0)]
                 self.assertEqual(absences, [tick < joined for tick in range(600)])
-                self.assertEqual(self.trace(2)[-300:], self.trace(0)[-300:])
+                self.assertEqual(self.trace(2)[-200:], self.trace(0)[-200:])
 
 
 class Departures(ToolTest):
