@@ -34,7 +34,7 @@ Channel& Player::channel_to_host(int host) const {
 }
 
 void Player::hear_welcome(const Channel& channel, const Packet& packet) {
-  if (transfer() == nullptr || channel.is_newcomer) return;
+  if (transfer() == nullptr || channel.is_newcomer || channel.to_spectator) return;
   if (stage_ == Stage::playing && phase() == RETCON_PHASE_CONNECTING) begin_fetching();
   if (stage_ == Stage::playing || stage_ == Stage::retreating) return;
   welcomed_us_ = now_us();

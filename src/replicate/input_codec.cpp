@@ -67,7 +67,8 @@ std::uint32_t read_magnitude(BitReader& reader, const Lane& lane) {
 void write_change(BitWriter& writer, const Lane& lane, std::uint32_t from, std::uint32_t to) {
   if (lane.bits == 1) return;
   const std::uint32_t step = code_of_difference(lane, to - from);
-  if (std::has_single_bit(from ^ to)) {
+  // std::has_single_bit is a library call where the processor may lack a count of bits.
+  if (const std::uint32_t flips = from ^ to; flips != 0 && (flips & (flips - 1)) == 0) {
     writer.write(std::countr_zero(from ^ to) << 2 | 0b01, 2 + index_bits(lane));
   } else if (index_bits(lane) + width_of(step) < lane.bits) {
     writer.write(0b11, 2);
