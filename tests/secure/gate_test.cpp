@@ -17,7 +17,9 @@ TEST(Gate, ATokenOpensItsSeatInTwoRoundTrips) {
   EXPECT_EQ(shake(client, server).size(), 4U);
   const Sent packet = client.seal();
   EXPECT_EQ(packet.bytes.size(), greeting.size() + RETCON_SEAL_BYTES);
-  EXPECT_TRUE(std::ranges::search(packet.bytes, greeting).empty());
+  const Bytes& bytes = packet.bytes;
+  EXPECT_TRUE(std::search(bytes.begin(), bytes.end(), greeting.begin(), greeting.end()) ==
+              bytes.end());
   const Heard heard = server.take(packet);
   EXPECT_EQ(heard.datagram, greeting);
   EXPECT_EQ(std::tuple(heard.room, heard.machine, heard.user), std::tuple(9U, 3, 77U));

@@ -48,7 +48,7 @@ class Gatekeeper {
   };
 
   static Arrival verdict(retcon_gate_verdict verdict, const Entry& entry);
-  Arrival with_reply(Arrival arrival) const;
+  [[nodiscard]] Arrival with_reply(Arrival arrival) const;
   // Calls `take` with the entry locked, if there is one.
   template <class Take>
   Arrival with_entry(Slot slot, Take take) {
