@@ -5,14 +5,9 @@ find_path(RETCON_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 retcon_add_library(retcon ${sources})
 set_target_properties(retcon_retcon PROPERTIES OUTPUT_NAME retcon)
-if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-  # One translation unit lets calls between layers be inlined, with no link-time optimisation for
-  # users' linkers to support.
-  set_target_properties(retcon_retcon PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-else()
-  # So that some build finds a file that lacks an include.
-  set_target_properties(retcon_retcon PROPERTIES UNITY_BUILD OFF)
-endif()
+# One translation unit lets calls between layers be inlined, with no link-time optimisation for
+# users' linkers to support. It is also several times quicker to compile.
+set_target_properties(retcon_retcon PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(retcon_retcon PRIVATE .)
 target_include_directories(retcon_retcon SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_DIR}
   ${RETCON_HIGHWAY_INCLUDE_DIR})
