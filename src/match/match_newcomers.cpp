@@ -9,7 +9,7 @@ void Match::add_welcome(const Channel& channel, const Standing& standing, Packet
   const bool is_late = channel.to_spectator
                            ? !channel.carries_inputs && inputs_.final() > replayable_ticks
                            : channel.owes_welcome;
-  if (!is_late || phase_ == RETCON_PHASE_CONNECTING) return;
+  if (!is_late) return;
   packet.add(Packet::welcome_part);
   packet.standing = standing;
   packet.is_over = phase_ > RETCON_PHASE_RUNNING;

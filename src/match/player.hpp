@@ -44,7 +44,7 @@ class Player : public Stepper {
   // Those that must let it in: the peers that play, or as 0 the relay.
   [[nodiscard]] IdSet hosts() const;
   [[nodiscard]] Channel& channel_to_host(int host) const;
-  [[gnu::noinline]] void hear_welcome(const Channel& channel, const Packet& packet);
+  [[gnu::noinline]] void hear_welcome(Channel& channel, const Packet& packet);
   void supervise_fetching();
   void hear_loaded(const Transfer::Handover& handover) override;
   void supervise_watching();

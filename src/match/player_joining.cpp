@@ -33,9 +33,17 @@ Channel& Player::channel_to_host(int host) const {
   return *board_.channel_to(config_.relayed() ? RETCON_SERVER : host);
 }
 
-void Player::hear_welcome(const Channel& channel, const Packet& packet) {
-  if (transfer() == nullptr || channel.is_newcomer || channel.to_spectator) return;
-  if (stage_ == Stage::playing && phase() == RETCON_PHASE_CONNECTING) begin_fetching();
+void Player::hear_welcome(Channel& channel, const Packet& packet) {
+  if (channel.is_newcomer || channel.to_spectator) return;
+  if (stage_ == Stage::playing && packet.standing.gone.has(config_.self)) {
+    if (transfer() != nullptr && phase() == RETCON_PHASE_CONNECTING) {
+      begin_fetching();
+    } else if (!departed()) {
+      // No inputs will come from there, though its packets do.
+      hear_farewell(channel, Farewell::dropped);
+      channel.drop(Farewell::dropped);
+    }
+  }
   if (stage_ == Stage::playing || stage_ == Stage::retreating) return;
   welcomed_us_ = now_us();
   const int host = config_.relayed() ? 0 : channel.machine;
@@ -118,6 +126,8 @@ void Player::supervise_watching() {
     supervise_audits();
     return;
   }
+  if (inputs_.playing().empty() && timeline_.final() >= inputs_.complete())
+    return depart(RETCON_PHASE_DROPPED, Message("all the players have gone"));
   Micros trip_us = 0;
   for (const int host : hosts()) {
     const Channel& channel = channel_to_host(host);
@@ -144,7 +154,8 @@ void Player::supervise_watching() {
 }
 
 void Player::take_seat() {
-  Tick first = timeline_.head() + 1;
+  // The others may have guessed far past their promises, and no complete tick can change.
+  Tick first = std::max(timeline_.head(), inputs_.complete()) + 1;
   for (const int host : hosts())
     first = std::max(first, channel_to_host(host).streams.furthest_ack());
   for (const int player : config_.local_players())

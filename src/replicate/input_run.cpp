@@ -1,6 +1,7 @@
 #include "replicate/input_run.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace retcon::core {
 namespace {
@@ -17,10 +18,13 @@ Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick firs
                bool is_near, int sharers) {
   const InputTrack& track = table.track(player);
   const Tick start_tick = first;
+  Tick next_return = 0;
   if (first < track.last_return()) [[unlikely]] {
     is_near = false;
     if (const InputTrack::Gap* gap = track.gap_at(first)) first = std::min(gap->end, limit);
-    limit = std::min(limit, track.next_gap(start_tick));
+    // The receiver may have been told that the player ended there, and would not wait for more.
+    if (const InputTrack::Gap next = track.next_gap(start_tick); next.first < limit)
+      next_return = std::min(next.end, std::exchange(limit, next.first));
   }
   const BitWriter start = writer;
   for (int count = static_cast<int>(std::min<Tick>(limit - first, max_run_ticks));; count /= 2) {
@@ -29,8 +33,11 @@ Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick firs
     } else {
       writer.flag(true);
       writer.number(start_tick);
-      writer.flag(first > start_tick);
-      if (first > start_tick) writer.number(first - start_tick);
+      writer.flag(first > start_tick || next_return > 0);
+      if (first > start_tick || next_return > 0) {
+        for (const Tick number : {first - start_tick, next_return > 0 ? limit : 0, next_return})
+          writer.number(number);
+      }
       writer.write(count, far_count_bits);
     }
     if (count == 0) return first;
@@ -60,7 +67,7 @@ Tick Delivery::read_run(BitReader& reader, int player) {
   } else {
     reader.number(first);
     if (reader.read(1) != 0) [[unlikely]]
-      return read_after_gap(reader, player, first);
+      return read_among_gaps(reader, player, first);
     reader.field(count, far_count_bits);
   }
   const bool sound = first >= 0 && first <= track.frontier() && table_.holds(first);
@@ -69,25 +76,30 @@ Tick Delivery::read_run(BitReader& reader, int player) {
   run.first = first;
   run.end = first + count;
   run.player = player;
-  run.ends = run.follows_gap = false;
+  run.ends = false;
   run.varies =
       sound && count > 0 && read_inputs(reader, table_.layout(), track, first, count, run.decoded);
   return first;
 }
 
-Tick Delivery::read_after_gap(BitReader& reader, int player, Tick gap_first) {
+Tick Delivery::read_among_gaps(BitReader& reader, int player, Tick gap_first) {
   const InputTrack& track = table_.track(player);
   const Tick first = gap_first + static_cast<Tick>(reader.read_number());
+  const auto next_gap_first = static_cast<Tick>(reader.read_number());
+  const auto next_return = static_cast<Tick>(reader.read_number());
   const auto count = static_cast<int>(reader.read(far_count_bits));
+  const bool has_ended_there =
+      track.ended() && next_return > 0 && track.frontier() == next_gap_first;
+  if (has_ended_there || first > gap_first)
+    gaps_[gap_count_++] = {player, has_ended_there ? next_return : first};
   const bool is_new = first > track.frontier();
   // An end is acknowledged as one more tick.
   const bool sound = gap_first <= track.frontier() + (track.ended() ? 1 : 0) &&
                      (is_new || count == 0 || table_.holds(first));
   reader.require(sound);
-  has_gaps_ = true;
   InputValue zeros{};
   Run& run = runs_[count_++];
-  run = {run.decoded, first, first + count, player, false, false, true};
+  run = {run.decoded, first, first + count, player, false, false};
   run.varies =
       sound && count > 0 &&
       read_inputs(reader, table_.layout(), is_new ? InputTrack::blank(zeros, first) : track, first,
@@ -97,15 +109,14 @@ Tick Delivery::read_after_gap(BitReader& reader, int player, Tick gap_first) {
 
 // Before any input, which could otherwise make ticks complete without a player who has come back.
 void Delivery::apply_gaps() {
-  for (const Run& run : std::span(runs_.data(), count_)) {
-    if (run.follows_gap && (takes_returns_ || !table_.track(run.player).ended()))
-      table_.excuse(run.player, std::min(run.first, table_.limit()));
+  for (const auto [player, end] : std::span(gaps_.data(), gap_count_)) {
+    if (takes_returns_ || !table_.track(player).ended())
+      table_.excuse(player, std::min(end, table_.limit()));
   }
-  has_gaps_ = false;
 }
 
 std::int64_t Delivery::apply() {
-  if (has_gaps_) [[unlikely]]
+  if (gap_count_ > 0) [[unlikely]]
     apply_gaps();
   std::int64_t ignored = 0;
   for (const Run& run : std::span(runs_.data(), count_)) {

@@ -25,7 +25,7 @@ class Delivery {
   // `takes_returns`: the senders may bring back a player who has ended.
   Delivery(InputTable& table, bool takes_returns, Memory& memory);
 
-  void clear() { count_ = 0; }
+  void clear() { count_ = gap_count_ = 0; }
   // At most once per player. Returns the run's first tick.
   Tick read_run(BitReader& reader, int player);
   // The player of the run just read is absent after it.
@@ -43,17 +43,22 @@ class Delivery {
     int player;
     bool varies;
     bool ends;
-    bool follows_gap;
   };
 
-  [[gnu::noinline]] Tick read_after_gap(BitReader& reader, int player, Tick gap_first);
+  struct Absence {
+    int player;
+    Tick end;
+  };
+
+  [[gnu::noinline]] Tick read_among_gaps(BitReader& reader, int player, Tick gap_first);
   [[gnu::noinline]] void apply_gaps();
 
   InputTable& table_;
   bool takes_returns_;
-  bool has_gaps_ = false;
   int count_ = 0;
+  int gap_count_ = 0;
   std::array<Run, RETCON_MAX_PLAYERS> runs_{};
+  std::array<Absence, RETCON_MAX_PLAYERS> gaps_{};
 };
 
 }  // namespace retcon::core

@@ -4,9 +4,9 @@
 
 namespace retcon::core {
 
-Tick InputTrack::next_gap(Tick tick) const {
-  Tick next = never;
-  for (const Gap& gap : gaps_) next = gap.first > tick ? gap.first : next;
+InputTrack::Gap InputTrack::next_gap(Tick tick) const {
+  Gap next{never, never};
+  for (const Gap& gap : gaps_) next = gap.first > tick ? gap : next;
   return next;
 }
 
@@ -122,11 +122,15 @@ void InputTable::begin_after(int player, const std::array<InputValue, 2>& last_i
 
 void InputTable::begin_ended(int player, Tick present_end, Tick frontier) {
   if (present_end < frontier) tracks_[player].gaps_[0] = {present_end, frontier};
+  tracks_[player].frontier_ = frontier;
   end(player, frontier);
+  first_wrong_ = never;
 }
 
 void InputTable::end(int player, Tick tick) {
   InputTrack& track = tracks_[player];
+  // Those ticks were stepped with the player present, whatever its input was guessed to be.
+  if (!track.is_in_gap() || tick < track.present_end()) doubt(tick);
   while (track.gaps_[0].first >= tick) {
     std::shift_left(track.gaps_.begin(), track.gaps_.end(), 1);
     track.gaps_.back() = {};
@@ -136,8 +140,6 @@ void InputTable::end(int player, Tick tick) {
   track.ended_ = has_absences_ = true;
   ended_.add(player);
   playing_.remove(player);
-  // Those ticks were stepped with the player present, whatever its input was guessed to be.
-  if (tick >= complete_) doubt(tick);
   if (!playing_.empty()) return find_complete();
   for (const int ended : ended_) complete_ = std::max(complete_, frontier(ended));
 }

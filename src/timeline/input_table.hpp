@@ -48,8 +48,8 @@ class alignas(64) InputTrack {
     }
     return nullptr;
   }
-  // The first tick after `tick` at which one starts, or `never`.
-  [[nodiscard]] Tick next_gap(Tick tick) const;
+  // The first that starts after `tick`, or one that starts at `never`.
+  [[nodiscard]] Gap next_gap(Tick tick) const;
   // Stands for a track that has nothing but zeros before `frontier`.
   static InputTrack blank(InputValue& zeros, Tick frontier);
 

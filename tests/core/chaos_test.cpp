@@ -171,5 +171,14 @@ TEST(Chaos, NobodyHangsAndThoseWhoKeepEachOtherAgree) { check_each_seed("1-150",
 
 TEST(Chaos, TheSameHoldsWhenMachinesComeBack) { check_each_seed("1-40", check_revolving); }
 
+// An end that a return overtakes, a parting inside a promise, a restart in the countdown, a relay
+// that empties under a latecomer, and guesses past a promise.
+TEST(Chaos, AndInTheRareCasesThatALongRunFound) {
+  for (const std::uint64_t seed : {1135, 2296, 3112, 3288, 3892}) {
+    SCOPED_TRACE(seed);
+    check_revolving(seed);
+  }
+}
+
 }  // namespace
 }  // namespace retcon::test
