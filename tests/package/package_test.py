@@ -88,7 +88,7 @@ class Package(unittest.TestCase):
         run(CMAKE, "--install", self.build, "--component", "headers", "--prefix", self.scratch)
         headers = files_under(self.scratch / "include" / "retcon")
         self.assertLessEqual({"retcon.h", "retcon.hpp"}, headers)
-        left_out = ("fixed", "secure", "udp", "testkit")
+        left_out = ("enet", "fixed", "ice", "secure", "testkit", "transport", "udp", "websocket")
         self.assertEqual([name for name in headers if name.startswith(left_out)], [])
 
 

@@ -10,6 +10,7 @@
 #include "../../transports/impairment/delay_line.hpp"
 #include "ducks.hpp"
 #include "fixture.hpp"
+#include "retcon/secure.hpp"
 #include "retcon/testkit/random.hpp"
 
 namespace {
@@ -85,6 +86,14 @@ TEST_F(UdpAllocation, TheCountSeesTheTransport) {
 }
 
 TEST_F(UdpAllocation, NonePerTick) {
+  warm_up();
+  EXPECT_EQ(allocations_in_frames(300), 0);
+  EXPECT_GT(watched().match.stats().confirmed_tick, 100);
+}
+
+TEST_F(UdpAllocation, NonePerTickWithEncryption) {
+  const Key key = must(generate_key());
+  for (Machine& machine : table.machines) must(machine.udp->use_shared_key(key, machine.id));
   warm_up();
   EXPECT_EQ(allocations_in_frames(300), 0);
   EXPECT_GT(watched().match.stats().confirmed_tick, 100);

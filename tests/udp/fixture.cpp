@@ -58,6 +58,8 @@ std::uint64_t offline_state(const Options& options) {
   return state;
 }
 
+std::uint64_t state_of(const Match& match) { return match.state().first<Mixer>()->state; }
+
 Machine::Machine(MachineId machine, const Options& options, const std::string& host)
     : id(machine),
       match(create_match(options, machine)),
@@ -90,8 +92,6 @@ void Machine::take_events() {
     }
   }
 }
-
-std::uint64_t Machine::state() const { return match.state().first<Mixer>()->state; }
 
 void Table::introduce() {
   for (auto machine = machines.begin(); machine != machines.end(); ++machine) {

@@ -30,6 +30,7 @@ Options quick_options(int players = 2);
 Match create_match(Options options, MachineId machine);
 // The game's state after a run of the same inputs without a network.
 std::uint64_t offline_state(const Options& options);
+std::uint64_t state_of(const Match& match);
 
 struct Machine {
   Machine(MachineId machine, const Options& options, const std::string& host = "127.0.0.1");
@@ -42,7 +43,7 @@ struct Machine {
   void play();
   void take_events();
 
-  [[nodiscard]] std::uint64_t state() const;
+  [[nodiscard]] std::uint64_t state() const { return state_of(match); }
 
   MachineId id;
   Match match;

@@ -12,12 +12,13 @@ namespace {
 
 class GateCipher final : public Cipher {
  public:
-  GateCipher(Gate gate, std::uint64_t room, const Token* token)
-      : gate_(std::move(gate)), room_(room) {
+  GateCipher(Gate gate, std::uint64_t room, const Token* token, bool only_admits)
+      : gate_(std::move(gate)), room_(room), only_admits_(only_admits) {
     if (token != nullptr) token_ = *token;
   }
 
   Result<> connect(retcon_machine machine, const retcon_address& address) override {
+    if (only_admits_) return {};  // ICE has a server add its clients too
     return gate_.connect(machine, address, token_ ? &*token_ : nullptr).map([&](auto session) {
       sessions_.of(machine) = session;
     });
@@ -78,6 +79,7 @@ class GateCipher final : public Cipher {
 
   Gate gate_;
   std::uint64_t room_;
+  bool only_admits_;
   std::optional<Token> token_;
   PerMachine<Gate::Session> sessions_{};
   Gate::Packet sealed_{};
@@ -92,7 +94,8 @@ retcon_status encrypt(retcon_driver* driver, const retcon_gate_options& options,
                       const Token* token, retcon_error* error) {
   return guarded(error, [&] {
     return Gate::create(options).and_then([&](Gate&& gate) {
-      return driver->encrypt(std::make_unique<GateCipher>(std::move(gate), room, token));
+      return driver->encrypt(
+          std::make_unique<GateCipher>(std::move(gate), room, token, options.token_key != nullptr));
     });
   });
 }
