@@ -31,8 +31,8 @@ typedef struct retcon_ice_options {
 /* Looking up a server's name may block. */
 retcon_status retcon_ice_open(const retcon_ice_options* options, retcon_ice** ice,
                               retcon_error* error);
-/* Destroying this driver closes `ice`. That waits for the TURN server to free its relays, for a
- * quarter of a second at most. */
+/* Destroying this driver closes `ice`. That waits for the TURN server to free its relays: one
+ * round trip, or up to five seconds if it does not answer. */
 retcon_driver* retcon_ice_driver(retcon_ice* ice);
 
 /* Starts to gather the addresses at which `machine` might reach this one. Both must call it for

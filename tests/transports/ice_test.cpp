@@ -78,6 +78,15 @@ TEST(IceOffer, NewOnesMakeANewPath) {
   EXPECT_NE(first.offer(1), old_offer);
 }
 
+// Closing must then end all the same, and leak nothing.
+TEST(IceOffer, OutlivesItsTurnServer) {
+  std::optional<Coturn> coturn(std::in_place);
+  Ice ice = must(Ice::open(coturn->relay_only(0)));
+  const std::string offer = gather_offer(ice);
+  coturn.reset();
+  EXPECT_EQ(ice.offer(1), offer);
+}
+
 TEST(IceOptions, ABadOneIsRefusedByName) {
   expect_refused(Ice::open({.local_ip = "127.0.0.1:1"}), "local_ip");
   expect_refused(Ice::open({.stun_server = "127.0.0.1"}), "stun_server: bad address");

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "agent.hpp"
 #include "driver/adapter.hpp"
@@ -18,9 +19,10 @@ class Adapter {
     {
       const Scope scope(context_);
       for (auto& [machine, agent] : agents_) agent.begin_closing(closing_);
-      const std::int64_t deadline_us = retcon_driver_now_us() + 250'000;
+      const std::int64_t deadline_us = retcon_driver_now_us() + 5'000'000;
       while (closing_ > 0 && retcon_driver_now_us() < deadline_us) serve_for(10'000);
       agents_.clear();
+      retired_.clear();
       serve_without_waiting();
     }
     g_main_context_unref(context_);
@@ -30,7 +32,11 @@ class Adapter {
 
   Result<> start(retcon_machine other) {
     const Scope scope(context_);
-    agents_.erase(other);
+    if (closing_ == 0) retired_.clear();
+    if (auto old = agents_.extract(other)) {
+      retired_.push_back(std::move(old));
+      retired_.back().mapped().begin_closing(closing_);
+    }
     Agent& agent = agents_.try_emplace(other, context_, settings_, other, inbox_).first->second;
     Result<> started = agent.gather();
     if (!started) agents_.erase(other);
@@ -93,6 +99,7 @@ class Adapter {
   driving::Inbox inbox_;
   GMainContext* context_ = g_main_context_new();
   std::map<retcon_machine, Agent> agents_;
+  std::vector<decltype(agents_)::node_type> retired_;  // until their relays are free
   int closing_ = 0;
 };
 

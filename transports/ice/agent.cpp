@@ -102,6 +102,7 @@ const char* Agent::send(std::span<const std::uint8_t> datagram) {
 
 void Agent::begin_closing(int& open_agents) {
   ++open_agents;
+  g_signal_handlers_disconnect_by_data(agent_, this);
   const auto closed = [](GObject*, GAsyncResult*, gpointer count) { --*static_cast<int*>(count); };
   nice_agent_close_async(agent_, closed, &open_agents);
 }
