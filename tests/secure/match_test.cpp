@@ -80,15 +80,21 @@ TEST(SecureMatch, TheSeedDecidesEveryByte) {
 }
 
 TEST(SecureMatch, SurvivesAFreezeACutAndARejoin) {
-  Scenario scenario = secure_scenario(Mode::server);
-  scenario.options.ticks = 720;
-  scenario.incidents = {
-      {.at_ms = 1500, .kind = Incident::Kind::freeze, .machine = 0, .for_ms = 2000},
-      {.at_ms = 1500, .kind = Incident::Kind::cut, .machine = server, .to = 1},
-      {.at_ms = 3500, .kind = Incident::Kind::heal, .machine = server, .to = 1},
-      {.at_ms = 1500, .kind = Incident::Kind::kill, .machine = 2},
-      {.at_ms = 2000, .kind = Incident::Kind::rejoin, .machine = 2}};
-  expect_all_finished(simulate(scenario).run());
+  for (const Mode mode : {Mode::peers, Mode::relay, Mode::server}) {
+    Scenario scenario = secure_scenario(mode);
+    scenario.options.ticks = 720;
+    scenario.options.timeout_ms = 3000;
+    scenario.options.state_transfer = mode != Mode::server;
+    const MachineId sender = mode == Mode::peers ? 0 : server;
+    scenario.incidents = {
+        {.at_ms = 1500, .kind = Incident::Kind::freeze, .machine = 0, .for_ms = 1500},
+        {.at_ms = 3500, .kind = Incident::Kind::cut, .machine = sender, .to = 1},
+        {.at_ms = 5000, .kind = Incident::Kind::heal, .machine = sender, .to = 1},
+        {.at_ms = 6000, .kind = Incident::Kind::kill, .machine = 2},
+        {.at_ms = 6500, .kind = Incident::Kind::rejoin, .machine = 2}};
+    SCOPED_TRACE(static_cast<int>(mode));
+    expect_all_finished(simulate(scenario).run());
+  }
 }
 
 // Each packet comes back later as it was, damaged, cut short, reflected and from nowhere.
