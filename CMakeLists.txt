@@ -7,6 +7,8 @@ option(RETCON_SECURE "Build encryption and tokens (needs libsodium)" ${PROJECT_I
 option(RETCON_FIXED "Offer fixed point (needs libfixmath)" ${PROJECT_IS_TOP_LEVEL})
 option(RETCON_TESTKIT "Build the simulator" ON)
 option(RETCON_PROGRAMS "Build the tool, games and examples" ${PROJECT_IS_TOP_LEVEL})
+option(RETCON_ROOMS "Build the room server (needs cpp-httplib, prometheus-cpp and spdlog)"
+  ${RETCON_PROGRAMS})
 option(RETCON_TESTS "Build the tests and benchmarks" ${RETCON_PROGRAMS})
 option(RETCON_ENET "Build the ENet transport" ${RETCON_PROGRAMS})
 option(RETCON_ICE "Build the ICE transport (needs libnice)" ${RETCON_PROGRAMS})
@@ -44,6 +46,9 @@ endif()
 
 add_subdirectory(src)
 add_subdirectory(transports)
+if(RETCON_ROOMS)
+  add_subdirectory(rooms)
+endif()
 if(RETCON_TESTKIT)
   add_subdirectory(testkit)
 endif()

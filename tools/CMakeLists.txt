@@ -28,3 +28,4 @@ target_link_libraries(retcon_tool PRIVATE retcon::testkit retcon::udp retcon::se
   retcon_duel_game retcon_mixer
   retcon_arena_game retcon_tracks CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   tomlplusplus::tomlplusplus)
+target_link_libraries(retcon_tool PRIVATE retcon::rooms PkgConfig::RETCON_HTTP)

@@ -45,6 +45,25 @@ struct ReplayArguments {
   bool json = false;
 };
 
+struct ServeArguments {
+  std::string config;
+  bool open_without_key = false;
+  bool check = false;
+};
+
+struct LoadArguments {
+  std::string config;
+  std::optional<std::string> kind;
+  std::optional<std::string> server;
+  std::optional<std::string> api;
+  int rooms = 1;
+  int threads = 1;
+  double seconds = 10;
+  bool json = false;
+};
+
+ExitStatus serve(const ServeArguments& arguments);
+ExitStatus load(const LoadArguments& arguments);
 ExitStatus sim(const RunArguments& arguments);
 ExitStatus play(const RunArguments& arguments, const PlayArguments& network);
 ExitStatus check(const RunArguments& arguments);

@@ -242,10 +242,16 @@ testkit::Subject subject_of(const Scenario& scenario) {
 }
 
 template <class Kind>
+rooms::Blueprint blueprint_of(const Scenario& scenario) {
+  return {[&scenario] { return Kind::declare(scenario, server); }, scenario.conditions.options};
+}
+
+template <class Kind>
 constexpr GameKind kind_of(GameKind kind) {
   kind.fields = fields_of<Kind>;
   kind.create = create<Kind>;
   kind.subject = subject_of<Kind>;
+  kind.blueprint = blueprint_of<Kind>;
   return kind;
 }
 

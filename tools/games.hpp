@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "retcon/match.hpp"
+#include "retcon/rooms/blueprint.hpp"
 #include "retcon/testkit/report.hpp"
 #include "retcon/testkit/subject.hpp"
 #include "scenario.hpp"
@@ -30,6 +31,8 @@ struct GameKind {
                           Witness& witness) = nullptr;
   // The game of a machine without faults that holds every player. The scenario must outlive it.
   testkit::Subject (*subject)(const Scenario& scenario) = nullptr;
+  // Its server or relay, for any number of rooms. The scenario must outlive it.
+  rooms::Blueprint (*blueprint)(const Scenario& scenario) = nullptr;
 };
 
 std::span<const GameKind> games();

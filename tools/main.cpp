@@ -27,12 +27,6 @@ std::uint64_t parse_number(const std::string& flag, const std::string& text, std
                    "\"");
 }
 
-void add_unbuilt_command(CLI::App& app, const std::string& name) {
-  app.add_subcommand(name)->group("")->preparse_callback([name](std::size_t /*arguments*/) {
-    throw UsageError("the command \"" + name + "\" is not supported yet");
-  });
-}
-
 void add_scenario_options(CLI::App& command, RunArguments& arguments) {
   command.add_option("SCENARIO", arguments.scenario, "A TOML file")->required();
   command.add_flag("--json", arguments.json, "Print the report as one JSON object");
@@ -129,6 +123,33 @@ void add_token_options(CLI::App& command, TokenArguments& token, bool& json) {
   command.add_flag("--json", json, "Print its claims as one JSON object");
 }
 
+CLI::App& add_serve_command(CLI::App& app, ServeArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("serve", "Host many rooms on one UDP port");
+  command.add_option("CONFIG", arguments.config, "A TOML file")->required();
+  command.add_flag("--open-without-key", arguments.open_without_key,
+                   "Listen beyond loopback with no key_file, so that anyone can take a seat");
+  command.add_flag("--check", arguments.check, "Describe the file and stop, reading no secret");
+  return command;
+}
+
+CLI::App& add_load_command(CLI::App& app, LoadArguments& arguments, bool& json) {
+  CLI::App& command =
+      *app.add_subcommand("load", "Fill a running server with bots, and measure it");
+  command.add_option("CONFIG", arguments.config, "The server's file")->required();
+  command.add_option("--kind", arguments.kind, "Which kind of room, if there are several");
+  command.add_option("--rooms", arguments.rooms, "How many to fill (default 1)")
+      ->check(CLI::Range(1, 65535));
+  command.add_option("--seconds", arguments.seconds, "How long to measure (default 10)")
+      ->check(CLI::Range(0.0, 86400.0));
+  command.add_option("--threads", arguments.threads, "For the clients (default 1)")
+      ->check(CLI::Range(1, 1024));
+  command.add_option("--server", arguments.server, "In place of the file's listen")
+      ->type_name("HOST:PORT");
+  command.add_option("--api", arguments.api, "In place of its api.listen")->type_name("HOST:PORT");
+  command.add_flag("--json", json, "Print the figures as one JSON object");
+  return command;
+}
+
 int run(int argc, char** argv, RunArguments& arguments) {
   CLI::App app("Runs Retcon's reference games, in a simulator or over UDP.", "retcon");
   app.set_version_flag("--version", "retcon " RETCON_VERSION);
@@ -158,7 +179,10 @@ int run(int argc, char** argv, RunArguments& arguments) {
           "room, history, hits, rewind or effects; or for callgrind, room-once or hits-once")
       ->required();
   bench_command.add_flag("--json", arguments.json, "Print the figures as one JSON object");
-  add_unbuilt_command(app, "serve");
+  ServeArguments serving;
+  const CLI::App& serve_command = add_serve_command(app, serving);
+  LoadArguments loading;
+  const CLI::App& load_command = add_load_command(app, loading, arguments.json);
 
   try {
     app.parse(argc, argv);
@@ -177,8 +201,12 @@ int run(int argc, char** argv, RunArguments& arguments) {
   recordings.json = arguments.json;
   if (replay_command.parsed()) return run_replay(replay_command, recordings);
   if (token_command.parsed()) return make_token(token, arguments.json);
+  if (serve_command.parsed()) return serve(serving);
+  loading.json = arguments.json;
+  if (load_command.parsed()) return load(loading);
   if (bench_command.parsed()) return run_bench(benchmark, arguments.json);
-  throw UsageError("a command is required: sim, play, check, replay, token or bench (see --help)");
+  throw UsageError(
+      "a command is required: sim, play, check, replay, token, serve, load or bench (see --help)");
 }
 
 }  // namespace

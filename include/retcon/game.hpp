@@ -19,6 +19,10 @@
 
 namespace retcon {
 
+namespace detail {
+struct Containment;
+}
+
 // Each match takes its own copy of the callbacks. They must not throw.
 template <class Input>
 class Game {
@@ -230,6 +234,7 @@ class Game {
 
  private:
   friend class Match;
+  friend struct detail::Containment;
   detail::Declaration declared_;
 };
 

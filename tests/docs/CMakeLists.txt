@@ -1,4 +1,5 @@
-# Every C and C++ sample in the manual is a whole program, and every TOML one a scenario.
+# Every C and C++ sample in the manual is a whole program, and every TOML one a scenario or a
+# room server's file.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
@@ -10,7 +11,11 @@ execute_process(
 
 foreach(sample IN LISTS samples)
   cmake_path(GET sample STEM name)
-  if(sample MATCHES "toml$")
+  if(name MATCHES "^rooms" AND sample MATCHES "toml$")
+    configure_file(${PROJECT_SOURCE_DIR}/deploy/arena.toml arena.toml COPYONLY)
+    add_test(NAME Docs.${name} COMMAND retcon_tool serve --check ${sample})
+    continue()
+  elseif(sample MATCHES "toml$")
     add_test(NAME Docs.${name} COMMAND retcon_tool sim ${sample})
     continue()
   endif()
@@ -19,6 +24,9 @@ foreach(sample IN LISTS samples)
   target_compile_options(docs-${name} PRIVATE -O0
     $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti>)
   target_link_libraries(docs-${name} PRIVATE retcon::fixed retcon::secure retcon::testkit retcon::udp)
+  if(name MATCHES "^rooms")
+    target_link_libraries(docs-${name} PRIVATE retcon::rooms)
+  endif()
   set_target_properties(docs-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   # Only here, so that the other build still finds a sample that lacks an include.
   if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND sample MATCHES "cpp$")

@@ -236,7 +236,6 @@ class Refusals(ToolTest):
             (["replay", "verify", self.folder / "none.rec"], "none.rec: cannot be read: No such"),
             (["replay", "info", self.folder], "not a regular file"),
             (["replay", "info", "/dev/zero"], "not a regular file"),
-            (["serve", "file"], '"serve" is not supported yet'),
             (["bench", "x"], 'no benchmark "x"'),
             (["play", path, "--machine", 0], "--listen"),
             (["play", path, "--machine", 0, "--listen", "7000"], "--listen"),

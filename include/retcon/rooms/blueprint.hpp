@@ -1,0 +1,62 @@
+// What a room server needs to make any number of rooms of one game.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "retcon/match.hpp"
+
+namespace retcon {
+
+namespace detail {
+
+// Keeps a game's exceptions out of the core.
+struct Containment {
+  using Fault = std::optional<std::string>;
+
+  // The first exception's text goes to `fault`. While that is set, the game is not called.
+  template <class Input>
+  static Result<Match> create(Game<Input> game, const Options& options, Fault& fault) {
+    contain(game.declared_, fault);
+    return Match::create(game, options);
+  }
+  static void contain(Declaration& declared, Fault& fault);
+};
+
+}  // namespace detail
+
+namespace rooms {
+
+// Random, and from 1 to 2^53 - 1, so that JSON holds it and a token fits no later room.
+using RoomId = std::uint64_t;
+
+// Unlike elsewhere, the game's callbacks may throw: that closes their room.
+struct Blueprint {
+  // `make` returns a Game with regions and opaque state of its own. Rooms run side by side, so
+  // whatever else their callbacks share must be safe for threads.
+  template <std::invocable Make>
+  Blueprint(Make make, Options room_options)
+      : options(std::move(room_options)),
+        create([make](const Options& seated, detail::Containment::Fault& fault) {
+          return detail::Containment::create(make(), seated, fault);
+        }) {}
+
+  // For a game whose state is all in entities.
+  template <class Input>
+  Blueprint(const Game<Input>& game, Options room_options)
+      : Blueprint([game] { return game; }, std::move(room_options)) {}
+
+  // Of Mode::server or Mode::relay. The server sets `machine` and `nonce`.
+  Options options;
+  // May be empty. Takes and sends messages, kicks, and so on. What it leaves is thrown away, except
+  // for events, which become notices.
+  std::function<void(RoomId, Match&)> after_update;
+  std::function<Result<Match>(const Options&, detail::Containment::Fault&)> create;
+};
+
+}  // namespace rooms
+}  // namespace retcon

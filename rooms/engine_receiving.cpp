@@ -1,0 +1,75 @@
+// From the socket, through the gate, to each room's inbox.
+#include <chrono>
+#include <ctime>
+
+#include "basics.hpp"
+#include "engine.hpp"
+
+namespace retcon::rooms {
+
+void Host::Engine::receive_until_stopped() {
+  std::vector<Parcel> buffers(BatchSocket::batch);
+  std::vector<Parcel> replies;
+  replies.reserve(BatchSocket::batch);
+  while (!stopping_) {
+    const auto parcels = socket_->receive(std::span(buffers).first<BatchSocket::batch>());
+    if (parcels.empty()) continue;
+    const std::int64_t now_us = steady_us();
+    const std::int64_t unix_s = std::time(nullptr);
+    std::int64_t bytes = 0;
+    replies.clear();
+    for (const Parcel& parcel : parcels) {
+      bytes += static_cast<std::int64_t>(parcel.size);
+      const Lock lock(gate_mutex_);
+      const Gate::Arrival arrival =
+          gate_.receive(parcel.to, {parcel.bytes, parcel.size}, now_us, unix_s);
+      if (admit(arrival, now_us) && arrival.reply != nullptr) replies.push_back(*arrival.reply);
+    }
+    const BatchSocket::Sent sent = socket_->send(replies);
+    {
+      const Lock lock(mutex_);
+      figures_.received_packets += std::ssize(parcels);
+      figures_.received_bytes += bytes;
+      ++figures_.receive_calls;
+      count_sent(std::ssize(replies), sent);
+    }
+    // Otherwise a thread that keeps up would wake for each datagram, and never have a batch.
+    if (parcels.size() < BatchSocket::batch) {
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
+    }
+  }
+}
+
+// Returns false if it is refused.
+bool Host::Engine::admit(const Gate::Arrival& arrival, std::int64_t now_us) {
+  if (arrival.verdict == RETCON_GATE_HANDSHAKE) return true;
+  const Lock lock(mutex_);
+  const auto found = arrival.session != 0 ? slots_.find(arrival.room) : slots_.end();
+  if (found == slots_.end() || arrival.machine < 0 ||
+      arrival.machine >= found->second->info.seats) {
+    if (arrival.session != 0) gate_.close(arrival.session);
+    ++figures_.refused_packets;
+    return false;
+  }
+  Slot& slot = *found->second;
+  slot.sessions[arrival.machine] = arrival.session;
+  if (arrival.verdict != RETCON_GATE_DATAGRAM) return true;
+  if (!slot.waiting.add(arrival.machine, now_us, {arrival.data, arrival.size})) {
+    ++figures_.shed_packets;
+  } else if (slot.wakes_for_mail) {
+    // Not at once, so that a client cannot buy its room a turn with each datagram.
+    bring_forward(slot, now_us + us_per_ms);
+  }
+  return true;
+}
+
+void Host::Engine::bring_forward(Slot& slot, std::int64_t due_us) {
+  if (due_us >= slot.due_us) return;
+  if (slot.turn_began_us != 0) {
+    slot.due_us = due_us;
+  } else {
+    schedule(agenda_.extract({slot.due_us, &slot}), due_us);
+  }
+}
+
+}  // namespace retcon::rooms

@@ -1,0 +1,110 @@
+// What the workers do.
+#include <algorithm>
+#include <chrono>
+#include <limits>
+
+#include "basics.hpp"
+#include "engine.hpp"
+
+namespace retcon::rooms {
+
+void Host::Engine::work_until_stopped() {
+  std::vector<Parcel> parcels(BatchSocket::batch);
+  Lock lock(mutex_);
+  while (Agenda::node_type entry = await_turn(lock)) {
+    Slot& slot = *entry.value().second;
+    Room& room = *slot.room;
+    const std::int64_t began_us = slot.turn_began_us = steady_us();
+    slot.due_us = std::numeric_limits<std::int64_t>::max();
+    std::swap(slot.waiting, slot.taken);
+    const bool closing = slot.closing;
+    lock.unlock();
+
+    if (closing) room.close(Ending::closed, "it was closed");
+    room.update(slot.taken, began_us, draining_);
+    slot.taken.clear();
+    send_all(slot, parcels, began_us);
+    const std::int64_t ended_us = steady_us();
+    room.account(began_us, ended_us);
+    const std::optional<Ending> ending = room.ending();
+    // However often a match says that it has work, the other rooms get their turns.
+    const std::int64_t due_us =
+        std::clamp(room.due_us(), ended_us + us_per_ms / 2, ended_us + us_per_second);
+
+    lock.lock();
+    if (room.info().tick != slot.info.tick) {
+      const std::int64_t spent_us = ended_us - began_us;
+      ++figures_.ticks[std::ranges::lower_bound(tick_bounds_us, spent_us) - tick_bounds_us.begin()];
+      figures_.tick_total_us += spent_us;
+    }
+    slot.info = room.info();
+    slot.wakes_for_mail = room.wakes_for_mail();
+    if (ending) {
+      remove(slot, *ending, lock);
+    } else {
+      slot.turn_began_us = 0;
+      schedule(std::move(entry), std::min(slot.due_us, due_us));
+    }
+  }
+}
+
+// Empty once the host stops.
+Host::Engine::Agenda::node_type Host::Engine::await_turn(Lock& lock) {
+  while (!stopping_) {
+    const std::int64_t wait_us =
+        agenda_.empty() ? us_per_second : agenda_.begin()->first - steady_us();
+    if (wait_us <= 0) {
+      if (!watched_) watcher_wanted_.notify_one();
+      return agenda_.extract(agenda_.begin());
+    }
+    if (watched_) {
+      watcher_wanted_.wait(lock);
+    } else {
+      watched_ = true;
+      agenda_changed_.wait_for(lock, std::chrono::microseconds(wait_us));
+      watched_ = false;
+    }
+  }
+  return {};
+}
+
+void Host::Engine::send_all(Slot& slot, std::span<Parcel> parcels, std::int64_t now_us) {
+  std::size_t count = 0;
+  const auto flush = [&] {
+    const BatchSocket::Sent sent = socket_->send(parcels.first(count));
+    const Lock lock(mutex_);
+    count_sent(static_cast<std::int64_t>(std::exchange(count, 0)), sent);
+  };
+  while (const Datagram* datagram = slot.room->next_datagram()) {
+    const Gate::Session session = slot.sessions[datagram->to];
+    if (session == 0) continue;
+    if (gate_.seal(session, {datagram->data, datagram->size}, now_us, parcels[count])) ++count;
+    if (count == parcels.size()) flush();
+  }
+  if (count > 0) flush();
+}
+
+void Host::Engine::schedule(Agenda::node_type entry, std::int64_t due_us) {
+  entry.value().first = entry.value().second->due_us = due_us;
+  const auto place = agenda_.insert(std::move(entry)).position;
+  if (place == agenda_.begin()) agenda_changed_.notify_one();
+}
+
+void Host::Engine::remove(Slot& slot, Ending ending, Lock& lock) {
+  lock.unlock();
+  const auto index = static_cast<std::size_t>(ending);
+  const bool bad = ending == Ending::failed || ending == Ending::overloaded;
+  tell({bad ? Notice::Level::error : Notice::Level::info,
+        "room_" + std::string(ending_names[index]), slot.room->cause(), slot.room->info().id});
+  // Outside the locks, as this runs the game's destructors.
+  slot.room.reset();
+
+  const Lock gate_lock(gate_mutex_);
+  lock.lock();
+  for (const auto& session : slot.sessions) gate_.close(session);
+  ++figures_.rooms_ended[index];
+  seats_ -= slot.info.seats;
+  slots_.erase(RoomId{slot.info.id});
+}
+
+}  // namespace retcon::rooms
