@@ -211,7 +211,8 @@ class Simulator::Run {
     return incidents_.empty() ? never_us : incidents_.begin()->first;
   }
 
-  void run_frame(Machine& machine) {
+  // Flattened, as the guarded paths share its helpers, which would then be calls.
+  [[gnu::flatten]] void run_frame(Machine& machine) {
     Match& match = machine.match;
     const std::int64_t clock_us = machine.clock_origin_us + machine.frames.next_clock_us();
     machine.frames.advance();
@@ -227,7 +228,7 @@ class Simulator::Run {
     if (const Result<> updated = match.update(clock_us); !updated) fail(machine, updated.error());
     if (after_update) after_update(machine.id, match);
     if (machine.guard) [[unlikely]] {
-      machine.guard->flush(match, clock_us, sender_for(machine.id));
+      flush_guarded(machine, clock_us);
     } else {
       while (const Datagram* datagram = match.next_datagram()) {
         send(machine.id, datagram->to, {datagram->data, datagram->size});
@@ -238,8 +239,7 @@ class Simulator::Run {
     if (!match.active()) stop(machine);
   }
 
-  // Flattened, or having a second caller would cost every plain packet several calls.
-  [[gnu::always_inline, gnu::flatten]] void send(MachineId from, MachineId to, Guard::Bytes bytes) {
+  void send(MachineId from, MachineId to, Guard::Bytes bytes) {
     if (!filter || filter(from, to, bytes)) network_.send(from, to, bytes, now_us_);
   }
 
@@ -248,6 +248,10 @@ class Simulator::Run {
       // A reply goes to whatever sender an injected packet names.
       if (to != from && find(to) != nullptr) send(from, to, bytes);
     };
+  }
+
+  [[gnu::noinline]] void flush_guarded(Machine& machine, std::int64_t clock_us) {
+    machine.guard->flush(machine.match, clock_us, sender_for(machine.id));
   }
 
   [[gnu::noinline]] void receive_guarded(Machine& machine, std::int64_t clock_us) {
