@@ -3,6 +3,10 @@ find_package(fmt REQUIRED)
 
 # These count bytes and ticks, not time, and optimising them fully takes longer than they run.
 add_compile_options(-O1)
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  # No test runs them.
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL TRUE)
+endif()
 
 add_executable(bench-traffic traffic.cpp)
 retcon_compile_options(bench-traffic)

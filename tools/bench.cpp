@@ -2,15 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "bench_room.hpp"
 #include "errors.hpp"
+#include "json.hpp"
 
 namespace retcon::tool {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int entities = 250;
 constexpr int growth_factor = 10;
