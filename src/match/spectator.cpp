@@ -1,5 +1,7 @@
 #include "match/spectator.hpp"
 
+#include <utility>
+
 namespace retcon::core {
 namespace {
 
@@ -40,9 +42,11 @@ bool Spectator::supervise() {
 }
 
 void Spectator::hear(Channel& channel, const Packet& packet) {
-  if (packet.has(Packet::welcome_part) && transfer() != nullptr && source_ == nullptr &&
+  if (packet.has(Packet::welcome_part) && transfer() != nullptr && inputs_.complete() == 0 &&
       phase() == RETCON_PHASE_CONNECTING) {
     if (packet.is_over) return depart(RETCON_PHASE_DROPPED, Message("the match is over"));
+    // The one that it chose may itself be joining, and have no inputs from the start.
+    if (source_ != nullptr) std::exchange(source_, nullptr)->carries_inputs = false;
     is_fetching_ = true;
     donors_ = config_.relayed() ? config_.seating.all_machines() - packet.standing.gone
                                 : donors_ | IdSet::of(channel.machine);

@@ -17,7 +17,7 @@ Stepper::Stepper(const retcon_game& game, const retcon_options& options, Memory&
     : Match(game, options, memory),
       timeline_(game, entity_layout_,
                 {config_.start_tick, config_.end_tick, config_.max_prediction_ticks,
-                 config_.max_steps_per_update},
+                 config_.max_steps_per_update, false, config_.state_transfer},
                 KeptInputs(game, config_.start_tick, inputs_,
                            schema_.settles() ? &fields_ : nullptr, events_, memory),
                 ledger_, events_, memory),
@@ -42,9 +42,9 @@ void Stepper::start_ticks() {
 }
 
 [[gnu::flatten]] const retcon_task* Stepper::run_ticks() {
-  if (const retcon_task* task = timeline_.next_task()) return task;
   if (is_load_due_) [[unlikely]]
     return load_state();
+  if (const retcon_task* task = timeline_.next_task()) return task;
   if (tick_clock_.due() && timeline_.has_room()) {
     if (admit_tick()) {
       tick_clock_.take();
@@ -132,7 +132,9 @@ void Stepper::hear_note(Machine from, const Note& note) {
   if (note.has_lead) partner.lead.hear(note.lead);
   // A spectator may go unnoticed, so it is only ever answered.
   if (config_.is_spectator(from)) notes_owed_.add(from);
-  if (note.revision > partner.revision) {
+  // A spectator's seat may have passed to another, which counts from the start.
+  if (note.revision > partner.revision ||
+      (note.revision < partner.revision && config_.is_spectator(from))) {
     if (inquiring_.has(from)) report_desync(from, {});
     partner.revision = note.revision;
     partner.reopen();

@@ -71,7 +71,7 @@ class Stepper : public Match, private KeptInputs::Keeper {
     return now_us() - transfer_->progress_us() > config_.timeout_us + 2 * second;
   }
   // The state that has arrived is loaded with the next ticks.
-  void load_soon(bool is_due = true) { is_load_due_ = is_due; }
+  void load_soon(bool is_due = true) { is_load_due_ = is_due || is_loading_; }
   [[nodiscard]] Tick final_everywhere() const;
 
   void start_ticks();

@@ -65,6 +65,7 @@ retcon_status Stepper::take_state(Machine from, retcon_error* error) {
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("this machine is not comparing states with %s", name_of(from).c_str()));
   }
+  if (is_loading_) return fail(error, RETCON_OUT_OF_ORDER, Message("a state is being loaded"));
   is_mending_ = true;
   call_for_state(from);
   return RETCON_OK;
@@ -86,7 +87,10 @@ void Stepper::supervise_mending() {
 
 // Called twice, if the game has a save to load in between.
 const retcon_task* Stepper::load_state() {
-  if (!std::exchange(is_loading_, true)) {
+  if (!is_loading_) {
+    if (const retcon_task* task = timeline_.next_task()) return task;
+    is_loading_ = true;
+    if (is_mending_) timeline_.hold_view();
     const bool is_sound =
         transfer_->open() != nullptr && transfer_->handover().tick < config_.end_tick;
     const retcon_save* save = is_sound ? transfer_->load() : nullptr;
@@ -115,6 +119,7 @@ void Stepper::go_on_from(const Transfer::Handover& handover) {
     repeats_until_ = timeline_.final();
     ledger_.roll_back(repeats_until_);
     ledger_.set_muted(true);
+    referee_.file_from(repeats_until_);
     timeline_.replay_from(tick);
     inputs_.set_final(tick);
     ++revision_;

@@ -15,6 +15,12 @@ bool talks_to(const Config& config, Machine other) {
   return other != RETCON_SERVER && !(config.spectating() && config.is_spectator(other));
 }
 
+Delivery::Absences absences_for(const Config& config) {
+  if (!config.state_transfer) return Delivery::Absences::none;
+  const bool has_source = config.self != RETCON_SERVER && (config.relayed() || config.spectating());
+  return has_source ? Delivery::Absences::of_anyone : Delivery::Absences::of_the_playing;
+}
+
 }  // namespace
 
 Switchboard::Switchboard(const Config& config, const Terms& terms, InputTable& inputs,
@@ -22,8 +28,7 @@ Switchboard::Switchboard(const Config& config, const Terms& terms, InputTable& i
     : config_(config),
       inputs_(inputs),
       terms_(terms),
-      delivery_(inputs, config.self != RETCON_SERVER && (config.relayed() || config.spectating()),
-                memory) {
+      delivery_(inputs, absences_for(config), memory) {
   std::size_t count = 0;
   for (Machine machine = RETCON_SERVER; machine < config.clients(); ++machine) {
     count += talks_to(config, machine) ? 1 : 0;
@@ -217,7 +222,7 @@ Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Mi
   if (packet_.has(Packet::echo_part)) hear_echo(channel, now_us);
   if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
     channel.streams.accept();
-    if (channel.machine == RETCON_SERVER) [[unlikely]] {
+    if (config_.state_transfer && channel.machine == RETCON_SERVER) [[unlikely]] {
       apply_under_relay(channel);
     } else {
       counts_.ignored_inputs += delivery_.apply();

@@ -49,8 +49,8 @@ Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick firs
   }
 }
 
-Delivery::Delivery(InputTable& table, bool takes_returns, Memory& memory)
-    : table_(table), takes_returns_(takes_returns) {
+Delivery::Delivery(InputTable& table, Absences absences, Memory& memory)
+    : table_(table), absences_(absences) {
   for (Run& run : std::span(runs_.data(), table.players())) {
     run.decoded = memory.take<InputWord>(max_run_ticks * table.layout().words()).data();
   }
@@ -92,6 +92,7 @@ Tick Delivery::read_among_gaps(BitReader& reader, int player, Tick gap_first) {
       track.ended() && next_return > 0 && track.frontier() == next_gap_first;
   if (has_ended_there || first > gap_first)
     gaps_[gap_count_++] = {player, has_ended_there ? next_return : first};
+  reader.require(absences_ != Absences::none);
   const bool is_new = first > track.frontier();
   // An end is acknowledged as one more tick.
   const bool sound = gap_first <= track.frontier() + (track.ended() ? 1 : 0) &&
@@ -110,7 +111,7 @@ Tick Delivery::read_among_gaps(BitReader& reader, int player, Tick gap_first) {
 // Before any input, which could otherwise make ticks complete without a player who has come back.
 void Delivery::apply_gaps() {
   for (const auto [player, end] : std::span(gaps_.data(), gap_count_)) {
-    if (takes_returns_ || !table_.track(player).ended())
+    if (absences_ == Absences::of_anyone || !table_.track(player).ended())
       table_.excuse(player, std::min(end, table_.limit()));
   }
 }

@@ -22,8 +22,10 @@ Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick firs
 // The runs of one packet, decoded but not yet believed.
 class Delivery {
  public:
-  // `takes_returns`: the senders may bring back a player who has ended.
-  Delivery(InputTable& table, bool takes_returns, Memory& memory);
+  // Whose the senders may tell of. That of a player who has ended brings it back.
+  enum class Absences : std::uint8_t { none, of_the_playing, of_anyone };
+
+  Delivery(InputTable& table, Absences absences, Memory& memory);
 
   void clear() { count_ = gap_count_ = 0; }
   // At most once per player. Returns the run's first tick.
@@ -54,7 +56,7 @@ class Delivery {
   [[gnu::noinline]] void apply_gaps();
 
   InputTable& table_;
-  bool takes_returns_;
+  Absences absences_;
   int count_ = 0;
   int gap_count_ = 0;
   std::array<Run, RETCON_MAX_PLAYERS> runs_{};

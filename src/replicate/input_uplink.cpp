@@ -75,7 +75,7 @@ void InputSender::read_report(BitReader& reader, Tick server_tick, Steering& ste
 
 InputIntake::InputIntake(const InputLayout& layout, int players, Tick grace_ticks, Memory& memory)
     : table_(layout, players, 0, memory),
-      delivery_(table_, false, memory),
+      delivery_(table_, Delivery::Absences::none, memory),
       tracks_(memory.take<Track>(players)),
       grace_ticks_(grace_ticks) {}
 

@@ -107,7 +107,8 @@ retcon_receipt Referee::open(const retcon_moment& moment, std::uint64_t tag, Van
 }
 
 void Referee::file(const World& world, const retcon_receipt& receipt) {
-  if (stepping_ && (past_ == nullptr || past_->file(world, receipt))) receipts_.add(receipt);
+  if (stepping_ && tick_ >= first_filed_ && (past_ == nullptr || past_->file(world, receipt)))
+    receipts_.add(receipt);
 }
 
 const std::byte* Referee::value_at(const World& world, const Vantage& vantage, std::uint32_t type,

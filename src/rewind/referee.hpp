@@ -24,6 +24,8 @@ class Referee {
     tick_ = tick;
     stepping_ = stepping;
   }
+  // The ticks before that have had their receipts, even if they are stepped again.
+  void file_from(Tick tick) { first_filed_ = tick; }
   [[nodiscard]] Tick tick() const { return tick_; }
   [[nodiscard]] ReceiptQueue& receipts() { return receipts_; }
   [[nodiscard]] const ReceiptQueue& receipts() const { return receipts_; }
@@ -79,6 +81,7 @@ class Referee {
   retcon_tick start_tick_;
   Past* past_ = nullptr;
   Tick tick_ = 0;
+  Tick first_filed_ = 0;
   bool stepping_ = false;
   IdSet overreaching_;  // the types that have been reported
   ReceiptQueue receipts_;

@@ -16,6 +16,7 @@ struct TimelineLimits {
   int max_prediction_ticks;
   int max_steps_per_update;
   bool forced = false;  // it rolls back by choice, so the history must never fill
+  bool may_replay_final = false;
 };
 
 // Runs ahead on guesses, goes back when one proves wrong, and makes ticks final.
@@ -47,7 +48,8 @@ class Timeline {
         history_(game, layout, limits.max_prediction_ticks, limits.forced, memory),
         end_tick_(limits.end_tick),
         reach_ticks_(limits.max_prediction_ticks) {
-    if (limits.max_steps_per_update < limits.max_prediction_ticks || history_.may_fill()) {
+    if (limits.max_steps_per_update < limits.max_prediction_ticks || history_.may_fill() ||
+        limits.may_replay_final) {
       held_view_ = take_world(layout, memory);
     }
     task_.world = &history_.live();
@@ -85,7 +87,12 @@ class Timeline {
     view_held_ = false;
     history_.forget();
   }
-  // The same for a final state, from which the ticks up to the head are stepped again.
+  // Keeps the live entities on show until the head is reached again.
+  void hold_view() {
+    if (std::exchange(view_held_, true)) return;
+    std::memcpy(held_view_.block, history_.live().block, held_view_.layout->block_bytes());
+  }
+  // As `jump`, for a final state, from which the ticks up to the head are stepped again.
   void replay_from(Tick tick) {
     final_ = live_ = tick;
     end_tick_ = limits_.end_tick;
@@ -216,10 +223,7 @@ const retcon_task* Timeline<Source>::roll_back(Tick tick) {
   deepest_rollback_ticks_ = std::max(deepest_rollback_ticks_, depth);
   if (held_view_.block != nullptr && !view_held_) {
     // Only the replay shows whether the history will fill.
-    view_held_ = depth > steps_left_ || history_.may_fill();
-    if (view_held_) {
-      std::memcpy(held_view_.block, history_.live().block, held_view_.layout->block_bytes());
-    }
+    if (depth > steps_left_ || history_.may_fill()) hold_view();
     if (depth > steps_left_) {
       events_.raise({.kind = RETCON_EVENT_REPLAY_SPREAD, .tick = tick, .value = depth},
                     Message("a replay of %d steps is spread over several updates", depth));

@@ -105,7 +105,7 @@ TEST(Desync, ThatMovesTheEndOfTheMatchHangsNobody) {
         trial.scenario.options.input_delay_ticks = delay_ticks;
         SCOPED_TRACE(testing::Message() << "odd " << odd << ", relay " << (mode == Mode::relay));
         end_later_on(trial, odd);
-        EXPECT_FALSE(trial.sim().run_until(10000)) << odd;
+        EXPECT_FALSE(trial.sim().run_until(8000)) << odd;
         const MachineId other = odd == 0 ? 1 : 0;
         expect_desync(trial, odd, other, 150);
         expect_desync(trial, other, odd, 150);

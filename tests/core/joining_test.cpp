@@ -223,6 +223,35 @@ TEST(Mending, AMachineThatTakesAnothersStateAgreesAgainAndStaysIn) {
   }
 }
 
+TEST(Mending, ShowsNoOldStateAndRepeatsNoReceipt) {
+  struct Post {
+    Vec3 position;
+  };
+  Trial trial(open_match(2, Mode::peers));
+  trial.scenario.options.max_steps_per_update = 4;
+  trial.adjust = [](Game<Pad>& game, Options&) {
+    game.entity<Post>("post", 1, Rules{.hit_radius = 1},
+                      field("position", &Post::position).position());
+    game.step([](World& world, Step<Pad>& step) {
+      world.first<Stirred>()->value = step.tick();
+      world.now(0).shoot(ray({}, {1, 0, 0}));
+    });
+  };
+  std::uint64_t shown = 0;
+  std::vector<Tick> receipts;
+  trial.sim().after_update([&](MachineId id, Match& match) {
+    if (id != 1) return;
+    const std::uint64_t value = match.state().first<Stirred>()->value;
+    EXPECT_GE(value, std::exchange(shown, value));
+    while (const std::optional receipt = match.next_receipt()) receipts.push_back(receipt->tick);
+  });
+  trial.run_through(1, 500);
+  ASSERT_TRUE(trial.match(1).take_state(0));
+  EXPECT_TRUE(trial.run().ok);
+  EXPECT_EQ(trial.events(1, EventKind::state_taken).size(), 1);
+  EXPECT_EQ(receipts.size(), 600);
+}
+
 TEST(Mending, ALaterDesyncIsFoundTooAndADonorThatDiesIsReported) {
   Trial trial(open_match(2, Mode::peers));
   trial.bug_at_tick[1] = 350;

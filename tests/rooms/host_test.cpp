@@ -148,6 +148,14 @@ TEST_F(Rooms, ARelayOrdersInputsWithoutStepping) {
   EXPECT_EQ(first.stats().confirmed_hash, second.stats().confirmed_hash);
 }
 
+TEST_F(Rooms, DoNotShareAGamesRegions) {
+  open();
+  int heap = 0;
+  const auto refused = host->create({pile_game().region("heap", &heap, sizeof heap), served()});
+  ASSERT_FALSE(refused);
+  EXPECT_NE(refused.error().message.find("would share"), std::string::npos);
+}
+
 TEST_F(Rooms, AnExceptionClosesOnlyItsRoom) {
   open();
   const auto step = [this] {

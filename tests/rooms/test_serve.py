@@ -54,6 +54,7 @@ class Serve(ServerTest):
         self.assertEqual(self.call("POST", "/rooms", body + " " * 2000)[0], 413)
         packed = self.call("POST", "/rooms", body, headers={"Content-Encoding": "gzip"})
         self.assertEqual(packed, (400, {"error": "Content-Encoding is not supported"}))
+        self.assertEqual(self.call("GET", "/health", headers={"Range": "bytes=-,-,1-0"})[0], 400)
         padding = {f"X-{number}": "x" * 1000 for number in range(17)}
         try:
             self.assertEqual(self.call("POST", "/rooms", body, headers=padding)[0], 400)

@@ -82,6 +82,7 @@ class Gatekeeper {
   std::optional<Secret> ticket_key_;
   Secret cookie_key_;
   std::int64_t last_stamp_us_ = long_ago_us;
+  std::optional<KeyPair> unused_keys_;
   SeatTable seats_;
   retcon_packet reply_{};
   Bytes<RETCON_MAX_DATAGRAM_BYTES> plain_{};

@@ -195,17 +195,21 @@ Gatekeeper::Arrival Gatekeeper::challenge(const Caller& caller, const Origin& or
 
 Gatekeeper::Arrival Gatekeeper::welcome(const Caller& caller, const Origin& origin) {
   const Introduction& introduction = caller.introduction;
-  KeyPair keys = KeyPair::draw(entropy_);
+  // A hello with a useless key can be sent again and again, so it must not cost a new pair.
+  if (!unused_keys_) unused_keys_ = KeyPair::draw(entropy_);
+  KeyPair& keys = *unused_keys_;
   std::optional<Cipher> cipher =
       Cipher::agree(Cipher::End::answerer, caller.secret, keys, introduction.public_key);
-  wipe(keys.secret_key);
   if (!cipher) return verdict(RETCON_GATE_FORGED);
+  const PublicKey public_key = keys.public_key;
+  wipe(keys.secret_key);
+  unused_keys_.reset();
   Entry* entry = seats_.open(caller.seat);
   if (entry == nullptr) return verdict(RETCON_GATE_FULL);
 
   Welcome message{.slot = introduction.sender_slot,
                   .sender_slot = SeatTable::slot_of(entry->handle),
-                  .public_key = keys.public_key};
+                  .public_key = public_key};
   message.tag = reply_tag(caller.secret, introduction.public_key, message);
   write(message, origin.address, reply_);
 

@@ -24,6 +24,10 @@ struct Containment {
     contain(game.declared_, fault);
     return Match::create(game, options);
   }
+  template <class Input>
+  static bool has_entities_only(const Game<Input>& game) {
+    return !game.declared_.opaque && game.declared_.regions.empty();
+  }
   static void contain(Declaration& declared, Fault& fault);
 };
 
@@ -48,7 +52,14 @@ struct Blueprint {
   // For a game whose state is all in entities.
   template <class Input>
   Blueprint(const Game<Input>& game, Options room_options)
-      : Blueprint([game] { return game; }, std::move(room_options)) {}
+      : Blueprint([game] { return game; }, std::move(room_options)) {
+    if (options.mode == Mode::relay || detail::Containment::has_entities_only(game)) return;
+    create = [](const Options& /*seated*/, detail::Containment::Fault& /*fault*/) -> Result<Match> {
+      return tl::make_unexpected(Error{RETCON_INVALID_GAME,
+                                       "rooms would share this game's regions or saves: give the "
+                                       "blueprint a function that makes a game for each"});
+    };
+  }
 
   // Of Mode::server or Mode::relay. The server sets `machine` and `nonce`.
   Options options;
