@@ -25,7 +25,7 @@ void Match::observe(const retcon_task* task) {
   const bool is_step = task->kind == RETCON_TASK_STEP;
   referee_.set_tick(tick, is_step);
   if (!is_step) return;
-  if (!config_.served) referee_.receipts().withdraw(task->tick);
+  if (!config_.served) referee_.withdraw(tick);
   if (is_drawn_) screen_.glide().see(*task->world, tick);
   stepped_ = task->world;
   if (counter_ == nullptr) return;

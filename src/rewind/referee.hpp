@@ -26,6 +26,7 @@ class Referee {
   }
   // The ticks before that have had their receipts, even if they are stepped again.
   void file_from(Tick tick) { first_filed_ = tick; }
+  void withdraw(Tick tick) { receipts_.withdraw(start_tick_ + std::max(tick, first_filed_)); }
   [[nodiscard]] Tick tick() const { return tick_; }
   [[nodiscard]] ReceiptQueue& receipts() { return receipts_; }
   [[nodiscard]] const ReceiptQueue& receipts() const { return receipts_; }
