@@ -23,6 +23,7 @@ struct Identity {
   std::uint64_t payload;
   Policy policy;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
   auto operator<=>(const Identity&) const = default;
 };
 

@@ -45,6 +45,7 @@ class Consensus {
   // Calls `bool call(entities, slot, row)` for each slot whose occupant or controller that version
   // changes, until it returns false. `row` is the version's, or null for none.
   template <class Call>
+  // NOLINTNEXTLINE(modernize-use-nodiscard): some callers want only what it does
   bool for_each_change(std::int64_t snapshot, const World& world, Call call) const {
     for (const std::uint32_t block : sheets_.versioned_blocks()) {
       const Block& where = sheets_.block(block);

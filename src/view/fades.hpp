@@ -29,6 +29,7 @@ class Fade {
   bool absorb(retcon_entity entity, const std::byte* before, const std::byte* after,
               std::int64_t time, std::int64_t frozen_for = 0) const;
   // Drops the offset of each field that is past its snap threshold. Returns whether the pose jumps.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): some callers want only what it does
   bool snap() const;
   // Adds what is left at `time`, within the game's constraint, and returns whether anything was.
   bool apply(retcon_entity entity, std::byte* value, std::int64_t time) const;

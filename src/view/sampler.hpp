@@ -39,6 +39,7 @@ class Sampler {
   Sample sample(std::uint32_t type, std::uint32_t slot, const Keys& keys, Fine time, std::byte* out,
                 Path path = Path::as_declared) const;
   // Hides the difference between what two sets of keys give at that glance.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): some callers want only what it does
   Revised revise(std::uint32_t type, std::uint32_t slot, const Keys& before, const Keys& after,
                  const Glance& glance, const Fade& fade) const;
   // A sample with its offset.
