@@ -92,6 +92,9 @@ class Swarm {
   void add_room(const std::string& kind, const rooms::Endpoint& target, const Key& key) {
     const rooms::RoomId room = rooms_.emplace_back(api_.create(kind));
     Options options = scenario_.conditions.options;
+    // It would be most of a bot's work, and changes nothing that the server is sent.
+    if (options.mode == Mode::server)
+      options.max_prediction_ticks = options.max_predicted_entities = 0;
     const std::int64_t now_s = std::time(nullptr);
     for (options.machine = 0; options.machine < options.players; ++options.machine) {
       options.nonce = std::random_device()();
@@ -152,7 +155,7 @@ ExitStatus load(const LoadArguments& arguments) {
   const auto target = target_of("--server", arguments.server.value_or(settings.host.listen));
   const RoomApi api(target_of("--api", arguments.api.value_or(settings.api_listen)),
                     settings.api_secret);
-  const auto sample = [&] { return LoadSample{Udp::now_us(), api.metrics()}; };
+  const auto sample = [&] { return LoadSample{Udp::now_us(), std::clock(), api.metrics()}; };
   allow_many_sockets();
 
   LoadRun run{.rooms = arguments.rooms,
@@ -174,9 +177,12 @@ ExitStatus load(const LoadArguments& arguments) {
   }
   // Histories fill in the first seconds, and only then is their memory resident.
   wait_seconds(std::min(arguments.seconds / 4, 10.0));
-  run.first = sample();
-  wait_seconds(arguments.seconds);
-  run.last = sample();
+  constexpr int periods = 10;
+  run.samples.push_back(sample());
+  for (int period = 0; period < periods; ++period) {
+    wait_seconds(arguments.seconds / periods);
+    run.samples.push_back(sample());
+  }
   run.playing = swarm.playing();
   return print_load_report(run, arguments.json);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
+#include <vector>
 
 #include "errors.hpp"
 #include "load_api.hpp"
@@ -10,6 +12,7 @@ namespace retcon::tool {
 // The server's metrics at one time.
 struct LoadSample {
   std::int64_t at_us = 0;
+  std::clock_t bot_time = 0;
   Metrics metrics;
 };
 
@@ -17,10 +20,12 @@ struct LoadRun {
   int rooms = 0;
   int tick_rate = 0;
   int clients = 0;
-  int playing = 0;   // at the end
-  LoadSample empty;  // before the first room
-  LoadSample first;  // once all had joined
-  LoadSample last;
+  int playing = 0;                  // at the end
+  LoadSample empty;                 // before the first room
+  std::vector<LoadSample> samples;  // at even times, once all had joined
+
+  [[nodiscard]] const LoadSample& first() const { return samples.front(); }
+  [[nodiscard]] const LoadSample& last() const { return samples.back(); }
 };
 
 ExitStatus print_load_report(const LoadRun& run, bool json);
