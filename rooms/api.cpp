@@ -6,13 +6,12 @@
 #include <cerrno>
 #include <system_error>
 
+#include "basics.hpp"
 #include "json.hpp"
 #include "metrics.hpp"
 
 namespace retcon::rooms {
 namespace {
-
-constexpr std::size_t most_body_bytes = 1024;
 
 void answer(httplib::Response& response, int status, const Json& body) {
   response.status = status;
@@ -59,13 +58,11 @@ Json room_json(const RoomInfo& room) {
 
 Api::Api(Host& host, const ServiceSettings& settings) : host_(host), settings_(settings) {
   using Handling = httplib::Server::HandlerResponse;
-  server_.new_task_queue = [] { return new httplib::ThreadPool(8); };
   // httplib's default would let a second server share the port, and take half of the requests.
   server_.set_socket_options([](socket_t listener) {
     const int on = 1;
     setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   });
-  server_.set_payload_max_length(most_body_bytes);
   server_.set_pre_routing_handler([this](const Request& request, Response& response) {
     return admit(request, response) ? Handling::Unhandled : Handling::Handled;
   });
@@ -87,7 +84,7 @@ Api::Api(Host& host, const ServiceSettings& settings) : host_(host), settings_(s
 }
 
 Api::~Api() {
-  server_.stop();
+  server_.halt();
   if (listener_.joinable()) listener_.join();
 }
 
@@ -101,19 +98,12 @@ Result<Endpoint> Api::start() {
     const std::string cause = std::system_category().message(errno);
     return refusal("cannot bind " + local->text() + ": " + cause, RETCON_TRANSPORT_FAILED);
   }
-  listener_ = std::thread([this] {
-    server_.listen_after_bind();
-    stopped_ = true;
-  });
-  // Until it runs, `stop` would do nothing.
-  while (!server_.is_running() && !stopped_) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
+  listener_ = std::thread([this] { server_.run(); });
   local->port = static_cast<std::uint16_t>(port);
   return local;
 }
 
-// Runs before the body is read.
+// Runs before the body is looked at.
 bool Api::admit(const Request& request, Response& response) const {
   const bool is_public = request.method == "GET" && request.path == "/health";
   if (!is_public && !is_same_secret(request.get_header_value("Authorization"),

@@ -37,7 +37,6 @@ class Api {
   const ServiceSettings& settings_;
   std::atomic<bool> draining_ = false;
   BoundedServer server_;
-  std::atomic<bool> stopped_ = false;
   std::thread listener_;
 };
 

@@ -17,6 +17,11 @@ inline std::int64_t steady_us() {
   return floor<microseconds>(steady_clock::now().time_since_epoch()).count();
 }
 
+// Turns fall due on whole milliseconds, so that one wake-up serves several rooms.
+inline std::int64_t next_beat_us(std::int64_t time_us) {
+  return (time_us + us_per_ms - 1) / us_per_ms * us_per_ms;
+}
+
 inline tl::unexpected<Error> refusal(std::string message,
                                      retcon_status status = RETCON_INVALID_ARGUMENT) {
   return tl::make_unexpected(Error{status, std::move(message)});

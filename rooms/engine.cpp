@@ -21,7 +21,7 @@ RoomId draw_room_id() {
 Host::Engine::Slot::Slot(std::unique_ptr<Room> created)
     : room(std::move(created)),
       taken(room->info().seats),
-      sessions(room->info().seats),
+      passes(room->info().seats),
       waiting(room->info().seats),
       info(room->info()),
       due_us(steady_us()) {}
@@ -40,8 +40,8 @@ Host::Engine::~Engine() {
     const Lock lock(mutex_);
     stopping_ = true;
   }
-  agenda_changed_.notify_all();
-  watcher_wanted_.notify_all();
+  for (Lookout& lookout : lookouts_) lookout.alarm.notify_all();
+  lookout_wanted_.notify_all();
   for (std::thread& thread : threads_) thread.join();
 }
 
@@ -62,10 +62,10 @@ Result<RoomInfo> Host::Engine::create(const Blueprint& blueprint, std::string ki
     const auto [place, is_new] = slots_.try_emplace(info.id, std::move(slot));
     if (!is_new) return refusal("the id that was drawn is in use", RETCON_BUFFER_FULL);
     agenda_.emplace(place->second->due_us, place->second.get());
+    alert_lookouts();
     seats_ += info.seats;
     ++figures_.rooms_created;
   }
-  agenda_changed_.notify_one();
   tell({.event = "room_created", .message = info.kind, .room = info.id});
   return info;
 }

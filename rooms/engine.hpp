@@ -2,6 +2,7 @@
 // first, so a slow room holds up one thread and no other room.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
@@ -37,13 +38,19 @@ class Host::Engine {
   bool healthy();
 
  private:
+  // Changed only under the gate's lock.
+  struct Pass {
+    std::atomic<Gate::Session> session = 0;
+    std::atomic<std::int64_t> expires_unix_s = 0;
+  };
+
   struct Slot {
     explicit Slot(std::unique_ptr<Room> created);
 
     // These two belong to the thread that has the turn.
     std::unique_ptr<Room> room;
     Inbox taken;
-    std::vector<std::atomic<Gate::Session>> sessions;  // by seat
+    std::vector<Pass> passes;  // by seat
 
     Inbox waiting;
     RoomInfo info;
@@ -55,13 +62,23 @@ class Host::Engine {
   using Agenda = std::set<std::pair<std::int64_t, Slot*>>;
   using Lock = std::unique_lock<std::mutex>;
 
+  // An idle worker that will look at the agenda some time after its first room is due.
+  struct Lookout {
+    std::int64_t patience_us;
+    bool manned = false;
+    std::int64_t until_us = 0;
+    std::condition_variable alarm = {};
+  };
+
   void receive_until_stopped();
-  bool admit(const Gate::Arrival& arrival, std::int64_t now_us);
+  bool admit(const Gate::Arrival& arrival, std::int64_t now_us, std::int64_t unix_s);
   void bring_forward(Slot& slot, std::int64_t due_us);
 
   void work_until_stopped();
   Agenda::node_type await_turn(Lock& lock);
   void send_all(Slot& slot, std::span<Parcel> parcels, std::int64_t now_us);
+  void close_spent_sessions(Slot& slot);
+  void alert_lookouts();
   void schedule(Agenda::node_type entry, std::int64_t due_us);
   void count_sent(std::int64_t offered, const BatchSocket::Sent& sent);
   void remove(Slot& slot, Ending ending, Lock& lock);
@@ -80,10 +97,10 @@ class Host::Engine {
   Agenda agenda_;  // the rooms that are between turns
   int seats_ = 0;
   Figures figures_;
-  // One idle worker watches the agenda and the rest sleep, so a room that is due wakes just one.
-  bool watched_ = false;
-  std::condition_variable agenda_changed_;
-  std::condition_variable watcher_wanted_;
+  // Waking a thread costs about as much as a turn. So the first idle worker takes rooms on time,
+  // the second steps in only when they are overdue, and the rest sleep.
+  std::array<Lookout, 2> lookouts_{{{0}, {2000}}};
+  std::condition_variable lookout_wanted_;
 
   std::vector<std::thread> threads_;
 };

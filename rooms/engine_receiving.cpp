@@ -23,7 +23,8 @@ void Host::Engine::receive_until_stopped() {
       const Lock lock(gate_mutex_);
       const Gate::Arrival arrival =
           gate_.receive(parcel.to, {parcel.bytes, parcel.size}, now_us, unix_s);
-      if (admit(arrival, now_us) && arrival.reply != nullptr) replies.push_back(*arrival.reply);
+      if (admit(arrival, now_us, unix_s) && arrival.reply != nullptr)
+        replies.push_back(*arrival.reply);
     }
     const BatchSocket::Sent sent = socket_->send(replies);
     {
@@ -41,7 +42,7 @@ void Host::Engine::receive_until_stopped() {
 }
 
 // Returns false if it is refused.
-bool Host::Engine::admit(const Gate::Arrival& arrival, std::int64_t now_us) {
+bool Host::Engine::admit(const Gate::Arrival& arrival, std::int64_t now_us, std::int64_t unix_s) {
   if (arrival.verdict == RETCON_GATE_HANDSHAKE) return true;
   const Lock lock(mutex_);
   const auto found = arrival.session != 0 ? slots_.find(arrival.room) : slots_.end();
@@ -52,13 +53,17 @@ bool Host::Engine::admit(const Gate::Arrival& arrival, std::int64_t now_us) {
     return false;
   }
   Slot& slot = *found->second;
-  slot.sessions[arrival.machine] = arrival.session;
+  if (arrival.verdict == RETCON_GATE_OPENED) {
+    slot.passes[arrival.machine].expires_unix_s = arrival.expires_unix_s;
+    slot.passes[arrival.machine].session = arrival.session;
+  }
   if (arrival.verdict != RETCON_GATE_DATAGRAM) return true;
-  if (!slot.waiting.add(arrival.machine, now_us, {arrival.data, arrival.size})) {
+  const bool expired = unix_s >= arrival.expires_unix_s;
+  if (!slot.waiting.add({arrival.machine, expired, now_us, {arrival.data, arrival.size}})) {
     ++figures_.shed_packets;
   } else if (slot.wakes_for_mail) {
     // Not at once, so that a client cannot buy its room a turn with each datagram.
-    bring_forward(slot, now_us + us_per_ms);
+    bring_forward(slot, next_beat_us(now_us + 1));
   }
   return true;
 }

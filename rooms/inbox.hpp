@@ -14,6 +14,7 @@ class Inbox {
  public:
   struct Letter {
     MachineId from;
+    bool expired;  // the token of its session
     std::int64_t at_us;
     std::span<const std::uint8_t> data;
   };
@@ -24,12 +25,13 @@ class Inbox {
   }
 
   // False if that seat's share is full.
-  bool add(MachineId from, std::int64_t at_us, std::span<const std::uint8_t> data) {
-    Share& used = used_[from];
+  bool add(const Letter& letter) {
+    const std::span data = letter.data;
+    Share& used = used_[letter.from];
     if (used.letters == letters_per_seat || used.bytes + data.size() > bytes_per_seat) return false;
     used = {used.letters + 1, used.bytes + data.size()};
     bytes_.insert(bytes_.end(), data.begin(), data.end());
-    letters_.push_back({from, at_us, std::span(bytes_).last(data.size())});
+    letters_.emplace_back(letter).data = std::span(bytes_).last(data.size());
     return true;
   }
 

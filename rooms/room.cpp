@@ -8,6 +8,9 @@
 namespace retcon::rooms {
 namespace {
 
+// A match repeats its farewell to a client that it has dropped, in case one is lost.
+constexpr std::int64_t farewells_us = 250 * us_per_ms;
+
 // Empty for the kinds that an operator has no use for.
 std::string_view event_name(EventKind kind) {
   switch (kind) {
@@ -52,12 +55,15 @@ Result<std::unique_ptr<Room>> Room::create(const Blueprint& blueprint, RoomInfo 
   if (!*match) return tl::make_unexpected(match->error());
   room->match_ = std::move(**match);
   while (room->match_->link_stats(room->info_.seats)) ++room->info_.seats;
+  room->connected_us_.resize(room->info_.seats);
   room->look_at_match();
   return room;
 }
 
 void Room::update(const Inbox& inbox, std::int64_t now_us, bool draining) {
   for (const Inbox::Letter& letter : inbox.letters()) {
+    // An expired token keeps a seat, but takes none.
+    if (is_spoilt() || (letter.expired && !is_connected(letter.from))) continue;
     clock_us_ = std::max(clock_us_, letter.at_us);
     match_->receive(letter.from, letter.data, clock_us_);
   }
@@ -67,6 +73,7 @@ void Room::update(const Inbox& inbox, std::int64_t now_us, bool draining) {
   }
   if (after_update_) contained(fault_, [&] { after_update_(info_.id, *match_); });
   if (fault_) close(Ending::failed, *fault_);
+  if (is_spoilt()) dismiss_clients();
   take_output();
   look_at_match();
 
@@ -79,12 +86,31 @@ void Room::update(const Inbox& inbox, std::int64_t now_us, bool draining) {
   }
 }
 
-const Datagram* Room::next_datagram() {
-  // A step that was cut short leaves a state that nobody may see. Only the farewells go out.
-  if (fault_ && info_.phase != Phase::left) {
-    while (match_->next_datagram() != nullptr) continue;
+// The farewell of a match that leaves carries all that it has yet to send. That to a client whom it
+// has dropped carries nothing.
+void Room::dismiss_clients() {
+  bool all_told = true;
+  for (MachineId seat = 0; seat < info_.seats; ++seat) {
+    if (is_connected(seat)) match_->kick(seat);
+    all_told = all_told && is_vacant(seat);
   }
-  return match_->next_datagram();
+  if (all_told) match_->leave();
+}
+
+const Datagram* Room::next_datagram() {
+  const Datagram* datagram = match_->next_datagram();
+  while (is_spoilt() && datagram != nullptr && is_connected(datagram->to)) {
+    datagram = match_->next_datagram();
+  }
+  return datagram;
+}
+
+bool Room::is_connected(MachineId seat) const {
+  return match_->link_stats(seat).value_or(LinkStats{}).connected;
+}
+
+bool Room::is_vacant(MachineId seat) const {
+  return clock_us_ - connected_us_[seat] > farewells_us && !is_connected(seat);
 }
 
 void Room::account(std::int64_t began_us, std::int64_t ended_us) {
@@ -106,7 +132,7 @@ void Room::close(Ending ending, std::string cause) {
   if (ending_) return;
   ending_ = ending;
   cause_ = std::move(cause);
-  match_->leave();
+  if (!is_spoilt()) match_->leave();
 }
 
 std::optional<Ending> Room::ending() const {
@@ -140,7 +166,9 @@ void Room::look_at_match() {
   info_.memory_bytes = stats.memory_bytes;
   info_.clients = 0;
   for (MachineId seat = 0; seat < info_.seats; ++seat) {
-    info_.clients += match_->link_stats(seat).value_or(LinkStats{}).connected ? 1 : 0;
+    if (!is_connected(seat)) continue;
+    ++info_.clients;
+    connected_us_[seat] = clock_us_;
   }
 }
 

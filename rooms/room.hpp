@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "containment.hpp"
 #include "inbox.hpp"
@@ -30,6 +31,8 @@ class Room {
   [[nodiscard]] std::int64_t due_us() const { return match_->next_update_us(); }
   // A running server has no use for a datagram before its next tick.
   [[nodiscard]] bool wakes_for_mail() const { return relays_ || info_.phase != Phase::running; }
+  // Its match has had no client there for long enough to have said farewell to the last.
+  [[nodiscard]] bool is_vacant(MachineId seat) const;
   // Empty until it may be removed.
   [[nodiscard]] std::optional<Ending> ending() const;
   [[nodiscard]] const std::string& cause() const { return cause_; }
@@ -37,6 +40,10 @@ class Room {
  private:
   Room(const Blueprint& blueprint, RoomInfo info, const HostSettings& settings);
 
+  [[nodiscard]] bool is_connected(MachineId seat) const;
+  // A step that was cut short leaves a state, effects, answers and receipts that nobody may see.
+  [[nodiscard]] bool is_spoilt() const { return fault_ && !relays_; }
+  void dismiss_clients();
   void take_output();
   void report(const Event& event);
   void look_at_match();
@@ -52,6 +59,7 @@ class Room {
 
   std::int64_t clock_us_;
   std::int64_t occupied_us_;
+  std::vector<std::int64_t> connected_us_;  // when each seat last was
   std::int64_t period_began_us_;
   std::int64_t busy_us_ = 0;
   bool was_busy_ = false;

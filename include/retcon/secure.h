@@ -127,6 +127,7 @@ typedef struct retcon_gate_arrival {
   const uint8_t* data;
   size_t size;
   const retcon_packet* reply; /* unless NULL, send it, whatever the verdict */
+  int64_t expires_unix_s;     /* of the token that it showed, or 0 */
 } retcon_gate_arrival;
 
 /* Takes one packet from the wire, in constant time. `unix_s` is used only to expire tokens. */

@@ -22,11 +22,13 @@ struct Push {
 struct Pile {
   int total;
 };
+struct Rumble {};
 
 Game<Push> pile_game(const std::function<void()>& in_step = [] {}) {
   Game<Push> game("pile");
   game.input(field("amount", &Push::amount));
   game.entity<Pile>("pile", 1, field("total", &Pile::total));
+  game.effect<Rumble>("rumble", {.policy = Policy::confirmed});
   game.setup([](World& world, int /*players*/) { world.spawn(Pile{}); });
   game.step([in_step](World& world, Step<Push>& step) {
     in_step();
@@ -46,6 +48,7 @@ struct Guest {
 class Rooms : public testing::Test {
  protected:
   void open(HostSettings settings = {}) {
+    loopback_ = settings.listen.substr(0, settings.listen.rfind(':') + 1);
     settings.key = key;
     settings.threads = 2;
     settings.notice = [this](const Notice& notice) {
@@ -65,16 +68,21 @@ class Rooms : public testing::Test {
 
   Match& join_with(const Key& issuer, const Claims& claimed, const Options& options) {
     guests_.push_back(
-        {Match::create(pile_game(), options).value(), Udp::open("127.0.0.1:0").value()});
+        {Match::create(pile_game(), seated(options)).value(), Udp::open(loopback_ + "0").value()});
     Udp& udp = guests_.back().udp;
     EXPECT_TRUE(udp.use_token(issue_token(issuer, claimed).value()));
-    EXPECT_TRUE(udp.add_peer(server, "127.0.0.1:" + std::to_string(host->port())));
+    EXPECT_TRUE(udp.add_peer(server, loopback_ + std::to_string(host->port())));
     return guests_.back().match;
   }
 
   Match& join(RoomId room, MachineId machine = 0, Options options = served()) {
     options.machine = machine;
     return join_with(key, claims(room, machine), options);
+  }
+
+  // The newest guest plays anew through the session that it has.
+  void start_again() {
+    guests_.back().match = Match::create(pile_game(), seated(served())).value();
   }
 
   bool play_until(const std::function<bool()>& condition) {
@@ -102,6 +110,14 @@ class Rooms : public testing::Test {
   }
 
  private:
+  // A server tells one stay from the next by its nonce.
+  Options seated(Options options) {
+    options.nonce = ++stays_;
+    return options;
+  }
+
+  std::string loopback_;
+  std::uint64_t stays_ = 0;
   std::mutex mutex_;
   std::map<std::pair<RoomId, std::string>, std::string> notices_;
   std::list<Guest> guests_;
@@ -173,6 +189,24 @@ TEST_F(Rooms, AnExceptionClosesOnlyItsRoom) {
   EXPECT_EQ(host->rooms().size(), 1);
 }
 
+TEST_F(Rooms, NothingOfTheTickThatThrewIsSent) {
+  open();
+  Blueprint doomed(pile_game().step([this](World& world, Step<Push>& /*step*/) {
+    if (!flag) return;
+    world.emit(Rumble{});
+    for (const auto pile : world.each<Pile>()) pile->total = 99;
+    throw std::runtime_error("half made");
+  }),
+                   served());
+  Match& victim = join(create(doomed));
+  ASSERT_TRUE(plays_on(victim));
+  flag = true;
+  ASSERT_TRUE(play_until([&] { return victim.phase() == Phase::dropped; }));
+  EXPECT_FALSE(victim.next_effect());
+  EXPECT_EQ(total_of(victim), 0);
+  EXPECT_TRUE(ends_as(Ending::failed));
+}
+
 TEST_F(Rooms, ExceptionsAtCreationAndInTheHookAreContainedToo) {
   open();
   const auto refused = host->create(
@@ -224,6 +258,67 @@ TEST_F(Rooms, ABadTokenTakesNoSeat) {
   EXPECT_TRUE(plays_on(join(room, 0)));
   EXPECT_TRUE(plays_on(join(room, 1)));
   for (const Match* stranger : strangers) EXPECT_EQ(stranger->stats().received_packets, 0);
+}
+
+TEST_F(Rooms, AnExpiredTokenKeepsItsSeatButCannotRetakeIt) {
+  open();
+  Blueprint strict(pile_game(), served());
+  strict.after_update = [this](RoomId, Match& match) {
+    if (flag.exchange(false)) match.kick(0);
+  };
+  RoomId room = 0;
+  const Match* seated_in_time = nullptr;
+  for (int life_s = 2; seated_in_time == nullptr; life_s *= 2) {
+    Claims brief = claims(room = create(strict), 0);
+    brief.expires_unix_s = std::time(nullptr) + life_s;
+    const Match& guest = join_with(key, brief, served());
+    ASSERT_TRUE(play_until([&] { return std::time(nullptr) >= brief.expires_unix_s; }));
+    if (guest.phase() == Phase::running) seated_in_time = &guest;
+    if (seated_in_time == nullptr) host->close(room);
+  }
+  const Match& player = *seated_in_time;
+  ASSERT_TRUE(plays_on(player));
+
+  flag = true;
+  ASSERT_TRUE(play_until([&] { return player.phase() == Phase::dropped; }));
+  start_again();
+  // Its packets are of no client once its session is closed.
+  ASSERT_TRUE(play_until(
+      [&] { return host->figures().refused_packets >= 3 || player.phase() != Phase::connecting; }));
+  EXPECT_EQ(player.phase(), Phase::connecting);
+  EXPECT_EQ(host->rooms().at(0).clients, 0);
+  EXPECT_TRUE(plays_on(join(room, 0)));
+}
+
+class Rejoining : public Rooms, public testing::WithParamInterface<Mode> {};
+
+TEST_P(Rejoining, ANewTokenTakesTheSeatAgain) {
+  open();
+  Options options = served();
+  options.mode = GetParam();
+  options.state_transfer = options.mode == Mode::relay;
+  const RoomId room = create({pile_game(), options});
+  Match& first_stay = join(room, 0, options);
+  const Match& witness = join(room, 1, options);
+  first_stay.set_input(Push{1});
+  ASSERT_TRUE(play_until([&] { return total_of(witness) == 1; }));
+  first_stay.leave();
+  ASSERT_TRUE(
+      play_until([&] { return !first_stay.active() && !witness.player_stats(0)->present; }));
+
+  Match& second_stay = join(room, 0, options);
+  second_stay.set_input(Push{2});
+  EXPECT_TRUE(play_until([&] { return total_of(witness) == 3 && total_of(second_stay) == 3; }));
+}
+
+INSTANTIATE_TEST_SUITE_P(Rooms, Rejoining, testing::Values(Mode::server, Mode::relay));
+
+TEST_F(Rooms, PlayOverIPv6) {
+  open({.listen = "[::1]:0"});
+  Match& player = join(create());
+  player.set_input(Push{6});
+  ASSERT_TRUE(plays_on(player));
+  EXPECT_TRUE(play_until([&] { return total_of(player) == 6; }));
 }
 
 TEST_F(Rooms, AClosedRoomTellsItsClientsAndFreesItsSeats) {

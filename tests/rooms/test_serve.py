@@ -2,7 +2,9 @@
 
 import json
 import random
+import select
 import socket
+from pathlib import Path
 
 from servers import API, HANG_SECONDS, KEY, KIND, SCENARIO, SECRET, TOP, ServerTest, eventually
 
@@ -65,6 +67,45 @@ class Serve(ServerTest):
         for secret in (SECRET[:-1], KEY.decode(), KEY.hex()):
             self.assertNotIn(secret, self.log.read_text())
 
+    def connect(self, sent=b"") -> socket.socket:
+        host, port = self.api.split(":")
+        own = self.enterContext(socket.create_connection((host, int(port)), HANG_SECONDS))
+        own.sendall(sent)
+        return own
+
+    def test_slow_connections_hold_up_no_other(self):
+        server = self.start()
+        head = (
+            f"POST /rooms HTTP/1.1\r\nAuthorization: Bearer {SECRET}\r\nContent-Length: 16\r\n\r\n"
+        )
+        request = head.encode() + b'{"kind": "pair"}'
+        # More than the server keeps: silent, stopped in the head, and stopped in the body.
+        slow = [self.connect(request[:size]) for size in (0, 20, len(request) - 1) * 100]
+        self.assertEqual(self.call("GET", "/health"), (200, {"status": "serving"}))
+        self.assertEqual(slow[0].recv(1), b"")
+        # The newest is still waited for, so the answer above did not wait for it.
+        self.assertEqual(select.select([slow[-1]], [], [], 0)[0], [])
+        slow[-1].sendall(request[-1:])
+        self.assertTrue(slow[-1].recv(100).startswith(b"HTTP/1.1 201"))
+        self.assertEqual(len(self.rooms()), 1)
+        self.stop(server)
+
+    def test_the_manuals_client_plays_arena(self):
+        arena = (Path(__file__).parents[2] / "deploy" / "arena.toml").read_text()
+        (self.folder / "pair.toml").write_text(
+            arena.replace("36000", "20") + "timeout_ms = 60000\n"
+        )
+        self.start()
+        room = self.create()
+        players = [self.play(room, machine) for machine in range(8)]
+        states = set()
+        for player in players:
+            out, err = player.communicate(timeout=HANG_SECONDS)
+            self.assertEqual(player.returncode, 0, err)
+            states.add(json.loads(out)["machines"][0]["state"])
+        self.assertEqual(len(states), 1)
+        self.assertEqual(self.logged("room_finished")["room"], room)
+
     def test_a_name_stays_text_in_the_log(self):
         name = 'a"}\n{"event":"x\x1b[2J%v{}é'
         self.start(TOP + API + KIND.replace('"pair"', json.dumps(name)))
@@ -120,5 +161,9 @@ class Serve(ServerTest):
         for figure in ("rooms_per_core", "tick_median_ms", "received_per_client_second"):
             self.assertGreater(report[figure], 0, figure)
         self.assertEqual(report["kept_up"], report["received_per_client_second"] >= 27)
+        resident = report["resident_bytes"]
+        self.assertEqual(
+            (len(resident), resident[-1] - resident[0]), (11, report["memory_growth_bytes"])
+        )
         eventually(lambda: self.rooms() == [])
         self.stop(server)

@@ -141,7 +141,8 @@ Gatekeeper::Arrival Gatekeeper::verdict(retcon_gate_verdict verdict, const Entry
           .session = entry.handle,
           .room = entry.seat->room,
           .machine = entry.seat->machine,
-          .user = entry.session.user};
+          .user = entry.session.user,
+          .expires_unix_s = entry.session.expires_unix_s};
 }
 
 Gatekeeper::Arrival Gatekeeper::with_reply(Arrival arrival) const {

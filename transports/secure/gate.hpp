@@ -45,6 +45,7 @@ class Gatekeeper {
     const Introduction& introduction;
     std::uint64_t user = 0;
     std::optional<std::int64_t> issued_unix_s = {};  // if it has a token
+    std::int64_t expires_unix_s = 0;
   };
 
   static Arrival verdict(retcon_gate_verdict verdict, const Entry& entry);

@@ -140,7 +140,8 @@ Gatekeeper::Arrival Gatekeeper::take_hello(const TokenHello& hello, const Origin
                  .secret = grant->secret,
                  .introduction = hello.introduction,
                  .user = grant->user,
-                 .issued_unix_s = std::int64_t{grant->issued_unix_s}},
+                 .issued_unix_s = std::int64_t{grant->issued_unix_s},
+                 .expires_unix_s = hello.ticket.expires_unix_s},
                 origin);
 }
 
@@ -219,6 +220,7 @@ Gatekeeper::Arrival Gatekeeper::welcome(const Caller& caller, const Origin& orig
   session.address = origin.address;
   session.user = caller.user;
   session.issued_unix_s = caller.issued_unix_s;
+  session.expires_unix_s = caller.expires_unix_s;
   session.by_shared_key = !caller.issued_unix_s;
   session.answer = Answer{introduction.public_key, message};
   return with_reply(verdict(RETCON_GATE_OPENED, *entry));

@@ -43,6 +43,7 @@ struct Session {
   Slot remote_slot = 0;
   std::uint64_t user = 0;
   std::optional<std::int64_t> issued_unix_s = {};  // of the token that the other end showed
+  std::int64_t expires_unix_s = 0;
   bool by_shared_key = false;
   std::optional<Cipher> cipher = {};
   std::optional<Call> call = {};
