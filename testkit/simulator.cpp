@@ -202,6 +202,7 @@ class Simulator::Run {
     }
     const auto problem = failed_call_ ? failed_call_ : find_problem(report.machines, options_);
     report.ok = !problem;
+    report.failed_call = failed_call_.value_or("");
     if (problem) report.problem = *problem + " (seed " + std::to_string(seed_) + ")";
     return report;
   }

@@ -62,6 +62,18 @@ struct LoadArguments {
   bool json = false;
 };
 
+struct SoakArguments {
+  std::uint64_t first_seed = 1;
+  std::uint64_t last_seed = 1000;
+  std::string game = "mixer";
+  std::optional<std::string> mode;
+  std::optional<std::int64_t> leak_at_tick;
+  std::optional<std::string> trace_directory;
+  int threads = 1;
+  bool json = false;
+};
+
+ExitStatus soak(const SoakArguments& arguments);
 ExitStatus serve(const ServeArguments& arguments);
 ExitStatus load(const LoadArguments& arguments);
 ExitStatus sim(const RunArguments& arguments);

@@ -150,6 +150,36 @@ CLI::App& add_load_command(CLI::App& app, LoadArguments& arguments, bool& json) 
   return command;
 }
 
+CLI::App& add_soak_command(CLI::App& app, SoakArguments& arguments, bool& json) {
+  CLI::App& command = *app.add_subcommand("soak", "Play random matches with random faults");
+  command.add_flag("--json", json, "Print the counts and failures as one JSON object");
+  const auto set_seeds = [&](const std::string& text) {
+    const std::size_t dash = text.find('-', 1);
+    arguments.first_seed = parse_number("--seeds", text.substr(0, dash), 0, INT64_MAX);
+    arguments.last_seed = dash == std::string::npos ? arguments.first_seed
+                                                    : parse_number("--seeds", text.substr(dash + 1),
+                                                                   arguments.first_seed, INT64_MAX);
+  };
+  command
+      .add_option_function<std::string>("--seeds", set_seeds, "One, or a range (default 1-1000)")
+      ->type_name("A-B");
+  command.add_option("--mode", arguments.mode, "Only peers, lockstep, relay or server");
+  command.add_option("--game", arguments.game, "mixer (the default), mixer-analog, duel or arena");
+  command.add_option("--threads", arguments.threads, "Matches at a time (default 1)")
+      ->check(CLI::Range(1, 1024));
+  command
+      .add_option("--trace", arguments.trace_directory, "Write one seed's story and traces here")
+      ->type_name("DIR");
+  const auto set_leak = [&](const std::string& text) {
+    arguments.leak_at_tick = parse_number("--leak-at-tick", text, 0, RETCON_MAX_TICK);
+  };
+  command
+      .add_option_function<std::string>("--leak-at-tick", set_leak,
+                                        "Plant a bug in a mixer, to see the soak fail")
+      ->type_name("T");
+  return command;
+}
+
 int run(int argc, char** argv, RunArguments& arguments) {
   CLI::App app("Runs Retcon's reference games, in a simulator or over UDP.", "retcon");
   app.set_version_flag("--version", "retcon " RETCON_VERSION);
@@ -183,6 +213,8 @@ int run(int argc, char** argv, RunArguments& arguments) {
   const CLI::App& serve_command = add_serve_command(app, serving);
   LoadArguments loading;
   const CLI::App& load_command = add_load_command(app, loading, arguments.json);
+  SoakArguments soaking;
+  const CLI::App& soak_command = add_soak_command(app, soaking, arguments.json);
 
   try {
     app.parse(argc, argv);
@@ -204,9 +236,12 @@ int run(int argc, char** argv, RunArguments& arguments) {
   if (serve_command.parsed()) return serve(serving);
   loading.json = arguments.json;
   if (load_command.parsed()) return load(loading);
+  soaking.json = arguments.json;
+  if (soak_command.parsed()) return soak(soaking);
   if (bench_command.parsed()) return run_bench(benchmark, arguments.json);
   throw UsageError(
-      "a command is required: sim, play, check, replay, token, serve, load or bench (see --help)");
+      "a command is required: sim, play, check, soak, replay, token, serve, load or bench "
+      "(see --help)");
 }
 
 }  // namespace

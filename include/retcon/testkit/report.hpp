@@ -48,6 +48,7 @@ struct Report {
   bool ok = false;
   std::string problem;                  // why not, with the seed that shows it again
   std::vector<MachineReport> machines;  // players, spectators, then the server
+  std::string failed_call = {};         // the first that failed on any match, if one did
 };
 
 // Follows one machine's match for its report. Times are since the run began.

@@ -1,7 +1,8 @@
-// A game under test, of which `check` and `profile` make as many instances as they need.
+// A game under test, of which `check`, `profile` and `soak` make as many instances as they need.
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <functional>
 #include <string_view>
 #include <utility>
@@ -10,14 +11,31 @@
 
 namespace retcon::testkit {
 
+// A tick that has become final.
+struct Confirmation {
+  static constexpr int max_players = 64;
+
+  Tick tick = 0;
+  std::uint64_t present = 0;  // a bit for each of the first players
+  std::uint64_t hash = 0;
+
+  bool operator==(const Confirmation&) const = default;
+};
+
 class Subject {
  public:
+  using Listener = std::function<void(const Confirmation&)>;
+
   // `make` returns a Game whose regions and opaque state are as at the start of a match. Each
-  // instance's match is destroyed before the next call, except while a server with more than
-  // RETCON_MAX_PLAYERS players is recorded: the rest of them need clients.
+  // instance's match is destroyed before the next call, except in `soak`, and while a server with
+  // more than RETCON_MAX_PLAYERS players is recorded: the rest of them need clients.
   template <std::invocable Make>
   Subject(Make make)
-      : create_([make](const Options& options) { return Match::create(make(), options); }),
+      : create_([make](const Options& options, const Listener& listener) {
+          auto game = make();
+          if (listener) listen(game, listener);
+          return Match::create(game, options);
+        }),
         play_([make](const Recording& recording, PlaybackOptions options) {
           return Match::play(make(), recording, std::move(options));
         }) {}
@@ -26,19 +44,34 @@ class Subject {
   template <class Input>
   Subject(const Game<Input>& game) : Subject([game] { return game; }) {}
 
-  [[nodiscard]] Result<Match> create(const Options& options) const { return create_(options); }
+  // A listener takes the place of the game's `confirmed`.
+  [[nodiscard]] Result<Match> create(const Options& options, const Listener& listener = {}) const {
+    return create_(options, listener);
+  }
   [[nodiscard]] Result<Match> play(const Recording& recording, PlaybackOptions options) const {
     return play_(recording, std::move(options));
   }
 
  private:
-  std::function<Result<Match>(const Options&)> create_;
+  template <class Input>
+  static void listen(Game<Input>& game, const Listener& listener) {
+    game.confirmed([listener](const View& /*view*/, const Step<Input>& step, std::uint64_t hash) {
+      std::uint64_t present = 0;
+      for (int player = 0; player < step.players() && player < Confirmation::max_players;
+           ++player) {
+        if (step.present(player)) present |= std::uint64_t{1} << player;
+      }
+      listener({step.tick(), present, hash});
+    });
+  }
+
+  std::function<Result<Match>(const Options&, const Listener&)> create_;
   std::function<Result<Match>(const Recording&, PlaybackOptions)> play_;
 };
 
 // Each may be empty.
 struct Hooks {
-  // Only while recording: sets input and makes requests, for a game that has no `sample`.
+  // Not in a playback: sets input and makes requests, for a game that has no `sample`.
   std::function<void(Match&)> before_update = {};
   // In every match: carries out tasks, for a game that has no `step`.
   std::function<void(Match&)> after_update = {};
