@@ -86,7 +86,8 @@ class GateGuard final : public Guard {
 Result<std::unique_ptr<Guard>> Guard::create(const Options& options, MachineId machine,
                                              std::uint64_t seed) {
   const std::vector<MachineId> machines = machines_of(options);
-  const bool is_client = options.mode == Mode::server && machine != server;
+  const bool is_client =
+      options.mode == Mode::server && machine != server && !options.host_migration;
   // Nothing is secret in a simulation.
   const Key key{};
   Result<Gate> gate =

@@ -28,7 +28,8 @@ class Network {
       Port& receiver = port(to);
       receiver.open = true;
       receiver.start_us = to_us(model_of(scenario, to).start_ms);
-      const bool hears_only_server = scenario.options.mode == Mode::server && to != server;
+      const bool hears_only_server =
+          scenario.options.mode == Mode::server && !scenario.options.host_migration && to != server;
       receiver.last_sender = hears_only_server ? server : last_machine_;
       // A stream for each direction, so that traffic on one link does not change another's luck.
       for (std::size_t from = 0; from <= place_of(receiver.last_sender); ++from) {

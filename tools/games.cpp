@@ -71,8 +71,9 @@ struct Mixer {
   static Input bot(std::uint64_t seed, int player, Tick tick) {
     return {static_cast<std::uint16_t>(testkit::Bot(seed, player).at(tick).next())};
   }
-  static void confirm(Witness& witness, const View& view, std::uint64_t /*hash*/) {
-    witness.state = witness.has_many_mixers ? mixer::xor_of(view) : mixer::state_of(view);
+  static std::uint64_t confirmed_state(const Witness& witness, const View& view,
+                                       std::uint64_t /*hash*/) {
+    return witness.has_many_mixers ? mixer::xor_of(view) : mixer::state_of(view);
   }
 
   template <class Declared>
@@ -101,8 +102,9 @@ struct AnalogMixer : Mixer {
 };
 
 struct StateIsHash {
-  static void confirm(Witness& witness, const View& /*view*/, std::uint64_t hash) {
-    witness.state = hash;
+  static std::uint64_t confirmed_state(const Witness& /*witness*/, const View& /*view*/,
+                                       std::uint64_t hash) {
+    return hash;
   }
   template <class Declared>
   static Declared followed(Declared game, const Scenario& /*scenario*/, const Options& /*options*/,
@@ -220,10 +222,14 @@ Result<Match> create(const Scenario& scenario, const Options& options, Witness& 
       return Kind::bot(seed, player, tick);
     });
   }
-  game.confirmed([&witness](const View& view, const Step<Input>& step, std::uint64_t hash) {
-    Kind::confirm(witness, view, hash);
-    if (witness.trace) write_tick<Kind>(*witness.trace, step, witness.state);
-  });
+  // A client that has taken over as the server traces its ticks, and goes on reporting as a client.
+  const bool is_client = options.mode == Mode::server && options.machine != server;
+  game.confirmed(
+      [&witness, is_client](const View& view, const Step<Input>& step, std::uint64_t hash) {
+        const std::uint64_t state = Kind::confirmed_state(witness, view, hash);
+        if (!is_client) witness.state = state;
+        if (witness.trace) write_tick<Kind>(*witness.trace, step, state);
+      });
   return Match::create(game, options);
 }
 

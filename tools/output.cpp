@@ -112,6 +112,7 @@ Json machine_json(const MachineReport& machine, const Options& options,
   json["repeated_packets"] = stats.repeated_packets;
   json["seconds"] = machine.seconds;
   json["effects"] = effects_json(witnesses.at(machine.id).effects, stats);
+  if (options.host_migration) json["host"] = id_json(machine.stats.host);
   if (options.mode == Mode::server) add_server_mode(json, machine, witnesses.at(machine.id));
   Json& events = json["events"] = Json::array();
   for (const LoggedEvent& event : machine.events) {
@@ -266,6 +267,10 @@ const char* word_of(EventKind kind) {
       return "state_taken";
     case EventKind::state_not_taken:
       return "state_not_taken";
+    case EventKind::host_lost:
+      return "host_lost";
+    case EventKind::host_changed:
+      return "host_changed";
   }
   return "unknown";
 }

@@ -256,6 +256,15 @@ Incident::Kind read_event_kind(const TomlValue& value) {
       {"cut", "heal", "kill", "leave", "freeze", "set_input_delay", "set_link", "join", "rejoin"})];
 }
 
+void read_migration(const TomlValue& value, Scenario& scenario) {
+  Options& options = scenario.conditions.options;
+  options.host_migration = value.boolean();
+  if (!options.host_migration) return;
+  if (options.mode != Mode::relay && options.mode != Mode::server)
+    value.fail(R"(is for mode = "relay" or "server")");
+  if (scenario.game->name == "tracks") value.fail("is not for tracks, whose server has the file");
+}
+
 void check_join(const TomlValue& table, Options& options) {
   const TomlValue kind = table.require("do");
   options.state_transfer = true;
@@ -283,7 +292,8 @@ void read_link_event(const TomlValue& table, Incident incident, testkit::Scenari
   const std::vector<MachineId> machines = testkit::machines_of(conditions.options);
   for (const MachineId from : machines) {
     for (const MachineId to : machines) {
-      const bool linked = conditions.options.mode != Mode::server || from == server || to == server;
+      const bool linked = conditions.options.mode != Mode::server ||
+                          conditions.options.host_migration || from == server || to == server;
       if (from != to && linked) add({from, to});
     }
   }
@@ -437,6 +447,7 @@ Scenario read_scenario(const TomlValue& root, const std::string& path) {
                    "max_prediction",
                    "timeout_ms",
                    "secure",
+                   "host_migration",
                    "link",
                    "machine",
                    "player",
@@ -451,6 +462,7 @@ Scenario read_scenario(const TomlValue& root, const std::string& path) {
   conditions.options = read_options(root, *scenario.game);
   if (const auto seed = root.find("seed")) conditions.seed = seed->integer(0, max_integer);
   if (const auto secure = root.find("secure")) conditions.secure = secure->boolean();
+  if (const auto value = root.find("host_migration")) read_migration(*value, scenario);
   if (const auto link = root.find("link")) read_links(*link, conditions);
   for (const TomlValue& table : root.list("machine")) read_machine(table, scenario);
   read_players(root, scenario);

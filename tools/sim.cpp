@@ -28,12 +28,14 @@ std::string quote_for_shell(const std::string& word) {
 }
 
 // The testkit leaves this out, because a game may hide entities from its clients. These hide none.
-std::optional<std::string> find_stale_client(const Scenario& scenario, const Match& host,
+std::optional<std::string> find_stale_client(const Scenario& scenario,
+                                             testkit::Simulator& simulator,
                                              const testkit::Report& report,
                                              const Witnesses& witnesses) {
-  if (host.phase() != Phase::finished) return {};
   for (const testkit::MachineReport& machine : report.machines) {
     if (machine.id == server || machine.outcome != testkit::Outcome::finished) continue;
+    const Match& host = *simulator.match(machine.stats.host);
+    if (host.phase() != Phase::finished) continue;
     if (witnesses.at(machine.id).state != state_due(scenario, host, machine.id)) {
       return testkit::name_of(machine.id) + " and the server finished with different states";
     }
@@ -47,8 +49,7 @@ testkit::Report run(testkit::Simulator& simulator, const Scenario& scenario, Wit
     conclude(scenario, *simulator.match(machine.id), machine, witnesses.at(machine.id));
   }
   if (!report.ok || scenario.conditions.options.mode != Mode::server) return report;
-  if (const auto problem =
-          find_stale_client(scenario, *simulator.match(server), report, witnesses)) {
+  if (const auto problem = find_stale_client(scenario, simulator, report, witnesses)) {
     report.ok = false;
     report.problem = fmt::format("{} (seed {})", *problem, scenario.conditions.seed);
   }

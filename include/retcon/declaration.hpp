@@ -91,6 +91,7 @@ struct Declaration {
   std::size_t opaque_capacity = 0;
 
   std::function<void(World&, int)> setup;
+  std::function<void(World&, Tick)> inherit;
   std::function<void(World&, retcon_step*)> step;
   std::function<void(Save&)> save;
   std::function<void(std::span<const std::byte>)> load;
@@ -170,6 +171,7 @@ class Descriptors {
     game_.opaque_capacity = declared.opaque_capacity;
     game_.context = &declared;
     if (declared.setup) game_.setup = setup;
+    if (declared.inherit) game_.inherit = inherit;
     if (declared.step) game_.step = step;
     if (declared.save) game_.save = save;
     if (declared.load) game_.load = load;
@@ -232,6 +234,10 @@ class Descriptors {
   static void setup(void* context, retcon_world* raw, std::int32_t players) noexcept {
     World world(raw, of(context).keys);
     of(context).setup(world, players);
+  }
+  static void inherit(void* context, retcon_world* raw, Tick tick) noexcept {
+    World world(raw, of(context).keys);
+    of(context).inherit(world, tick);
   }
   static void step(void* context, retcon_world* raw, retcon_step* inputs) noexcept {
     World world(raw, of(context).keys);

@@ -46,7 +46,9 @@ enum class EventKind : retcon_event_kind {
   history_shallow = RETCON_EVENT_HISTORY_SHALLOW,
   recording_lost = RETCON_EVENT_RECORDING_LOST,
   state_taken = RETCON_EVENT_STATE_TAKEN,
-  state_not_taken = RETCON_EVENT_STATE_NOT_TAKEN
+  state_not_taken = RETCON_EVENT_STATE_NOT_TAKEN,
+  host_lost = RETCON_EVENT_HOST_LOST,
+  host_changed = RETCON_EVENT_HOST_CHANGED
 };
 
 using Difference = retcon_difference;

@@ -185,6 +185,12 @@ class Game {
     return *this;
   }
 
+  // On a machine that takes over as the server, puts back what no client was sent.
+  Game& inherit(std::function<void(World&, Tick)> call) {
+    declared_.inherit = std::move(call);
+    return *this;
+  }
+
   template <std::invocable<World&, Step<Input>&> Call>
   Game& step(Call call) {
     declared_.step = [call = std::move(call)](World& world, retcon_step* raw) mutable {

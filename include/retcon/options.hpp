@@ -59,6 +59,7 @@ struct Options {
   std::string record_notes = {};
 
   bool state_transfer = false;
+  bool host_migration = false;
 };
 
 namespace detail {
@@ -96,7 +97,8 @@ inline retcon_options describe(const Options& options) {
           options.key_frame_ticks,
           options.record_changes,
           options.record_notes.c_str(),
-          options.state_transfer};
+          options.state_transfer,
+          options.host_migration};
 }
 
 }  // namespace detail

@@ -9,6 +9,7 @@
 #define RETCON_RETCON_H
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
+#include "retcon/address.h"
 #include "retcon/collision.h"
 #include "retcon/common.h"
 #include "retcon/motion.h"
@@ -25,6 +26,7 @@ enum {
   RETCON_MAX_PLAYER_MACHINES = 8,
   RETCON_MAX_SPECTATORS = 32,
   RETCON_MAX_CLIENTS = 1024, /* replaces those three in server mode, for players and machines */
+  RETCON_MAX_MIGRATING_MACHINES = 32, /* with players, under host_migration; 63 with spectators */
   RETCON_MAX_TICK_RATE = 1000,
   RETCON_MAX_INPUT_BYTES = 64,
   RETCON_MAX_CLIENT_INPUT_BYTES = 128, /* of all the players on one client of a server */
@@ -329,6 +331,9 @@ typedef struct retcon_game {
   uint32_t request_type_count;
   /* That the authority takes from one player, and at once after a pause. 0: 20. */
   int32_t requests_per_second;
+  /* Called on a machine that takes over as the server, before its first step, with all that the
+   * clients knew. It puts back what none of them was sent. */
+  void (*inherit)(void* context, retcon_world* world, retcon_tick tick);
 } retcon_game;
 
 /* ---- Options ---- */
@@ -398,6 +403,9 @@ typedef struct retcon_options {
   /* Outside server mode; set it on all machines. Lets a machine join a match that is under way,
    * come back to one, or take another's state. It needs memory for a few copies of the state. */
   bool state_transfer;
+  /* In relay and server mode; set it on all machines. If RETCON_SERVER goes, a machine with players
+   * takes over its work, and so each reserves the memory of one. */
+  bool host_migration;
 } retcon_options;
 
 /* Fills in the defaults. Pass `sizeof *options`. */
@@ -515,6 +523,14 @@ void retcon_match_leave(retcon_match* match);
 void retcon_match_report_transport_error(retcon_match* match, retcon_machine machine,
                                          const char* message);
 
+/* For transports, with `host_migration`. A host passes on the addresses that it is told, so that
+ * its clients can find each other once it has gone. Both ignore machines without players. */
+void retcon_match_set_address(retcon_match* match, retcon_machine machine,
+                              const retcon_address* address);
+/* Returns false if that machine's is not known. */
+bool retcon_match_address(const retcon_match* match, retcon_machine machine,
+                          retcon_address* address);
+
 /* ---- Server mode ---- */
 
 /* The struct of an entity that is delegated to a local player, for changes that come from outside
@@ -626,7 +642,9 @@ enum {
   /* State `tick` is now that of `machine`. The ticks from there on are confirmed, even if they
      were. */
   RETCON_EVENT_STATE_TAKEN = 26,
-  RETCON_EVENT_STATE_NOT_TAKEN = 27
+  RETCON_EVENT_STATE_NOT_TAKEN = 27,
+  RETCON_EVENT_HOST_LOST = 28,   /* `machine` has gone, and play waits while another is chosen */
+  RETCON_EVENT_HOST_CHANGED = 29 /* `machine`, which may be this one, hosts from `tick` on */
 };
 
 /* Owned by the match, and valid until the next event is taken. */
@@ -694,6 +712,7 @@ typedef struct retcon_stats {
   retcon_tick consensus_tick; /* the state that the consensus fields are of */
   int64_t history_bytes;      /* the part of `memory_bytes` that holds earlier states */
   bool seeking;               /* a playback is on its way to another tick */
+  retcon_machine host;        /* that does the work of RETCON_SERVER; among peers, none */
 } retcon_stats;
 
 /* Set `struct_size` in each of these structs before the call. */

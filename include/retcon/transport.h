@@ -45,6 +45,9 @@ typedef struct retcon_transport {
   bool (*wait)(void* context, int64_t timeout_us);
   /* Called when the driver is destroyed. It may be NULL. */
   void (*close)(void* context);
+  /* An address means the same on every machine, and any may be sent to. With `host_migration`, the
+   * host then tells its clients where the others are. */
+  bool shares_addresses;
 } retcon_transport;
 
 /* ---- Drivers ---- */

@@ -7,17 +7,20 @@
 
 namespace {
 
+using retcon::core::drive;
 using retcon::core::fail;
 using retcon::core::first_game_size;
 using retcon::core::invalid;
+using retcon::core::linked_with;
 using retcon::core::Match;
 using retcon::core::Message;
 using retcon::core::read_sized;
+using retcon::core::Succession;
 using retcon::core::unwrap;
 using retcon::core::write_sized;
 
 // The structs' sizes in their first release: no caller's can be smaller.
-constexpr std::size_t first_options_size = offsetof(retcon_options, state_transfer) + sizeof(bool);
+constexpr std::size_t first_options_size = offsetof(retcon_options, host_migration) + sizeof(bool);
 constexpr std::size_t first_shot_size = offsetof(retcon_shot, earlier_ms) + sizeof(double);
 
 }  // namespace
@@ -51,21 +54,30 @@ retcon_status retcon_match_create(const retcon_game* game, const retcon_options*
   if (const Message fault = retcon::core::check_game(whole_game, setting); !fault.empty()) {
     return fail(error, RETCON_INVALID_GAME, fault);
   }
-  if (const Message fault = retcon::core::check_transfer(whole_game, whole_options);
-      !fault.empty()) {
-    return fail(error, RETCON_INVALID_OPTIONS, fault);
+  for (const auto check : {retcon::core::check_transfer, retcon::core::check_migration}) {
+    if (const Message fault = check(whole_game, whole_options); !fault.empty())
+      return fail(error, RETCON_INVALID_OPTIONS, fault);
   }
 
   retcon::core::Memory memory(whole_options.allocator);
-  *match = reinterpret_cast<retcon_match*>(Match::create(whole_game, whole_options, memory));
-  if (*match != nullptr) return RETCON_OK;
+  Match* made = Match::create(whole_game, whole_options, memory);
+  if (made != nullptr && whole_options.host_migration) {
+    retcon::core::Memory more(whole_options.allocator);
+    if (!Succession::attach(*made, whole_game, whole_options, more))
+      std::exchange(made, nullptr)->destroy();
+    memory.count_too(more);
+  }
+  *match = reinterpret_cast<retcon_match*>(made);
+  if (made != nullptr) return RETCON_OK;
   return fail(error, RETCON_OUT_OF_MEMORY,
               Message("out of memory: the match needs at least %" PRIu64 " bytes",
                       memory.requested_bytes()));
 }
 
 void retcon_match_destroy(retcon_match* match) {
-  if (match != nullptr) unwrap(match).destroy();
+  if (match == nullptr) return;
+  if (Succession* succession = unwrap(match).succession()) succession->destroy();
+  unwrap(match).destroy();
 }
 
 retcon_status retcon_match_set_input(retcon_match* match, int32_t player, const void* input,
@@ -82,23 +94,23 @@ retcon_status retcon_match_set_input_delay(retcon_match* match, int32_t player, 
 
 retcon_arrival retcon_match_receive(retcon_match* match, retcon_machine from, const void* data,
                                     size_t size, int64_t now_us) {
-  return unwrap(match).receive(
-      from, {static_cast<const uint8_t*>(data), data != nullptr ? size : 0}, now_us);
+  const std::span datagram(static_cast<const uint8_t*>(data), data != nullptr ? size : 0);
+  return drive(match, [=](auto& driven) { return driven.receive(from, datagram, now_us); });
 }
 
 retcon_status retcon_match_update(retcon_match* match, int64_t now_us, retcon_error* error) {
   if (match == nullptr) return invalid(error, "the match is NULL");
-  return unwrap(match).update(now_us, error);
+  return drive(match, [=](auto& driven) { return driven.update(now_us, error); });
 }
 
 const retcon_task* retcon_match_next_task(retcon_match* match) { return unwrap(match).next_task(); }
 
 const retcon_datagram* retcon_match_next_datagram(retcon_match* match) {
-  return unwrap(match).next_datagram();
+  return drive(match, [](auto& driven) { return driven.next_datagram(); });
 }
 
 int64_t retcon_match_next_update_us(const retcon_match* match) {
-  return unwrap(match).next_update_us();
+  return drive(match, [](auto& driven) { return driven.next_update_us(); });
 }
 
 const retcon_world* retcon_match_state(const retcon_match* match) { return unwrap(match).state(); }
@@ -138,11 +150,28 @@ retcon_status retcon_match_take_state(retcon_match* match, retcon_machine from,
   return unwrap(match).take_state(from, error);
 }
 
-void retcon_match_leave(retcon_match* match) { unwrap(match).leave(); }
+void retcon_match_leave(retcon_match* match) {
+  drive(match, [](auto& driven) { driven.leave(); });
+}
 
 void retcon_match_report_transport_error(retcon_match* match, retcon_machine machine,
                                          const char* message) {
   unwrap(match).report_transport_error(machine, message != nullptr ? message : "");
+}
+
+void retcon_match_set_address(retcon_match* match, retcon_machine machine,
+                              const retcon_address* address) {
+  if (Succession* succession = unwrap(match).succession())
+    succession->set_address(machine, *address);
+}
+
+bool retcon_match_address(const retcon_match* match, retcon_machine machine,
+                          retcon_address* address) {
+  const Succession* succession = unwrap(match).succession();
+  const retcon_address* found =
+      succession != nullptr ? succession->directory().find(machine) : nullptr;
+  if (found != nullptr) *address = *found;
+  return found != nullptr;
 }
 
 void* retcon_match_edit(retcon_match* match, uint32_t type, retcon_entity entity) {
@@ -151,42 +180,47 @@ void* retcon_match_edit(retcon_match* match, uint32_t type, retcon_entity entity
 
 retcon_status retcon_match_kick(retcon_match* match, retcon_machine machine, retcon_error* error) {
   if (match == nullptr) return invalid(error, "the match is NULL");
-  return unwrap(match).kick(machine, error);
+  return linked_with(match, machine).kick(machine, error);
 }
 
 retcon_status retcon_match_set_budget(retcon_match* match, retcon_machine machine,
                                       int32_t bytes_per_second, retcon_error* error) {
   if (match == nullptr) return invalid(error, "the match is NULL");
-  return unwrap(match).set_budget(machine, bytes_per_second, error);
+  return linked_with(match, machine).set_budget(machine, bytes_per_second, error);
 }
 
 retcon_status retcon_match_send(retcon_match* match, retcon_machine to, const void* data,
                                 size_t size, retcon_delivery delivery, retcon_error* error) {
   if (match == nullptr || (data == nullptr && size > 0))
     return invalid(error, "the match or data is NULL");
-  return unwrap(match).send(to, {static_cast<const uint8_t*>(data), size}, delivery, error);
+  return linked_with(match, to).send(to, {static_cast<const uint8_t*>(data), size}, delivery,
+                                     error);
 }
 
 const retcon_message* retcon_match_next_message(retcon_match* match) {
-  return unwrap(match).next_message();
+  return drive(match, [](auto& driven) { return driven.next_message(); });
 }
 
-retcon_phase retcon_match_phase(const retcon_match* match) { return unwrap(match).phase(); }
+retcon_phase retcon_match_phase(const retcon_match* match) {
+  return drive(match, [](auto& driven) { return driven.phase(); });
+}
 
-bool retcon_match_active(const retcon_match* match) { return unwrap(match).active(); }
+bool retcon_match_active(const retcon_match* match) {
+  return drive(match, [](auto& driven) { return driven.active(); });
+}
 
 const retcon_event* retcon_match_next_event(retcon_match* match) {
   return unwrap(match).next_event();
 }
 
 void retcon_match_stats(const retcon_match* match, retcon_stats* stats) {
-  write_sized(unwrap(match).stats(), stats);
+  write_sized(drive(match, [](auto& driven) { return driven.stats(); }), stats);
 }
 
 retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine machine,
                                       retcon_link_stats* stats, retcon_error* error) {
   if (match == nullptr) return invalid(error, "the match is NULL");
-  const retcon::core::Channel* channel = unwrap(match).channel_to(machine);
+  const retcon::core::Channel* channel = linked_with(match, machine).channel_to(machine);
   if (channel == nullptr) {
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("there is no link to %s", retcon::core::name_of(machine).c_str()));

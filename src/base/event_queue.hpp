@@ -30,15 +30,14 @@ class EventQueue {
       : start_tick_(start_tick), events_(memory.take<retcon_event>(128 + players)) {}
 
   void raise(const Event& event, const Message& message) {
-    if (raised_ - taken_ == events_.size()) {
-      ++taken_;
-      ++lost_;
-    }
-    retcon_event& slot = events_[raised_++ % events_.size()];
+    retcon_event& slot = add();
     slot = {event.kind,   start_tick_ + event.tick, event.player, event.machine, event.value,
             event.entity, event.entity_type,        event.field,  event.size,    {}};
     message.copy_to(slot.message);
   }
+
+  // From another queue.
+  void pass_on(const retcon_event& event) { add() = event; }
 
   void raise_joined(int player, Tick tick) {
     raise({.kind = RETCON_EVENT_JOINED, .tick = tick, .player = player},
@@ -74,6 +73,14 @@ class EventQueue {
   [[nodiscard]] std::int64_t lost() const { return lost_; }
 
  private:
+  retcon_event& add() {
+    if (raised_ - taken_ == events_.size()) {
+      ++taken_;
+      ++lost_;
+    }
+    return events_[raised_++ % events_.size()];
+  }
+
   retcon_tick start_tick_;
   std::uint64_t raised_ = 0;
   std::uint64_t taken_ = 0;

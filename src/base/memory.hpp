@@ -33,6 +33,13 @@ class Memory {
     return {items, static_cast<std::size_t>(count)};
   }
 
+  // A copy of text that ends in a zero, or null for null.
+  const char* keep_text(const char* text);
+  // Counts what was asked of another as asked of this one.
+  void count_too(const Memory& other) { requested_bytes_ += other.requested_bytes_; }
+
+  // Hands the same blocks out again, to the same requests in the same order.
+  void rewind();
   // Not a destructor, since this object is copied into a block that it owns.
   void release_all();
 
@@ -45,8 +52,11 @@ class Memory {
     std::size_t size;
   };
 
+  void* obtain(std::size_t size);
+
   retcon_allocator allocator_;
   Block* newest_ = nullptr;
+  Block* spare_ = nullptr;  // after a rewind, the oldest first
   std::uint64_t requested_bytes_ = 0;
   bool failed_ = false;
 };

@@ -38,6 +38,7 @@ void describe(Stream& stream, Greeting& greeting) {
   if (greeting.terms[term_wire_version] != wire_version) return;
 
   for (int term = term_wire_version + 1; term < term_count; ++term) {
+    if (term == term_host && greeting.terms[term_mode] < RETCON_MODE_RELAY) break;
     if (term == term_snapshot_interval && greeting.terms[term_mode] != RETCON_MODE_SERVER) break;
     stream.number(greeting.terms[term]);
   }
@@ -68,6 +69,7 @@ constexpr std::array<Wording, term_count> wordings{{
     {"number of spectators", false},
     {"start tick", false},
     {"number of ticks", false},
+    {"choice of host_migration", true},
     {"number of ticks between snapshots", false},
     {"size of message buffer", false},
 }};

@@ -27,6 +27,7 @@ enum Term : std::uint8_t {
   term_spectators,
   term_start_tick,
   term_ticks,
+  term_host,               // only where there is one: 0 without migration, else Reign::lineage
   term_snapshot_interval,  // these two only in server mode
   term_message_buffer,
   term_count

@@ -54,6 +54,7 @@ class Handshake {
     owes_answer_ = false;
   }
 
+  [[nodiscard]] std::uint64_t their_nonce() const { return their_nonce_; }
   [[nodiscard]] bool connected() const { return connected_; }
   // Until a packet has come, an old greeting may yet have made the other end forget this one.
   [[nodiscard]] bool complete() const { return complete_; }

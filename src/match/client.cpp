@@ -37,6 +37,10 @@ Client::Client(const retcon_game& game, const retcon_options& options, Memory& m
 
 void Client::set_up() {
   set_up_world(timeline_.history().live());
+  assume_live_state();
+}
+
+void Client::assume_live_state() {
   replica_.assume(timeline_.view());
   selection_.choose(replica_);
   screen_.glide().follow(selection_);
@@ -45,10 +49,11 @@ void Client::set_up() {
 bool Client::supervise() {
   if (timed_out(server())) {
     server().drop(Farewell::dropped);
-    if (bulletin_.complete) conclude();
-    depart(RETCON_PHASE_DROPPED, Message("the server has fallen silent"));
-    return false;
+    lose_server(Message("the server has fallen silent"));
   }
+  if (departed() || awaits_host()) return false;
+  if (replica_.newest() >= config_.tick_rate && std::exchange(has_old_entities_, false))
+    replica_.drop_assumed();
   if (phase() == RETCON_PHASE_CONNECTING) start_when_ready();
   if (phase() == RETCON_PHASE_RUNNING && now_us() - revised_us_ >= second) {
     revised_us_ = now_us();
@@ -68,16 +73,21 @@ bool Client::supervise() {
 void Client::conclude() {
   if (phase() > RETCON_PHASE_RUNNING) return;
   replica_.hold_version(false);
+  if (has_old_entities_) replica_.drop_assumed();
   prediction_.give_way(timeline_);
   consensus_tick_ = replica_.consensus_tick();
   finish();
 }
 
 void Client::hear_farewell(Channel& /*channel*/, Farewell farewell) {
+  if (farewell != Farewell::dropped) return lose_server(Message("the server has left"));
   if (bulletin_.complete) conclude();
-  depart(RETCON_PHASE_DROPPED,
-         Message(farewell == Farewell::dropped ? "the server has dropped this machine"
-                                               : "the server has left"));
+  depart(RETCON_PHASE_DROPPED, Message("the server has dropped this machine"));
+}
+
+void Client::lose_server(const Message& cause) {
+  if (bulletin_.complete) conclude();
+  if (!lose_host(cause)) depart(RETCON_PHASE_DROPPED, cause);
 }
 
 Micros Client::send_interval_us(const Channel& /*channel*/) const {

@@ -17,6 +17,25 @@ class Client final : public Served {
  public:
   Client(const retcon_game& game, const retcon_options& options, Memory& memory);
 
+  // ---- Changing servers: client_hosts.cpp ----
+  // What it takes along to the next.
+  struct Belongings {
+    Belongings(const Client& client, Memory& memory);
+
+    std::span<std::byte> world;
+    std::span<bool> present;  // by player
+    LocalInputs::Seats seats{};
+    IdSet automatic;
+    std::int64_t next_request = 0;
+    bool prediction = true;
+    bool smoothing = true;
+    bool has_started = false;
+  };
+  void pack(Belongings& belongings) const;
+  // In place of the game's setup.
+  void unpack(const Belongings& belongings);
+  [[nodiscard]] const Replica& replica() const { return replica_; }
+
   void* edit(std::uint32_t type, retcon_entity entity) override;
   [[nodiscard]] const World* state() const override { return &timeline_.view(); }
   [[nodiscard]] retcon_stats stats() const override;
@@ -27,6 +46,7 @@ class Client final : public Served {
 
   // ---- Life and traffic: client.cpp ----
   void set_up() override;
+  void assume_live_state();
   void tear_down() override { timeline_.history().release_saves(); }
   bool supervise() override;
   void hear_farewell(Channel& channel, Farewell farewell) override;
@@ -46,6 +66,11 @@ class Client final : public Served {
   [[nodiscard]] bool has_mail_to_deliver() override {
     return !shots_.all_answered() || petitioner_.awaits_answers() || Served::has_mail_to_deliver();
   }
+
+  void lose_server(const Message& cause);
+  bool part_from_host() override;
+  [[nodiscard]] Candidacy candidacy() const override;
+  void end_without_host(const Message& cause) override { depart(RETCON_PHASE_DROPPED, cause); }
 
   // ---- Shooting: client_shots.cpp ----
   [[nodiscard]] int snapshot_depth() const;
@@ -116,6 +141,7 @@ class Client final : public Served {
   bool paused_ = false;
   bool primed_ = false;
   bool edited_ = false;
+  bool has_old_entities_ = false;  // from the last server, and not yet vouched for by this one
   mutable std::uint64_t hashed_version_ = ~std::uint64_t{0};
   mutable std::uint64_t hash_ = 0;
   Steering steering_;

@@ -60,6 +60,7 @@ void Client::note_frame() {
 }
 
 bool Client::begin_ticks() {
+  if (awaits_host()) return false;
   const InCallback guard(*this);
   note_frame();
   playback_.advance(now_us());
@@ -151,6 +152,7 @@ Match::Head Client::head() const {
 }
 
 Micros Client::next_tick_us() const {
+  if (awaits_host()) return never;
   if (timeline_.replaying()) return now_us();
   const bool samples = phase() == RETCON_PHASE_RUNNING && !local_.tracks().empty() &&
                        !bulletin_.over && clock_tick_ < config_.end_tick && !tick_clock_.stalled();

@@ -5,6 +5,7 @@
 #include "base/hash.hpp"
 #include "base/seats.hpp"
 #include "base/sized_struct.hpp"
+#include "match/reign.hpp"
 #include "retcon/effects.h"
 #include "retcon/recording.h"
 #include "rewind/volley.hpp"
@@ -210,6 +211,23 @@ Message check_transfer(const retcon_game& game, const retcon_options& options) {
   return {};
 }
 
+Message check_migration(const retcon_game& game, const retcon_options& options) {
+  if (!options.host_migration) return {};
+  if (options.mode < RETCON_MODE_RELAY)
+    return Message("host_migration needs relay mode or server mode, as peers have no host");
+  const int machines = machines_of(options);
+  const int most_clients = 63;
+  if (machines > RETCON_MAX_MIGRATING_MACHINES || machines + options.spectators > most_clients) {
+    return Message("host_migration allows %d machines with players, and %d with the spectators",
+                   RETCON_MAX_MIGRATING_MACHINES, most_clients);
+  }
+  if (options.mode == RETCON_MODE_RELAY) return {};
+  if (game.opaque || game.region_count > 0)
+    return Message("host_migration in server mode needs all of the game's state in entities");
+  if (game.step == nullptr) return Message("host_migration in server mode needs a step callback");
+  return {};
+}
+
 Message check_budget(int bytes_per_second) {
   return check_range("client_bytes_per_second", bytes_per_second, least_bytes_per_second,
                      INT32_MAX);
@@ -251,6 +269,7 @@ Config::Config(const retcon_options& options)
       max_effects(options.max_effects == RETCON_AUTO ? 1024 + 32 * players : options.max_effects),
       congestion_control(options.congestion_control),
       state_transfer(transfers_state(options)),
+      host_migration(options.host_migration),
       late_machines(late_machines_of(options)) {}
 
 std::size_t Config::most_receipts() const {
@@ -274,6 +293,7 @@ Terms Config::terms(const retcon_game& game) const {
   terms[term_spectators] = spectators;
   terms[term_start_tick] = start_tick;
   terms[term_ticks] = end_tick == never ? 0 : end_tick;
+  terms[term_host] = host_migration ? Reign().lineage() : 0;
   terms[term_snapshot_interval] = served ? snapshot_every_ticks : 0;
   terms[term_message_buffer] = served ? message_buffer_bytes : 0;
   return terms;

@@ -11,6 +11,7 @@ retcon_options default_options();
 // Returns the first mistake, or nothing.
 Message check_options(const retcon_options& options);
 Message check_transfer(const retcon_game& game, const retcon_options& options);
+Message check_migration(const retcon_game& game, const retcon_options& options);
 Message check_budget(int bytes_per_second);
 
 // Options that have passed, in the core's units.
@@ -73,6 +74,7 @@ struct Config {
   int max_effects;
   bool congestion_control;
   bool state_transfer;
+  bool host_migration;
   IdSet late_machines;  // among peers: those with players that the start does not wait for
 };
 

@@ -33,22 +33,35 @@ Match* build_role(const retcon_game& game, const retcon_options& options, Memory
 }  // namespace
 
 Match* Match::create(const retcon_game& game, const retcon_options& options, Memory& memory) {
-  return set_going(build_role(game, options, memory), memory);
+  Match* match = reserve(game, options, memory);
+  if (match != nullptr) match->set_up();
+  return match;
 }
 
 Match* Match::create_playback(const retcon_game& game, const retcon_options& options,
                               const Reel& reel, const retcon_playback_options& playback,
                               Memory& memory) {
-  return set_going(build<Rerun>(game, options, memory, reel, playback), memory);
+  Match* match = hand_memory(build<Rerun>(game, options, memory, reel, playback), memory);
+  if (match != nullptr) match->set_up();
+  return match;
 }
 
-Match* Match::set_going(Match* match, Memory& memory) {
+Match* Match::reserve(const retcon_game& game, const retcon_options& options, Memory& memory) {
+  return hand_memory(build_role(game, options, memory), memory);
+}
+
+void Match::rebuild(const retcon_game& game, const retcon_options& options) {
+  Memory memory = memory_;
+  memory.rewind();
+  reserve(game, options, memory);
+}
+
+Match* Match::hand_memory(Match* match, Memory& memory) {
   if (memory.failed()) {
     memory.release_all();
     return nullptr;
   }
   match->memory_ = memory;
-  match->set_up();
   return match;
 }
 

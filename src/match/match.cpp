@@ -12,7 +12,7 @@ Match::Match(const retcon_game& game, const retcon_options& options, Memory& mem
       schema_(game, config_.setting(), memory),
       events_(config_.start_tick, config_.players, memory),
       referee_(game, schema_, config_.start_tick, config_.most_receipts(), events_, memory),
-      entity_layout_(game, config_.players,
+      entity_layout_(game, config_.players, config_.start_tick,
                      config_.is_client() ? 0 : Docket::words_per_player(schema_),
                      {referee_, ledger_, docket_, transcript_}, memory),
       seats_(options, memory),
@@ -237,6 +237,7 @@ retcon_stats Match::stats() const {
   stats.lost_receipts = referee_.receipts().lost();
   stats.lost_effects = ledger_.lost();
   stats.lost_events = events_.lost();
+  stats.host = config_.mode >= RETCON_MODE_RELAY ? host_ : RETCON_NO_MACHINE;
   stats.memory_bytes = static_cast<std::int64_t>(memory_.requested_bytes());
   return stats;
 }

@@ -7,6 +7,7 @@
 #include "base/seats.hpp"
 #include "effects/ledger.hpp"
 #include "match/config.hpp"
+#include "match/reign.hpp"
 #include "match/switchboard.hpp"
 #include "pacing/awake_clock.hpp"
 #include "pacing/countdown.hpp"
@@ -20,6 +21,7 @@
 namespace retcon::core {
 
 class Reel;
+class Succession;
 
 // One machine's part in a match: its life from the handshake to the last farewell, which is the
 // same for every role. A role is a subclass that fills in the hooks:
@@ -38,6 +40,11 @@ class Match {
   static Match* create_playback(const retcon_game& game, const retcon_options& options,
                                 const Reel& reel, const retcon_playback_options& playback,
                                 Memory& memory);
+  // As `create`, but without the game's setup.
+  static Match* reserve(const retcon_game& game, const retcon_options& options, Memory& memory);
+  // Makes this a new match, at the same address and in the same memory, without the game's setup.
+  // Only the options that decide no size may differ from those that it was created with.
+  void rebuild(const retcon_game& game, const retcon_options& options);
   void destroy();
   Match(const Match&) = delete;
 
@@ -71,6 +78,9 @@ class Match {
   const retcon_bytes* next_recorded();
   retcon_status clip(retcon_tick from, bool is_bare, ByteWriter& writer, retcon_error* error);
 
+  // Null without `host_migration`. With it, the game drives the match through this.
+  [[nodiscard]] Succession* succession() const { return succession_; }
+
   // These are refused, but for the roles that they are meant for.
   virtual void* edit(std::uint32_t /*type*/, retcon_entity /*entity*/) { return nullptr; }
   virtual retcon_status take_state(Machine from, retcon_error* error);
@@ -98,6 +108,8 @@ class Match {
   [[nodiscard]] virtual retcon_player_stats player_stats(int player) const;
 
  protected:
+  friend class Succession;
+
   // While one exists, the game's callbacks cannot drive the match.
   class InCallback {
    public:
@@ -144,6 +156,11 @@ class Match {
 
   // It waits for another machine's state, and so for no countdown.
   [[nodiscard]] virtual bool is_joining() const { return false; }
+
+  // Readies it to wait for another host. Returns false if it could not go on under one.
+  virtual bool part_from_host() { return false; }
+  [[nodiscard]] virtual Candidacy candidacy() const { return {}; }
+  virtual void end_without_host(const Message& /*cause*/) {}
 
   virtual void hear(Channel& channel, const Packet& packet) = 0;
   virtual void hear_farewell(Channel& channel, Farewell farewell) = 0;
@@ -203,6 +220,10 @@ class Match {
   // Sees off a newcomer that is silent, and frees the seat of one that has gone.
   void watch_seat(Channel& channel, bool is_free) const;
 
+  // Returns whether the match waits for another, and if not leaves the ending to the caller.
+  bool lose_host(const Message& cause);
+  [[nodiscard]] bool awaits_host() const { return host_is_ == HostIs::lost; }
+
   // Decides the start if `leads` and everyone is ready. Returns true when it is time.
   bool count_down(bool leads);
   void start();
@@ -236,9 +257,11 @@ class Match {
   Micros report_interval_us_ = 0;
   Switchboard board_;
   Screen screen_;
+  enum class HostIs : std::uint8_t { there, lost, gone_for_good } host_is_ = HostIs::there;
+  bool is_resumed_ = false;  // it has been rebuilt, to go on under a new host
 
  private:
-  static Match* set_going(Match* match, Memory& memory);
+  static Match* hand_memory(Match* match, Memory& memory);
   void advance_clock(Micros host_us);
   void carry_out(const retcon_task& task) const;
   [[gnu::noinline]] void carry_out_observed();
@@ -285,6 +308,8 @@ class Match {
       logged_counts_{};
   std::span<FieldCounts> logged_fields_;
 
+  Succession* succession_ = nullptr;
+  Machine host_ = RETCON_SERVER;
   Memory memory_;
   AwakeClock clock_;
   Counter* counter_ = nullptr;  // null in a game without requests

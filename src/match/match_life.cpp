@@ -114,7 +114,7 @@ void Match::hear_lobby(Channel& channel, const Packet& packet) {
 void Match::start() {
   phase_ = RETCON_PHASE_RUNNING;
   report_interval_us_ = about_ticks(8);
-  events_.raise({.kind = RETCON_EVENT_STARTED}, Message("the match has started"));
+  if (!is_resumed_) events_.raise({.kind = RETCON_EVENT_STARTED}, Message("the match has started"));
 }
 
 void Match::give_up_connecting() {
@@ -179,6 +179,17 @@ void Match::hear_parting(Channel& channel, const Packet& packet) {
   }
   channel.drop(Farewell::dropped);
   supervise_soon();
+}
+
+bool Match::lose_host(const Message& cause) {
+  if (host_is_ != HostIs::there) return awaits_host();
+  if (succession_ == nullptr || phase_ > RETCON_PHASE_RUNNING || is_leaving() || !part_from_host())
+    return false;
+  host_is_ = HostIs::lost;
+  board_.channels()[0].drop(Farewell::dropped);
+  events_.raise({.kind = RETCON_EVENT_HOST_LOST, .tick = inputs_.final(), .machine = host_}, cause);
+  supervise_soon();
+  return true;
 }
 
 void Match::finish() { end(RETCON_PHASE_FINISHED, Message("the match has finished")); }

@@ -9,6 +9,10 @@ retcon_status Match::request(int player, std::uint32_t type, const void* data, r
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("the game has declared no such request type"));
   if (local_.track_of(player) < 0) return refuse_remote(player, error);
+  const bool is_between_servers =
+      config_.served && (awaits_host() || (is_resumed_ && phase_ == RETCON_PHASE_CONNECTING));
+  if (is_between_servers && !is_leaving())
+    return fail(error, RETCON_OUT_OF_ORDER, Message("a request must wait for the new host"));
   if (phase_ != RETCON_PHASE_RUNNING || is_leaving()) {
     return fail(error, RETCON_OUT_OF_ORDER,
                 Message("a request needs a running match, and this one %s",

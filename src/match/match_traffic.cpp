@@ -86,7 +86,8 @@ Micros Match::greeting_due_us(const Channel& channel) const {
   if (channel.handshake.complete()) return never;
   const bool greets = channel.greets_first || channel.handshake.connected();
   if (!greets || channel.gone || phase_ > RETCON_PHASE_RUNNING) return never;
-  return channel.greeted_us + (phase_ == RETCON_PHASE_RUNNING ? second : greeting_interval_us);
+  const bool can_wait = phase_ == RETCON_PHASE_RUNNING && channel.machine != RETCON_SERVER;
+  return channel.greeted_us + (can_wait ? second : greeting_interval_us);
 }
 
 Micros Match::packet_due_us(const Channel& channel) const {

@@ -9,12 +9,29 @@ Relay::Relay(const retcon_game& game, const retcon_options& options, Memory& mem
       clients_(memory.take<Client>(board_.channels().size())),
       mailboxes_(memory.take<Note>(clients_.size() * clients_.size())) {}
 
+void Relay::take_over(const InputTable& inputs, const Reign& reign) {
+  inputs_.copy(inputs);
+  inputs_.cut(reign.tick - config_.start_tick, reign.ends, {});
+  inputs_.set_final(inputs_.complete());
+  for (const int machine : config_.seating.all_machines()) {
+    Channel& channel = *board_.channel_to(machine);
+    board_.reseat(channel);
+    // Until its first acknowledgements say what it lacks.
+    channel.horizon = 0;
+    if (!reign.members.has(machine)) channel.drop(Farewell::dropped);
+  }
+  countdown_.decide(0);
+  start();
+}
+
 bool Relay::supervise() {
   inputs_.set_final(inputs_.complete());
   bool players_done = true;
   bool all_done = true;
   for (Channel& channel : board_.channels()) {
-    if (!channel.to_spectator && timed_out(channel)) drop_player_machine(channel);
+    const bool never_came =
+        phase() == RETCON_PHASE_RUNNING && channel.missing() && now_us() > config_.timeout_us;
+    if (!channel.to_spectator && (timed_out(channel) || never_came)) drop_player_machine(channel);
     if (!channel.to_spectator) watch_seat(channel, true);
     if (channel.gone || channel.done) continue;
     players_done = players_done && (channel.to_spectator || channel.is_newcomer);
@@ -43,6 +60,7 @@ void Relay::drop_player_machine(Channel& channel) {
 }
 
 void Relay::hear(Channel& channel, const Packet& packet) {
+  if (!packet.has(Packet::no_inputs_flag)) channel.horizon = never;
   if (packet.has(Packet::plea_part) && channel.is_newcomer && !inputs_.playing().empty())
     let_in(channel, 0);
   if (packet.has(Packet::errand_part) && packet.errand.other < std::ssize(clients_)) {

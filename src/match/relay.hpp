@@ -12,6 +12,9 @@ class Relay final : public Match {
  public:
   Relay(const retcon_game& game, const retcon_options& options, Memory& memory);
 
+  // Starts at once, from the inputs that the machine which hosts it has been sent.
+  void take_over(const InputTable& inputs, const Reign& reign);
+
  private:
   struct Client {
     IdSet notes_from;

@@ -15,9 +15,10 @@ class RelayClient final : public Player {
 
   bool supervise() override {
     if (is_joining()) return supervise_joining();
+    if (awaits_host()) return false;
     if (!timed_out(relay())) return supervise_play(false);
     relay().drop(Farewell::dropped);
-    finish_or_drop(Message("the relay has fallen silent"));
+    lose_relay(Message("the relay has fallen silent"));
     return false;
   }
 
@@ -28,8 +29,12 @@ class RelayClient final : public Player {
 
   void hear_farewell(Channel& /*channel*/, Farewell farewell) override {
     if (is_joining()) return retreat();
-    finish_or_drop(Message(farewell == Farewell::dropped ? "the relay has dropped this machine"
-                                                         : "the relay has left"));
+    if (farewell != Farewell::dropped) return lose_relay(Message("the relay has left"));
+    finish_or_drop(Message("the relay has dropped this machine"));
+  }
+
+  void lose_relay(const Message& cause) {
+    if (!lose_host(cause)) finish_or_drop(cause);
   }
 
   [[nodiscard]] std::optional<Standing> calm_standing() const override {

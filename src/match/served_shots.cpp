@@ -41,7 +41,8 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("%s", retcon_refusal_text(RETCON_BAD_QUERY)));
   }
-  if (phase() == RETCON_PHASE_CONNECTING || is_leaving() || !takes_shots() || !testify()) {
+  if (phase() == RETCON_PHASE_CONNECTING || is_leaving() || awaits_host() || !takes_shots() ||
+      !testify()) {
     return fail(error, RETCON_OUT_OF_ORDER,
                 Message("there is no view to shoot at: the match has not begun, or is over"));
   }

@@ -71,10 +71,33 @@ void Server::set_up() {
   if (delegation_.in_use()) delegation_.remember(timeline_.view());
 }
 
+void Server::take_over(std::span<const std::byte> world, std::span<const bool> present,
+                       IdSet members) {
+  is_resumed_ = true;
+  std::ranges::copy(world, timeline_.history().live().block);
+  for (int player = 0; player < config_.players; ++player) {
+    step_inputs_.present[player] = present[player];
+    if (present[player]) players_[player].joined = 0;
+  }
+  for (Channel& channel : board_.channels()) channel.optional = !members.has(channel.machine);
+}
+
+void Server::inherit() {
+  World& world = timeline_.history().live();
+  world.skip_generations();
+  if (game_.inherit != nullptr) {
+    const InCallback guard(*this);
+    game_.inherit(game_.context, &world, config_.start_tick);
+  }
+  fields_.settle(world, 0);
+  if (delegation_.in_use()) delegation_.remember(world);
+}
+
 bool Server::supervise() {
   bool calm = true;
   for (Channel& channel : board_.channels()) {
     const Guest& guest = guests_[channel.machine];
+    if (is_resumed_ && channel.missing() && now_us() > config_.timeout_us) channel.optional = true;
     if (timed_out(channel)) see_off(channel, timeline_.head(), "has fallen silent");
     if (!channel.open() || guest.visit.kicked_us == never) continue;
     // It may yet be told why.
@@ -84,6 +107,7 @@ bool Server::supervise() {
     calm = false;
   }
   if (phase() == RETCON_PHASE_CONNECTING && count_down(true)) {
+    if (is_resumed_) inherit();
     start();
     tick_clock_.start(now_us());
     local_.prime();

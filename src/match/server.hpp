@@ -18,6 +18,11 @@ class Server final : public Served {
  public:
   Server(const retcon_game& game, const retcon_options& options, Memory& memory);
 
+  // In place of the game's setup: goes on from a client's world, once the `members` have connected.
+  // Until then, `heritage` may be added to.
+  void take_over(std::span<const std::byte> world, std::span<const bool> present, IdSet members);
+  [[nodiscard]] const World& heritage() const { return timeline_.view(); }
+
   void* edit(std::uint32_t type, retcon_entity entity) override;
   retcon_status kick(Machine machine, retcon_error* error) override;
   retcon_status set_budget(Machine machine, int bytes_per_second, retcon_error* error) override;
@@ -73,6 +78,7 @@ class Server final : public Served {
   void set_up() override;
   void tear_down() override { timeline_.history().release_saves(); }
   bool supervise() override;
+  void inherit();
   void supervise_ending();
   void hear_farewell(Channel& channel, Farewell farewell) override;
   void restart(Channel& channel) override;

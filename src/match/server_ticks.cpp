@@ -15,7 +15,7 @@ const retcon_task* Server::run_ticks() {
   if (const retcon_task* task = timeline_.next_task()) return task;
   if (tick_clock_.due() && timeline_.has_room()) {
     tick_clock_.take();
-    sample(timeline_.head());
+    if (!is_resumed_) sample(timeline_.head());
     return timeline_.add_tick();
   }
   if (timeline_.over()) supervise_soon();
@@ -40,16 +40,17 @@ void Server::prepare(Tick tick, retcon_step& step) {
 void Server::call_roll(int player, Tick tick) {
   Seat& seat = players_[player];
   const bool was_present = step_inputs_.was_present[player] = step_inputs_.present[player];
-  bool present = true;
+  // A listen server's players have gone with it.
+  bool present = seat.guest != nullptr || !is_resumed_;
   if (seat.guest != nullptr && tick >= seat.guest->visit.leaves) {
     present = false;
     Channel& channel = *board_.channel_to(seats_.at(player));
     channel.vacant = channel.gone;
-  } else if (seat.guest != nullptr && !was_present) {
+  } else if (seat.guest != nullptr && (!was_present || tick == 0)) {
     // A latecomer joins with the first of its inputs that is on time.
     const Channel& channel = *board_.channel_to(seats_.at(player));
     present = seat.guest->inputs.has(seat.track, tick) ||
-              (tick == 0 && channel.needed() && channel.open());
+              (tick == 0 && (channel.needed() || was_present) && channel.open());
   }
   if (present == was_present) return;
 

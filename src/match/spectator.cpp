@@ -15,8 +15,11 @@ constexpr Micros source_patience_us = 300 * millisecond;
 
 bool Spectator::supervise() {
   for (Channel& channel : board_.channels()) {
-    if (timed_out(channel)) channel.drop(Farewell::dropped);
+    if (!timed_out(channel)) continue;
+    lose_host(Message("the relay has fallen silent"));
+    channel.drop(Farewell::dropped);
   }
+  if (awaits_host()) return false;
   if (is_fetching_) {
     supervise_fetching();
     return false;
@@ -25,8 +28,9 @@ bool Spectator::supervise() {
 
   const bool is_dry = source_ != nullptr && (source_->gone || inputs_.playing().empty());
   if (inputs_.complete() > 0) first_input_us_ = std::min(first_input_us_, now_us());
+  const Tick first_cushion = config_.host_migration ? cushion_ticks : cushion_ticks / 2;
   if (phase() == RETCON_PHASE_CONNECTING &&
-      now_us() - first_input_us_ >= cushion_ticks / 2 * config_.tick_us) {
+      now_us() - first_input_us_ >= first_cushion * config_.tick_us) {
     start_ticks();
   }
   const bool calm = supervise_audits();
@@ -99,6 +103,15 @@ bool Spectator::begin_ticks() {
   tick_clock_.begin_update(now_us(), catching_up_ ? 1 - catch_up_speed : 0);
   timeline_.begin_update();
   return true;
+}
+
+// The newest inputs of a relay that dies may have reached no player, and so be undone by the next.
+bool Spectator::admit_tick() {
+  const Channel& relay = board_.channels()[0];
+  const bool may_be_undone =
+      config_.host_migration && inputs_.complete() < config_.end_tick &&
+      (relay.gone ? awaits_host() : relay.silence_us(now_us()) > about_ticks(7));
+  return !may_be_undone && !timeline_.at_prediction_limit();
 }
 
 IdSet Spectator::auditors() const {

@@ -11,15 +11,24 @@ class Spectator final : public Stepper {
   Spectator(const retcon_game& game, const retcon_options& options, Memory& memory)
       : Stepper(game, options, memory) {}
 
+  void follow(const Reign& reign) override {
+    Stepper::follow(reign);
+    source_ = nullptr;
+  }
+
  private:
   bool supervise() override;
   bool begin_ticks() override;
-  bool admit_tick() override { return !timeline_.at_prediction_limit(); }
+  bool admit_tick() override;
   [[nodiscard]] bool is_joining() const override { return is_fetching_; }
   void hear(Channel& channel, const Packet& packet) override;
   void hear_loaded(const Transfer::Handover& /*handover*/) override { is_fetching_ = false; }
   [[nodiscard]] IdSet auditors() const override;
-  void hear_farewell(Channel& /*channel*/, Farewell /*farewell*/) override {}
+  void hear_farewell(Channel& /*channel*/, Farewell farewell) override {
+    if (farewell != Farewell::dropped) lose_host(Message("the relay has left"));
+  }
+  // It plays what it has in hand first.
+  void end_without_host(const Message& /*cause*/) override {}
   [[nodiscard]] Micros send_interval_us(const Channel& channel) const override {
     return &channel == source_ || channel.has_errand ? about_ticks(2) : never;
   }

@@ -16,6 +16,12 @@ namespace retcon::core {
 class Stepper : public Match, private KeptInputs::Keeper {
  public:
   retcon_status take_state(Machine from, retcon_error* error) override;
+  // ---- Changing relays: stepper_hosts.cpp ----
+  // Fills in where a reign of this machine's would start, and leaves out the members that cannot.
+  void draft(Reign& reign) const;
+  [[nodiscard]] bool can_follow(const Reign& reign) const;
+  virtual void follow(const Reign& reign);
+
   [[nodiscard]] const World* state() const override { return &timeline_.view(); }
   [[nodiscard]] retcon_stats stats() const override;
   [[nodiscard]] retcon_player_stats player_stats(int player) const override;
@@ -52,6 +58,10 @@ class Stepper : public Match, private KeptInputs::Keeper {
   }
   void hear(Channel& channel, const Packet& packet) override;
   void compose(Channel& channel, Packet& packet, bool report_due) override;
+
+  bool part_from_host() override;
+  [[nodiscard]] Candidacy candidacy() const override;
+  void end_without_host(const Message& cause) override { finish_or_drop(cause); }
 
   // A tick is due and there is room for it. Returns whether it may run.
   virtual bool admit_tick() = 0;

@@ -47,7 +47,7 @@ Switchboard::Switchboard(const Config& config, const Terms& terms, InputTable& i
 }
 
 void Switchboard::await_newcomer(Channel& channel) {
-  add_channel(channel.machine, &channel - channels_.data());
+  reseat(channel);
   if (!channel.to_spectator) channel.expect_newcomer(config_.relayed() ? never : 0);
 }
 
@@ -120,6 +120,11 @@ Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micr
                            name_of(greeting->from).c_str(), name_of(greeting->to).c_str());
     return drop(counts_.invalid_packets);
   }
+
+  // One that has yet to hear of a new host is not refused, as it soon will.
+  const std::int64_t theirs = greeting->terms[term_host];
+  if (theirs != terms_[term_host] && theirs != 0 && terms_[term_host] != 0)
+    return drop(counts_.invalid_packets);
 
   const bool may_restart =
       seats_open_ || channel->is_newcomer || (channel->to_spectator && config_.state_transfer);
@@ -222,7 +227,7 @@ Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Mi
   if (packet_.has(Packet::echo_part)) hear_echo(channel, now_us);
   if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
     channel.streams.accept();
-    if (config_.state_transfer && channel.machine == RETCON_SERVER) [[unlikely]] {
+    if (channel.machine == RETCON_SERVER) [[unlikely]] {
       apply_under_relay(channel);
     } else {
       counts_.ignored_inputs += delivery_.apply();
@@ -233,11 +238,13 @@ Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Mi
 }
 
 // A relay lets a player back in after the newest input that it has. So a machine that is left alone
-// must not make a tick final before the relay has its input.
+// must not make a tick final before the relay has its input. This also lifts the ceiling that was
+// set when the last relay went.
 void Switchboard::apply_under_relay(const Channel& relay) {
   const Tick complete = inputs_.complete();
   counts_.ignored_inputs += delivery_.apply();
-  const bool is_alone = !inputs_.playing().empty() && inputs_.playing() == config_.local_players();
+  const bool is_alone = config_.state_transfer && !inputs_.playing().empty() &&
+                        inputs_.playing() == config_.local_players();
   inputs_.set_ceiling(is_alone ? std::max(complete, relay.streams.delivered(inputs_)) : never);
 }
 

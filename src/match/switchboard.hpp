@@ -56,6 +56,11 @@ class Switchboard {
   // Forgets every link, and greets the others as a new machine.
   void start_over(std::uint64_t nonce);
 
+  // From now on it meets only the machines of that reign.
+  void set_lineage(std::int64_t lineage) { terms_[term_host] = lineage; }
+  // Makes that channel an ordinary one, with nobody at its other end yet.
+  void reseat(Channel& channel) { add_channel(channel.machine, &channel - channels_.data()); }
+
   [[nodiscard]] std::span<Channel> channels() const { return channels_; }
   // Null if there is none.
   [[nodiscard]] Channel* channel_to(Machine machine) const {

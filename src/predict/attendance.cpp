@@ -20,6 +20,14 @@ Tick Attendance::tick_of(std::uint32_t lane) const {
       0, replica_.newest() - (static_cast<std::uint32_t>(replica_.newest()) - (lane - 1)));
 }
 
+void Attendance::carry_over(int player) {
+  first_heard_ = 0;
+  replica_.player_row(replica_.sheets().players(), player)[Sheet::joined_lane] =
+      known_[player].joined = 1;
+  step_inputs_.present[player] = step_inputs_.was_present[player] = true;
+  if (const int track = local_.track_of(player); track >= 0) local_since_[track] = -1;
+}
+
 void Attendance::update() {
   first_heard_ = std::min(first_heard_, replica_.newest());
   for (int player = 0; player < std::ssize(known_); ++player) {
@@ -37,6 +45,11 @@ void Attendance::update() {
 }
 
 void Attendance::announce(int player, Known before, Known now) {
+  // A new server knows nothing of one who went just before the last.
+  if (now.joined == 0) {
+    if (before.present()) events_.raise_left(player, 0);
+    return;
+  }
   // One who came and went before this client's time is no news.
   if (!now.present() && tick_of(now.left) < first_heard_) return;
   if (now.joined != before.joined) {

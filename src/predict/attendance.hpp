@@ -19,6 +19,8 @@ class Attendance {
 
   // A local player is taken to be present from `tick`, until the server says from when.
   void expect(int track, Tick tick) { local_since_[track] = tick; }
+  // That player was present before the first tick, under another server.
+  void carry_over(int player);
   // Takes the replica's news of players, and raises events for those who came or went.
   void update();
   // `follows_server` marks the first step from a state of the server's.

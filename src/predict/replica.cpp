@@ -49,6 +49,16 @@ void Replica::assume(const World& world) const {
   std::memcpy(world_.block, world.block, world.layout->block_bytes());
 }
 
+void Replica::drop_assumed() {
+  for (std::uint32_t type = 0; type < world_.layout->types().size(); ++type) {
+    const Table table = world_.table(type);
+    for (std::uint32_t slot = 0; slot < *table.used; ++slot) {
+      if (learnt(sheets_.entities(type), slot) < 0) table.slots[slot].entity = 0;
+    }
+  }
+  ++version_;
+}
+
 // Not before all its fields are here, or this client would claim zeros for the rest.
 bool Replica::is_delegated_here(std::uint32_t type, std::uint32_t slot) const {
   const retcon_slot& held = world_.table(type).slots[slot];

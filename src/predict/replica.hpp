@@ -15,6 +15,8 @@ class Replica {
 
   // Until the server says otherwise.
   void assume(const World& world) const;
+  // Forgets the entities of which the server has said nothing.
+  void drop_assumed();
   // Takes one packet's blocks of `snapshot`, which is of state `tick`. As Unpacker::read.
   bool read(BitReader& reader, std::int64_t snapshot, Tick tick, std::int64_t packet);
 

@@ -16,6 +16,12 @@ class InputStreams {
 
   void route(IdSet outgoing, IdSet incoming, Ends ends);
 
+  // The other end has all that this one sends, up to `tick`.
+  void resume_at(Tick tick) {
+    for (Stream& stream : std::span(streams_.data(), count_))
+      stream.acked = stream.heard = stream.sharers > 0 ? tick : 0;
+  }
+
   // Sends nothing of `horizon` or later, which must never move back.
   void write(BitWriter& writer, const InputTable& table, Tick horizon) const;
   // Only for the newest packet so far: ticks are cut short on that understanding.

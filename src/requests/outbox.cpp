@@ -12,7 +12,7 @@ Outbox::Outbox(const Schema& schema, const LocalInputs& local, retcon_tick start
 
 retcon_request_id Outbox::add(Petition petition, Tick tick, Micros now_us) {
   // So that a client that rejoins does not repeat the ids of the one before it.
-  if (end_ == 0) origin_ = first_ = end_ = tick * RETCON_MAX_PLAYERS;
+  if (end_ == 0) number_from(tick * RETCON_MAX_PLAYERS);
   petition.number = static_cast<std::uint32_t>(end_);
   const Micros timeout_us =
       schema_.requests()[petition.type].timeout_ticks * second / schema_.tick_rate();

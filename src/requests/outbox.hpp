@@ -28,6 +28,10 @@ class Outbox {
   // Gives that player's oldest waiting request the tick of an input. Null if there is none.
   const Petition* stamp(int player, Tick tick);
 
+  // So that ids go on from those of another outbox, before this one has any.
+  [[nodiscard]] std::int64_t next_number() const { return end_; }
+  void number_from(std::int64_t number) { origin_ = first_ = end_ = number; }
+
   // Null if it is too old.
   [[nodiscard]] Record* find(std::uint32_t number) const;
   template <class Call>

@@ -35,10 +35,11 @@ std::span<Run> find_runs(const retcon_entity_type& type, std::uint32_t skipped_f
 
 }  // namespace
 
-EntityLayout::EntityLayout(const retcon_game& game, int players, std::uint32_t desk_words,
-                           Services services, Memory& memory)
+EntityLayout::EntityLayout(const retcon_game& game, int players, retcon_tick start_tick,
+                           std::uint32_t desk_words, Services services, Memory& memory)
     : types_(memory.take<Type>(game.entity_type_count)),
       players_(players),
+      start_tick_(start_tick),
       desk_words_(desk_words),
       services_(services) {
   std::uint64_t end = types_.size() * sizeof(std::uint32_t);

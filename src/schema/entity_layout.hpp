@@ -47,13 +47,14 @@ class EntityLayout {
   };
 
   // The block ends with a desk of `desk_words` for each player: the limits on its requests.
-  EntityLayout(const retcon_game& game, int players, std::uint32_t desk_words, Services services,
-               Memory& memory);
+  EntityLayout(const retcon_game& game, int players, retcon_tick start_tick,
+               std::uint32_t desk_words, Services services, Memory& memory);
 
   [[nodiscard]] std::span<const Type> types() const { return types_; }
   // Kept here so that every world leads to its match's, and carries no more than two pointers.
   [[nodiscard]] const Services& services() const { return services_; }
   [[nodiscard]] int players() const { return players_; }
+  [[nodiscard]] retcon_tick start_tick() const { return start_tick_; }
   [[nodiscard]] std::uint32_t desk_words() const { return desk_words_; }
   [[nodiscard]] std::size_t desks_offset() const { return desks_offset_; }
   [[nodiscard]] std::size_t block_bytes() const { return block_bytes_; }
@@ -65,6 +66,7 @@ class EntityLayout {
  private:
   std::span<Type> types_;
   int players_;
+  retcon_tick start_tick_;
   std::uint32_t desk_words_;
   Services services_;
   std::size_t desks_offset_ = 0;

@@ -9,12 +9,6 @@
 namespace retcon::core {
 namespace {
 
-const char* keep_name(const char* name, Memory& memory) {
-  const std::span copy = memory.take<char>(std::strlen(name) + 1);
-  std::copy_n(name, copy.size(), copy.begin());
-  return copy.data();
-}
-
 std::uint32_t flags_of(const retcon_field& field, const retcon_rules& rules) {
   const bool places = (field.flags & (RETCON_FIELD_POSITION | RETCON_FIELD_ORIENTATION)) != 0;
   const std::uint32_t flags =
@@ -97,7 +91,7 @@ void Schema::describe_payloads(const retcon_game& game, const Setting& setting, 
 
 Schema::Type Schema::describe(const retcon_entity_type& type, const Setting& setting,
                               FieldCodec::Floats floats, Memory& memory) {
-  Type described{keep_name(type.name, memory), resolve_rules(type, setting),
+  Type described{memory.keep_text(type.name), resolve_rules(type, setting),
                  memory.take<Field>(type.field_count)};
   const retcon_rules& rules = described.rules;
   described.number = numbers_++;
@@ -107,7 +101,7 @@ Schema::Type Schema::describe(const retcon_entity_type& type, const Setting& set
     const std::uint32_t flags = flags_of(field, rules);
     const bool is_smooth = (flags & RETCON_FIELD_SMOOTH) != 0;
     described.fields[i] = {
-        keep_name(field.name, memory),
+        memory.keep_text(field.name),
         codec,
         flags,
         rules.prediction != RETCON_PREDICT_NONE &&

@@ -39,10 +39,8 @@ History::History(const retcon_game& game, const EntityLayout& layout, int depth_
     const RegionHistory& region = regions_[i] =
         RegionHistory(declared, depth_ticks, forced, memory);
     spare_bytes += region.spare_bytes();
-    const std::span name = memory.take<char>(std::strlen(declared.name) + 1);
-    if (!name.empty()) std::strcpy(name.data(), declared.name);
-    outlines_[i] = {name.data(), region.live(), region.local(), region.digest_words(),
-                    region.bytes_per_word()};
+    outlines_[i] = {memory.keep_text(declared.name), region.live(), region.local(),
+                    region.digest_words(), region.bytes_per_word()};
   }
   const std::uint64_t slots = depth_ticks + 1;
   if (depth_ticks > 0) copies_ = memory.take<std::byte>(slots * copy_bytes_);

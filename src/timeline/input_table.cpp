@@ -144,6 +144,39 @@ void InputTable::end(int player, Tick tick) {
   for (const int ended : ended_) complete_ = std::max(complete_, frontier(ended));
 }
 
+void InputTable::cut(Tick tick, std::span<const Tick> ends, IdSet kept) {
+  for (const int player : IdSet::below(players_) - kept) {
+    InputTrack& track = tracks_[player];
+    const Tick last = std::min(ends[player], tick);
+    const bool is_as_said = track.ended() && track.frontier() == ends[player];
+    if (track.frontier() < last || is_as_said) continue;
+    end(player, last);
+    if (last == ends[player]) continue;
+    track.ended_ = false;
+    ended_.remove(player);
+    playing_.add(player);
+  }
+  find_complete();
+}
+
+void InputTable::copy(const InputTable& other) {
+  for (int player = 0; player < players_; ++player) {
+    InputTrack& track = tracks_[player];
+    InputTrack copied = other.tracks_[player];
+    std::copy_n(copied.quiet_, capacity_ticks_, track.quiet_);
+    copied.rows_ = track.rows_;
+    copied.quiet_ = track.quiet_;
+    track = copied;
+  }
+  std::copy_n(other.tracks_[0].rows_, capacity_ticks_ * tracks_[0].row_words_, tracks_[0].rows_);
+  playing_ = other.playing_;
+  ended_ = other.ended_;
+  has_absences_ = other.has_absences_;
+  floor_ = other.floor_;
+  complete_ = other.complete_;
+  final_ = other.final_;
+}
+
 void InputTable::find_complete() {
   Tick lowest = ceiling_;
   for (const int player : playing_) lowest = std::min(lowest, frontier(player));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
 #include "base/memory.hpp"
@@ -116,6 +117,12 @@ class InputTable {
     ceiling_ = tick;
     if (!playing_.empty()) find_complete();
   }
+
+  // For a new relay, which has every input before `tick`. Forgets the rest, but of the `kept`
+  // players. Each player is absent from its entry in `ends`, which is `never` or not past `tick`.
+  void cut(Tick tick, std::span<const Tick> ends, IdSet kept);
+  // From a table of the same shape.
+  void copy(const InputTable& other);
 
   // The player is absent from `tick` on, which is not past its frontier, nor final unless it was
   // absent anyway.

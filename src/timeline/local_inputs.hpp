@@ -20,6 +20,15 @@ class LocalInputs {
     ~Passengers() = default;
   };
 
+  struct Seat {
+    // These differ while a tap waits in `held`.
+    InputValue held{};
+    InputValue newest{};
+    int delay_ticks = 0;
+    int player = 0;
+  };
+  using Seats = std::array<Seat, RETCON_MAX_PLAYERS>;
+
   // `players` have the table's `tracks`, in order. No input is made for `end_tick` or later.
   LocalInputs(const retcon_game& game, const Schema& schema, FieldLog& fields, InputTable& table,
               IdSet tracks, std::span<const int> players, retcon_tick start_tick, Tick end_tick);
@@ -41,15 +50,10 @@ class LocalInputs {
   // The next sample is of `tick`. The ticks passed over repeat the last input.
   void skip_to(Tick tick);
 
- private:
-  struct Seat {
-    // These differ while a tap waits in `held`.
-    InputValue held{};
-    InputValue newest{};
-    int delay_ticks = 0;
-    int player = 0;
-  };
+  [[nodiscard]] const Seats& seats() const { return seats_; }
+  void set_seats(const Seats& seats) { seats_ = seats; }
 
+ private:
   void fill_until(int track, Tick tick);
 
   InputTable& table_;
@@ -62,7 +66,7 @@ class LocalInputs {
   Tick sampled_ = 0;
   void* context_;
   decltype(retcon_game::sample) sample_;
-  std::array<Seat, RETCON_MAX_PLAYERS> seats_{};
+  Seats seats_{};
 };
 
 }  // namespace retcon::core

@@ -62,8 +62,9 @@ std::int32_t retcon_world::spawn(std::uint32_t type, std::int32_t controller) co
   const retcon::core::Table all = table(type);
   const std::uint32_t first = where.share_of(controller);
   const std::optional<Vacancy> place =
-      where.share > 0 ? free_in_share({all.slots + first, where.share}, first, tick)
-                      : lowest_free({all.slots, where.capacity});
+      where.share > 0
+          ? free_in_share({all.slots + first, where.share}, first, layout->start_tick() + tick)
+          : lowest_free({all.slots, where.capacity});
   if (!place) return -1;
 
   all.slots[place->slot] = {retcon::core::id_of(type, place->label, place->generation),
@@ -91,6 +92,15 @@ bool retcon_world::set_controller(retcon_entity entity, std::int32_t controller,
   found.controller = static_cast<std::int16_t>(controller);
   found.delegated = delegated;
   return true;
+}
+
+void retcon_world::skip_generations() const {
+  constexpr std::uint32_t skipped = 1 << 16;
+  for (const auto& type : layout->types()) {
+    // In a share the generation is the tick.
+    for (retcon_slot& slot : std::span(slots(type), type.share == 0 ? type.capacity : 0))
+      slot.generation += slot.entity == 0 ? skipped : 0;
+  }
 }
 
 std::uint64_t retcon_world::hash() const {

@@ -67,6 +67,9 @@ struct retcon_world {  // NOLINT(readability-identifier-naming): the C API names
   [[nodiscard]] bool set_controller(retcon_entity entity, std::int32_t controller,
                                     bool delegated) const;
 
+  // In a world that has missed some spawns, keeps their ids from being used again.
+  void skip_generations() const;
+
   [[nodiscard]] std::uint64_t hash() const;
   // Of what any client can come to know: no free slots, and no fields for a controller alone.
   [[nodiscard]] std::uint64_t public_hash() const;

@@ -7,6 +7,7 @@ retcon_add_test(core_test
     input_test.cpp
     joining_test.cpp
     leaving_test.cpp
+    migration_test.cpp
     pacing_test.cpp
     rollback_test.cpp
     spectator_test.cpp

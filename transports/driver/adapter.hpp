@@ -62,12 +62,14 @@ Result<> drive(std::unique_ptr<Adapter> adapter, Adapter*& handle) {
             return unless_thrown(true,
                                  [&] { return static_cast<Adapter*>(self)->wait(timeout_us); });
           },
-      .close = [](void* self) { delete static_cast<Adapter*>(self); }};
-  Result<> created = detail::checked([&](retcon_error* error) {
-    return retcon_driver_create(&transport, &adapter->driver, error);
-  });
-  if (created) handle = adapter.release();
-  return created;
+      .close = [](void* self) { delete static_cast<Adapter*>(self); },
+      .shares_addresses = requires {Adapter::shares_addresses;
+}
+};  // namespace retcon::driving
+Result<> created = detail::checked(
+    [&](retcon_error* error) { return retcon_driver_create(&transport, &adapter->driver, error); });
+if (created) handle = adapter.release();
+return created;
 }
 
 inline Result<> add_peer(retcon_driver* driver, retcon_machine machine,

@@ -113,6 +113,7 @@ void Driver::take(retcon_match* match, const retcon_incoming& incoming, std::int
   const retcon_arrival arrival = hand_over(match, incoming.from, packet, match_now_us);
   if (arrival.machine == RETCON_NO_MACHINE) return;
   addresses_.learn(arrival, incoming.from);
+  tell_address(match, arrival.machine);
   failures_.heard_from(arrival.machine);
 }
 
@@ -131,6 +132,23 @@ void Driver::take_sealed(retcon_match* match, const retcon_address& sender,
     retcon_match_receive(match, opened.machine, opened.datagram.data(), opened.datagram.size(),
                          match_now_us);
   }
+  tell_address(match, opened.machine);
+}
+
+void Driver::tell_address(retcon_match* match, retcon_machine machine) const {
+  const std::optional<retcon_address>& address = addresses_.address_of(machine);
+  if (transport_.shares_addresses && address) retcon_match_set_address(match, machine, &*address);
+}
+
+// One that the game gave stands, as the host may see that machine at an address of no use here.
+void Driver::ask_address(const retcon_match* match, retcon_machine machine) {
+  retcon_address address;
+  if (!transport_.shares_addresses || !retcon_match_address(match, machine, &address) ||
+      addresses_.machine_at(address) == machine ||
+      (addresses_.address_of(machine) && !addresses_.is_learnt(machine)))
+    return;
+  if (!cipher_ || cipher_->connect(machine, address))
+    addresses_.learn({.machine = machine, .proven = true}, address);
 }
 
 retcon_arrival Driver::hand_over(retcon_match* match, const retcon_address& sender,
@@ -151,6 +169,7 @@ void Driver::send(retcon_match* match) {
   release_held(now_us());
   while (const retcon_datagram* datagram = retcon_match_next_datagram(match)) {
     const std::span bytes(datagram->data, datagram->size);
+    ask_address(match, datagram->to);
     if (is_perfect(impairment_)) {
       transmit(datagram->to, bytes);
     } else {

@@ -46,6 +46,8 @@ class Driver {
                    std::span<const std::uint8_t> packet, std::int64_t match_now_us);
   retcon_arrival hand_over(retcon_match* match, const retcon_address& sender,
                            std::span<const std::uint8_t> datagram, std::int64_t match_now_us);
+  void tell_address(retcon_match* match, retcon_machine machine) const;
+  void ask_address(const retcon_match* match, retcon_machine machine);
   void hold(retcon_machine machine, std::span<const std::uint8_t> datagram);
   void release_held(std::int64_t due_us);
   void transmit(retcon_machine machine, std::span<const std::uint8_t> datagram);

@@ -13,6 +13,8 @@ retcon_address to_address(const Endpoint& endpoint);
 
 class Adapter {
  public:
+  static constexpr bool shares_addresses = true;
+
   explicit Adapter(const Endpoint& local);
 
   [[nodiscard]] const Endpoint& local() const { return socket_.local(); }

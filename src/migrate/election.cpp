@@ -1,0 +1,60 @@
+#include "migrate/election.hpp"
+
+namespace retcon::core {
+
+Election::Election(Machine self, const Candidacy& own, Micros now_us, Micros patience_us,
+                   Micros timeout_us)
+    : self_(self),
+      own_(own),
+      began_us_(now_us),
+      patience_us_(patience_us),
+      deadline_us_(now_us + timeout_us + 4 * patience_us) {}
+
+void Election::hear(Machine from, const Ballot& ballot, Micros now_us) {
+  Vote& vote = votes_[from];
+  vote.heard_us = now_us;
+  // A machine that has lost its host never finds it again, so any other ballot was overtaken.
+  if (vote.stance != Ballot::Stance::orphaned) vote = {now_us, ballot.stance, ballot.candidacy};
+}
+
+Election::Verdict Election::count(Micros now_us) {
+  if (now_us > deadline_us_) return lose("no new host could be agreed on");
+  if (self_ < std::ssize(votes_)) votes_[self_] = {now_us, Ballot::Stance::orphaned, own_};
+  IdSet heard;
+  IdSet orphans;
+  IdSet expected;
+  IdSet dropped;
+  for (int machine = 0; machine < std::ssize(votes_); ++machine) {
+    const Vote& vote = votes_[machine];
+    if (now_us - vote.heard_us > patience_us_) continue;
+    if (vote.stance == Ballot::Stance::content && vote.heard_us - began_us_ > patience_us_)
+      return lose("the others still hear the host");
+    heard.add(machine);
+    if (vote.stance != Ballot::Stance::orphaned) continue;
+    orphans.add(machine);
+    expected |= vote.candidacy.present;
+    dropped |= vote.candidacy.dropped;
+  }
+  if (dropped.has(self_)) return lose("the host had dropped this machine before it went");
+  const bool may_hear_more = now_us - began_us_ <= patience_us_;
+  if (heard != orphans || (may_hear_more && !(expected - heard - dropped).empty()))
+    return Verdict::open;
+
+  members_ = orphans - dropped;
+  const Machine heir = best_of(members_);
+  if (heir == RETCON_NO_MACHINE && !may_hear_more)
+    return lose("no machine is left that could host");
+  return heir == self_ ? Verdict::won : Verdict::open;
+}
+
+Machine Election::best_of(IdSet machines) const {
+  Machine best = RETCON_NO_MACHINE;
+  for (const int machine : machines) {
+    const Candidacy& candidacy = votes_[machine].candidacy;
+    if (candidacy.stands && (best < 0 || candidacy.tick > votes_[best].candidacy.tick))
+      best = machine;
+  }
+  return best;
+}
+
+}  // namespace retcon::core
