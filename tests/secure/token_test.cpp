@@ -42,6 +42,14 @@ TEST(Token, ItsHolderCanChangeNeitherItsSeatNorItsLife) {
   }
 }
 
+TEST(Token, ThatNamesANegativeMachineIsRefused) {
+  constexpr std::size_t machine_at = 13;
+  Token token = token_for(1, 0);
+  std::memset(token.bytes + machine_at, 0xFF, sizeof(retcon_machine));
+  EXPECT_EQ(read_token(token).error().message, "the token is damaged: it names no machine");
+  EXPECT_FALSE(host().gate.connect(RETCON_SERVER, at(0), &token));
+}
+
 TEST(Token, AnEarlierOneCannotTakeASeatFromALaterOne) {
   End server = host();
   End earlier = guest(token_for(1, 0, issue_s - 1), 1);

@@ -36,6 +36,7 @@ retcon_status read_layout(const retcon_token& token, TokenLayout& layout, retcon
   if (layout.version != retcon::secure::token_version) {
     return refuse(error, "the token is of another version; this build reads version 1");
   }
+  if (layout.grant.machine < 0) return refuse(error, "the token is damaged: it names no machine");
   return RETCON_OK;
 }
 
