@@ -30,6 +30,7 @@ Match::Match(const retcon_game& game, const retcon_options& options, Memory& mem
       clock_(config_.tick_us),
       is_observed_(schema_.has_shots() || schema_.rewinds() || !schema_.requests().empty()),
       send_cursor_(board_.channels().size()) {
+  inputs_.set_ranges(schema_.input());
   if (config_.input_delay_ticks == RETCON_AUTO) automatic_ = local_.tracks();
   for (const int track : local_.tracks() - automatic_)
     local_.set_delay(track, config_.input_delay_ticks);

@@ -91,6 +91,7 @@ void Transfer::describe(Stream& stream, Handover& handover) const {
       for (const Lane& lane : inputs_.layout().lanes())
         lane.toggle(declared.data(), lane.get(input.data()));
       input = declared;
+      stream.require(inputs_.admits(input.data()));
     }
   }
 }

@@ -66,6 +66,7 @@ void Attendance::guess(int player, Tick tick) {
   InputValue last{};
   const std::uint32_t* value = row + 1;
   for (const Lane& lane : inputs_.layout().lanes()) lane.toggle(last.data(), *value++);
+  if (inputs_.has_ranges() && !inputs_.admits(last.data())) return step_inputs_.clear(player);
   guesser_.guess(player, last.data(), replica_.learnt(replica_.sheets().inputs(), player) - 1, tick,
                  step_inputs_.row(player));
 }

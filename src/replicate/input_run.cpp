@@ -79,7 +79,13 @@ Tick Delivery::read_run(BitReader& reader, int player) {
   run.ends = false;
   run.varies =
       sound && count > 0 && read_inputs(reader, table_.layout(), track, first, count, run.decoded);
+  if (run.varies && table_.has_ranges()) check_ranges(reader, run);
   return first;
+}
+
+void Delivery::check_ranges(BitReader& reader, const Run& run) const {
+  for (Tick tick = std::max(run.first, table_.frontier(run.player)); tick < run.end; ++tick)
+    reader.require(table_.admits(run.decoded + (tick - run.first) * table_.layout().words()));
 }
 
 Tick Delivery::read_among_gaps(BitReader& reader, int player, Tick gap_first) {
@@ -105,6 +111,7 @@ Tick Delivery::read_among_gaps(BitReader& reader, int player, Tick gap_first) {
       sound && count > 0 &&
       read_inputs(reader, table_.layout(), is_new ? InputTrack::blank(zeros, first) : track, first,
                   count, run.decoded);
+  if (run.varies && table_.has_ranges()) check_ranges(reader, run);
   return gap_first;
 }
 

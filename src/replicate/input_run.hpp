@@ -53,6 +53,7 @@ class Delivery {
   };
 
   [[gnu::noinline]] Tick read_among_gaps(BitReader& reader, int player, Tick gap_first);
+  [[gnu::noinline]] void check_ranges(BitReader& reader, const Run& run) const;
   [[gnu::noinline]] void apply_gaps();
 
   InputTable& table_;

@@ -36,6 +36,18 @@ InputTable::InputTable(const InputLayout& layout, int players, Tick backlog_tick
   }
 }
 
+bool InputTable::admits(const InputWord* input) const {
+  InputValue copy{};
+  std::copy_n(input, layout_.words(), copy.begin());
+  auto* const bytes = reinterpret_cast<std::byte*>(copy.data());
+  return std::ranges::none_of(ranged_, [&](const Schema::Field& field) {
+    // Zeros stand for no input, though they are no rotation.
+    const std::span value(bytes + field.codec.offset(), field.codec.size_bytes());
+    return field.codec.settles() && std::ranges::count(value, std::byte{0}) < std::ssize(value) &&
+           field.codec.settle(bytes);
+  });
+}
+
 void InputTable::append(int player, const InputWord* input) {
   InputTrack& track = tracks_[player];
   const Tick tick = track.frontier_++;

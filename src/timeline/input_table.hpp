@@ -8,6 +8,7 @@
 #include "base/memory.hpp"
 #include "base/types.hpp"
 #include "schema/input_layout.hpp"
+#include "schema/schema.hpp"
 
 namespace retcon::core {
 
@@ -81,6 +82,13 @@ class InputTable {
   [[nodiscard]] const InputLayout& layout() const { return layout_; }
   [[nodiscard]] int players() const { return players_; }
   [[nodiscard]] Tick capacity_ticks() const { return capacity_ticks_; }
+
+  // Whether that is within the game's ranges, as whatever an honest machine sends is.
+  [[nodiscard]] bool admits(const InputWord* input) const;
+  [[nodiscard]] bool has_ranges() const { return !ranged_.empty(); }
+  void set_ranges(const Schema::Type& input) {
+    if (input.settles) ranged_ = input.fields;
+  }
 
   // The players' inputs for one tick lie side by side.
   [[nodiscard]] const InputTrack& track(int player) const { return tracks_[player]; }
@@ -172,6 +180,7 @@ class InputTable {
   Tick stepped_ = 0;
   Tick first_wrong_ = never;
   std::array<InputTrack, RETCON_MAX_PLAYERS> tracks_{};
+  std::span<const Schema::Field> ranged_;
 };
 
 }  // namespace retcon::core

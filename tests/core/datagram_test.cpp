@@ -1,10 +1,8 @@
 // The handshake, and datagrams that do not belong. The wire format is taken from docs/wire.md.
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <cstring>
 #include <tuple>
 
+#include "../forgery.hpp"
 #include "trial.hpp"
 
 namespace retcon::test {
@@ -338,6 +336,38 @@ TEST(BadDatagrams, ADamagedBodyUnderAValidTagNeverCrashesOrHangs) {
       rejected += machine.stats.invalid_packets;
   }
   EXPECT_GT(rejected, 1000);
+}
+
+TEST(BadDatagrams, AnInputOutsideItsRangeReachesNoStep) {
+  for (const Mode mode : {Mode::peers, Mode::relay}) {
+    Trial trial(short_match(2, {.rtt_ms = 60}, mode));
+    trial.scenario.options.ticks = 100;
+    trial.scenario.options.timeout_ms = 500;
+    int highest = 0;
+    trial.adjust = [&](Game<Pad>& game, Options& /*options*/) {
+      game = Game<Pad>();
+      game.input(field("buttons", &Pad::buttons).range(0, 9))
+          .entity<Stirred>("stirred", 1, field("value", &Stirred::value))
+          .sample([](int /*player*/, Tick tick) { return Pad{std::uint16_t(tick * 7 % 10)}; })
+          .step([&](World& /*world*/, Step<Pad>& step) {
+            highest = std::max(highest, int{step.input(1).buttons});
+          });
+    };
+    // Ahead of each of machine 1's packets goes a copy with one bit flipped, towards its end.
+    Tagger tagger;
+    std::uint64_t number = 0;
+    trial.sim().filter([&](MachineId from, MachineId to, auto real) {
+      if (tagger.overhear(from, to, real) || from != 1) return true;
+      Octets body(real.begin() + (real[0] == 2 ? 5 : 1), real.end() - 3);
+      if (++number < 20 || body.size() < 4) return true;
+      body[body.size() - 1 - number / 8 % 3] ^= static_cast<std::uint8_t>(1 << number % 8);
+      EXPECT_TRUE(trial.sim().inject(from, to, tagger.packet(from, to, number, body)));
+      return true;
+    });
+    trial.sim().run_until(5000);
+    EXPECT_EQ(highest, 9);
+    EXPECT_GT(trial.match(mode == Mode::relay ? server : 0).stats().invalid_packets, 0);
+  }
 }
 
 TEST(TransportErrors, BecomeEventsAtALimitedRateAndPlayGoesOn) {
