@@ -49,18 +49,20 @@ Problem find_fork(const Lives& lives, const Options& options) {
   return {};
 }
 
-// A relay decides for all. Only a player that goes may have used inputs that never reached it.
+// A relay decides for all. Only a player that goes may have used inputs that never reached it, and
+// only a spectator that goes may have watched ticks that the next relay undid.
 Problem find_relay_fork(const Lives& lives, const Report& report, const Options& options) {
-  std::map<Tick, std::pair<std::uint64_t, MachineId>> results;
+  std::map<std::pair<MachineId, Tick>, std::pair<std::uint64_t, MachineId>> results;  // by host
   for (const Life& life : lives) {
-    const auto& events = report_of(report, life.machine).events;
-    const bool stayed =
-        life.finished && std::ranges::count(events, EventKind::uncompared, &LoggedEvent::kind) == 0;
-    if (!stayed && role_of(options, life.machine) == Role::player) continue;
+    const MachineReport& machine = report_of(report, life.machine);
+    const bool stayed = life.finished && std::ranges::count(machine.events, EventKind::uncompared,
+                                                            &LoggedEvent::kind) == 0;
+    if (!stayed && (machine.role == Role::player || options.host_migration)) continue;
     for (const std::vector<Confirmation>& stretch : life.stretches) {
       for (const Confirmation& each : stretch) {
         const auto [first_hash, first] =
-            results.try_emplace(each.tick, each.hash, life.machine).first->second;
+            results.try_emplace({machine.stats.host, each.tick}, each.hash, life.machine)
+                .first->second;
         if (each.hash != first_hash) return differ(first, life.machine, each.tick);
       }
     }
@@ -114,10 +116,10 @@ Problem find_spectator_astray(const Lives& lives, const Options& options) {
 
 // These hashes are of what every client may see.
 Problem find_client_astray(const Report& report) {
-  const MachineReport* first = nullptr;
+  std::map<MachineId, const MachineReport*> firsts;  // by host
   for (const MachineReport& machine : report.machines) {
     if (machine.outcome != Outcome::finished) continue;
-    if (first == nullptr) first = &machine;
+    const MachineReport* first = firsts.try_emplace(machine.stats.host, &machine).first->second;
     if (machine.stats.confirmed_hash != first->stats.confirmed_hash) {
       return name_of(first->id) + " and " + name_of(machine.id) + " finished with different states";
     }

@@ -120,6 +120,25 @@ void add_host_trouble(Dice dice, Scenario& scenario) {
                                 .for_ms = 1 + dice.unit() * 1.5 * scenario.options.timeout_ms});
 }
 
+// The host goes, at times with a player, while others cannot hear each other or go soon after.
+void add_migration(Dice dice, Scenario& scenario) {
+  Options& options = scenario.options;
+  options.host_migration = true;
+  options.ticks += 200 * options.tick_rate / 60;
+  auto& incidents = scenario.incidents;
+  const double at_ms = first_trouble_ms + dice.unit() * 4000;
+  const auto any_player = [&] { return dice.number(0, options.players - 1); };
+  if (dice.chance(0.9))
+    incidents.push_back({at_ms, dice.pick({Kind::kill, Kind::kill, Kind::leave}), server});
+  if (dice.chance(0.3)) incidents.push_back({at_ms, Kind::kill, any_player()});
+  if (dice.chance(0.3)) {
+    incidents.push_back({at_ms + dice.unit() * 2 * options.timeout_ms,
+                         dice.pick({Kind::kill, Kind::leave}), any_player()});
+  }
+  if (const MachineId from = any_player(), to = any_player(); from != to && dice.chance(0.25))
+    incidents.push_back({at_ms + dice.unit() * 2 * options.timeout_ms, Kind::cut, from, to});
+}
+
 }  // namespace
 
 Result<Scenario> random_scenario(std::uint64_t seed, const Variety& variety) {
@@ -144,6 +163,8 @@ Result<Scenario> random_scenario(std::uint64_t seed, const Variety& variety) {
   scenario.secure = Dice(seed, 3).chance(variety.secure_share);
   if (options.mode == Mode::server) vary_server(Dice(seed, 4), scenario);
   if (is_hosted(options)) add_host_trouble(Dice(seed, 5), scenario);
+  if (is_hosted(options) && Dice(seed, 6).chance(variety.migration_share))
+    add_migration(Dice(seed, 7), scenario);
   return scenario;
 }
 

@@ -48,7 +48,10 @@ double trouble_ms(const Scenario& scenario, MachineId machine) {
     const bool is_link = incident.kind == Kind::cut || incident.kind == Kind::set_link;
     const bool concerns = incident.kind == Kind::set_all_links || incident.machine == machine ||
                           (is_link ? incident.to == machine : incident.machine == server);
-    if (concerns) total_ms += length_ms(incident, scenario);
+    const bool may_stop_heir = scenario.options.host_migration && incident.kind == Kind::freeze;
+    const bool is_made_good = scenario.options.host_migration && incident.machine == server &&
+                              (incident.kind == Kind::kill || incident.kind == Kind::leave);
+    if ((concerns || may_stop_heir) && !is_made_good) total_ms += length_ms(incident, scenario);
   }
   return total_ms;
 }
@@ -56,7 +59,8 @@ double trouble_ms(const Scenario& scenario, MachineId machine) {
 // Among peers and through a relay, a spectator goes when those whom it watches do.
 bool must_finish(const Scenario& scenario, MachineId machine) {
   const Options& options = scenario.options;
-  if (options.mode != Mode::server && role_of(options, machine) != Role::player) return false;
+  const bool needs_players = options.mode != Mode::server || options.host_migration;
+  if (needs_players && role_of(options, machine) != Role::player) return false;
   if (machine != server) return trouble_ms(scenario, machine) <= options.timeout_ms / 4.0;
   return !has_incident(scenario, Kind::kill, server) &&
          !has_incident(scenario, Kind::leave, server);
@@ -154,6 +158,9 @@ class Referee {
     tally.matches = 1;
     for (const MachineReport& machine : verdict_.report.machines) {
       ++tally.machines;
+      tally.migrations += std::ranges::count_if(machine.events, [&](const LoggedEvent& event) {
+        return event.kind == EventKind::host_changed && event.machine == machine.id;
+      });
       if (machine.outcome == Outcome::dropped) ++tally.dropped_machines;
       if (machine.outcome != Outcome::finished) continue;
       ++tally.finished_machines;

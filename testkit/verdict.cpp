@@ -65,6 +65,8 @@ bool must_agree(const MachineReport& a, const MachineReport& b, const Options& o
   for (const MachineReport* machine : {&a, &b}) {
     if (machine->outcome != Outcome::finished || machine->role == Role::server) return false;
   }
+  // Machines that could not hear each other have chosen different hosts.
+  if (a.stats.host != b.stats.host) return false;
   const std::set<MachineId> absent_at_a = absentees(a, options);
   const std::set<MachineId> absent_at_b = absentees(b, options);
   if (a.role == Role::player && b.role == Role::player) {

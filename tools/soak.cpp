@@ -144,14 +144,14 @@ class SoakRun {
     }
     return fmt::format(
         "matches    {} ({}{} encrypted), of which a player finished {}\n"
-        "incidents  {} cuts, {} freezes, {} kills, {} leaves\n"
+        "incidents  {} cuts, {} freezes, {} kills, {} leaves, {} changes of host\n"
         "admitted   {} of {} late joins, {} of {} rejoins ({} others began a new match)\n"
         "machines   {}, of which {} finished and {} were dropped\n"
         "failed     {}\n",
         tally_.matches, modes, secure_, tally_.finished_matches, tally_.cuts, tally_.freezes,
-        tally_.kills, tally_.leaves, tally_.joins_admitted, tally_.joins, tally_.rejoins_admitted,
-        tally_.rejoins, tally_.rejoins_anew, tally_.machines, tally_.finished_machines,
-        tally_.dropped_machines, failures_.size());
+        tally_.kills, tally_.leaves, tally_.migrations, tally_.joins_admitted, tally_.joins,
+        tally_.rejoins_admitted, tally_.rejoins, tally_.rejoins_anew, tally_.machines,
+        tally_.finished_machines, tally_.dropped_machines, failures_.size());
   }
 
   const SoakArguments& arguments_;

@@ -30,7 +30,11 @@ class RelayClient final : public Player {
   void hear_farewell(Channel& /*channel*/, Farewell farewell) override {
     if (is_joining()) return retreat();
     if (farewell != Farewell::dropped) return lose_relay(Message("the relay has left"));
-    finish_or_drop(Message("the relay has dropped this machine"));
+    const Message cause("the relay has dropped this machine");
+    // Its last ticks may have run on inputs that the others never had.
+    if (relay().streams.delivered(inputs_) < timeline_.final())
+      return depart(RETCON_PHASE_DROPPED, cause);
+    finish_or_drop(cause);
   }
 
   void lose_relay(const Message& cause) {

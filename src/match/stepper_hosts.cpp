@@ -40,10 +40,10 @@ bool Stepper::can_follow(const Reign& reign) const {
     const Tick end = reign.ends[player];
     if (end == never) continue;
     if (end > tick || staying.has(player)) return false;
-    if (end < std::min(firm, inputs_.track(player).present_end())) {
-      const InputTrack::Gap* gap = inputs_.track(player).gap_at(end);
-      if (gap == nullptr || gap->end < firm) return false;
-    }
+    const InputTrack& track = inputs_.track(player);
+    const InputTrack::Gap* gap = track.gap_at(end);
+    if (end < firm && (gap != nullptr ? gap->end : end) < std::min(track.frontier(), tick))
+      return false;
   }
   for (const int player : config_.local_players()) {
     if (inputs_.frontier(player) < tick) return false;

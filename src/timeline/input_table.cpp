@@ -162,7 +162,9 @@ void InputTable::cut(Tick tick, std::span<const Tick> ends, IdSet kept) {
     const Tick last = std::min(ends[player], tick);
     const bool is_as_said = track.ended() && track.frontier() == ends[player];
     if (track.frontier() < last || is_as_said) continue;
-    end(player, last);
+    // In two steps, so that an absence which was to end later casts no doubt on its own ticks.
+    end(player, std::min(track.frontier(), tick));
+    if (last < track.frontier()) end(player, last);
     if (last == ends[player]) continue;
     track.ended_ = false;
     ended_.remove(player);

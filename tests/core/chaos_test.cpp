@@ -36,7 +36,8 @@ TEST(Chaos, TheSameHoldsWhenMachinesComeBack) {
 // that empties under a latecomer, and guesses past a promise.
 TEST(Chaos, AndInTheRareCasesThatALongRunFound) {
   const testkit::Variety as_found{.modes = {Mode::peers, Mode::peers, Mode::lockstep, Mode::relay},
-                                  .rejoin_share = 1};
+                                  .rejoin_share = 1,
+                                  .migration_share = 0};
   const std::map<std::uint64_t, int> sums_of_times_ms{
       {1135, 52423}, {2296, 43778}, {3112, 86530}, {3288, 23362}, {3892, 46129}};
   for (const auto& [seed, sum_ms] : sums_of_times_ms) {
@@ -46,6 +47,15 @@ TEST(Chaos, AndInTheRareCasesThatALongRunFound) {
     EXPECT_EQ(drawn_ms, sum_ms) << "seed " << seed << " no longer gives the case that it found";
     expect_no_fault(scenario);
   }
+}
+
+// A new relay ends a latecomer whose first inputs one machine already has.
+TEST(Chaos, AndWhenAReturnStraddlesAChangeOfRelay) {
+  const Scenario scenario =
+      testkit::random_scenario(328, {.modes = {Mode::relay, Mode::server}, .migration_share = 1})
+          .value();
+  ASSERT_TRUE(scenario.options.mode == Mode::relay && scenario.options.state_transfer);
+  expect_no_fault(scenario);
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ struct Variety {
   int tick_rate = 60;
   // Late joins and rejoins. Outside server mode, the game must allow Options::state_transfer.
   double rejoin_share = 0.6;
+  // Of those with a relay or a server: it goes. The game must allow Options::host_migration.
+  double migration_share = 0.5;
   double secure_share = 0;  // more needs a build with RETCON_SECURE
 };
 
@@ -40,6 +42,7 @@ struct Tally {
   std::int64_t rejoins = 0;
   std::int64_t rejoins_admitted = 0;
   std::int64_t rejoins_anew = 0;  // it began another match instead
+  std::int64_t migrations = 0;    // in which a machine took over as the host
   std::int64_t machines = 0;
   std::int64_t finished_machines = 0;
   std::int64_t dropped_machines = 0;
@@ -64,6 +67,7 @@ inline constexpr auto tally_counts = std::to_array<TallyCount>({
     {"rejoins", &Tally::rejoins},
     {"rejoins_admitted", &Tally::rejoins_admitted},
     {"rejoins_anew", &Tally::rejoins_anew},
+    {"migrations", &Tally::migrations},
     {"machines", &Tally::machines},
     {"finished_machines", &Tally::finished_machines},
     {"dropped_machines", &Tally::dropped_machines},
