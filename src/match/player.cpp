@@ -6,7 +6,6 @@ namespace retcon::core {
 namespace {
 
 constexpr Tick steering_interval_ticks = 8;
-constexpr float joining_speed = 4;
 constexpr Micros noticeable_wait_us = 100 * millisecond;
 
 }  // namespace
@@ -41,7 +40,7 @@ void Player::revise_delays() {
 
 bool Player::begin_ticks() {
   if (timeline_.head() - steered_tick_ >= steering_interval_ticks) steer();
-  tick_clock_.begin_update(now_us(), is_catching_up_ ? 1 - joining_speed : pacer_.stretch());
+  tick_clock_.begin_update(now_us(), is_catching_up_ ? 1 - catch_up_speed : pacer_.stretch());
   timeline_.begin_update();
   return true;
 }

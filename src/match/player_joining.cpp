@@ -56,12 +56,9 @@ void Player::hear_welcome(Channel& channel, const Packet& packet) {
   }
   if (!hosts().has(host)) return;
 
-  Standing promised = standing_;
-  promised.gone.remove(config_.self);
-  ++promised.stints[config_.self];
   // A relay tells of every other change in its streams.
-  const bool is_promise =
-      config_.relayed() ? !standing.gone.has(config_.self) : standing == promised;
+  const bool is_promise = config_.relayed() ? !standing.gone.has(config_.self)
+                                            : standing == standing_.with(config_.self);
   if (is_promise && stage_ == Stage::asking && !packet.has(Packet::no_inputs_flag)) {
     promisers_.add(host);
     supervise_soon();
@@ -169,9 +166,7 @@ void Player::take_seat() {
   stage_ = Stage::playing;
   is_catching_up_ = primed_ = true;
   for (const int player : automatic_) change_delay(player, chosen_delay());
-  standing_.gone.remove(config_.self);
-  ++standing_.stints[config_.self];
-  hear_seated(standing_);
+  hear_seated(standing_.with(config_.self));
 }
 
 void Player::retreat() {

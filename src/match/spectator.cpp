@@ -7,7 +7,6 @@ namespace {
 
 // A peer releases inputs in batches of about eight ticks, so a spectator keeps some in hand.
 constexpr Tick cushion_ticks = 16;
-constexpr float catch_up_speed = 4;
 // How long to wait for the lowest machine, so that all spectators follow the same one.
 constexpr Micros source_patience_us = 300 * millisecond;
 
@@ -24,6 +23,7 @@ bool Spectator::supervise() {
     supervise_fetching();
     return false;
   }
+  if (config_.state_transfer && !config_.relayed()) greet_returned();
   if (source_ == nullptr || source_->gone) choose_source();
 
   const bool is_dry = source_ != nullptr && (source_->gone || inputs_.playing().empty());
@@ -70,6 +70,20 @@ void Spectator::supervise_fetching() {
     depart(RETCON_PHASE_DROPPED, Message("no machine is left to send this spectator the match"));
   } else if (donor == RETCON_NO_MACHINE || !donors_.has(donor) || is_transfer_stuck()) {
     call_for_state(donors_.lowest());
+  }
+}
+
+// A peer that has come back is another process, which may be the last one left to watch.
+void Spectator::greet_returned() {
+  for (Channel& channel : board_.channels()) {
+    const InputTrack& track = inputs_.track(config_.seating.players_at[channel.machine].lowest());
+    Tick& greeted = returns_[channel.machine];
+    if (!channel.gone || &channel == source_ || track.ended() || track.last_return() <= greeted)
+      continue;
+    greeted = track.last_return();
+    board_.reseat(channel);
+    partners_[channel.machine].reopen();
+    partners_[channel.machine].revision = 0;
   }
 }
 

@@ -33,6 +33,7 @@ class Spectator final : public Stepper {
     return &channel == source_ || channel.has_errand ? about_ticks(2) : never;
   }
 
+  void greet_returned();
   void choose_source();
   void supervise_fetching();
 
@@ -42,6 +43,7 @@ class Spectator final : public Stepper {
   bool catching_up_ = false;
   bool is_fetching_ = false;  // a state, as the match is too old to watch from its start
   IdSet donors_;
+  std::array<Tick, RETCON_MAX_PLAYER_MACHINES> returns_{};  // the last that it has greeted
 };
 
 }  // namespace retcon::core

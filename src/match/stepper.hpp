@@ -27,6 +27,8 @@ class Stepper : public Match, private KeptInputs::Keeper {
   [[nodiscard]] retcon_player_stats player_stats(int player) const override;
 
  protected:
+  static constexpr float catch_up_speed = 4;
+
   struct Partner {
     // One of the two has a new state, so what was found of the old says nothing.
     void reopen() {

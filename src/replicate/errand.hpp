@@ -11,6 +11,13 @@ namespace retcon::core {
 // Who is in the match, as one machine has it.
 struct Standing {
   bool operator==(const Standing&) const = default;
+  // Once that machine has been let in.
+  [[nodiscard]] Standing with(Machine machine) const {
+    Standing next = *this;
+    next.gone.remove(machine);
+    ++next.stints[machine];
+    return next;
+  }
 
   IdSet gone;
   // How often each has been let in since the start, which tells one of its stays from the next.

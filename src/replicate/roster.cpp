@@ -64,13 +64,6 @@ void Roster::hear(Machine from, const RosterReport& report) {
   }
 }
 
-void Roster::admit(Machine machine) {
-  Standing next = standing();
-  next.gone.remove(machine);
-  ++next.stints[machine];
-  adopt(next);
-}
-
 void Roster::adopt(const Standing& standing) {
   gone_ = settled_ = standing.gone;
   stints_ = standing.stints;

@@ -78,7 +78,7 @@ class Roster {
   void hear_nothing(Machine from) { interested_.remove(from); }
   void drop(Machine machine) { gone_.add(machine); }
   // For a machine that is gone, while all is calm.
-  void admit(Machine machine);
+  void admit(Machine machine) { adopt(standing().with(machine)); }
   // Forgets all else.
   void adopt(const Standing& standing);
   // Ends the players on whom all agree.

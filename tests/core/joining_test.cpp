@@ -129,6 +129,17 @@ TEST(Joining, ASpectatorOfAnOldMatchTakesItsState) {
   }
 }
 
+TEST(Joining, ASpectatorGoesOnWithAPeerThatCameBack) {
+  Trial trial(open_match(2, Mode::peers));
+  trial.scenario.options.spectators = 1;
+  trial.scenario.incidents = {
+      {2000, Kind::kill, 0}, {3500, Kind::rejoin, 0}, {8000, Kind::kill, 1}};
+  const Report report = trial.run();
+  ASSERT_TRUE(report.ok) << report.problem;
+  ASSERT_EQ(trial.machine(2).outcome, Outcome::finished);
+  expect_the_same_end(trial, 0, 2);
+}
+
 struct Terrain {
   std::vector<std::uint8_t> cells = std::vector<std::uint8_t>(200'000);
   std::uint64_t weather = 0;

@@ -1,5 +1,6 @@
 """`retcon sim` on matches with `[[event]]`s."""
 
+import oracle
 from harness import ToolTest, departures, events, seat_changes, statuses
 from scenarios import event, one_way, scripted
 
@@ -132,6 +133,20 @@ class Pauses(ToolTest):
         self.assertEqual(list(departures(first)), [2])
         self.assert_as_offline(scenario, first, second)
         self.assertGreater(frozen["seconds"], 86_400)
+
+
+class Migration(ToolTest):
+    def test_an_heir_traces_the_ticks_that_the_server_left(self):
+        kill = [event(3000, "kill", machine="server")]
+        scenario = scripted(mode="server", host_migration=True, secure=True, event=kill)
+        *clients, _ = self.sim(scenario)
+        (change,) = events(clients[1], "host_changed")
+        self.assertEqual([client["host"] for client in clients], [change["machine"]] * 2)
+        lines = self.trace("server")[: change["tick"]] + self.trace(change["machine"])
+        self.assertEqual([line["tick"] for line in lines], list(range(600)))
+        *_, mixers = oracle.serve(scenario, [line["inputs"] for line in lines])
+        for client in clients:
+            self.assertEqual(client["state"], f"{mixers[client['id']]:016x}")
 
 
 class Delay(ToolTest):

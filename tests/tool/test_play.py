@@ -241,6 +241,29 @@ class Play(ToolTest):
         self.assertEqual(list(departures(survivor)), [1])
         self.assert_as_offline(scenario, survivor)
 
+    def test_a_killed_peer_is_started_again_and_takes_its_seat(self):
+        scenario = short(ticks=1000, timeout_ms=600)
+        staying, going = self.start_peers(scenario)
+        self.await_trace(1)
+        going.kill()
+        going.wait()
+        returned, survivor = self.finish(self.start(scenario, 1, [0])), self.finish(staying)
+        self.assertEqual([kind for kind, _ in seat_changes(survivor, 1)], ["left", "joined"])
+        self.assert_follows_its_inputs(survivor)
+        self.assertEqual((returned["status"], returned["state"]), ("finished", survivor["state"]))
+
+    def test_clients_that_know_only_the_relay_go_on_when_it_is_killed(self):
+        scenario = short(mode="relay", ticks=400, timeout_ms=1000, host_migration=True)
+        self.seat("server", 0, 1)
+        relay = self.start(scenario, "server")
+        clients = [self.start(scenario, machine, ["server"]) for machine in (0, 1)]
+        self.await_trace(1, 8000)
+        relay.kill()
+        machines = [self.finish(client) for client in clients]
+        self.assertIn([machine["host"] for machine in machines], ([0, 0], [1, 1]))
+        self.assertEqual(departures(machines[0]), {})
+        self.assert_as_offline(scenario, *machines)
+
     def test_a_port_in_use_is_bad_usage(self):
         taken = address_of(self.enterContext(bind("127.0.0.1")))
         done = retcon("play", self.write(short()), "--machine", 0, "--listen", taken)

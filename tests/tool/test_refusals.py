@@ -72,6 +72,7 @@ BAD_VALUES = [
     ({"max_prediction": 257}, "max_prediction", "256"),
     ({"timeout_ms": 0}, "timeout_ms", "from 1"),
     ({"secure": 0}, "secure", "true or false"),
+    ({"host_migration": True}, "host_migration", "is for mode"),
     ({"link": 1}, "link", "a table"),
     ({"link": {"loss": 1.5}}, "link.loss", "from 0 to 1"),
     ({"link": {"loss": math.nan}}, "link.loss", "nan"),
