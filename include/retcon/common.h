@@ -20,7 +20,9 @@ enum {
   RETCON_TRANSPORT_FAILED = 6,
   RETCON_NOT_ALLOWED = 7,  /* this machine's role cannot do that */
   RETCON_BUFFER_FULL = 8,  /* nothing was taken: try again after an update */
-  RETCON_BAD_RECORDING = 9 /* damaged, of another game, or of a newer format */
+  RETCON_BAD_RECORDING = 9, /* damaged, of another game, or of a newer format */
+  RETCON_STOPPED = 10,      /* the game has called it off */
+  RETCON_CHECK_FAILED = 11  /* the test ran, and found a fault */
 };
 
 /* Filled in by a call that fails. Every `retcon_error*` may be NULL. */
