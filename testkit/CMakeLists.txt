@@ -1,5 +1,5 @@
 retcon_add_library(testkit
-  check.cpp lives.cpp observer.cpp profile.cpp random_scenario.cpp scenario.cpp simulator.cpp
+  abi.cpp check.cpp lives.cpp observer.cpp profile.cpp random_scenario.cpp scenario.cpp simulator.cpp
   soak.cpp subject.cpp verdict.cpp)
 target_include_directories(retcon_testkit PRIVATE ${PROJECT_SOURCE_DIR}/transports)
 target_link_libraries(retcon_testkit PUBLIC retcon::retcon)

@@ -155,6 +155,12 @@ class Simulator::Run {
     return place < machines_.size() && machines_[place].id == id ? &machines_[place] : nullptr;
   }
 
+  // As an incident, since a frame may be under way.
+  void stop_all() {
+    for (const Machine& machine : machines_)
+      incidents_.emplace(now_us_, Incident{.kind = Incident::Kind::kill, .machine = machine.id});
+  }
+
   void schedule(const Incident& incident) {
     incidents_.emplace(std::max(now_us_, to_us(incident.at_ms)), incident);
   }
@@ -428,6 +434,8 @@ Report Simulator::run() {
 bool Simulator::run_until(double ms) {
   return run_->run_until(ms >= 0 ? to_us(std::min(ms, max_time_ms)) : -1);
 }
+
+void Simulator::stop() { run_->stop_all(); }
 
 Result<> Simulator::schedule(const Incident& incident) {
   if (incident.kind == Incident::Kind::join) {

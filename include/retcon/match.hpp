@@ -80,6 +80,16 @@ class Match {
     return play(game.declared_, recording, std::move(options));
   }
 
+  // Takes over a match of the C API, and at its own end passes it to `release`. It knows none of
+  // the game's structs, so it has no entities, input, effects or requests.
+  static Match adopt(retcon_match* handle,
+                     std::function<void(retcon_match*)> release = retcon_match_destroy) {
+    auto owned = std::make_unique<Owned>(detail::Declaration());
+    owned->match = handle;
+    owned->release = std::move(release);
+    return {std::move(owned), 0};
+  }
+
   // For the first local player.
   template <class Input>
   Result<> set_input(const Input& input) {
@@ -127,6 +137,7 @@ class Match {
   }
 
   void leave() { retcon_match_leave(handle()); }
+  void fail(const std::string& cause) { retcon_match_fail(handle(), cause.c_str()); }
 
   // Null unless that entity is delegated to a local player.
   template <class T>
@@ -186,7 +197,7 @@ class Match {
                   {raw->cause.entity, raw->cause.player},
                   raw->late_ms,
                   raw->fade_ms,
-                  {owned_->declared.keys.effects[raw->type], raw->data}};
+                  payload(owned_->declared.keys.effects, raw->type, raw->data)};
   }
 
   // For the first local player.
@@ -337,13 +348,14 @@ class Match {
     Owned(const Owned&) = delete;
     Owned& operator=(const Owned&) = delete;
     ~Owned() {
-      retcon_match_destroy(match);
+      release(match);
       --*declared.matches;
     }
 
     detail::Declaration declared;
     std::shared_ptr<const std::vector<std::byte>> recorded;
     std::function<void(Activity)> activity;
+    std::function<void(retcon_match*)> release = retcon_match_destroy;
     retcon_match* match = nullptr;
   };
 
@@ -370,7 +382,12 @@ class Match {
                   raw->reason,
                   raw->tick,
                   raw->wait_ms,
-                  {owned_->declared.keys.requests[raw->type], raw->data}};
+                  payload(owned_->declared.keys.requests, raw->type, raw->data)};
+  }
+
+  static detail::Payload payload(const std::vector<detail::TypeKey>& keys, std::uint32_t type,
+                                 const void* data) {
+    return {type < keys.size() ? keys[type] : nullptr, data};
   }
 
   template <class T>
@@ -405,14 +422,8 @@ class Match {
     return make(declared, 0, [&](const retcon_game* game, Owned& owned, retcon_error* error) {
       owned.recorded = recording.bytes_;
       owned.activity = std::move(options.activity);
-      retcon_playback_options raw{sizeof raw,
-                                  options.allocator,
-                                  options.max_steps_per_update,
-                                  options.least_rollback_ticks,
-                                  options.most_rollback_ticks,
-                                  options.rollback_every_ticks,
-                                  &owned,
-                                  nullptr};
+      retcon_playback_options raw = detail::describe(options);
+      raw.context = &owned;
       if (owned.activity) {
         raw.activity = [](void* context, retcon_activity activity) noexcept {
           static_cast<Owned*>(context)->activity(Activity{activity});

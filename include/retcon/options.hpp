@@ -101,5 +101,42 @@ inline retcon_options describe(const Options& options) {
           options.host_migration};
 }
 
+inline Options typed(const retcon_options& raw) {
+  const auto list = [](const retcon_machine* machines, int count) {
+    return std::vector(machines, machines + (machines != nullptr ? count : 0));
+  };
+  return {raw.machine,
+          Mode{raw.mode},
+          raw.players,
+          list(raw.player_machines, raw.players),
+          raw.tick_rate,
+          raw.start_tick,
+          raw.ticks,
+          raw.spectators,
+          raw.spectator_backlog_ticks,
+          raw.input_delay_ticks,
+          raw.max_prediction_ticks,
+          raw.max_steps_per_update,
+          raw.timeout_ms,
+          raw.connect_timeout_ms,
+          raw.nonce,
+          raw.allocator,
+          raw.snapshot_every_ticks,
+          raw.message_buffer_bytes,
+          list(raw.awaited_machines, raw.awaited_machine_count),
+          raw.client_bytes_per_second,
+          raw.max_predicted_entities,
+          raw.shots_per_second,
+          raw.max_effects,
+          raw.congestion_control,
+          raw.desync_trail_bytes,
+          raw.record_bytes,
+          raw.key_frame_ticks,
+          raw.record_changes,
+          raw.record_notes != nullptr ? raw.record_notes : "",
+          raw.state_transfer,
+          raw.host_migration};
+}
+
 }  // namespace detail
 }  // namespace retcon

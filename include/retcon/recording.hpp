@@ -35,6 +35,17 @@ struct PlaybackOptions {
   std::function<void(Activity)> activity = {};
 };
 
+namespace detail {
+
+// But for `activity`.
+inline retcon_playback_options describe(const PlaybackOptions& options) {
+  return {sizeof(retcon_playback_options), options.allocator,
+          options.max_steps_per_update,    options.least_rollback_ticks,
+          options.most_rollback_ticks,     options.rollback_every_ticks};
+}
+
+}  // namespace detail
+
 // Its matches share its bytes, and may outlive it.
 class Recording {
  public:

@@ -4,6 +4,7 @@
  * State N is the state before the inputs of tick N are applied. Ticks are absolute.
  * A struct that starts with `struct_size` may grow at its end: set that member to its sizeof.
  * In an array of such structs, the first one's `struct_size` is the stride.
+ * A NULL handle is refused by each call that returns a status, and is empty to the others.
  * A match belongs to one thread at a time. Matches share nothing. */
 #ifndef RETCON_RETCON_H
 #define RETCON_RETCON_H
@@ -415,8 +416,7 @@ void retcon_options_init(retcon_options* options, size_t struct_size);
 
 typedef struct retcon_match retcon_match;
 
-/* Reserves all the memory that the match will ever use. On failure `*match` is NULL: destroying
- * that does nothing and the calls that return a status refuse it, but no other call may get it. */
+/* Reserves all the memory that the match will ever use. On failure `*match` is NULL. */
 retcon_status retcon_match_create(const retcon_game* game, const retcon_options* options,
                                   retcon_match** match, retcon_error* error);
 void retcon_match_destroy(retcon_match* match);
@@ -581,7 +581,7 @@ enum {
   RETCON_PHASE_FINISHED = 2, /* the last tick is final, and compared with all who remain */
   RETCON_PHASE_LEFT = 3,
   RETCON_PHASE_DROPPED = 4, /* the match goes on without this machine, or its source has gone */
-  RETCON_PHASE_FAILED = 5   /* the handshake or a save failed */
+  RETCON_PHASE_FAILED = 5   /* the handshake, a save or the game failed */
 };
 
 retcon_phase retcon_match_phase(const retcon_match* match);

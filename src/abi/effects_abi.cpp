@@ -9,5 +9,6 @@ bool retcon_world_emit(retcon_world* world, uint32_t type, const void* data, ret
 }
 
 const retcon_effect* retcon_match_next_effect(retcon_match* match) {
+  if (match == nullptr) return nullptr;
   return unwrap(match).next_effect();
 }

@@ -18,7 +18,7 @@ Referee& referee_of(const retcon_world* world) { return world->layout->services(
 
 // A relay has no world, so there is nothing to ask.
 bool lacks_world(const retcon_world* world, retcon_receipt* receipt) {
-  if (world == nullptr)
+  if (world == nullptr && receipt != nullptr)
     write_sized({.verdict = RETCON_REFUSED, .refusal = RETCON_NO_VIEW}, receipt);
   return world == nullptr;
 }

@@ -26,11 +26,13 @@ constexpr std::size_t first_shot_size = offsetof(retcon_shot, earlier_ms) + size
 }  // namespace
 
 void retcon_options_init(retcon_options* options, size_t struct_size) {
+  if (options == nullptr) return;
   options->struct_size = static_cast<uint32_t>(struct_size);
   write_sized(retcon::core::default_options(), options);
 }
 
 void retcon_rules_init(retcon_rules* rules, size_t struct_size) {
+  if (rules == nullptr) return;
   rules->struct_size = static_cast<uint32_t>(struct_size);
   write_sized(retcon::core::default_rules(), rules);
 }
@@ -94,6 +96,7 @@ retcon_status retcon_match_set_input_delay(retcon_match* match, int32_t player, 
 
 retcon_arrival retcon_match_receive(retcon_match* match, retcon_machine from, const void* data,
                                     size_t size, int64_t now_us) {
+  if (match == nullptr) return {RETCON_NO_MACHINE, false, false};
   const std::span datagram(static_cast<const uint8_t*>(data), data != nullptr ? size : 0);
   return drive(match, [=](auto& driven) { return driven.receive(from, datagram, now_us); });
 }
@@ -103,26 +106,39 @@ retcon_status retcon_match_update(retcon_match* match, int64_t now_us, retcon_er
   return drive(match, [=](auto& driven) { return driven.update(now_us, error); });
 }
 
-const retcon_task* retcon_match_next_task(retcon_match* match) { return unwrap(match).next_task(); }
+const retcon_task* retcon_match_next_task(retcon_match* match) {
+  if (match == nullptr) return nullptr;
+  return unwrap(match).next_task();
+}
 
 const retcon_datagram* retcon_match_next_datagram(retcon_match* match) {
+  if (match == nullptr) return nullptr;
   return drive(match, [](auto& driven) { return driven.next_datagram(); });
 }
 
 int64_t retcon_match_next_update_us(const retcon_match* match) {
+  if (match == nullptr) return retcon::core::never;
   return drive(match, [](auto& driven) { return driven.next_update_us(); });
 }
 
-const retcon_world* retcon_match_state(const retcon_match* match) { return unwrap(match).state(); }
+const retcon_world* retcon_match_state(const retcon_match* match) {
+  if (match == nullptr) return nullptr;
+  return unwrap(match).state();
+}
 
-const retcon_world* retcon_match_view(retcon_match* match) { return unwrap(match).view(); }
+const retcon_world* retcon_match_view(retcon_match* match) {
+  if (match == nullptr) return nullptr;
+  return unwrap(match).view();
+}
 
 retcon_view_time retcon_match_view_time(retcon_match* match, uint32_t type) {
+  if (match == nullptr) return {};
   return unwrap(match).view_time(type);
 }
 
 bool retcon_match_appearance(retcon_match* match, retcon_entity entity,
                              retcon_appearance* appearance) {
+  if (match == nullptr || appearance == nullptr) return false;
   retcon_appearance found{};
   if (!unwrap(match).appearance(entity, found)) return false;
   write_sized(found, appearance);
@@ -130,6 +146,7 @@ bool retcon_match_appearance(retcon_match* match, retcon_entity entity,
 }
 
 void retcon_match_set_aids(retcon_match* match, bool prediction, bool smoothing) {
+  if (match == nullptr) return;
   unwrap(match).set_aids(prediction, smoothing);
 }
 
@@ -141,6 +158,7 @@ retcon_status retcon_match_shoot(retcon_match* match, const retcon_shot* shot,
 }
 
 const retcon_receipt* retcon_match_next_receipt(retcon_match* match) {
+  if (match == nullptr) return nullptr;
   return unwrap(match).next_receipt();
 }
 
@@ -151,22 +169,32 @@ retcon_status retcon_match_take_state(retcon_match* match, retcon_machine from,
 }
 
 void retcon_match_leave(retcon_match* match) {
+  if (match == nullptr) return;
   drive(match, [](auto& driven) { driven.leave(); });
+}
+
+void retcon_match_fail(retcon_match* match, const char* cause) {
+  if (match == nullptr) return;
+  drive(match,
+        [=](auto& driven) { driven.call_off(cause != nullptr ? cause : "the game has failed"); });
 }
 
 void retcon_match_report_transport_error(retcon_match* match, retcon_machine machine,
                                          const char* message) {
+  if (match == nullptr) return;
   unwrap(match).report_transport_error(machine, message != nullptr ? message : "");
 }
 
 void retcon_match_set_address(retcon_match* match, retcon_machine machine,
                               const retcon_address* address) {
+  if (match == nullptr || address == nullptr) return;
   if (Succession* succession = unwrap(match).succession())
     succession->set_address(machine, *address);
 }
 
 bool retcon_match_address(const retcon_match* match, retcon_machine machine,
                           retcon_address* address) {
+  if (match == nullptr || address == nullptr) return false;
   const Succession* succession = unwrap(match).succession();
   const retcon_address* found =
       succession != nullptr ? succession->directory().find(machine) : nullptr;
@@ -175,6 +203,7 @@ bool retcon_match_address(const retcon_match* match, retcon_machine machine,
 }
 
 void* retcon_match_edit(retcon_match* match, uint32_t type, retcon_entity entity) {
+  if (match == nullptr) return nullptr;
   return unwrap(match).edit(type, entity);
 }
 
@@ -198,28 +227,33 @@ retcon_status retcon_match_send(retcon_match* match, retcon_machine to, const vo
 }
 
 const retcon_message* retcon_match_next_message(retcon_match* match) {
+  if (match == nullptr) return nullptr;
   return drive(match, [](auto& driven) { return driven.next_message(); });
 }
 
 retcon_phase retcon_match_phase(const retcon_match* match) {
+  if (match == nullptr) return RETCON_PHASE_FAILED;
   return drive(match, [](auto& driven) { return driven.phase(); });
 }
 
 bool retcon_match_active(const retcon_match* match) {
+  if (match == nullptr) return false;
   return drive(match, [](auto& driven) { return driven.active(); });
 }
 
 const retcon_event* retcon_match_next_event(retcon_match* match) {
+  if (match == nullptr) return nullptr;
   return unwrap(match).next_event();
 }
 
 void retcon_match_stats(const retcon_match* match, retcon_stats* stats) {
+  if (match == nullptr || stats == nullptr) return;
   write_sized(drive(match, [](auto& driven) { return driven.stats(); }), stats);
 }
 
 retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine machine,
                                       retcon_link_stats* stats, retcon_error* error) {
-  if (match == nullptr) return invalid(error, "the match is NULL");
+  if (match == nullptr || stats == nullptr) return invalid(error, "the match or stats is NULL");
   const retcon::core::Channel* channel = linked_with(match, machine).channel_to(machine);
   if (channel == nullptr) {
     return fail(error, RETCON_INVALID_ARGUMENT,
@@ -229,11 +263,14 @@ retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine 
   return RETCON_OK;
 }
 
-bool retcon_match_congested(const retcon_match* match) { return unwrap(match).congested(); }
+bool retcon_match_congested(const retcon_match* match) {
+  if (match == nullptr) return false;
+  return unwrap(match).congested();
+}
 
 retcon_status retcon_match_player_stats(const retcon_match* match, int32_t player,
                                         retcon_player_stats* stats, retcon_error* error) {
-  if (match == nullptr) return invalid(error, "the match is NULL");
+  if (match == nullptr || stats == nullptr) return invalid(error, "the match or stats is NULL");
   const int players = unwrap(match).config().players;
   if (player < 0 || player >= players) {
     return fail(error, RETCON_INVALID_ARGUMENT,
@@ -245,12 +282,14 @@ retcon_status retcon_match_player_stats(const retcon_match* match, int32_t playe
 
 bool retcon_match_field_stats(const retcon_match* match, uint32_t index,
                               retcon_field_stats* stats) {
+  if (match == nullptr || stats == nullptr) return false;
   const retcon_field_stats* found = unwrap(match).fields().stats(index);
   if (found != nullptr) write_sized(*found, stats);
   return found != nullptr;
 }
 
 bool retcon_match_rules(const retcon_match* match, uint32_t type, retcon_rules* rules) {
+  if (match == nullptr || rules == nullptr) return false;
   const auto types = unwrap(match).schema().types();
   if (type < types.size()) write_sized(types[type].rules, rules);
   return type < types.size();

@@ -83,6 +83,7 @@ retcon_status steer_playback(retcon_match* match, retcon_error* error, Call call
 namespace core = retcon::core;
 
 const retcon_bytes* retcon_match_next_recorded(retcon_match* match) {
+  if (match == nullptr) return nullptr;
   return core::unwrap(match).next_recorded();
 }
 
@@ -117,6 +118,7 @@ void retcon_recording_close(retcon_recording* recording) {
 }
 
 void retcon_recording_describe(const retcon_recording* recording, retcon_recording_info* info) {
+  if (recording == nullptr || info == nullptr) return;
   core::write_sized(recording->reel.info(), info);
 }
 

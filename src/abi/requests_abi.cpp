@@ -36,15 +36,18 @@ retcon_status retcon_match_request(retcon_match* match, int32_t player, uint32_t
 }
 
 const retcon_answer* retcon_match_next_answer(retcon_match* match) {
+  if (match == nullptr) return nullptr;
   return unwrap(match).outbox().next_answer();
 }
 
 const retcon_answer* retcon_match_answer(retcon_match* match, retcon_request_id id) {
+  if (match == nullptr) return nullptr;
   return unwrap(match).outbox().answer(id);
 }
 
 bool retcon_match_readiness(const retcon_match* match, int32_t player, uint32_t type,
                             retcon_readiness* readiness) {
+  if (match == nullptr || readiness == nullptr) return false;
   retcon_readiness found{};
   if (!unwrap(match).readiness(player, type, found)) return false;
   retcon::core::write_sized(found, readiness);

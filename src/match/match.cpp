@@ -90,7 +90,9 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
   if (is_observed_) [[unlikely]] {
     carry_out_observed();
   } else {
-    while (const retcon_task* task = run_ticks()) carry_out(*task);
+    while (const retcon_task* task = run_ticks()) {
+      if (!carry_out(*task)) break;
+    }
   }
   busy_ = false;
   return RETCON_OK;
@@ -106,7 +108,9 @@ const retcon_task* Match::next_task() {
 }
 
 void Match::carry_out_observed() {
-  while (const retcon_task* task = next_observed_task()) carry_out(*task);
+  while (const retcon_task* task = next_observed_task()) {
+    if (!carry_out(*task)) break;
+  }
 }
 
 const retcon_task* Match::next_observed_task() {
@@ -117,7 +121,7 @@ const retcon_task* Match::next_observed_task() {
   return task;
 }
 
-void Match::carry_out(const retcon_task& task) const {
+bool Match::carry_out(const retcon_task& task) {
   if (task.kind == RETCON_TASK_STEP) {
     game_.step(game_.context, task.world, task.step);
   } else if (task.kind == RETCON_TASK_SAVE) {
@@ -125,6 +129,10 @@ void Match::carry_out(const retcon_task& task) const {
   } else {
     game_.load(game_.context, task.save->data, task.save->size);
   }
+  if (!is_called_off_) [[likely]]
+    return true;
+  depart_failed();
+  return false;
 }
 
 Micros Match::next_update_us() const {

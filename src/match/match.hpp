@@ -55,6 +55,7 @@ class Match {
   const retcon_event* next_event() { return events_.take(); }
   [[nodiscard]] Micros next_update_us() const;
   void leave();
+  void call_off(const char* cause);
   void report_transport_error(Machine machine, const char* message);
 
   retcon_status set_input(int player, const void* input, std::size_t size, retcon_error* error);
@@ -263,7 +264,8 @@ class Match {
  private:
   static Match* hand_memory(Match* match, Memory& memory);
   void advance_clock(Micros host_us);
-  void carry_out(const retcon_task& task) const;
+  // Returns false if the game has called the match off.
+  bool carry_out(const retcon_task& task);
   [[gnu::noinline]] void carry_out_observed();
   const retcon_task* next_observed_task();
   void end_final_requests();
@@ -273,6 +275,7 @@ class Match {
   [[gnu::noinline]] void watch();
   void watch_spectators();
   [[gnu::noinline]] void drop_spectator(Channel& channel, const char* cause);
+  [[gnu::noinline]] void depart_failed();
   void give_up_connecting();
   void fail_handshake(Term refused_term, const Message& cause);
   [[gnu::noinline]] void refuse(const Channel& channel);
@@ -318,6 +321,7 @@ class Match {
   bool clock_started_ = false;
   bool busy_ = false;  // the game is in one of its callbacks
   bool ticks_pending_ = false;
+  bool is_called_off_ = false;
   // A game that has no views, shots or requests pays one test for each update.
   bool is_observed_;
   bool is_drawn_ = false;
@@ -336,6 +340,7 @@ class Match {
   Term refused_term_ = term_count;
   Micros answer_until_us_ = 0;
   Micros transport_error_us_ = -never;
+  Message called_off_for_;
 };
 
 }  // namespace retcon::core

@@ -15,6 +15,7 @@ constexpr Micros countdown_us = 120 * millisecond;
 void Match::watch() {
   // A match that is not running is watched in each update, and has no ticks to end its frame.
   if (phase_ != RETCON_PHASE_RUNNING) has_frame_ = false;
+  if (is_called_off_) depart_failed();
   const bool leaving = leaving_us_ != never;
   if (leaving && (now_us() - leaving_us_ >= parting_us || !has_mail_to_deliver())) {
     depart(RETCON_PHASE_LEFT, Message("this machine has left"));
@@ -197,6 +198,22 @@ void Match::finish() { end(RETCON_PHASE_FINISHED, Message("the match has finishe
 void Match::leave() {
   leaving_us_ = std::min(leaving_us_, now_us());
   supervise_soon();
+}
+
+void Match::call_off(const char* cause) {
+  if (std::exchange(is_called_off_, true)) return;
+  called_off_for_ = Message("%s", cause);
+  ticks_pending_ = false;
+  supervise_soon();
+  if (!busy_) depart_failed();
+}
+
+// A farewell to a machine that is gone carries nothing of the tick that was cut short.
+void Match::depart_failed() {
+  if (departed()) return;
+  for (Channel& channel : board_.channels()) channel.drop(Farewell::leaving);
+  answer_until_us_ = now_us() + parting_us / 4;
+  depart(RETCON_PHASE_FAILED, called_off_for_);
 }
 
 void Match::depart(retcon_phase phase, const Message& cause) {

@@ -26,6 +26,7 @@ class Succession {
   retcon_status update(Micros host_us, retcon_error* error);
   [[nodiscard]] Micros next_update_us() const;
   void leave();
+  void call_off(const char* cause);
   [[nodiscard]] retcon_phase phase() const;
   [[nodiscard]] bool active() const { return member_.active() || (hosts() && standby_->active()); }
   [[nodiscard]] retcon_stats stats() const;

@@ -42,6 +42,11 @@ void Succession::leave() {
   if (hosts()) standby_->leave();
 }
 
+void Succession::call_off(const char* cause) {
+  member_.call_off(cause);
+  if (hosts()) standby_->call_off(cause);
+}
+
 retcon_phase Succession::phase() const {
   const bool is_between_servers = member_.is_resumed_ && member_.phase() == RETCON_PHASE_CONNECTING;
   return is_between_servers ? RETCON_PHASE_RUNNING : member_.phase();

@@ -46,6 +46,9 @@ class Simulator {
   // Runs up to a time since the run began. Returns false once every machine is done.
   bool run_until(double ms);
 
+  // For a callback: kills every machine after this frame, which ends the run.
+  void stop();
+
   // These act on a run that is under way.
   Result<> schedule(const Incident& incident);  // but a join must be in the scenario
   Result<> set_link(const LinkModel& link);     // every direction

@@ -25,6 +25,11 @@ struct Confirmation {
 class Subject {
  public:
   using Listener = std::function<void(const Confirmation&)>;
+  using Create = std::function<Result<Match>(const Options&, const Listener&)>;
+  using Play = std::function<Result<Match>(const Recording&, PlaybackOptions)>;
+
+  // For a game that makes its own matches, as `create` and `play` do.
+  Subject(Create create, Play play) : create_(std::move(create)), play_(std::move(play)) {}
 
   // `make` returns a Game whose regions and opaque state are as at the start of a match. Each
   // instance's match is destroyed before the next call, except in `soak`, and while a server with
@@ -65,8 +70,8 @@ class Subject {
     });
   }
 
-  std::function<Result<Match>(const Options&, const Listener&)> create_;
-  std::function<Result<Match>(const Recording&, PlaybackOptions)> play_;
+  Create create_;
+  Play play_;
 };
 
 // Each may be empty.
