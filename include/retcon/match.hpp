@@ -112,6 +112,12 @@ class Match {
     });
   }
 
+  // From now on the game, and not the clock, makes ticks due.
+  Result<> allow_ticks(int ticks) {
+    return detail::checked(
+        [&](retcon_error* error) { return retcon_match_allow_ticks(handle(), ticks, error); });
+  }
+
   Arrival receive(MachineId from, std::span<const std::uint8_t> datagram, std::int64_t now_us) {
     return retcon_match_receive(handle(), from, datagram.data(), datagram.size(), now_us);
   }

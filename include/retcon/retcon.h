@@ -444,6 +444,12 @@ retcon_arrival retcon_match_receive(retcon_match* match, retcon_machine from, co
  * Without a `step` callback it only plans that work: take all its tasks next. */
 retcon_status retcon_match_update(retcon_match* match, int64_t now_us, retcon_error* error);
 
+/* For a game that decides when a tick runs. From the first call on, the clock makes none due, and
+ * nothing slows a machine that is ahead: see `lead_ticks`. Instead `ticks` new ones are due, in
+ * place of any that still were, and updates run them as soon as the inputs allow. Not for server
+ * mode, a relay, a playback or a machine that is still joining. */
+retcon_status retcon_match_allow_ticks(retcon_match* match, int32_t ticks, retcon_error* error);
+
 typedef int32_t retcon_task_kind;
 enum { RETCON_TASK_SAVE = 1, RETCON_TASK_LOAD = 2, RETCON_TASK_STEP = 3 };
 
@@ -543,7 +549,8 @@ bool retcon_match_address(const retcon_match* match, retcon_machine machine,
  * receives or updates. NULL for any other entity. */
 void* retcon_match_edit(retcon_match* match, uint32_t type, retcon_entity entity);
 
-/* Server only. Drops a client, whose seat is then free. */
+/* A server drops a client, whose seat is then free. A peer drops a spectator or another peer, which
+ * the other peers then drop too. */
 retcon_status retcon_match_kick(retcon_match* match, retcon_machine machine, retcon_error* error);
 /* Server only. Replaces `client_bytes_per_second` until that client goes. Either that or
  * `congestion_control` must be set. */
@@ -733,6 +740,8 @@ typedef struct retcon_link_stats {
   /* These two are of what this machine sends. Bytes count 28 for each packet's headers. */
   int32_t allowed_bytes_per_second; /* 0 unless that direction is congested, or is tested for it */
   int32_t queue_delay_us;
+  int32_t silence_ms;           /* since that machine was last heard; 0 unless `connected` */
+  int32_t unacknowledged_ticks; /* of the inputs for it; 0 in server mode, or unless `connected` */
 } retcon_link_stats;
 
 /* Fails if this machine has no link to `machine`. */

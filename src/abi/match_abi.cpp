@@ -106,6 +106,11 @@ retcon_status retcon_match_update(retcon_match* match, int64_t now_us, retcon_er
   return drive(match, [=](auto& driven) { return driven.update(now_us, error); });
 }
 
+retcon_status retcon_match_allow_ticks(retcon_match* match, int32_t ticks, retcon_error* error) {
+  if (match == nullptr) return invalid(error, "the match is NULL");
+  return unwrap(match).allow_ticks(ticks, error);
+}
+
 const retcon_task* retcon_match_next_task(retcon_match* match) {
   if (match == nullptr) return nullptr;
   return unwrap(match).next_task();
@@ -259,7 +264,7 @@ retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine 
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("there is no link to %s", retcon::core::name_of(machine).c_str()));
   }
-  write_sized(channel->stats(), stats);
+  write_sized(linked_with(match, machine).link_stats(*channel), stats);
   return RETCON_OK;
 }
 

@@ -210,8 +210,14 @@ retcon_status Match::take_state(Machine /*from*/, retcon_error* error) {
               Message("only a peer or a spectator with state_transfer can take a state"));
 }
 
+retcon_status Match::allow_ticks(int /*ticks*/, retcon_error* error) {
+  return fail(error, RETCON_NOT_ALLOWED,
+              Message("in server mode, on a relay and in a playback, ticks follow the clock"));
+}
+
 retcon_status Match::kick(Machine /*machine*/, retcon_error* error) {
-  return fail(error, RETCON_NOT_ALLOWED, Message("only an authoritative server can kick"));
+  return fail(error, RETCON_NOT_ALLOWED,
+              Message("only an authoritative server or a peer can kick"));
 }
 
 retcon_status Match::set_budget(Machine /*machine*/, int /*bytes_per_second*/,
@@ -248,6 +254,16 @@ retcon_stats Match::stats() const {
   stats.lost_events = events_.lost();
   stats.host = config_.mode >= RETCON_MODE_RELAY ? host_ : RETCON_NO_MACHINE;
   stats.memory_bytes = static_cast<std::int64_t>(memory_.requested_bytes());
+  return stats;
+}
+
+retcon_link_stats Match::link_stats(const Channel& channel) const {
+  retcon_link_stats stats = channel.stats();
+  if (!channel.open()) return stats;
+  stats.silence_ms = static_cast<std::int32_t>(
+      std::min<Micros>(channel.silence_us(now_us()) / millisecond, INT32_MAX));
+  if (channel.carries_inputs)
+    stats.unacknowledged_ticks = static_cast<std::int32_t>(channel.streams.unacknowledged(inputs_));
   return stats;
 }
 

@@ -85,6 +85,7 @@ class Match {
   // These are refused, but for the roles that they are meant for.
   virtual void* edit(std::uint32_t /*type*/, retcon_entity /*entity*/) { return nullptr; }
   virtual retcon_status take_state(Machine from, retcon_error* error);
+  virtual retcon_status allow_ticks(int ticks, retcon_error* error);
   virtual retcon_status kick(Machine machine, retcon_error* error);
   virtual retcon_status set_budget(Machine machine, int bytes_per_second, retcon_error* error);
   virtual retcon_status send(Machine to, std::span<const std::uint8_t> message,
@@ -104,6 +105,7 @@ class Match {
   [[nodiscard]] const Channel* channel_to(Machine machine) const {
     return board_.channel_to(machine);
   }
+  [[nodiscard]] retcon_link_stats link_stats(const Channel& channel) const;
   [[nodiscard]] virtual const World* state() const { return nullptr; }
   [[nodiscard]] virtual retcon_stats stats() const;
   [[nodiscard]] virtual retcon_player_stats player_stats(int player) const;
@@ -211,6 +213,7 @@ class Match {
   void set_up_world(World& world);
   [[nodiscard]] retcon_status refuse_remote(int player, retcon_error* error) const;
   void change_delay(int track, int ticks);
+  [[gnu::noinline]] void drop_spectator(Channel& channel, const char* cause);
 
   // ---- Latecomers: match_newcomers.cpp ----
   // Says to a machine that comes late that the match is under way, if it has yet to learn that.
@@ -274,7 +277,6 @@ class Match {
   void compose_frame();
   [[gnu::noinline]] void watch();
   void watch_spectators();
-  [[gnu::noinline]] void drop_spectator(Channel& channel, const char* cause);
   [[gnu::noinline]] void depart_failed();
   void give_up_connecting();
   void fail_handshake(Term refused_term, const Message& cause);

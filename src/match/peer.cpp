@@ -13,6 +13,21 @@ bool Peer::supervise() {
   return supervise_play(leads) && roster_.calm();
 }
 
+retcon_status Peer::kick(Machine machine, retcon_error* error) {
+  Channel* channel = board_.channel_to(machine);
+  if (channel == nullptr) {
+    return fail(error, RETCON_INVALID_ARGUMENT,
+                Message("there is no link to %s", name_of(machine).c_str()));
+  }
+  if (is_joining())
+    return fail(error, RETCON_OUT_OF_ORDER, Message("this machine has yet to join the match"));
+  if (channel->to_spectator && channel->open()) drop_spectator(*channel, "was kicked");
+  if (!channel->to_spectator && !channel->is_newcomer) roster_.drop(machine);
+  channel->drop(Farewell::dropped);
+  supervise_soon();
+  return RETCON_OK;
+}
+
 Roster::Hearing Peer::hearing() const {
   Roster::Hearing hearing;
   for (const Channel& channel : board_.channels()) {

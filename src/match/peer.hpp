@@ -12,6 +12,8 @@ class Peer final : public Player {
     roster_.adopt({config_.late_machines});
   }
 
+  retcon_status kick(Machine machine, retcon_error* error) override;
+
  private:
   bool supervise() override;
   void hear(Channel& channel, const Packet& packet) override;

@@ -41,6 +41,15 @@ void Stepper::start_ticks() {
   tick_clock_.start(now_us());
 }
 
+retcon_status Stepper::allow_ticks(int ticks, retcon_error* error) {
+  if (ticks < 0)
+    return fail(error, RETCON_INVALID_ARGUMENT, check_range("ticks", ticks, 0, INT32_MAX));
+  if (is_joining())
+    return fail(error, RETCON_OUT_OF_ORDER, Message("this machine has yet to join the match"));
+  tick_clock_.allow(ticks);
+  return RETCON_OK;
+}
+
 [[gnu::flatten]] const retcon_task* Stepper::run_ticks() {
   if (is_load_due_) [[unlikely]]
     return load_state();

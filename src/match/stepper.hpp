@@ -16,6 +16,7 @@ namespace retcon::core {
 class Stepper : public Match, private KeptInputs::Keeper {
  public:
   retcon_status take_state(Machine from, retcon_error* error) override;
+  retcon_status allow_ticks(int ticks, retcon_error* error) override;
   // ---- Changing relays: stepper_hosts.cpp ----
   // Fills in where a reign of this machine's would start, and leaves out the members that cannot.
   void draft(Reign& reign) const;

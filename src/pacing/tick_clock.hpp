@@ -14,8 +14,15 @@ class TickClock {
 
   // Starting half a tick in puts a game that draws once per tick furthest from a boundary.
   void start(Micros now_us) {
-    credit_ = one_tick / 2;
+    if (is_timed()) credit_ = one_tick / 2;
     last_us_ = now_us;
+  }
+
+  // That many are due, and time no longer earns any.
+  void allow(int ticks) {
+    tick_rate_ = 0;
+    max_credit_ = credit_ = ticks * one_tick - one_tick / 2;
+    stalled_ = false;
   }
 
   // `stretch` is the share of time to give up: 0.01 makes ticks about 1% longer.
@@ -45,13 +52,14 @@ class TickClock {
   // The due tick cannot run. It stays due, but waiting earns no others.
   void stall() {
     stalled_ = true;
-    credit_ %= one_tick;
+    if (is_timed()) credit_ %= one_tick;
     // A machine that runs at full speed with one tick always due is not losing that time.
     stalled_time_ -= std::min(waited_, taken_ * one_tick);
   }
 
   // How much of the time from the last tick to the next has passed.
   [[nodiscard]] double share() const {
+    if (!is_timed()) return 1;
     return std::clamp(1 + static_cast<double>(credit_) / one_tick, 0.0, 1.0);
   }
   [[nodiscard]] bool stalled() const { return stalled_; }
@@ -60,6 +68,7 @@ class TickClock {
   }
   [[nodiscard]] Micros next_due_us() const {
     if (credit_ >= 0) return last_us_;
+    if (!is_timed()) return never;
     const float per_us = static_cast<float>(tick_rate_) * (1 - stretch_);
     return last_us_ + static_cast<Micros>(static_cast<float>(-credit_) / per_us) + 1;
   }
@@ -67,6 +76,8 @@ class TickClock {
  private:
   static constexpr std::int64_t one_tick = second;
   static constexpr std::int64_t leaning = one_tick / 8;
+
+  [[nodiscard]] bool is_timed() const { return tick_rate_ != 0; }
 
   std::int64_t tick_rate_;
   std::int64_t max_credit_;

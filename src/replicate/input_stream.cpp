@@ -95,6 +95,14 @@ Tick InputStreams::furthest_ack() const {
   return furthest;
 }
 
+Tick InputStreams::unacknowledged(const InputTable& table) const {
+  Tick most = 0;
+  for (const Stream& stream : streams()) {
+    if (stream.sharers > 0) most = std::max(most, table.frontier(stream.player) - stream.acked);
+  }
+  return most;
+}
+
 Tick InputStreams::volume(const InputTable& table) const {
   Tick sum = 0;
   for (const Stream& stream : streams()) {

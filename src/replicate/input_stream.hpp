@@ -36,6 +36,8 @@ class InputStreams {
   // While this machine is joining, the other end acknowledges the ticks that it is absent from.
   void set_joining(bool joining) { is_joining_ = joining; }
   [[nodiscard]] Tick furthest_ack() const;
+  // The most ticks of one player's input that the other end has not acknowledged.
+  [[nodiscard]] Tick unacknowledged(const InputTable& table) const;
   // Grows whenever there is something new to send.
   [[nodiscard]] Tick volume(const InputTable& table) const;
 

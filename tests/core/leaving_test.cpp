@@ -34,6 +34,29 @@ TEST(Leaving, SurvivorsShareTheLastInputsThatReachedOnlyOneOfThem) {
   }
 }
 
+TEST(Leaving, AllDropThePeerThatOneKicks) {
+  Trial trial(short_match(3));
+  trial.run_through(0, 100);
+  EXPECT_THAT(trial.match(0).kick(0).error().message, HasSubstr("no link to machine 0"));
+  ASSERT_TRUE(trial.match(0).kick(2));
+  EXPECT_FALSE(trial.match(0).link_stats(2)->connected);
+  trial.run();
+  trial.expect_agreement({0, 1});
+  EXPECT_THAT(trial.leavers(1), ElementsAre(testing::Pair(2, testing::Lt(120))));
+  EXPECT_EQ(trial.leavers(2).size(), 2);
+}
+
+TEST(Leaving, APeerKicksASpectator) {
+  Trial trial(short_match());
+  trial.scenario.options.spectators = 1;
+  trial.run_through(0, 100);
+  for (const MachineId peer : {0, 1}) ASSERT_TRUE(trial.match(peer).kick(2));
+  trial.run();
+  trial.expect_agreement({0, 1});
+  EXPECT_EQ(trial.events(0, EventKind::spectator_left).size(), 1);
+  EXPECT_EQ(trial.match(2).phase(), Phase::dropped);
+}
+
 TEST(Leaving, ASecondDeathDuringTheAgreementLeavesTheRestAgreed) {
   for (int delay_ms = 0; delay_ms <= 400; delay_ms += 20) {
     Trial trial(short_match(4));

@@ -203,6 +203,41 @@ TEST(Pacing, SleepingUntilTheNextUpdateRunsEveryTickOnTime) {
   EXPECT_NEAR(static_cast<double>(now_us), 6000000, 30000);
 }
 
+TEST(Pacing, AGameMayMakeTicksDueItself) {
+  Trial trial(short_match());
+  const auto run_for = [&](double ms) { trial.sim().run_until(trial.sim().now_ms() + ms); };
+  EXPECT_FALSE(trial.match(0).allow_ticks(-1));
+  ASSERT_TRUE(trial.match(0).allow_ticks(3));
+  ASSERT_TRUE(trial.match(1).allow_ticks(0));
+  run_for(2000);
+  EXPECT_EQ(trial.match(0).stats().tick, 3);
+  EXPECT_EQ(trial.match(1).stats().tick, 0);
+
+  // Those past the prediction limit stay due.
+  ASSERT_TRUE(trial.match(0).allow_ticks(47));
+  run_for(500);
+  EXPECT_EQ(trial.match(0).stats().tick, 2 + 8);
+  ASSERT_TRUE(trial.match(1).allow_ticks(50));
+  run_for(2000);
+  for (const MachineId id : {0, 1}) {
+    EXPECT_EQ(trial.match(id).stats().tick, 50);
+    ASSERT_TRUE(trial.match(id).allow_ticks(550));
+  }
+  ASSERT_TRUE(trial.run().ok);
+  trial.expect_agreement({0, 1});
+}
+
+TEST(Statistics, CountSilenceAndUnacknowledgedInputs) {
+  Trial trial(short_match(2, {.rtt_ms = 20}));
+  trial.scenario.incidents = cut_both_ways(2000, 0, 1);
+  trial.sim().run_until(2000);
+  EXPECT_LT(trial.match(0).link_stats(1)->silence_ms, 40);
+  EXPECT_LE(trial.match(0).link_stats(1)->unacknowledged_ticks, 4);
+  trial.sim().run_until(3000);
+  EXPECT_NEAR(trial.match(0).link_stats(1)->silence_ms, 1000, 50);
+  EXPECT_GE(trial.match(0).link_stats(1)->unacknowledged_ticks, 8);
+}
+
 TEST(Statistics, FollowTheLink) {
   Trial trial(short_match(2, {.rtt_ms = 120, .jitter_ms = 20, .loss = 0.1}));
   trial.scenario.options.ticks = 1800;
