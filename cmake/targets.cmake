@@ -31,6 +31,13 @@ function(retcon_add_library name)
   install(TARGETS retcon_${name} EXPORT retcon-targets)
 endfunction()
 
+# For code whose time goes in other libraries, and that no benchmark measures.
+function(retcon_optimise_lightly target)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # A GoogleTest program: retcon_add_test(name SOURCES ... LIBRARIES ...).
 function(retcon_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -39,6 +46,10 @@ function(retcon_add_test name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main ${arg_LIBRARIES})
   # Optimising the assertions takes longer than running them.
   target_compile_options(${name} PRIVATE -O0)
+  if(TARGET retcon_test_headers)
+    target_compile_options(${name} PRIVATE -pthread)
+    target_precompile_headers(${name} REUSE_FROM retcon_test_headers)
+  endif()
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()

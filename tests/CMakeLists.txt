@@ -1,3 +1,16 @@
+# Clang saves a third of each test's time with this, and GCC nothing.
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  add_library(retcon_test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+  retcon_compile_options(retcon_test_headers)
+  target_compile_options(retcon_test_headers PRIVATE -O0 -pthread)
+  target_link_libraries(retcon_test_headers PRIVATE GTest::gmock)
+  set_target_properties(retcon_test_headers PROPERTIES UNITY_BUILD OFF)
+  # None of ours, whose warnings it would hide.
+  target_precompile_headers(retcon_test_headers PRIVATE <gmock/gmock.h> <gtest/gtest.h> <algorithm>
+    <array> <chrono> <cmath> <deque> <functional> <map> <numeric> <optional> <set> <span>)
+endif()
+
 add_subdirectory(arena)
 add_subdirectory(congestion)
 add_subdirectory(core)

@@ -9,4 +9,5 @@ add_executable(arena
   app/main.cpp art/backdrop.cpp art/fireworks.cpp art/hud.cpp art/inset.cpp art/scene.cpp
   art/sprites.cpp art/verdicts.cpp)
 retcon_compile_options(arena)
+retcon_optimise_lightly(arena)
 target_link_libraries(arena PRIVATE retcon_arena_game retcon_window)

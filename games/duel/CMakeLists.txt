@@ -13,6 +13,7 @@ add_library(retcon_duel_app STATIC
   art/backdrop.cpp art/burst_button.cpp art/effects.cpp art/figure.cpp art/hud.cpp art/pose.cpp
   art/scene.cpp)
 retcon_compile_options(retcon_duel_app)
+retcon_optimise_lightly(retcon_duel_app)
 target_link_libraries(retcon_duel_app PUBLIC retcon_duel_game retcon_window)
 
 add_executable(duel app/main.cpp)

@@ -9,6 +9,7 @@ add_library(retcon_window STATIC
   overlay.cpp program.cpp recording_file.cpp replay.cpp screen.cpp simulated_connection.cpp
   sound.cpp speaker.cpp theatre.cpp time_bar.cpp udp_connection.cpp window.cpp)
 retcon_compile_options(retcon_window)
+retcon_optimise_lightly(retcon_window)
 target_include_directories(retcon_window PUBLIC ..)
 target_link_libraries(retcon_window
   PUBLIC retcon::retcon retcon::testkit PkgConfig::WINDOW fmt::fmt PRIVATE retcon::udp CLI11::CLI11)

@@ -235,6 +235,7 @@ std::pair<Stats, std::int64_t> expect_no_effect(
 TEST(BadDatagrams, EveryTruncationExtensionAndFlippedBitIsDroppedAndCounted) {
   const auto [stats, fed] = expect_no_effect([](const Bytes& real) {
     std::vector<Bytes> forged;
+    forged.reserve(forged.size() + real.size());
     for (std::size_t size = 0; size < real.size(); ++size) {
       forged.emplace_back(real.begin(), real.begin() + size);
     }

@@ -64,7 +64,7 @@ TEST(Gate, PeersWhoCallEachOtherEndWithTheSameKeys) {
       if (step < 60 && step % 3 == 0) post(ends[random.between(0, 1)].seal());
       if (flying.empty()) continue;
       const auto chosen = flying.begin() + random.between(0, std::ssize(flying) - 1);
-      const Sent packet = *chosen;
+      const Sent packet = std::move(*chosen);
       flying.erase(chosen);
       post(ends[packet.to].take(packet).answer);
     }

@@ -147,6 +147,7 @@ class Conformance : public testing::TestWithParam<Kind> {
 
   void expect_to_play(const Options& options) {
     std::vector<Match> matches;
+    matches.reserve(star.nodes.size());
     for (const Node& node : star.nodes) matches.push_back(udp_test::create_match(options, node.id));
     poll_until([&] {
       for (std::size_t i = 0; i < matches.size(); ++i)

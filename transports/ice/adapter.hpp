@@ -49,7 +49,8 @@ class Adapter {
     const Scope scope(context_);
     serve_without_waiting();
     const auto found = agents_.find(other);
-    return found != agents_.end() ? use(found->second) : otherwise;
+    if (found == agents_.end()) return otherwise;
+    return use(found->second);
   }
 
   const char* send(const retcon_address& to, std::span<const std::uint8_t> datagram) {

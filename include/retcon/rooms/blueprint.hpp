@@ -45,7 +45,7 @@ struct Blueprint {
   template <std::invocable Make>
   Blueprint(Make make, Options room_options)
       : options(std::move(room_options)),
-        create([make](const Options& seated, detail::Containment::Fault& fault) {
+        create([make = std::move(make)](const Options& seated, detail::Containment::Fault& fault) {
           return detail::Containment::create(make(), seated, fault);
         }) {}
 

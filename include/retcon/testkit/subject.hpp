@@ -36,7 +36,7 @@ class Subject {
           if (listener) listen(game, listener);
           return Match::create(game, options);
         }),
-        play_([make](const Recording& recording, PlaybackOptions options) {
+        play_([make = std::move(make)](const Recording& recording, PlaybackOptions options) {
           return Match::play(make(), recording, std::move(options));
         }) {}
 
