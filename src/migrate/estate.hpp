@@ -17,7 +17,8 @@ class Estate {
   void write(BitWriter& writer, const World& world, std::int64_t piece) const;
   // Adds what `world` lacks, and returns false if the piece is malformed. A giver that is not
   // `up_to_date` may hold entities that are long gone, so it adds only its own.
-  bool merge(BitReader reader, const World& world, Machine giver, bool up_to_date) const;
+  [[nodiscard]] bool merge(BitReader reader, const World& world, Machine giver,
+                           bool up_to_date) const;
 
  private:
   [[nodiscard]] std::int64_t pieces_of(const World& world, std::uint32_t type) const;

@@ -22,7 +22,7 @@ struct Stone {
   double x;
   int age;
 };
-struct Spark {
+struct Ember {
   int age;
 };
 struct Census {
@@ -44,13 +44,13 @@ void step_camp(World& world, const Step<Pad>& step) {
     census.joins += step.joined(player) ? 1 : 0;
     census.leaves += step.left(player) ? 1 : 0;
   }
-  for (auto spark : world.each<Spark>()) {
+  for (auto spark : world.each<Ember>()) {
     if (++spark->age == 30) world.despawn(spark.id());
   }
   for (auto camper : world.each<Camper>()) {
     ++camper->age;
     if (!step.input(camper.controller()).fire) continue;
-    world.spawn(Spark{}, camper.controller());
+    world.spawn(Ember{}, camper.controller());
     world.emit(Chime{camper.controller()}, {camper.id()});
   }
   for (auto stone : world.each<Stone>()) ++stone->age;
@@ -81,7 +81,7 @@ struct Camp {
                         field("coins", &Camper::coins).authoritative().controller_only());
     game.entity<Stone>("stone", 6 * stones_per_camp, near,
                        field("x", &Stone::x).precision(0.01).position(), field("age", &Stone::age));
-    game.entity<Spark>("spark", 8, Rules{.predicted_spawns = true}, field("age", &Spark::age));
+    game.entity<Ember>("spark", 8, Rules{.predicted_spawns = true}, field("age", &Ember::age));
     game.entity<Census>("census", 1, field("ticks", &Census::ticks).consensus(),
                         field("joins", &Census::joins).consensus(),
                         field("leaves", &Census::leaves).consensus(),
@@ -223,7 +223,7 @@ TEST(ServerMigration, NoIdIsUsedAgain) {
     for (auto stone : view.each<Stone>()) {
       if (id == server) old_ids.insert(stone.id());
     }
-    for (auto spark : view.each<Spark>()) {
+    for (auto spark : view.each<Ember>()) {
       const bool is_before = view.first<Census>()->ticks <= camp.inherited_tick || id == server;
       if (spark->age == 0 && (id != server || view.first<Census>()->ticks < 120))
         (is_before ? old_ids : new_ids).insert(spark.id());
