@@ -141,7 +141,7 @@ retcon_status retcon_match_shoot(retcon_match* match, const retcon_shot* shot,
 }
 
 const retcon_receipt* retcon_match_next_receipt(retcon_match* match) {
-  return unwrap(match).next_receipt();
+  return drive(match, [](auto& driven) { return driven.next_receipt(); });
 }
 
 retcon_status retcon_match_take_state(retcon_match* match, retcon_machine from,

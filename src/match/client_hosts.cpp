@@ -19,6 +19,9 @@ bool Client::part_from_host() {
 
 Candidacy Client::candidacy() const {
   Candidacy candidacy{!local_.tracks().empty(), config_.start_tick + replica_.newest()};
+  // A newcomer may know nothing yet of whole blocks.
+  if (replica_.newest() - replica_.first() >= config_.tick_rate / 2)
+    candidacy.merit = replica_.stalest() + 1;
   for (int player = 0; player < config_.players; ++player) {
     if (attendance_.present(player) && seats_.at(player) != RETCON_SERVER)
       candidacy.present.add(seats_.at(player));

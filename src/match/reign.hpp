@@ -28,6 +28,7 @@ struct Reign {
 struct Candidacy {
   bool stands = false;
   retcon_tick tick = 0;  // from which it could host
+  Tick merit = 0;        // the heir has the most
   IdSet present;         // machines, as far as it knows
   IdSet dropped;         // those that it has played on without, and so could not follow
 };

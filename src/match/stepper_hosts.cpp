@@ -15,7 +15,8 @@ Candidacy Stepper::candidacy() const {
   const IdSet players = config_.local_players();
   const bool is_in = !players.empty() && inputs_.track(players.lowest()).is_present(tick);
   const bool has_played = is_in && inputs_.track(players.lowest()).gap_at(tick - 1) == nullptr;
-  return {has_played, config_.start_tick + tick, config_.seating.machines_of(inputs_.playing()),
+  return {has_played, config_.start_tick + tick, tick,
+          config_.seating.machines_of(inputs_.playing()),
           config_.seating.machines_of(inputs_.ended())};
 }
 

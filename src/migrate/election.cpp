@@ -1,5 +1,7 @@
 #include "migrate/election.hpp"
 
+#include <utility>
+
 namespace retcon::core {
 
 Election::Election(Machine self, const Candidacy& own, Micros now_us, Micros patience_us,
@@ -48,10 +50,12 @@ Election::Verdict Election::count(Micros now_us) {
 }
 
 Machine Election::best_of(IdSet machines) const {
+  const auto rank_of = [this](int machine) {
+    return std::pair(votes_[machine].candidacy.merit, votes_[machine].candidacy.tick);
+  };
   Machine best = RETCON_NO_MACHINE;
   for (const int machine : machines) {
-    const Candidacy& candidacy = votes_[machine].candidacy;
-    if (candidacy.stands && (best < 0 || candidacy.tick > votes_[best].candidacy.tick))
+    if (votes_[machine].candidacy.stands && (best < 0 || rank_of(machine) > rank_of(best)))
       best = machine;
   }
   return best;

@@ -87,6 +87,7 @@ void describe_ballot(Stream& stream, Ballot& ballot, int machines, int players) 
   stream.field(ballot.stance, 2);
   stream.flag(ballot.candidacy.stands);
   stream.number(ballot.candidacy.tick);
+  stream.number(ballot.candidacy.merit);
   stream.field(ballot.candidacy.present, machines);
   stream.field(ballot.candidacy.dropped, machines);
   stream.number(ballot.bequeathed.next);

@@ -96,6 +96,14 @@ void Succession::supervise_following() {
   const bool never_came = reign_.host != RETCON_SERVER && !host_channel().handshake.connected() &&
                           now_us() - stage_us_ > config().timeout_us;
   if (never_came) member_.lose_host(Message("%s did not take over", name_of(reign_.host).c_str()));
+  if (owes_resumed_ && member_.phase() == RETCON_PHASE_RUNNING && host_channel().open() &&
+      host_channel().handshake.complete() &&
+      (!hosts() || standby_->phase() == RETCON_PHASE_RUNNING)) {
+    owes_resumed_ = false;
+    member_.events_.raise(
+        {.kind = RETCON_EVENT_RESUMED, .tick = member_.head().tick, .machine = reign_.host},
+        Message("play goes on under the new host"));
+  }
   if (!member_.awaits_host()) return;
   Candidacy own = member_.candidacy();
   own.stands = own.stands && !hosts();
@@ -104,13 +112,16 @@ void Succession::supervise_following() {
   election_ =
       Election(self_, own, now_us(), least_patience_us + 2 * link.rtt_us(), config().timeout_us);
   stage_ = Stage::electing;
+  missed_ = {};
   letters_us_ = now_us();
 }
 
 void Succession::supervise_electing() {
   const Election::Verdict verdict = election_.count(now_us());
-  if (verdict == Election::Verdict::won) take_office();
-  if (verdict == Election::Verdict::lost) give_up(election_.cause());
+  if (verdict == Election::Verdict::open) return;
+  const bool is_alone = (election_.members() - IdSet::of(self_)).empty();
+  if (is_alone && missed_.host != RETCON_SERVER) return follow(missed_);
+  verdict == Election::Verdict::won ? take_office() : give_up(election_.cause());
 }
 
 void Succession::take_office() {
@@ -135,11 +146,13 @@ void Succession::take_office() {
 
 void Succession::follow(const Reign& reign) {
   const bool is_new = member_.phase() == RETCON_PHASE_CONNECTING && !member_.is_resumed_;
-  if (!config().served && !is_new && !static_cast<Stepper&>(member_).can_follow(reign))
+  const bool is_next = reign.parent == reign_.lineage();
+  if (!config().served && !is_new && !(is_next && static_cast<Stepper&>(member_).can_follow(reign)))
     return give_up("the match has gone on without this machine");
   reign_ = reign;
   stage_us_ = letters_us_ = now_us();
   address_repeats_ = 0;
+  owes_resumed_ = !is_new;
   member_.host_ = reign.host;
   member_.events_.raise(
       {.kind = RETCON_EVENT_HOST_CHANGED,
@@ -148,7 +161,7 @@ void Succession::follow(const Reign& reign) {
       Message("%s is the host from tick %" PRId64, name_of(reign.host).c_str(), reign.tick));
   if (config().served) {
     stage_ = Stage::moving;
-    given_ = {reign.members.has(self_) && !hosts() && !is_new ? 0 : never};
+    given_ = {is_next && reign.members.has(self_) && !hosts() && !is_new ? 0 : never};
     return;
   }
   member_.board_.start_over(hash_value(now_us(), member_.board_.nonce()) | 1);
@@ -200,12 +213,23 @@ void Succession::hear_ballot(Machine from, const Ballot& ballot) {
       given_ = ballot.bequeathed;
   } else if (is_same_reign) {
     if (from < config().machines) election_.hear(from, ballot, now_us());
-  } else if (ballot.reign.parent == reign_.lineage() && ballot.reign.host != self_ &&
-             ballot.reign.host != RETCON_SERVER) {
-    follow(ballot.reign);
   } else if (is_orphan && ballot.reign.lineage() == reign_.parent) {
     owed_ballots_.add(from);
+  } else if (ballot.reign.host != self_ && ballot.reign.host != RETCON_SERVER) {
+    hear_of(ballot.reign);
   }
+}
+
+// A machine that was once cut off may have been hosting a match of its own ever since. It is
+// behind this one, whereas a match that went on while this one slept is not.
+void Succession::hear_of(const Reign& reign) {
+  const bool is_next = reign.parent == reign_.lineage();
+  const bool is_behind = reign.tick < election_.own().tick - config().tick_rate / 2;
+  if (is_next && reign.members.has(self_)) return follow(reign);
+  if (is_behind || election_.own().dropped.has(reign.host)) return;
+  // No reign lists its spectators.
+  if (is_next && standby_ == nullptr) return follow(reign);
+  if (reign.tick >= missed_.tick) missed_ = reign;
 }
 
 Ballot Succession::ballot_for(Machine to) const {

@@ -30,6 +30,7 @@ class Succession {
   [[nodiscard]] bool active() const { return member_.active() || (hosts() && standby_->active()); }
   [[nodiscard]] retcon_stats stats() const;
   const retcon_message* next_message();
+  const retcon_receipt* next_receipt();
   // The match that has the link with that machine.
   [[nodiscard]] Match& linked_with(Machine machine) const {
     return hosts() && machine != RETCON_SERVER ? *standby_ : member_;
@@ -55,6 +56,9 @@ class Succession {
   [[nodiscard]] Client& client() const { return static_cast<Client&>(member_); }
   [[nodiscard]] const Channel& host_channel() const { return member_.board_.channels()[0]; }
   [[nodiscard]] bool hosts() const { return reign_.host == self_ && self_ != RETCON_SERVER; }
+  [[nodiscard]] bool is_in_office() const {
+    return hosts() && standby_->phase() <= RETCON_PHASE_RUNNING && !standby_->is_leaving();
+  }
   [[nodiscard]] bool is_in_match() const;
   [[nodiscard]] bool is_newcomer() const;
 
@@ -68,11 +72,13 @@ class Succession {
   void link_to_host();
   void give_up(const char* cause);
   void hear_ballot(Machine from, const Ballot& ballot);
+  void hear_of(const Reign& reign);
   [[nodiscard]] Ballot ballot_for(Machine to) const;
 
   void pass_on_events();
 
-  retcon_arrival receive_letter(Machine from, std::span<const std::uint8_t> datagram);
+  std::optional<retcon_arrival> receive_letter(Machine from,
+                                               std::span<const std::uint8_t> datagram);
   bool read_letter(const Envelope& envelope, BitReader& reader);
   bool read_bequest(Machine from, BitReader& reader);
   void plan_letters();
@@ -97,6 +103,8 @@ class Succession {
   Stage stage_ = Stage::following;
   Micros stage_us_ = 0;
   Election election_;
+  Reign missed_;  // one that began without this machine, to follow if nobody else is left
+  bool owes_resumed_ = false;
   Directory directory_;
   Tally given_;
   std::span<Tally> received_;  // by machine

@@ -31,8 +31,10 @@ void Succession::pass_on_events() {
 }
 
 Micros Succession::next_update_us() const {
-  Micros next_us = member_.next_update_us();
-  if (hosts()) next_us = std::min(next_us, standby_->next_update_us());
+  // The clock of a match that has closed stands still.
+  const bool is_hosting = hosts() && standby_->active();
+  Micros next_us = is_hosting && !member_.active() ? never : member_.next_update_us();
+  if (is_hosting) next_us = std::min(next_us, standby_->next_update_us());
   if (letters_us_ == never) return next_us;
   return std::min(next_us, clock_.host_time_us(std::max(letters_us_, now_us())));
 }
@@ -77,6 +79,13 @@ retcon_stats Succession::stats() const {
 const retcon_message* Succession::next_message() {
   const retcon_message* message = member_.next_message();
   return message != nullptr || !hosts() ? message : standby_->next_message();
+}
+
+// A server has every shooter's, and so those of the member too.
+const retcon_receipt* Succession::next_receipt() {
+  if (!hosts() || !config().served || stage_ != Stage::following) return member_.next_receipt();
+  while (member_.next_receipt() != nullptr) continue;
+  return standby_->next_receipt();
 }
 
 }  // namespace retcon::core

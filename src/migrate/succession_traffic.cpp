@@ -28,7 +28,9 @@ retcon_arrival Succession::receive(Machine from, std::span<const std::uint8_t> d
   const std::int64_t repeated = target.board_.counts().repeated_packets;
   retcon_arrival arrival = dropped_arrival;
   if (!datagram.empty() && datagram[0] == Envelope::mark) {
-    arrival = receive_letter(from, datagram);
+    const std::optional letter = receive_letter(from, datagram);
+    if (!letter) return dropped_arrival;
+    arrival = *letter;
   } else if (self_ == RETCON_SERVER || (hosts() && from != self_)) {
     arrival = target.receive(from, datagram, host_us);
   } else if (!hosts() && (from == reign_.host || from == RETCON_NO_MACHINE)) {
@@ -45,7 +47,9 @@ retcon_arrival Succession::receive(Machine from, std::span<const std::uint8_t> d
   return arrival;
 }
 
-retcon_arrival Succession::receive_letter(Machine from, std::span<const std::uint8_t> datagram) {
+// Empty for one that is sound, but no business of this machine's.
+std::optional<retcon_arrival> Succession::receive_letter(Machine from,
+                                                         std::span<const std::uint8_t> datagram) {
   if (datagram.size() > RETCON_MAX_DATAGRAM_BYTES) return dropped_arrival;
   std::ranges::copy(datagram, in_.begin());
   BitReader reader(in_, static_cast<int>(datagram.size()));
@@ -60,18 +64,16 @@ retcon_arrival Succession::receive_letter(Machine from, std::span<const std::uin
 
   if (envelope.kind == Envelope::Kind::query) {
     if (envelope.from < 0 || datagram.size() < Envelope::query_bytes) return dropped_arrival;
-    if (hosts()) {
-      asker_ = envelope.from;
-      asker_password_ = envelope.password;
-    }
-    const Channel* channel = linked_with(envelope.from).channel_to(envelope.from);
-    return {envelope.from, false, channel == nullptr || !channel->open()};
+    if (!is_in_office() || (envelope.to != self_ && envelope.to != RETCON_SERVER)) return {};
+    asker_ = envelope.from;
+    asker_password_ = envelope.password;
+    return retcon_arrival{asker_, false, !standby_->channel_to(asker_)->open()};
   }
   const std::uint64_t password = is_newcomer() ? member_.board_.nonce() : password_;
   if (password == 0 || envelope.password != password || envelope.to != self_ ||
       !read_letter(envelope, reader))
     return dropped_arrival;
-  return {envelope.from, true, false};
+  return retcon_arrival{envelope.from, true, false};
 }
 
 bool Succession::read_letter(const Envelope& envelope, BitReader& reader) {
@@ -91,7 +93,7 @@ bool Succession::read_letter(const Envelope& envelope, BitReader& reader) {
     if (ballot.reign.host != envelope.from || ballot.match == 0) return false;
     password_ = ballot.match;
     follow(ballot.reign);
-  } else if (is_in_match() || (hosts() && standby_->phase() <= RETCON_PHASE_RUNNING)) {
+  } else if (is_in_match() || is_in_office()) {
     hear_ballot(envelope.from, ballot);
   }
   return true;

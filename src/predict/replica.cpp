@@ -49,6 +49,18 @@ void Replica::assume(const World& world) const {
   std::memcpy(world_.block, world.block, world.layout->block_bytes());
 }
 
+Tick Replica::stalest() const {
+  Tick tick = newest_;
+  for (std::uint32_t type = 0; type < world_.layout->types().size(); ++type) {
+    const Table table = world_.table(type);
+    for (std::uint32_t slot = 0; slot < *table.used; ++slot) {
+      if (table.slots[slot].entity != 0)
+        tick = std::min(tick, learnt(sheets_.entities(type), slot));
+    }
+  }
+  return tick;
+}
+
 void Replica::drop_assumed() {
   for (std::uint32_t type = 0; type < world_.layout->types().size(); ++type) {
     const Table table = world_.table(type);
@@ -76,6 +88,7 @@ bool Replica::read(BitReader& reader, std::int64_t snapshot, Tick tick, std::int
   for (const std::uint32_t block : unpacker_.fresh()) apply_block(block, snapshot, tick);
   consensus_.hear({snapshot, tick});
   if (!holds_version_) advance_version({snapshot, tick});
+  first_ = std::min(first_, tick);
   newest_ = std::max(newest_, tick);
   ++version_;
   if (received_ != nullptr) announce(tick);

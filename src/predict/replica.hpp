@@ -25,6 +25,10 @@ class Replica {
   [[nodiscard]] const Sheets& sheets() const { return sheets_; }
   // The newest state of which anything has come, or 0.
   [[nodiscard]] Tick newest() const { return newest_; }
+  // The oldest, or `never`.
+  [[nodiscard]] Tick first() const { return first_; }
+  // The state that its least recent entity is of, or -1 if one is only assumed.
+  [[nodiscard]] Tick stalest() const;
   // The state that the consensus fields are of.
   [[nodiscard]] Tick consensus_tick() const { return consensus_.shown().tick; }
   // Keeps them as they are, for a replay that is spread over several updates.
@@ -79,6 +83,7 @@ class Replica {
   std::span<Tick> learnt_;
   std::span<bool> has_secrets_;  // by row, as the ticks are
   std::span<std::uint32_t> player_rows_;
+  Tick first_ = never;
   Tick newest_ = 0;
   std::uint64_t version_ = 0;
 };

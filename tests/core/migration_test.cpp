@@ -22,6 +22,7 @@ MachineId heir_among(Trial& trial, const std::vector<MachineId>& ids) {
     EXPECT_EQ(trial.match(id).stats().host, heir) << id;
     EXPECT_EQ(trial.events(id, EventKind::host_lost).size(), 1) << id;
     EXPECT_EQ(changes.size(), 1) << id;
+    EXPECT_EQ(trial.events(id, EventKind::resumed).size(), 1) << id;
     if (!changes.empty()) {
       EXPECT_EQ(changes.back().machine, heir) << id;
     }

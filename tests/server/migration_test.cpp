@@ -198,6 +198,54 @@ TEST(ServerMigration, TheHeirIsTheClientWithTheNewestState) {
   EXPECT_EQ(camp.inherited_tick, camp.truths[server].census.ticks);
 }
 
+TEST(ServerMigration, ANewcomerIsNoHeirWhileAnotherIsLeft) {
+  Camp camp(2, steady_link);
+  camp.scenario.incidents.push_back({host_goes_ms - 500, Kind::join, 0});
+  camp.expect_to_finish({0, 1});
+  EXPECT_EQ(camp.heir(), 1);
+}
+
+TEST(ServerMigration, OneThatWasOnceCutOffDoesNotCaptureTheMatch) {
+  for (const int clients : {2, 3}) {
+    Camp camp(clients, typical_link);
+    camp.scenario.options.ticks = 720;
+    camp.scenario.incidents = {{9000, Kind::kill, server}};
+    for (MachineId other = server; other < clients; ++other) {
+      for (const auto& [at_ms, kind] : {std::pair(2000.0, Kind::cut), {7000.0, Kind::heal}}) {
+        if (other == 0) continue;
+        camp.scenario.incidents.push_back({at_ms, kind, 0, other});
+        camp.scenario.incidents.push_back({at_ms, kind, other, 0});
+      }
+    }
+    camp.expect_to_finish({1, clients - 1});
+    EXPECT_EQ(camp.heir(0), 0);
+    EXPECT_NE(camp.heir(1), 0);
+  }
+}
+
+TEST(ServerMigration, OneThatSleptThroughTwoChangesIsALatecomer) {
+  Camp camp(3, typical_link);
+  camp.scenario.options.ticks = 900;
+  camp.scenario.incidents.push_back(
+      {.at_ms = 2000, .kind = Kind::freeze, .machine = 2, .for_ms = 10000});
+  camp.sim().run_until(7000);
+  const MachineId first_heir = camp.heir();
+  ASSERT_TRUE(camp.sim().schedule({7000, Kind::kill, first_heir}));
+  camp.expect_to_finish({1 - first_heir, 2});
+  EXPECT_TRUE(camp.match(2).state().controlled_by<Camper>(3));
+}
+
+TEST(ServerMigration, AnHeirThatKicksItsOwnPlayerStillSleepsBetweenTicks) {
+  Camp camp(2, typical_link);
+  camp.sim().run_until(host_goes_ms + 3000);
+  const MachineId heir = camp.heir();
+  ASSERT_TRUE(camp.match(heir).kick(heir));
+  camp.sim().run_until(host_goes_ms + 4500);
+  const std::int64_t due_us = camp.match(heir).next_update_us();
+  camp.sim().run_until(host_goes_ms + 5000);
+  EXPECT_NEAR(static_cast<double>(camp.match(heir).next_update_us() - due_us), 500'000, 40'000);
+}
+
 TEST(ServerMigration, TheGameIsRunningAndHasItsEntitiesThroughout) {
   Camp camp(2, typical_link);
   camp.sim().run_until(host_goes_ms - 100);
