@@ -22,7 +22,7 @@ struct Stone {
   double x;
   int age;
 };
-struct Spark {
+struct Ember {
   int age;
 };
 struct Census {
@@ -44,13 +44,13 @@ void step_camp(World& world, const Step<Pad>& step) {
     census.joins += step.joined(player) ? 1 : 0;
     census.leaves += step.left(player) ? 1 : 0;
   }
-  for (auto spark : world.each<Spark>()) {
+  for (auto spark : world.each<Ember>()) {
     if (++spark->age == 30) world.despawn(spark.id());
   }
   for (auto camper : world.each<Camper>()) {
     ++camper->age;
     if (!step.input(camper.controller()).fire) continue;
-    world.spawn(Spark{}, camper.controller());
+    world.spawn(Ember{}, camper.controller());
     world.emit(Chime{camper.controller()}, {camper.id()});
   }
   for (auto stone : world.each<Stone>()) ++stone->age;
@@ -81,7 +81,7 @@ struct Camp {
                         field("coins", &Camper::coins).authoritative().controller_only());
     game.entity<Stone>("stone", 6 * stones_per_camp, near,
                        field("x", &Stone::x).precision(0.01).position(), field("age", &Stone::age));
-    game.entity<Spark>("spark", 8, Rules{.predicted_spawns = true}, field("age", &Spark::age));
+    game.entity<Ember>("spark", 8, Rules{.predicted_spawns = true}, field("age", &Ember::age));
     game.entity<Census>("census", 1, field("ticks", &Census::ticks).consensus(),
                         field("joins", &Census::joins).consensus(),
                         field("leaves", &Census::leaves).consensus(),
@@ -198,6 +198,54 @@ TEST(ServerMigration, TheHeirIsTheClientWithTheNewestState) {
   EXPECT_EQ(camp.inherited_tick, camp.truths[server].census.ticks);
 }
 
+TEST(ServerMigration, ANewcomerIsNoHeirWhileAnotherIsLeft) {
+  Camp camp(2, steady_link);
+  camp.scenario.incidents.push_back({host_goes_ms - 500, Kind::join, 0});
+  camp.expect_to_finish({0, 1});
+  EXPECT_EQ(camp.heir(), 1);
+}
+
+TEST(ServerMigration, OneThatWasOnceCutOffDoesNotCaptureTheMatch) {
+  for (const int clients : {2, 3}) {
+    Camp camp(clients, typical_link);
+    camp.scenario.options.ticks = 720;
+    camp.scenario.incidents = {{9000, Kind::kill, server}};
+    for (MachineId other = server; other < clients; ++other) {
+      for (const auto& [at_ms, kind] : {std::pair(2000.0, Kind::cut), {7000.0, Kind::heal}}) {
+        if (other == 0) continue;
+        camp.scenario.incidents.push_back({at_ms, kind, 0, other});
+        camp.scenario.incidents.push_back({at_ms, kind, other, 0});
+      }
+    }
+    camp.expect_to_finish({1, clients - 1});
+    EXPECT_EQ(camp.heir(0), 0);
+    EXPECT_NE(camp.heir(1), 0);
+  }
+}
+
+TEST(ServerMigration, OneThatSleptThroughTwoChangesIsALatecomer) {
+  Camp camp(3, typical_link);
+  camp.scenario.options.ticks = 900;
+  camp.scenario.incidents.push_back(
+      {.at_ms = 2000, .kind = Kind::freeze, .machine = 2, .for_ms = 10000});
+  camp.sim().run_until(7000);
+  const MachineId first_heir = camp.heir();
+  ASSERT_TRUE(camp.sim().schedule({7000, Kind::kill, first_heir}));
+  camp.expect_to_finish({1 - first_heir, 2});
+  EXPECT_TRUE(camp.match(2).state().controlled_by<Camper>(3));
+}
+
+TEST(ServerMigration, AnHeirThatKicksItsOwnPlayerStillSleepsBetweenTicks) {
+  Camp camp(2, typical_link);
+  camp.sim().run_until(host_goes_ms + 3000);
+  const MachineId heir = camp.heir();
+  ASSERT_TRUE(camp.match(heir).kick(heir));
+  camp.sim().run_until(host_goes_ms + 4500);
+  const std::int64_t due_us = camp.match(heir).next_update_us();
+  camp.sim().run_until(host_goes_ms + 5000);
+  EXPECT_NEAR(static_cast<double>(camp.match(heir).next_update_us() - due_us), 500'000, 40'000);
+}
+
 TEST(ServerMigration, TheGameIsRunningAndHasItsEntitiesThroughout) {
   Camp camp(2, typical_link);
   camp.sim().run_until(host_goes_ms - 100);
@@ -223,7 +271,7 @@ TEST(ServerMigration, NoIdIsUsedAgain) {
     for (auto stone : view.each<Stone>()) {
       if (id == server) old_ids.insert(stone.id());
     }
-    for (auto spark : view.each<Spark>()) {
+    for (auto spark : view.each<Ember>()) {
       const bool is_before = view.first<Census>()->ticks <= camp.inherited_tick || id == server;
       if (spark->age == 0 && (id != server || view.first<Census>()->ticks < 120))
         (is_before ? old_ids : new_ids).insert(spark.id());
