@@ -1,0 +1,15 @@
+import * as abi from "./abi.js";
+
+/** `retcon_event` in retcon.h describes each kind and member. */
+export interface MatchEvent extends Omit<abi.Event, "difference"> {
+  /** Of a desync. */
+  readonly difference: abi.Difference | undefined;
+}
+
+export function readEvent(at: number): MatchEvent {
+  const event = abi.Event.read(at);
+  return {
+    ...event,
+    difference: event.difference ? abi.Difference.read(event.difference) : undefined,
+  };
+}
