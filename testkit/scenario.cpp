@@ -175,6 +175,8 @@ Result<> validate(const LinkModel& link) {
 Result<> validate(const Incident& incident, const Options& options) {
   Checks checks;
   checks.range("at_ms", incident.at_ms, 0, max_time_ms);
+  checks.require(incident.kind >= Incident::Kind::cut && incident.kind <= Incident::Kind::rejoin,
+                 "kind is none that there is");
   if (incident.kind != Incident::Kind::set_all_links) {
     checks.machine("machine", incident.machine, options);
   }

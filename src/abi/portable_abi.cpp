@@ -19,10 +19,10 @@ retcon_fixed nearest_fixed(double value) {
 }
 
 template <class Draw>
-auto draw_from(retcon_random& state, Draw draw) {
-  Random random(state);
+auto draw_from(retcon_random* state, Draw draw) {
+  Random random(state != nullptr ? *state : 0);
   const auto drawn = draw(random);
-  state = random.state();
+  if (state != nullptr) *state = random.state();
   return drawn;
 }
 
@@ -33,15 +33,15 @@ retcon_random retcon_random_stream(uint64_t seed, uint64_t stream) {
 }
 
 uint64_t retcon_random_next(retcon_random* random) {
-  return draw_from(*random, [](Random& from) { return from.next(); });
+  return draw_from(random, [](Random& from) { return from.next(); });
 }
 
 double retcon_random_unit(retcon_random* random) {
-  return draw_from(*random, [](Random& from) { return from.unit(); });
+  return draw_from(random, [](Random& from) { return from.unit(); });
 }
 
 int64_t retcon_random_between(retcon_random* random, int64_t low, int64_t high) {
-  return draw_from(*random, [&](Random& from) { return from.between(low, high); });
+  return draw_from(random, [&](Random& from) { return from.between(low, high); });
 }
 
 double retcon_sin(double angle) {

@@ -42,6 +42,13 @@ void describe(Stream& stream, Greeting& greeting) {
     if (term == term_snapshot_interval && greeting.terms[term_mode] != RETCON_MODE_SERVER) break;
     stream.number(greeting.terms[term]);
   }
+  bool has_outline = greeting.outline_size > 0;
+  stream.flag(has_outline);
+  if (has_outline) stream.field(greeting.outline_size, 9);
+  stream.require(greeting.outline_size <= Outline::max_parts);
+  greeting.outline_size = std::min(greeting.outline_size, Outline::max_parts);
+  for (std::uint16_t& hash : std::span(greeting.outline).first(greeting.outline_size))
+    stream.field(hash, 16);
 }
 
 const char* name_of_mode(std::int64_t mode) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/message.hpp"
+#include "schema/fingerprint.hpp"
 #include "wire/bits.hpp"
 
 namespace retcon::core {
@@ -36,6 +37,9 @@ using Terms = std::array<std::int64_t, term_count>;
 
 // `term_count` if there is none.
 Term first_difference(const Terms& ours, const Terms& theirs);
+inline bool is_of_schema(Term term) {
+  return term == term_input_schema || term == term_state_schema;
+}
 const char* name_of_term(Term term);
 // Names the first difference, which there must be.
 Message compare_terms(const Terms& ours, const Terms& theirs, Machine other);
@@ -48,6 +52,9 @@ struct Greeting {
   std::uint32_t count = 0;
   bool settled = false;  // the sender has accepted or refused `to`, and needs no answer
   Terms terms{};         // of another wire version, only that is read
+  // Of the sender's declaration. Only for a proven address whose schema differs, as it is large.
+  std::size_t outline_size = 0;
+  std::array<std::uint16_t, Outline::max_parts> outline{};
 };
 
 inline bool is_greeting(const PacketBuffer& packet) { return packet[0] == 'R'; }

@@ -19,7 +19,8 @@ class Handshake {
     known     // from the machine already accepted or refused
   };
 
-  Verdict hear(const Greeting& greeting, std::uint64_t our_nonce, bool terms_agree) {
+  Verdict hear(const Greeting& greeting, std::uint64_t our_nonce, Term difference) {
+    const bool terms_agree = difference == term_count;
     const bool same_sender = greeting.nonce == their_nonce_;
     const bool proven = greeting.echo == our_nonce;
     if (connected_ && !same_sender) return Verdict::stray;
@@ -32,8 +33,10 @@ class Handshake {
     terms_agree_ = terms_agree;
     // On acceptance no answer is owed: the first packet under the new key is proof enough.
     owes_answer_ = !greeting.settled && (was_settled || !proven || !terms_agree);
+    owes_outline_ = proven && is_of_schema(difference);
     if (was_settled) return Verdict::known;
-    if (!proven) return Verdict::unproven;
+    // A refusal waits for the outline, to name the part that differs.
+    if (!proven || (owes_outline_ && greeting.outline_size == 0)) return Verdict::unproven;
     (terms_agree ? connected_ : refused_) = true;
     return terms_agree ? Verdict::accepted : Verdict::refused;
   }
@@ -59,6 +62,7 @@ class Handshake {
   // Until a packet has come, an old greeting may yet have made the other end forget this one.
   [[nodiscard]] bool complete() const { return complete_; }
   [[nodiscard]] bool owes_answer() const { return owes_answer_; }
+  [[nodiscard]] bool owes_outline() const { return owes_outline_; }
 
  private:
   [[nodiscard]] bool settled() const { return connected_ || refused_; }
@@ -71,6 +75,7 @@ class Handshake {
   bool complete_ = false;
   bool refused_ = false;
   bool owes_answer_ = false;
+  bool owes_outline_ = false;
 };
 
 }  // namespace retcon::core

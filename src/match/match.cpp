@@ -24,7 +24,7 @@ Match::Match(const retcon_game& game, const retcon_options& options, Memory& mem
               events_, memory),
       docket_(schema_, config_.players, memory),
       outbox_(schema_, local_, config_.start_tick, memory),
-      board_(config_, config_.terms(game), inputs_, memory),
+      board_(config_, game, inputs_, memory),
       screen_(game, schema_, entity_layout_, config_.served, config_.is_client(), memory),
       memory_(memory),
       clock_(config_.tick_us),

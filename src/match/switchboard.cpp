@@ -23,11 +23,12 @@ Delivery::Absences absences_for(const Config& config) {
 
 }  // namespace
 
-Switchboard::Switchboard(const Config& config, const Terms& terms, InputTable& inputs,
+Switchboard::Switchboard(const Config& config, const retcon_game& game, InputTable& inputs,
                          Memory& memory)
     : config_(config),
       inputs_(inputs),
-      terms_(terms),
+      terms_(config.terms(game)),
+      outline_(game, config.setting(), memory),
       delivery_(inputs, absences_for(config), memory) {
   std::size_t count = 0;
   for (Machine machine = RETCON_SERVER; machine < config.clients(); ++machine) {
@@ -133,7 +134,8 @@ Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micr
   if ((has_lapsed || channel->vacant) && channel->handshake.is_stranger(*greeting))
     start_afresh(*channel);
   const bool vacant = !channel->handshake.connected();
-  const Verdict verdict = channel->handshake.hear(*greeting, nonce_, greeting->terms == terms_);
+  const Term difference = first_difference(terms_, greeting->terms);
+  const Verdict verdict = channel->handshake.hear(*greeting, nonce_, difference);
   if (verdict == Verdict::stray) return drop(counts_.invalid_packets);
   if (verdict == Verdict::repeated) return drop(counts_.repeated_packets);
   ++counts_.received_packets;
@@ -141,8 +143,12 @@ Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micr
   channel->link.set_nonces(nonce_, greeting->nonce);
   channel->heard_us = now_us;
   if (verdict == Verdict::refused) {
-    refused_term_ = first_difference(terms_, greeting->terms);
+    refused_term_ = difference;
     refusal_ = compare_terms(terms_, greeting->terms, greeting->from);
+    const char* part =
+        outline_.first_difference(std::span(greeting->outline).first(greeting->outline_size));
+    if (is_of_schema(difference) && part != nullptr)
+      refusal_ = Message("%s, first in %s", refusal_.c_str(), part);
   }
   return {channel,
           nullptr,
@@ -275,6 +281,10 @@ bool Switchboard::read_body(BitReader& reader, Channel& channel) {
 const retcon_datagram* Switchboard::send_greeting(Channel& channel, Micros now_us) {
   Greeting greeting{.from = config_.self, .to = channel.machine, .nonce = nonce_, .terms = terms_};
   channel.handshake.compose(greeting);
+  if (channel.handshake.owes_outline()) {
+    greeting.outline_size = outline_.hashes().size();
+    std::ranges::copy(outline_.hashes(), greeting.outline.begin());
+  }
   channel.greeted_us = now_us;
   return emit(channel, write_greeting(greeting, out_));
 }

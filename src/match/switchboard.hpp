@@ -48,7 +48,7 @@ class Switchboard {
     bool vacant = false;
   };
 
-  Switchboard(const Config& config, const Terms& terms, InputTable& inputs, Memory& memory);
+  Switchboard(const Config& config, const retcon_game& game, InputTable& inputs, Memory& memory);
 
   void carry(Cargo& cargo) { cargo_ = &cargo; }
   void set_nonce(std::uint64_t nonce) { nonce_ = nonce; }
@@ -111,6 +111,7 @@ class Switchboard {
   const Config& config_;
   InputTable& inputs_;
   Terms terms_;
+  const Outline outline_;
   std::uint64_t nonce_ = 0;
   std::span<Channel> channels_;
   std::span<Channel*> by_machine_;

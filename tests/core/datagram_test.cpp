@@ -57,10 +57,10 @@ TEST(Handshake, FailsAtBothEndsAndNamesTheDifference) {
       {[&](auto& game, auto&) { rename(game, "other", 0, "buttons"); }, "game (name", "game (name"},
       {[&](auto& game, auto&) { rename(game, "stirring", 2, "buttons"); }, "game version: 2",
        "version"},
-      {[&](auto& game, auto&) { rename(game, "stirring", 0, "keys"); }, "input schema",
-       "input schema"},
+      {[&](auto& game, auto&) { rename(game, "stirring", 0, "keys"); },
+       "input schema, first in field input.buttons", "input schema, first in field input.keys"},
       {[](Game<Pad>& game, auto&) { game.entity<Pad>("pad", 1, field("tap", &Pad::tap)); },
-       "state schema", "state schema"}};
+       "state schema, first in a further type of entity", "prediction of entity pad"}};
   for (const auto& one : cases) {
     Trial trial(short_match(2, bad_link));
     trial.adjust = [&](Game<Pad>& game, Options& options) {

@@ -1,0 +1,102 @@
+"""The C API, as a program in another language meets it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def run(*command) -> subprocess.CompletedProcess:
+    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=300)
+
+
+class Example(unittest.TestCase):
+    def test_c_plays_the_same_match_as_cpp(self):
+        in_c, in_cpp = run(os.environ["TANKS_C"]), run(os.environ["TANKS"], "--players", "4")
+        self.assertEqual((in_c.returncode, in_c.stdout), (0, in_cpp.stdout), in_c.stderr)
+        for machine in map(json.loads, in_c.stdout.splitlines()):
+            self.assertTrue(machine["finished"] and machine["hits"] and machine["blasts"], machine)
+
+    def test_the_manual_quotes_it(self):
+        source = "".join(path.read_text() for path in (ROOT / "examples/tanks/c").iterdir())
+        quotes = re.findall(r"```c quote\n(.*?)```", (ROOT / "docs/c.md").read_text(), re.DOTALL)
+        self.assertGreaterEqual(len(quotes), 3)
+        for quote in quotes:
+            self.assertIn(quote, source)
+
+
+class Library(unittest.TestCase):
+    def setUp(self):
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.library = Path(os.environ["LIBRARY"])
+
+    def test_the_headers_and_the_exports_are_as_recorded(self):
+        result = run(ROOT / "scripts/abi", "--library", self.library)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+    def test_each_kind_of_break_is_found_and_an_addition_is_none(self):
+        shutil.copytree(ROOT / "include", self.scratch / "include")
+        (self.scratch / "bindings").mkdir()
+        shutil.copy(ROOT / "bindings/abi.json", self.scratch / "bindings")
+        header = self.scratch / "include/retcon/retcon.h"
+        text = header.read_text()
+        for old, new in {
+            "RETCON_F64 = 11": "RETCON_F64 = 12",
+            "void retcon_match_leave(": "int retcon_match_leave(",
+            "bool retcon_match_active(": "bool retcon_match_alive(",
+            "  int32_t rtt_us;": "  int32_t pings; int32_t rtt_us;",
+            "} retcon_slot;": "int32_t more; } retcon_slot;",
+            "} retcon_options;": "int32_t more; } retcon_options;",
+            "} retcon_event;": "int32_t more; } retcon_event;",
+        }.items():
+            self.assertIn(old, text)
+            text = text.replace(old, new)
+        header.write_text(text)
+        result = run(ROOT / "scripts/abi", "--record", "--root", self.scratch)
+        self.assertEqual(result.returncode, 1)
+        self.assertCountEqual(
+            re.findall(r"a break: (\w+)", result.stdout),
+            [
+                "RETCON_F64",
+                "retcon_match_leave",
+                "retcon_match_active",
+                "retcon_link_stats",
+                "retcon_slot",
+            ],
+        )
+
+    def test_every_function_takes_null_and_none_calls_that_success(self):
+        functions = json.loads((ROOT / "bindings/abi.json").read_text())["functions"]
+        exported = run("nm", "--dynamic", "--defined-only", "--just-symbols", self.library).stdout
+        lines = ["#include <stdio.h>"]
+        lines += [f"#include <retcon/{path.name}>" for path in ROOT.glob("include/retcon/*.h")]
+        lines.append("int main(void) { retcon_error error;")
+        for name in exported.split():
+            kinds = [kind for _, kind in functions[name]["parameters"]]
+            zeros = ["&error" if kind == "retcon_error *" else f"({kind}){{0}}" for kind in kinds]
+            call = f"{name}({', '.join(zeros)})"
+            lines.append(f'error.message[0] = 0; fputs("{name}\\n", stderr);')
+            is_status = functions[name]["returns"] == "retcon_status"
+            lines.append(
+                f"if (!{call} || !error.message[0]) return 1;" if is_status else f"{call};"
+            )
+        source = self.scratch / "nulls.c"
+        source.write_text("\n".join([*lines, "return 0; }\n"]))
+        program = self.scratch / "nulls"
+        flags = [
+            "-std=c99",
+            "-pedantic-errors",
+            f"-I{ROOT}/include",
+            f"-Wl,-rpath,{self.library.parent}",
+        ]
+        built = run("cc", *flags, source, self.library, "-o", program)
+        self.assertEqual(built.returncode, 0, built.stderr)
+        result = run(program)
+        self.assertEqual(result.returncode, 0, result.stderr.split()[-1])
+        self.assertGreater(len(result.stderr.split()), 100)
