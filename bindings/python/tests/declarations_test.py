@@ -233,7 +233,7 @@ class Mistakes(unittest.TestCase):
             self.assertFalse(simulator.run(check=False).ok)
             self.assertIs(simulator.match(0).phase, retcon.Phase.FAILED)
             ending = simulator.events(0, retcon.EventKind.ENDED)[0].event
-            self.assertRegex(ending.message, "state|entit")
+            self.assertIn("thing.x", ending.message)
 
     def test_rules_come_back_with_nothing_automatic(self) -> None:
         with retcon.Match(new_game(), retcon.Options(mode=retcon.Mode.SERVER)) as match:

@@ -46,6 +46,7 @@ class Arithmetic(unittest.TestCase):
         draws = [bot.at(tick).next() for tick in range(240)]
         self.assertEqual(len(set(draws)), 20)
         self.assertTrue(all(4 <= draws.count(draw) <= 20 for draw in draws))
+        self.assertEqual(draws[100], 12588194017396183349)  # as the C++ Bot draws
         self.assertNotEqual(Bot(3, 0).at(0).next(), draws[0])
 
 
