@@ -14,7 +14,7 @@ option(RETCON_ENET "Build the ENet transport" ${RETCON_PROGRAMS})
 option(RETCON_ICE "Build the ICE transport (needs libnice)" ${RETCON_PROGRAMS})
 option(RETCON_WEBSOCKET "Build the WebSocket transport (needs libwebsockets)" ${RETCON_PROGRAMS})
 option(RETCON_SHARED "Build the shared library, with the C API alone" OFF)
-option(RETCON_BINDINGS "Build and test the packages for other languages (see docs/architecture.md)" OFF)
+option(RETCON_BINDINGS "Build and test the packages for other languages" OFF)
 option(RETCON_WERROR "Treat warnings as errors" OFF)
 
 set(retcon_with_fixed ${RETCON_FIXED})
