@@ -526,8 +526,9 @@ retcon_status retcon_match_take_state(retcon_match* match, retcon_machine from,
 void retcon_match_leave(retcon_match* match);
 
 /* For a callback that cannot go on, as after an exception. The match ends as RETCON_PHASE_FAILED,
- * with `cause` as its message, and its others hear that it has left. Nothing that the callback's
- * tick made is kept or sent. Other callbacks may still be called until the present call returns. */
+ * with `cause` as its message, and its others hear that it has left. The callback's tick is never
+ * confirmed, recorded or sent. Other callbacks may still be called until the present call returns.
+ */
 void retcon_match_fail(retcon_match* match, const char* cause);
 
 /* For transports: raises RETCON_EVENT_TRANSPORT_ERROR, at most once a second. Play goes on. */

@@ -83,8 +83,14 @@ constexpr std::array<Wording, term_count> wordings{{
 
 }  // namespace
 
+// A schema comes last, as its rules follow from the options.
 Term first_difference(const Terms& ours, const Terms& theirs) {
-  return static_cast<Term>(std::ranges::mismatch(ours, theirs).in1 - ours.begin());
+  for (const bool of_schema : {false, true}) {
+    for (int term = 0; term < term_count; ++term) {
+      if (ours[term] != theirs[term] && is_of_schema(Term(term)) == of_schema) return Term(term);
+    }
+  }
+  return term_count;
 }
 
 const char* name_of_term(Term term) { return wordings[term].name; }

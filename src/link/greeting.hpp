@@ -13,7 +13,7 @@ namespace retcon::core {
 
 inline constexpr std::int64_t wire_version = 1;
 
-// What two machines must agree on, in the order in which a difference is named.
+// What two machines must agree on.
 enum Term : std::uint8_t {
   term_wire_version,
   term_game_name,

@@ -44,7 +44,7 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
   if (phase() == RETCON_PHASE_CONNECTING || is_leaving() || awaits_host() || !takes_shots() ||
       !testify()) {
     return fail(error, RETCON_OUT_OF_ORDER,
-                Message("there is no view to shoot at: the match has not begun, or is over"));
+                Message("there is no view to shoot at: no snapshot has come yet, or the last has"));
   }
   if (shot.earlier_ms != 0) {
     // Far outside any window, and well inside what a packet can say.

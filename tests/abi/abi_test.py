@@ -52,7 +52,8 @@ class Library(unittest.TestCase):
             "bool retcon_match_active(": "bool retcon_match_alive(",
             "  int32_t rtt_us;": "  int32_t pings; int32_t rtt_us;",
             "} retcon_slot;": "int32_t more; } retcon_slot;",
-            "} retcon_options;": "int32_t more; } retcon_options;",
+            "} retcon_options;": "bool more; } retcon_options;",
+            "} retcon_stats;": "int64_t more; } retcon_stats;",
             "} retcon_event;": "int32_t more; } retcon_event;",
         }.items():
             self.assertIn(old, text)
@@ -68,6 +69,7 @@ class Library(unittest.TestCase):
                 "retcon_match_active",
                 "retcon_link_stats",
                 "retcon_slot",
+                "retcon_options",
             ],
         )
 

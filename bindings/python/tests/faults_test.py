@@ -129,24 +129,29 @@ class Exceptions(unittest.TestCase):
         ):
             match.view().now().cast(THROUGH_A_RUNNER)
 
-    def test_an_interrupt_during_native_code_is_not_lost(self) -> None:
+    def test_a_signal_during_native_code_is_not_lost(self) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with self.subTest(number):
+                self.interrupt_with(number)
+
+    def interrupt_with(self, number: int) -> None:
         class Interrupting:
             """Sends the signal from C, as ctypes drops it: the next Python to run is a callback."""
 
-            __del__ = staticmethod(functools.partial(ctypes.CDLL(None)["raise"], signal.SIGINT))
+            __del__ = staticmethod(functools.partial(ctypes.CDLL(None)["raise"], number))
 
         def activity(now: retcon.Activity) -> Any:
             return Interrupting() if now is retcon.Activity.STEP else None
 
-        usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-        self.addCleanup(signal.signal, signal.SIGINT, usual)
+        usual = signal.signal(number, signal.default_int_handler)
+        self.addCleanup(signal.signal, number, usual)
         with Simulator(new_game(), ALONE, record=True) as simulator:
             simulator.run()
             recording = simulator.recording(0)
         with Match.play(new_game(), recording, retcon.PlaybackOptions(activity=activity)) as match:
             self.assertRaises(KeyboardInterrupt, play, match)
             self.assertIs(match.phase, Phase.FAILED)
-        self.assertIs(signal.getsignal(signal.SIGINT), signal.default_int_handler)
+        self.assertIs(signal.getsignal(number), signal.default_int_handler)
 
 
 class Lifetimes(unittest.TestCase):
@@ -206,6 +211,26 @@ class Lifetimes(unittest.TestCase):
             old.score = 1
 
         self.assertRaisesRegex(StaleError, "Runner has been despawned", Match, game)
+
+    def test_a_hook_that_a_query_runs_cannot_close_the_simulator(self) -> None:
+        game = new_game()
+        game.map(lambda *_: simulator.close())
+        with Simulator(game, ALONE) as simulator:
+            moment = simulator.match(0).state().now()
+            self.assertRaises(retcon.OutOfOrderError, moment.cast, THROUGH_A_RUNNER)
+
+    def test_a_dropped_match_gives_up_its_games_regions(self) -> None:
+        game = new_game()
+        game.region("heap", bytearray(64))
+        Match(game, ALONE)
+        with Match(game, ALONE) as second:
+            self.assertRaises(retcon.InvalidGameError, Match, game, ALONE)
+            self.assertTrue(second.active)
+
+    def test_a_number_is_no_text(self) -> None:
+        number: Any = 5
+        with self.assertRaisesRegex(retcon.InvalidOptionsError, "record_notes"):
+            Match(new_game(), Options(record_notes=number))
 
     def test_whatever_is_closed_says_so(self) -> None:
         with Match(new_game(), ALONE) as match:

@@ -1,5 +1,6 @@
 """Turns a Game into the C API's descriptors."""
 
+import gc
 import weakref
 from typing import Any
 
@@ -52,11 +53,17 @@ def describe_game(game: Game[Any], match: MatchHandle) -> Any:
         raise InvalidGameError(f"game {game.name!r}: {error}") from None
 
 
+def _is_in_use(game: Game[Any]) -> bool:
+    user = game._user()
+    return user is not None and user.pointer is not None
+
+
 def _claim_state(game: Game[Any], match: MatchHandle) -> None:
     if not game._regions and game._opaque_capacity is None:
         return
-    user = game._user()
-    if user is not None and user.pointer is not None:
+    if _is_in_use(game):
+        gc.collect()  # a match that was dropped lives on in a cycle with its callbacks
+    if _is_in_use(game):
         raise InvalidGameError(
             f"an open match has the regions or saves of game {game.name!r}: make a Game for each"
         )

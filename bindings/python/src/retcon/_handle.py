@@ -67,7 +67,7 @@ class Handle:
 
     def __enter__(self) -> int:
         pointer = self.live()
-        self._require_idle()
+        self.require_idle()
         self._calls += 1
         return pointer
 
@@ -90,7 +90,7 @@ class Handle:
             return
         if self.owner is not None:
             raise NotAllowedError(f"this {self.noun} belongs to {self.owner}, which closes it")
-        self._require_idle()
+        self.require_idle()
         self.destroy()
         self.fuse.raise_pending()
 
@@ -141,7 +141,7 @@ class Handle:
 
         return prototype(_enter_callback)
 
-    def _require_idle(self) -> None:
+    def require_idle(self) -> None:
         if self._calls:
             raise OutOfOrderError(
                 f"this {self.noun} is in a call: neither its hooks nor another thread can use it"

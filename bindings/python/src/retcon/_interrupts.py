@@ -1,4 +1,4 @@
-"""Keeps Ctrl-C from being lost on its way into a callback.
+"""Keeps what a signal's handler raises, as on Ctrl-C, from being lost on its way into a callback.
 
 Python runs a signal's handler at the next line of Python. During a native call that is the top of
 a callback, ahead of its `try`, where ctypes would print the exception and skip the callback.
@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 # The name of the function that the library calls, which has `fail` among its locals.
 _ENTRY = "_enter_callback"
+# Those whose handlers programs write in order to raise.
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGALRM, signal.SIGHUP, signal.SIGQUIT)
 _shielded = False
 
 
@@ -22,14 +24,11 @@ def shielded(call: Callable[..., T], *arguments: object) -> T:
     global _shielded
     if _shielded or threading.current_thread() is not threading.main_thread():
         return call(*arguments)
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler):
-        return call(*arguments)
-    usual = handler
+    usual = {int(each): found for each in _SIGNALS if callable(found := signal.getsignal(each))}
 
-    def on_interrupt(number: int, frame: FrameType | None) -> None:
+    def on_signal(number: int, frame: FrameType | None) -> None:
         try:
-            usual(number, frame)
+            usual[number](number, frame)
         except BaseException as error:
             if frame is None or frame.f_code.co_name != _ENTRY:
                 raise
@@ -37,10 +36,11 @@ def shielded(call: Callable[..., T], *arguments: object) -> T:
 
     try:
         _shielded = True
-        signal.signal(signal.SIGINT, on_interrupt)
+        for number in usual:
+            signal.signal(number, on_signal)
         return call(*arguments)
     finally:
         _shielded = False
-        displaced = signal.signal(signal.SIGINT, usual)
-        if displaced is not on_interrupt:  # a callback has set a handler of its own
-            signal.signal(signal.SIGINT, displaced)
+        for number, handler in usual.items():
+            if signal.getsignal(number) is on_signal:  # unless a callback has set one of its own
+                signal.signal(number, handler)

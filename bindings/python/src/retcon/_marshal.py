@@ -63,6 +63,8 @@ def to_c(struct: Any, value: object = None, /, **members: object) -> Any:
 def _set(raw: Any, name: str, member_type: Any, member: object) -> None:
     if isinstance(member, str):
         member = encode(member)
+    elif member_type is ctypes.c_char_p and not isinstance(member, bytes):
+        raise TypeError("it is no text")  # ctypes would take a number for an address
     elif hasattr(member, "__dataclass_fields__"):
         member = to_c(member_type, member)
     setattr(raw, name, member)

@@ -163,6 +163,12 @@ class Simulator(Closable, Generic[S]):
             raise InvalidArgumentError(f"machine {machine} has recorded nothing")
         return Recording(ctypes.string_at(raw.data, raw.size))
 
+    def close(self) -> None:
+        """Closes its matches too."""
+        for _, match in self._subject.matches.values():
+            match._handle.require_idle()
+        super().close()
+
     def _advance(self, function: Callable[..., Any], *arguments: object) -> None:
         with self._handle as pointer:
             if self._handle.fuse.blown:
