@@ -1,0 +1,69 @@
+using System;
+
+namespace Retcon {
+  /// <summary>
+  /// Declares a struct as a type of entity, with its rules. What is left as Options.Automatic
+  /// follows from the preset and the match. retcon_rules in retcon.h describes each.
+  /// </summary>
+  [AttributeUsage(AttributeTargets.Struct)]
+  public sealed class EntityAttribute : Attribute {
+    /// <param name="name">What other machines call it; by default, its name in snake_case.</param>
+    public EntityAttribute(string? name = null) => Name = name;
+
+    public string? Name { get; }
+    /// <summary>How many there can be at once.</summary>
+    public int Capacity { get; set; }
+
+    public Preset Preset { get; set; } = Preset.Arcade;
+    public Predict Prediction { get; set; } = Predict.AsPreset;
+    public int PredictionTicks { get; set; } = Options.Automatic;
+    public int HistoryTicks { get; set; } = Options.Automatic;
+    public double Tolerance { get; set; } = Options.Automatic;
+    public double SnapThreshold { get; set; } = Options.Automatic;
+    public DisplayMode Display { get; set; } = DisplayMode.AsPreset;
+    public int InterpolationDelayMs { get; set; } = Options.Automatic;
+    public int ExtrapolationWindowMs { get; set; } = Options.Automatic;
+    public int CompensationWindowMs { get; set; } = Options.Automatic;
+    public bool PredictedSpawns { get; set; }
+    public bool Delegable { get; set; }
+    public double VisibleWithin { get; set; }
+    public double Priority { get; set; } = 1;
+    public int ExtrapolationOrder { get; set; } = Options.Automatic;
+    public int FadeMs { get; set; } = Options.Automatic;
+    public double HitRadius { get; set; }
+    public bool Obstacle { get; set; }
+    public double ClaimTolerance { get; set; } = Options.Automatic;
+    public int MaxRewindMs { get; set; } = Options.Automatic;
+
+    // A runtime may hand out one attribute to all who ask.
+    internal EntityAttribute WithCapacity(int capacity) {
+      var copy = (EntityAttribute)MemberwiseClone();
+      copy.Capacity = capacity;
+      return copy;
+    }
+
+    internal unsafe Rules Describe() => new Rules {
+      StructSize = (uint)sizeof(Rules),
+      Preset = Preset,
+      Prediction = Prediction,
+      PredictionTicks = PredictionTicks,
+      HistoryTicks = HistoryTicks,
+      Tolerance = Tolerance,
+      SnapThreshold = SnapThreshold,
+      Display = Display,
+      InterpolationDelayMs = InterpolationDelayMs,
+      ExtrapolationWindowMs = ExtrapolationWindowMs,
+      CompensationWindowMs = CompensationWindowMs,
+      PredictedSpawns = PredictedSpawns,
+      Delegable = Delegable,
+      VisibleWithin = VisibleWithin,
+      Priority = Priority,
+      ExtrapolationOrder = ExtrapolationOrder,
+      FadeMs = FadeMs,
+      HitRadius = HitRadius,
+      Obstacle = Obstacle,
+      ClaimTolerance = ClaimTolerance,
+      MaxRewindMs = MaxRewindMs,
+    };
+  }
+}

@@ -1,0 +1,40 @@
+using static Retcon.Native;
+
+namespace Retcon {
+  /// <summary>How a request stands. It is a copy, and may be kept.</summary>
+  public readonly struct Answer {
+    private readonly RawAnswer raw;
+    private readonly Payload payload;
+
+    internal unsafe Answer(RawAnswer* raw, Layout layout) {
+      this.raw = *raw;
+      payload = new Payload(layout, raw->Data);
+    }
+
+    public RequestId Id => raw.Id;
+    public string Name => payload.Name;
+    public int Player => raw.Player;
+    public EntityId Target => raw.Target;
+    public Outcome Outcome => raw.Outcome;
+    public bool Accepted => Outcome == Outcome.Accepted;
+    /// <summary>The game's own, or below 0 one of Retcon.Reason.</summary>
+    public int Reason => raw.Reason;
+    /// <summary>In which the authority decided.</summary>
+    public long Tick => raw.Tick;
+    /// <summary>From that tick: the cooldown, or the time to retry.</summary>
+    public int WaitMs => raw.WaitMs;
+
+    /// <summary>Whether a T was asked for, and if so its struct.</summary>
+    public bool Is<T>(out T value) where T : unmanaged => payload.Is(out value);
+  }
+
+  /// <summary>Retcon's own reasons for an answer. A game's are 0 and above.</summary>
+  public static class Reason {
+    public const int CoolingDown = RETCON_REASON_COOLING_DOWN;
+    public const int TooFrequent = RETCON_REASON_TOO_FREQUENT;
+    public const int NoTarget = RETCON_REASON_NO_TARGET;
+    public const int Unanswered = RETCON_REASON_UNANSWERED;
+    public const int Expired = RETCON_REASON_EXPIRED;
+    public const int Ended = RETCON_REASON_ENDED;
+  }
+}
