@@ -6,9 +6,10 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(built ${CMAKE_CURRENT_BINARY_DIR})
 
-# Installs the .NET SDK, makes the Unity package, and builds RUNTIME/tanks and RUNTIME/tests from it.
+# Installs the .NET SDK, makes the Unity package, and from it builds RUNTIME/{tanks,tests}.
 add_test(NAME CSharp.Build
-  COMMAND Python3::Interpreter -B ${here}/tools/build.py $<TARGET_FILE:retcon_shared> ${built})
+  COMMAND Python3::Interpreter -B ${here}/tools/build_programs.py $<TARGET_FILE:retcon_shared>
+    ${built})
 set_tests_properties(CSharp.Build PROPERTIES FIXTURES_SETUP csharp TIMEOUT 900)
 
 add_test(NAME CSharp.DotNet COMMAND ${built}/dotnet/tests)

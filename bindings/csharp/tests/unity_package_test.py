@@ -1,4 +1,4 @@
-"""unity_package_test.py FOLDER TANKS VERSION: tests what build.py made, and the manual.
+"""unity_package_test.py FOLDER TANKS VERSION: tests what build_programs.py made, and the manual.
 
 TANKS is the C++ player, and VERSION the project's.
 """
@@ -13,10 +13,9 @@ import textwrap
 import unittest
 from pathlib import Path
 
+from build_programs import build_package
 from pack import BINDING, EXAMPLE, ROOT
 from toolchain import RUNTIMES, Toolchain, sources_in
-
-from build import build_package
 
 FOLDER, TANKS, VERSION = Path(sys.argv[1]), sys.argv[2], sys.argv[3]
 MANUAL = (ROOT / "docs/csharp.md").read_text()

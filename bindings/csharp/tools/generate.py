@@ -119,7 +119,8 @@ class Generator:
             yield f"    {field} = {f'Copies.Text(raw->{field})' if is_text else f'raw->{field}'};"
         yield "  }"
         for field, c_type, is_text in own:
-            yield f"  public {'string' if is_text else self.value_type_of(c_type)} {field} {{ get; }}"
+            kind = "string" if is_text else self.value_type_of(c_type)
+            yield f"  public {kind} {field} {{ get; }}"
         yield "}"
 
     def settings(self, name: str, members: Members) -> Iterator[str]:

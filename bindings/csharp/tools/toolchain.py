@@ -70,7 +70,10 @@ class Toolchain:
         command = ["mono", "--debug"]
         if runtime == "dotnet":
             framework = {"name": "Microsoft.NETCore.App", "version": "8.0.0"}
-            configuration = json.dumps({"runtimeOptions": {"framework": framework}})
+            # Recompiling on a timer allocates now and then, which a count of garbage would see.
+            properties = {"System.Runtime.TieredCompilation": False}
+            options = {"framework": framework, "configProperties": properties}
+            configuration = json.dumps({"runtimeOptions": options})
             program.with_suffix(".runtimeconfig.json").write_text(configuration)
             settings = [f"{name}={value}" for name, value in ENVIRONMENT.items()]
             command = ["env", *settings, str(self.root / "dotnet")]

@@ -118,7 +118,7 @@ namespace Retcon.Tests {
     }
 
     [Test]
-    public static void MachinesThatDeclareDifferentlyRefuseEachOther() {
+    public static void MachinesThatDeclareDifferentlyRefuseEachOtherByName() {
       int made = 0;
       using var simulator = new Simulator(Ducks.Lossy(Mode.Peers), () => {
         var game = new Game<Pad> { Step = (_, _) => { } };
@@ -131,7 +131,7 @@ namespace Retcon.Tests {
       });
       True(!simulator.Run().Ok);
       Equal(Phase.Failed, simulator.Match(0).Phase);
-      True(simulator.Events(0).Any(timed => timed.Event.Message.Contains("machine 1")));
+      True(simulator.Events(0).Any(timed => timed.Event.Message.Contains("gauge.fuel")));
     }
 
     [Test]

@@ -1,4 +1,4 @@
-"""build.py LIBRARY FOLDER: packs, and builds the example and the tests for .NET and for Mono."""
+"""build_programs.py LIBRARY FOLDER: packs, and builds the example and tests for each runtime."""
 
 import shutil
 import sys
@@ -24,7 +24,7 @@ def build(library: Path, folder: Path) -> None:
         shutil.rmtree(folder / runtime, ignore_errors=True)
         assembly = build_package(toolchain, runtime, folder / "package", folder / runtime)
         for name, source, options in (
-            ("tanks", EXAMPLE, []),
+            ("tanks", EXAMPLE, ["-nullable:enable"]),
             ("tests", BINDING / "tests/api", ["-unsafe", "-nullable:enable"]),
         ):
             program = folder / runtime / f"{name}.exe"
