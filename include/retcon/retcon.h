@@ -551,7 +551,8 @@ bool retcon_match_address(const retcon_match* match, retcon_machine machine,
 void* retcon_match_edit(retcon_match* match, uint32_t type, retcon_entity entity);
 
 /* A server drops a client, whose seat is then free. A peer drops a spectator or another peer, which
- * the other peers then drop too. */
+ * the rest then drop too. If it kicks all the others between two updates, they play on without it.
+ */
 retcon_status retcon_match_kick(retcon_match* match, retcon_machine machine, retcon_error* error);
 /* Server only. Replaces `client_bytes_per_second` until that client goes. Either that or
  * `congestion_control` must be set. */

@@ -21,11 +21,29 @@ retcon_status Peer::kick(Machine machine, retcon_error* error) {
   }
   if (is_joining())
     return fail(error, RETCON_OUT_OF_ORDER, Message("this machine has yet to join the match"));
-  if (channel->to_spectator && channel->open()) drop_spectator(*channel, "was kicked");
-  if (!channel->to_spectator && !channel->is_newcomer) roster_.drop(machine);
-  channel->drop(Farewell::dropped);
+  if (channel->gone) return RETCON_OK;
+  // The farewell leaves with the next update, which may be the game's last.
+  channel->sent_us = -never;
+  if (channel->to_spectator && channel->open()) {
+    drop_spectator(*channel, "was kicked");
+  } else if (channel->to_spectator || channel->is_newcomer) {
+    channel->drop(Farewell::dropped);
+  } else {
+    expel(*channel);
+  }
   supervise_soon();
   return RETCON_OK;
+}
+
+// A peer that was only dropped would drop this one in turn, and might tell the rest first.
+void Peer::expel(Channel& channel) {
+  roster_.expel(channel.machine);
+  channel.drop(Farewell::expelled);
+  if (roster_.gone() != config_.seating.all_machines() - IdSet::of(config_.self)) return;
+  // There is no rest, so those that have yet to be told may play on without this machine.
+  for (Channel& other : board_.channels()) {
+    if (other.sent_us == -never) other.farewell = Farewell::dropped;
+  }
 }
 
 Roster::Hearing Peer::hearing() const {
@@ -75,8 +93,8 @@ void Peer::hear_farewell(Channel& channel, Farewell farewell) {
   if (is_joining() || channel.is_newcomer) return;
   if (farewell != Farewell::expelled) return roster_.drop(channel.machine);
   finish_or_drop(
-      Message("the others have dropped this machine, as it and a peer with a lower id "
-              "could not hear each other"));
+      Message("the others have dropped this machine, as it was kicked, or it and a peer with a "
+              "lower id could not hear each other"));
 }
 
 void Peer::compose(Channel& channel, Packet& packet, bool report_due) {

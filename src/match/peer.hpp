@@ -23,6 +23,7 @@ class Peer final : public Player {
 
   [[nodiscard]] Roster::Hearing hearing() const;
   void close_gone_channels();
+  void expel(Channel& channel);
   [[nodiscard]] std::optional<Standing> calm_standing() const override;
   void hear_seated(const Standing& standing) override;
   [[gnu::noinline]] void hear_plea(Channel& channel, const Standing& standing);

@@ -36,7 +36,7 @@ struct RosterReport {
   bool asking = false;  // it is undecided, and wants the receiver's report
   IdSet silent;         // it has timed out on these
   IdSet gone;           // it takes nothing more from these, ever
-  IdSet expelled;       // those of `gone` that lost a contest
+  IdSet expelled;       // those of `gone` that lost a contest, or were kicked
   std::array<Tick, RETCON_MAX_PLAYERS> frontiers{};  // of the players of `gone`, less any absence
   std::array<std::int64_t, RETCON_MAX_PLAYER_MACHINES> stints{};  // which stay of each has ended
 };
@@ -77,6 +77,10 @@ class Roster {
   // The newest packet of `from` had no report, so it has no complaint.
   void hear_nothing(Machine from) { interested_.remove(from); }
   void drop(Machine machine) { gone_.add(machine); }
+  void expel(Machine machine) {
+    gone_.add(machine);
+    expelled_.add(machine);
+  }
   // For a machine that is gone, while all is calm.
   void admit(Machine machine) { adopt(standing().with(machine)); }
   // Forgets all else.

@@ -35,7 +35,9 @@ TEST(Leaving, SurvivorsShareTheLastInputsThatReachedOnlyOneOfThem) {
 }
 
 TEST(Leaving, AllDropThePeerThatOneKicks) {
-  Trial trial(short_match(3));
+  Trial trial(short_match(3, {.rtt_ms = 10}));
+  // The third hears from the kicked one first.
+  trial.scenario.overrides = {{.from = 0, .to = 1, .link = {.rtt_ms = 200}}};
   trial.run_through(0, 100);
   EXPECT_THAT(trial.match(0).kick(0).error().message, HasSubstr("no link to machine 0"));
   ASSERT_TRUE(trial.match(0).kick(2));
@@ -43,7 +45,17 @@ TEST(Leaving, AllDropThePeerThatOneKicks) {
   trial.run();
   trial.expect_agreement({0, 1});
   EXPECT_THAT(trial.leavers(1), ElementsAre(testing::Pair(2, testing::Lt(120))));
-  EXPECT_EQ(trial.leavers(2).size(), 2);
+  EXPECT_EQ(trial.match(2).phase(), Phase::dropped);
+}
+
+TEST(Leaving, APeerThatKicksAllTheOthersLeavesThemPlaying) {
+  Trial trial(short_match(3));
+  trial.run_through(0, 100);
+  for (const MachineId other : {1, 2}) ASSERT_TRUE(trial.match(0).kick(other));
+  trial.run();
+  trial.expect_agreement({1, 2});
+  EXPECT_THAT(trial.leavers(1), ElementsAre(Key(0)));
+  EXPECT_THAT(trial.leavers(0), ElementsAre(Key(1), Key(2)));
 }
 
 TEST(Leaving, APeerKicksASpectator) {
