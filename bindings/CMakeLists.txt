@@ -1,3 +1,6 @@
+if(RETCON_GGPO)
+  add_subdirectory(ggpo)
+endif()
 if(RETCON_BINDINGS)
   file(GLOB packages CONFIGURE_DEPENDS csharp/CMakeLists.txt python/CMakeLists.txt
     typescript/CMakeLists.txt)

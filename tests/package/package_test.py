@@ -70,6 +70,7 @@ class Package(unittest.TestCase):
     def test_find_package_from_c(self):
         output = self.build_and_play("c_game", f"-DCMAKE_PREFIX_PATH={self.install_and_move()}")
         self.assertEqual(output, f"udp {TOTAL} {TOTAL}\n")
+        run(self.build / "ggpo_game")
 
     def test_fetch_content(self):
         absent = ("CLI11", "GTest", "PkgConfig", "Python3", "SDL2", "fmt")

@@ -7,3 +7,6 @@ find_package(retcon 0.1 REQUIRED)
 add_executable(game game.c)
 set_target_properties(game PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(game PRIVATE retcon::retcon retcon::udp)
+
+add_executable(ggpo_game ../../ggpo/abi_test.c)
+target_link_libraries(ggpo_game PRIVATE retcon::ggpo)
