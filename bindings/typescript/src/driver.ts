@@ -6,6 +6,7 @@ import { messageOf, RetconError } from "./error.js";
 import { nowUs } from "./host.js";
 import type { Match } from "./match.js";
 import { allocate, checkBytes, copyOut, heap, scratch, wasm } from "./memory.js";
+import { makeKey, makeToken } from "./secure.js";
 
 /** Where a transport puts what arrives, at any time. */
 export interface Inbox {
@@ -110,6 +111,30 @@ export class Driver implements Disposable {
       wasm.retcon_driver_address(this.#open(), codec.whole(machine, "machine"), at),
     );
     return known && this.#format.unpack(known.bytes);
+  }
+
+  /** Encrypts all traffic, among machines that trust each other with one key. `machine` is this one. */
+  useSharedKey(key: Uint8Array, machine: number): void {
+    checked((error) =>
+      wasm.retcon_driver_use_shared_key(
+        this.#idle(),
+        makeKey(key),
+        codec.whole(machine, "machine"),
+        error,
+      ),
+    );
+  }
+
+  /** For a server or relay: encrypts, and admits those whose tokens were issued with `key` for `room`. */
+  admitTokens(key: Uint8Array, room = 0n): void {
+    checked((error) =>
+      wasm.retcon_driver_admit_tokens(this.#idle(), makeKey(key), codec.big(room, "room"), error),
+    );
+  }
+
+  /** For its clients. */
+  useToken(token: Uint8Array): void {
+    checked((error) => wasm.retcon_driver_use_token(this.#idle(), makeToken(token), error));
   }
 
   /** Loses, doubles and delays all that the match sends from now on. `{}` ends it. */

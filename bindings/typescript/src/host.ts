@@ -1,9 +1,11 @@
 // Loads the module, and gives it what it imports.
 import { read } from "#read";
 import { importOf } from "./calls.js";
-import { adopt, data, type Exports } from "./memory.js";
+import { adopt, data, type Exports, heap } from "./memory.js";
 
-const notSupported = 52; // WASI's ENOSYS
+// As WASI numbers them.
+const notSupported = 52;
+const calendarClock = 0;
 let loading: Promise<void> | undefined;
 
 /** The steady clock that drivers go by, in microseconds. */
@@ -11,8 +13,14 @@ export function nowUs(): number {
   return Math.floor(performance.now() * 1000);
 }
 
-function tellTime(_clock: number, _precision: bigint, at: number): number {
-  data().setBigUint64(at, BigInt(nowUs()) * 1000n, true);
+function tellTime(clock: number, _precision: bigint, at: number): number {
+  const us = clock === calendarClock ? Date.now() * 1000 : nowUs();
+  data().setBigUint64(at, BigInt(us) * 1000n, true);
+  return 0;
+}
+
+function drawRandom(at: number, size: number): number {
+  heap().set(crypto.getRandomValues(new Uint8Array(size)), at);
   return 0;
 }
 
@@ -20,7 +28,7 @@ async function load(source: URL | string | Uint8Array): Promise<void> {
   const bytes = source instanceof Uint8Array ? new Uint8Array(source) : await read(source);
   const module = await WebAssembly.compile(bytes);
   const callbacks: WebAssembly.ModuleImports = {};
-  const system: WebAssembly.ModuleImports = { clock_time_get: tellTime };
+  const system: WebAssembly.ModuleImports = { clock_time_get: tellTime, random_get: drawRandom };
   for (const { module: group, name } of WebAssembly.Module.imports(module)) {
     if (group === "callbacks") callbacks[name] = importOf(name);
     // The C library links its files in, though nothing here uses one.

@@ -74,6 +74,7 @@ export type { Region } from "./region.js";
 export { reason, reasonText } from "./requests.js";
 export type { Answer, Readiness, Request, RequestId } from "./requests.js";
 export type { Type } from "./schema.js";
+export { type Claims, generateKey, issueToken, readToken } from "./secure.js";
 export type { Step } from "./step.js";
 export type { Task } from "./task.js";
 export { effect, entity, request } from "./types.js";

@@ -10,13 +10,14 @@ import { hooksOf } from "./hooks.js";
 import { Lease } from "./lease.js";
 import { allocate, copyIn, scoped, scratch, wasm } from "./memory.js";
 import { allocateBlock, type Block } from "./region.js";
+import type { Catalogue, Declared, DeclaredEntity, EffectRules, RequestRules } from "./types.js";
 
 type Make = (session: Session, game: number, match: number, error: number) => number;
 
 export class Session {
-  readonly entities: Game<object>["entities"];
-  readonly effects: Game<object>["effects"];
-  readonly requests: Game<object>["requests"];
+  readonly entities: Catalogue<DeclaredEntity>;
+  readonly effects: Catalogue<Declared<EffectRules>>;
+  readonly requests: Catalogue<Declared<RequestRules>>;
   readonly regions: Block[] = [];
   readonly context: number;
   machine: number = abi.NO_MACHINE;

@@ -39,6 +39,8 @@ export interface Scenario {
   readonly incidents?: readonly Incident[];
   /** Keeps each machine's recording, for `Simulator.recorded`. */
   readonly record?: boolean;
+  /** Encrypts all traffic. */
+  readonly secure?: boolean;
 }
 
 export interface LoggedEvent extends MatchEvent {
@@ -83,6 +85,7 @@ function describeScenario(scenario: Scenario): number {
     machines = [],
     incidents = [],
     record,
+    secure,
     ...rest
   } = scenario;
   checkKeys(rest, {}, "the scenario");
@@ -97,6 +100,7 @@ function describeScenario(scenario: Scenario): number {
     incidents: abi.Incident.makeAll(incidents, "scenario.incidents"),
     incidentCount: incidents.length,
     record,
+    secure,
   };
   return abi.Scenario.make(description, "scenario");
 }

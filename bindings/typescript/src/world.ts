@@ -50,9 +50,9 @@ export class View {
     const declared = this.place.session.entities.of(type);
     const table = tableOf(this.place, declared);
     for (let slot = 0; slot < table.count; ++slot) {
-      this.place.lease.check("this loop over entities");
       if (codec.u64.read(table.slots + slot * abi.Slot.size + abi.Slot.offsets.entity) !== 0n)
         yield entityAt(this.place, declared, slot, table) as Entity<T>;
+      this.place.lease.check("this loop over entities");
     }
   }
 

@@ -24,10 +24,10 @@ interface Mapped {
   codec: string;
 }
 
-const nativeHeaders = /^(enet|heap|ice|secure|udp|websocket)\.h$/;
-// These block, encrypt, or are of no use to JavaScript.
+const nativeHeaders = /^(enet|heap|ice|udp|websocket)\.h$/;
+// These block, or are for the driver, or are of no use to JavaScript.
 const omitted =
-  /^retcon_(fixed_|driver_(wait|flush|use_|admit_|update|transport)|match_(set_)?address|match_report)/;
+  /^retcon_(fixed_|gate_|driver_(wait|flush|now|update|transport)|match_(set_)?address|match_report)/;
 
 // Each enum's first constant, with a bar where the words that all its constants share end.
 const enums: Record<string, string> = {
@@ -163,7 +163,7 @@ for (const [name, value] of Object.entries(abi.constants))
   lines.push(`export const ${bare(name)} = ${value};`);
 for (const name of Object.keys(enums)) map(`retcon_${name}`);
 for (const [name, members] of Object.entries(abi.structs))
-  if (members && !/^retcon_(claims|gate|heap|ice|key$|packet|token)/.test(name)) map(name);
+  if (members && !/^retcon_(gate|heap|ice|packet)/.test(name)) map(name);
 
 const functions = Object.entries(abi.functions).filter(
   ([name, { header }]) => !nativeHeaders.test(header) && !omitted.test(name),

@@ -1,8 +1,8 @@
 // Plays tanks in a page: against a server over WebSocket, or against another page over WebRTC.
-import { type Driver, init, Match, type Options, ray, server, subtract } from "retcon";
+import { type Driver, init, Match, type Options, server } from "retcon";
 import { WebRtc } from "retcon/webrtc";
 import { WebSockets } from "retcon/websocket";
-import { Crew } from "../node/crew.js";
+import { Crew, snipe } from "../node/crew.js";
 import { bot, game, type Input, Tank, tickRate } from "../node/tanks.js";
 import { Picture } from "./picture.js";
 
@@ -35,8 +35,7 @@ async function play(driver: Driver, machine: number, given: Options): Promise<vo
   const crew = new Crew(machine, options);
   canvas.onclick = (click) => {
     const own = match.view().controlledBy(Tank, machine);
-    if (own && options.mode === "server" && match.phase === "running")
-      match.shoot(ray(own.position, subtract(picture.pointAt(click), own.position)));
+    if (own && options.mode === "server") snipe(match, own.position, picture.pointAt(click));
   };
   playing = true;
   element("#status").value = "Connecting";

@@ -1,5 +1,14 @@
-import { type Match, type Options, ray, subtract, vec3 } from "retcon";
+import { type Match, type Options, ray, RetconError, subtract, type Vec3, vec3 } from "retcon";
 import { type Input, landingPoint, Tank } from "./tanks.js";
+
+/** A shot is refused past the last tick, or while too many are on their way. Then it is just lost. */
+export function snipe(match: Match<Input>, from: Vec3, to: Vec3): void {
+  try {
+    match.shoot(ray(from, subtract(to, from)));
+  } catch (error) {
+    if (!(error instanceof RetconError)) throw error;
+  }
+}
 
 /** What a game would do with its screen: aim, and show what happens. */
 export class Crew {
@@ -23,10 +32,11 @@ export class Crew {
     if (player < 0 || !own || match.phase !== "running") return;
     this.landing = landingPoint(view, player, own) ?? this.landing;
     const target = view.controlledBy(Tank, (player + 1) % (options.players ?? 2));
+    if (!shoots || options.mode !== "server" || !target) return;
     const { tick } = match.stats();
-    if (!shoots || options.mode !== "server" || !target || tick < this.#nextShot) return;
+    if (tick < this.#nextShot) return;
     this.#nextShot = tick + 15;
-    match.shoot(ray(own.position, subtract(target.position, own.position)));
+    snipe(match, own.position, target.position);
   }
 
   /** One line of JSON. */
