@@ -51,11 +51,11 @@ class Consensus {
       const Block& where = sheets_.block(block);
       const Sheet& sheet = *where.sheet;
       if (!sheet.has_header()) continue;
-      const bool was_used = where.first_slot < *world.table(sheet.type).used;
-      for (const int bit :
-           IdSet(was_used ? where.slots() : unpacker_.cover(snapshot, block).known)) {
+      const SlotMask known = unpacker_.cover(snapshot, block).known;
+      for (const int bit : IdSet(known | where.slots_below(*world.table(sheet.type).used))) {
         const std::uint32_t slot = where.first_slot + bit;
-        const std::uint32_t* row = unpacker_.known_row(snapshot, sheet, slot);
+        const std::uint32_t* row =
+            IdSet(known).has(bit) ? unpacker_.frames().row(snapshot, sheet, slot) : nullptr;
         if (!agrees(world, sheet, slot, row) && !call(sheets_.entities(sheet.type), slot, row))
           return false;
       }

@@ -113,7 +113,9 @@ void Replica::apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick)
   const bool is_versioned =
       sheet.holds == Sheet::Holds::entities && sheets_.consensus(sheet.type).slots > 0;
   const Cover cover = unpacker_.cover(snapshot, block);
-  for (const int bit : IdSet(where.slots() & (cover.known | ~cover.shown))) {
+  SlotMask slots = where.slots() & (cover.known | ~cover.shown);
+  if (sheet.is_of_entities()) slots &= ~confirm_free(where, slots & ~cover.known, tick);
+  for (const int bit : IdSet(slots)) {
     const std::uint32_t slot = where.first_slot + bit;
     const std::uint32_t* row =
         IdSet(cover.known).has(bit) ? unpacker_.frames().row(snapshot, sheet, slot) : nullptr;
@@ -129,6 +131,17 @@ void Replica::apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick)
       apply_entity(sheet, slot, row, tick);
     }
   }
+}
+
+// Most slots are free and stay so, and all that is new of them is the tick. Returns those.
+SlotMask Replica::confirm_free(const Block& where, SlotMask empty, Tick tick) const {
+  const Table table = world_.table(where.sheet->type);
+  for (const int bit : IdSet(empty & where.slots_below(*table.used))) {
+    if (table.slots[where.first_slot + bit].entity != 0) empty &= ~(SlotMask{1} << bit);
+  }
+  Tick* const ticks = &learnt_[where.sheet->first_row + where.first_slot];
+  for (const int bit : IdSet(empty)) ticks[bit] = std::max(ticks[bit], tick);
+  return empty;
 }
 
 void Replica::apply_player(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row,

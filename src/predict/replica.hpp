@@ -55,6 +55,7 @@ class Replica {
 
  private:
   void apply_block(std::uint32_t block, std::int64_t snapshot, Tick tick);
+  [[nodiscard]] SlotMask confirm_free(const Block& where, SlotMask empty, Tick tick) const;
   // In these, `row` is null for an empty slot.
   void apply_player(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row, Tick tick);
   void apply_entity(const Sheet& sheet, std::uint32_t slot, const std::uint32_t* row, Tick tick);

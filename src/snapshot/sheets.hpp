@@ -82,6 +82,10 @@ struct Block {
   [[nodiscard]] SlotMask slots() const {
     return ~SlotMask{0} >> (64 - std::min(sheet->block_slots(), sheet->slots - first_slot));
   }
+  // Those of them that come before the sheet's slot `end`.
+  [[nodiscard]] SlotMask slots_below(std::uint32_t end) const {
+    return end <= first_slot ? 0 : slots() & ~SlotMask{0} >> (64 - std::min(64U, end - first_slot));
+  }
 
   const Sheet* sheet;
   std::uint32_t first_slot;

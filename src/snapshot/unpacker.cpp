@@ -1,7 +1,5 @@
 #include "snapshot/unpacker.hpp"
 
-#include <array>
-
 namespace retcon::core {
 
 bool Unpacker::read(BitReader& reader, std::int64_t snapshot, std::int64_t packet) {
@@ -36,22 +34,21 @@ bool Unpacker::read_one(BitReader& reader, Op op, Ages ages, std::int64_t snapsh
   // A repeat must be decoded to be got past, and comes out the same.
   const bool is_fresh = held.snapshot < snapshot;
 
-  std::array<Baseline, max_baseline_age> baselines;
   std::size_t count = 0;
   for (const int age : IdSet(op == Op::coded ? ages : op == Op::idle ? ages & -ages : 0)) {
     const Held& earlier = held_[frames_.entry(snapshot - age, block)];
     if (earlier.snapshot != snapshot - age) return false;
-    baselines[count++] = {age, earlier.cover, frames_.rows(snapshot - age, block)};
+    baselines_[count++] = {age, earlier.cover, frames_.rows(snapshot - age, block)};
   }
 
   const Block& where = sheets_.block(block);
   std::uint32_t* rows = frames_.rows(snapshot, block);
   held = {};
   if (op == Op::coded) {
-    held.cover = read_block(reader, where, {baselines.data(), count}, rows);
+    held.cover = read_block(reader, where, {baselines_.data(), count}, rows);
   } else if (count > 0) {
-    held.cover = baselines[0].cover;
-    std::copy_n(baselines[0].rows, width_of(held.cover.known) * where.sheet->lanes(), rows);
+    held.cover = baselines_[0].cover;
+    std::copy_n(baselines_[0].rows, width_of(held.cover.known) * where.sheet->lanes(), rows);
   }
   if (!reader.ok()) return false;
   held.snapshot = snapshot;

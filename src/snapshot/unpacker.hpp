@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "snapshot/directory.hpp"
@@ -55,6 +56,8 @@ class Unpacker {
   std::span<std::uint32_t> fresh_;
   std::size_t fresh_count_ = 0;
   std::int64_t packet_ = -1;  // that is being read
+  std::array<Baseline, max_baseline_age>
+      baselines_;  // here, so as not to be cleared for each block
 };
 
 }  // namespace retcon::core
