@@ -36,7 +36,7 @@ void Host::Engine::receive_until_stopped() {
     }
     // Otherwise a thread that keeps up would wake for each datagram, and never have a batch.
     if (parcels.size() < BatchSocket::batch) {
-      std::this_thread::sleep_for(std::chrono::microseconds(500));
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   }
 }

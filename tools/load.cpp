@@ -47,10 +47,22 @@ struct LoadClient {
     return target.is_v6() ? "::" : "0.0.0.0";
   }
 
+  // A frame that is late would send two ticks' inputs in one packet, and so spare the server.
+  void make_up_missed_frames(std::int64_t frame_us) {
+    constexpr int most_frames = 2;
+    for (int frame = 0; frame < most_frames && playing; ++frame) {
+      const std::int64_t missed_us = match.next_update_us();
+      if (missed_us > Udp::now_us() - frame_us || !match.update(missed_us)) return;
+      udp.send(match);
+      ++late_frames;
+    }
+  }
+
   Witness witness;
   Match match;
   Udp udp;
   std::atomic<bool> playing = false;
+  std::atomic<std::int64_t> late_frames = 0;
 };
 
 // Each has one frame a tick, and their frames are spread evenly, as strangers' would be.
@@ -66,8 +78,9 @@ void drive_clients(const std::stop_token& stop, const std::vector<LoadClient*>& 
     due = std::max(due, Clock::now() - frame);
     for (LoadClient* client : clients) {
       due += frame / std::ssize(clients);
-      if (due - Clock::now() > std::chrono::milliseconds(1)) std::this_thread::sleep_until(due);
+      if (due - Clock::now() > std::chrono::milliseconds(2)) std::this_thread::sleep_until(due);
       if (leaving) client->match.leave();
+      client->make_up_missed_frames(frame / std::chrono::microseconds(1));
       const bool updated = client->udp.update(client->match).has_value();
       after_update(*scenario.game, client->match, client->witness,
                    static_cast<double>(Udp::now_us()) / 1000);
@@ -121,6 +134,11 @@ class Swarm {
     for (const LoadClient& client : clients_) count += client.playing ? 1 : 0;
     return count;
   }
+  [[nodiscard]] std::int64_t late_frames() const {
+    std::int64_t count = 0;
+    for (const LoadClient& client : clients_) count += client.late_frames;
+    return count;
+  }
 
  private:
   const RoomApi& api_;
@@ -155,13 +173,15 @@ ExitStatus load(const LoadArguments& arguments) {
   const auto target = target_of("--server", arguments.server.value_or(settings.host.listen));
   const RoomApi api(target_of("--api", arguments.api.value_or(settings.api_listen)),
                     settings.api_secret);
-  const auto sample = [&] { return LoadSample{Udp::now_us(), std::clock(), api.metrics()}; };
+  Swarm swarm(api, kind->second);
+  const auto sample = [&] {
+    return LoadSample{Udp::now_us(), std::clock(), swarm.late_frames(), api.metrics()};
+  };
   allow_many_sockets();
 
   LoadRun run{.rooms = arguments.rooms,
               .tick_rate = kind->second.conditions.options.tick_rate,
               .empty = sample()};
-  Swarm swarm(api, kind->second);
   for (int room = 0; room < arguments.rooms; ++room) {
     swarm.add_room(kind->first, target, settings.host.key.value_or(Key{}));
   }

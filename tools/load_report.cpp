@@ -46,6 +46,9 @@ ExitStatus print_load_report(const LoadRun& run, bool json) {
       {"tick_median_ms", tick_percentile_ms(run, 0.5)},
       {"tick_p99_ms", tick_percentile_ms(run, 0.99)},
       {"received_per_client_second", received_rate},
+      {"late_per_client_second",
+       static_cast<double>(run.last().late_frames - run.first().late_frames) / run.clients /
+           seconds},
       {"sent_per_client_second", rise(run, "retcon_sent_packets_total") / run.clients / seconds},
       {"sent_bytes_per_client_second",
        rise(run, "retcon_sent_bytes_total") / run.clients / seconds},

@@ -9,10 +9,11 @@
 
 namespace retcon::tool {
 
-// The server's metrics at one time.
+// The bots' totals and the server's metrics at one time.
 struct LoadSample {
   std::int64_t at_us = 0;
   std::clock_t bot_time = 0;
+  std::int64_t late_frames = 0;
   Metrics metrics;
 };
 
