@@ -22,13 +22,16 @@ struct Push {
 struct Pile {
   int total;
 };
-struct Rumble {};
+struct Rumble {
+  bool half_made;
+};
 
 Game<Push> pile_game(const std::function<void()>& in_step = [] {}) {
   Game<Push> game("pile");
   game.input(field("amount", &Push::amount));
   game.entity<Pile>("pile", 1, field("total", &Pile::total));
-  game.effect<Rumble>("rumble", {.policy = Policy::confirmed});
+  game.effect<Rumble>("rumble", {.policy = Policy::confirmed},
+                      field("half_made", &Rumble::half_made));
   game.setup([](World& world, int /*players*/) { world.spawn(Pile{}); });
   game.step([in_step](World& world, Step<Push>& step) {
     in_step();
@@ -191,18 +194,18 @@ TEST_F(Rooms, AnExceptionClosesOnlyItsRoom) {
 
 TEST_F(Rooms, NothingOfTheTickThatThrewIsSent) {
   open();
-  Blueprint doomed(pile_game().step([this](World& world, Step<Push>& /*step*/) {
-    if (!flag) return;
-    world.emit(Rumble{});
+  const auto step = [this](World& world, Step<Push>& /*step*/) {
+    const bool throws = flag;
+    world.emit(Rumble{throws});
+    if (!throws) return;
     for (const auto pile : world.each<Pile>()) pile->total = 99;
     throw std::runtime_error("half made");
-  }),
-                   served());
-  Match& victim = join(create(doomed));
-  ASSERT_TRUE(plays_on(victim));
+  };
+  Match& victim = join(create({pile_game().step(step), served()}));
+  ASSERT_TRUE(play_until([&] { return victim.next_effect().has_value(); }));
   flag = true;
   ASSERT_TRUE(play_until([&] { return victim.phase() == Phase::dropped; }));
-  EXPECT_FALSE(victim.next_effect());
+  while (const auto effect = victim.next_effect()) EXPECT_FALSE(effect->as<Rumble>()->half_made);
   EXPECT_EQ(total_of(victim), 0);
   EXPECT_TRUE(ends_as(Ending::failed));
 }
