@@ -179,9 +179,18 @@ TEST(Versions, KeepUpUnderABudgetAndLossWithASpawnInEveryTick) {
 
 TEST(AClosingSnapshot, IsPacedToANarrowLink) {
   const Game<Idle> game = crowded_game(500, field("x", &Drifter::x), [](World&, Tick) {});
-  Simulator simulator = play(served(600, {.rtt_ms = 50, .kbps = 16}), game);
-  const double carried_bytes = simulator.now_ms() * 16 / 8;
-  EXPECT_LT(static_cast<double>(simulator.match(server)->stats().sent_bytes), 3 * carried_bytes);
+  // From the last tick on: a full packet takes 0.6 s here, so finding the rate may take seconds.
+  double closed_ms = 0;
+  std::int64_t closed_bytes = 0;
+  Simulator simulator =
+      play(served(600, {.rtt_ms = 50, .kbps = 16}), game, [&](Simulator& running, Match&) {
+        if (running.match(server)->phase() != Phase::running) return;
+        closed_ms = running.now_ms();
+        closed_bytes = running.match(server)->stats().sent_bytes;
+      });
+  const double carried_bytes = (simulator.now_ms() - closed_ms) * 16 / 8;
+  EXPECT_LT(static_cast<double>(simulator.match(server)->stats().sent_bytes - closed_bytes),
+            3 * carried_bytes);
 }
 
 // A wish moves the purse that it names, or else the first, and makes a noise.

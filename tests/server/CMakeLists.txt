@@ -10,5 +10,5 @@ retcon_add_test(server_test
     room_test.cpp
     strain_test.cpp
     trial.cpp
-  LIBRARIES retcon::testkit)
+  LIBRARIES retcon::testkit GTest::gmock)
 target_include_directories(server_test SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_DIR})
