@@ -1,7 +1,9 @@
 // Encrypted matches, with a stranger on the path.
 #include "retcon/secure.hpp"
 
+#include <chrono>
 #include <ctime>
+#include <thread>
 
 #include "fixture.hpp"
 #include "raw_socket.hpp"
@@ -132,6 +134,22 @@ TEST_F(UdpToken, AClientKeepsItsSeatAcrossAChangeOfAddress) {
   EXPECT_FALSE(std::ranges::equal(before.bytes, host.udp->address(0)->bytes));
   EXPECT_EQ(client.match.phase(), Phase::running);
   EXPECT_GT(client.match.stats().confirmed_tick, host.match.stats().confirmed_tick - 10);
+}
+
+TEST_F(UdpToken, OnceExpiredItKeepsItsSeatButCannotTakeItAgain) {
+  const auto began = std::chrono::steady_clock::now();
+  use_token(room, 0, 3);
+  table.run_until([&] { return host.match.link_stats(0)->connected; });
+  std::this_thread::sleep_until(began + std::chrono::milliseconds(3100));
+  table.run_for_ms(2 * served().timeout_ms);
+  ASSERT_TRUE(host.match.link_stats(0)->connected);
+  must(host.match.kick(0));
+  table.run_until([&] { return !client.match.active(); });
+  Options again = served();
+  again.nonce = 5;
+  client.rematch(again);
+  table.run_for_ms(1000);
+  EXPECT_FALSE(host.match.link_stats(0)->connected);
 }
 
 TEST_F(UdpToken, OnlyAFreshOneForThisRoomAndSeatIsAdmitted) {

@@ -25,6 +25,7 @@ class Cipher {
     std::span<const std::uint8_t> datagram;
     std::optional<Packet> reply;
     bool refused = false;
+    bool expired = false;  // the token that opened its session has
   };
 
   virtual ~Cipher() = default;

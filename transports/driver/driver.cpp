@@ -34,10 +34,13 @@ bool has_heard_nothing(const retcon_match* match) {
   return stats.received_packets + stats.invalid_packets + stats.repeated_packets == 0;
 }
 
-bool is_seat_free(const retcon_match* match, retcon_machine machine) {
+bool is_unconnected(const retcon_match* match, retcon_machine machine) {
   retcon_link_stats link{.struct_size = sizeof link};
-  return retcon_match_phase(match) == RETCON_PHASE_RUNNING &&
-         retcon_match_link_stats(match, machine, &link, nullptr) == RETCON_OK && !link.connected;
+  return retcon_match_link_stats(match, machine, &link, nullptr) == RETCON_OK && !link.connected;
+}
+
+bool is_seat_free(const retcon_match* match, retcon_machine machine) {
+  return retcon_match_phase(match) == RETCON_PHASE_RUNNING && is_unconnected(match, machine);
 }
 
 Result<> check_machine(retcon_machine machine) {
@@ -125,6 +128,11 @@ void Driver::take_sealed(retcon_match* match, const retcon_address& sender,
   // A reply that fails is no event: its address may be made up.
   if (opened.reply) put_on_wire(*opened.reply);
   if (opened.machine == RETCON_NO_MACHINE) return;
+  // An expired token keeps a seat, but takes none.
+  if (opened.expired && is_unconnected(match, opened.machine)) {
+    ++traffic_.refused_packets;
+    return;
+  }
   failures_.heard_from(opened.machine);
   if (opened.datagram.empty()) {
     addresses_.learn({.machine = opened.machine, .proven = true}, sender);

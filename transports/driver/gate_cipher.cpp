@@ -66,6 +66,7 @@ class GateCipher final : public Cipher {
     }
     sessions_.of(arrival.machine) = arrival.session;
     opened.machine = arrival.machine;
+    opened.expired = only_admits_ && unix_s.count() >= arrival.expires_unix_s;
     return opened;
   }
 
