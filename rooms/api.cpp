@@ -105,7 +105,8 @@ Result<Endpoint> Api::start() {
 
 // Runs before the body is looked at.
 bool Api::admit(const Request& request, Response& response) const {
-  const bool is_public = request.method == "GET" && request.path == "/health";
+  const bool is_public =
+      (request.method == "GET" || request.method == "HEAD") && request.path == "/health";
   if (!is_public && !is_same_secret(request.get_header_value("Authorization"),
                                     "Bearer " + settings_.api_secret)) {
     response.set_header("WWW-Authenticate", "Bearer");

@@ -46,6 +46,10 @@ Result<std::unique_ptr<Room>> Room::create(const Blueprint& blueprint, RoomInfo 
   if (options.mode != Mode::server && options.mode != Mode::relay) {
     return refusal("a room's mode must be server or relay", RETCON_INVALID_OPTIONS);
   }
+  if (options.host_migration) {
+    return refusal("host_migration: a room's clients cannot reach each other",
+                   RETCON_INVALID_OPTIONS);
+  }
   options.machine = server;
   options.nonce = info.id;
   std::unique_ptr<Room> room(new Room(blueprint, std::move(info), settings));
@@ -138,7 +142,9 @@ void Room::close(Ending ending, std::string cause) {
 std::optional<Ending> Room::ending() const {
   const bool finished = info_.phase == Phase::finished;
   if (match_->active() && !(fault_ && finished)) return {};
-  return ending_.value_or(finished ? Ending::finished : Ending::failed);
+  if (ending_) return ending_;
+  // One that never started has waited in vain for a player, which is no fault of the server's.
+  return finished ? Ending::finished : has_started_ ? Ending::failed : Ending::idle;
 }
 
 void Room::take_output() {
@@ -162,6 +168,7 @@ void Room::report(const Event& event) {
 void Room::look_at_match() {
   const Stats stats = match_->stats();
   info_.phase = match_->phase();
+  has_started_ = has_started_ || info_.phase == Phase::running;
   info_.tick = stats.confirmed_tick + 1;
   info_.memory_bytes = stats.memory_bytes;
   info_.clients = 0;

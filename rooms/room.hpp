@@ -63,6 +63,7 @@ class Room {
   std::int64_t period_began_us_;
   std::int64_t busy_us_ = 0;
   bool was_busy_ = false;
+  bool has_started_ = false;
   int notices_in_period_ = 0;
 };
 

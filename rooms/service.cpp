@@ -33,6 +33,8 @@ Result<> check_service(const ServiceSettings& settings) {
   for (const auto& [name, blueprint] : settings.kinds) {
     const auto trial = Room::create(blueprint, {}, settings.host);
     if (!trial) return refusal("kind " + name + ": " + trial.error().message, trial.error().status);
+    if ((*trial)->info().seats > settings.host.max_seats)
+      return refusal("max_seats: is too few for one room of kind " + name);
   }
   return {};
 }

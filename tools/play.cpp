@@ -44,7 +44,8 @@ MachineId parse_machine(const char* flag, const std::string& text, const Scenari
 // Nobody calls a client or a spectator first, so each must know whom to call.
 void check_can_connect(const Options& options, const std::set<MachineId>& named) {
   const bool has_server = options.mode == Mode::relay || options.mode == Mode::server;
-  if (has_server && options.machine != server && !named.contains(server)) {
+  const bool may_name_heir = options.host_migration && !named.empty();
+  if (has_server && options.machine != server && !named.contains(server) && !may_name_heir) {
     throw UsageError("--peer: in server or relay mode this machine needs --peer server=HOST:PORT");
   }
   if (testkit::role_of(options, options.machine) == testkit::Role::spectator && named.empty()) {

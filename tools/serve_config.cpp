@@ -43,6 +43,8 @@ Scenario load_room_scenario(const ServeConfig& config, const TomlValue& value) {
     if (options.mode != Mode::server && options.mode != Mode::relay) {
       throw UsageError(path + R"(: mode: must be "server" or "relay" for a room)");
     }
+    if (options.host_migration)
+      throw UsageError(path + ": host_migration: a room's clients cannot reach each other");
     options.state_transfer = true;  // so that a relay's players can come back
     options.awaited_machines = testkit::awaited_machines_of(scenario.conditions);
     return scenario;
@@ -80,7 +82,7 @@ std::string read_secret_file(const ServeConfig& config, const TomlValue& value) 
 }  // namespace
 
 ServeConfig load_serve_config(const std::string& path) {
-  ServeConfig config{path, TomlValue::load(path)};
+  ServeConfig config{path, TomlValue::load(path, TomlValue::Lines::secret)};
   const TomlValue& root = config.root;
   root.allow_only({"listen", "key_file", "threads", "max_rooms", "max_seats", "idle_ms",
                    "overload_ms", "drain_ms", "api", "agones", "kind"});

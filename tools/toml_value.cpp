@@ -88,7 +88,9 @@ struct TomlValue::Access {
   }
 };
 
-TomlValue TomlValue::load(const std::string& path) { return parse(path, read_toml_text(path)); }
+TomlValue TomlValue::load(const std::string& path, Lines lines) {
+  return parse(path, read_toml_text(path), lines);
+}
 
 std::string TomlValue::quote(const std::string& text) {
   std::ostringstream quoted;
@@ -96,13 +98,15 @@ std::string TomlValue::quote(const std::string& text) {
   return quoted.str();
 }
 
-TomlValue TomlValue::parse(const std::string& name, std::string_view text) {
+TomlValue TomlValue::parse(const std::string& name, std::string_view text, Lines lines) {
   check_toml_depth(name, text);
   try {
     const auto document = std::make_shared<const Document>(Document{name, toml::parse(text)});
     return {document, static_cast<const toml::node*>(&document->root)};
   } catch (const toml::parse_error& error) {
     const auto [line, column] = error.source().begin;
+    if (lines == Lines::secret)
+      throw UsageError(fmt::format("{}:{}:{}: not valid TOML", name, line, column));
     throw UsageError(fmt::format("{}:{}:{}: not valid TOML at `{}`: {}", name, line, column,
                                  quote_line(text, line), error.description()));
   }

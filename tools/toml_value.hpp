@@ -14,10 +14,14 @@ namespace retcon::tool {
 
 class TomlValue {
  public:
+  // Whether a syntax error may show its line.
+  enum class Lines { quotable, secret };
+
   // The file's top-level table.
-  static TomlValue load(const std::string& path);
+  static TomlValue load(const std::string& path, Lines lines = Lines::quotable);
   // The same of a text, which failures call `name`.
-  static TomlValue parse(const std::string& name, std::string_view text);
+  static TomlValue parse(const std::string& name, std::string_view text,
+                         Lines lines = Lines::quotable);
   // As TOML writes that string.
   static std::string quote(const std::string& text);
 

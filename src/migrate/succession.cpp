@@ -212,7 +212,12 @@ void Succession::hear_ballot(Machine from, const Ballot& ballot) {
         ballot.bequeathed.next >= given_.next)
       given_ = ballot.bequeathed;
   } else if (is_same_reign) {
-    if (from < config().machines) election_.hear(from, ballot, now_us());
+    if (from < config().machines) {
+      election_.hear(from, ballot, now_us());
+    } else {
+      // A spectator is sent no ballot unasked, and would give up on a long election.
+      owed_ballots_.add(from);
+    }
   } else if (is_orphan && ballot.reign.lineage() == reign_.parent) {
     owed_ballots_.add(from);
   } else if (ballot.reign.host != self_ && ballot.reign.host != RETCON_SERVER) {

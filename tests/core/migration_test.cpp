@@ -79,6 +79,14 @@ TEST(RelayMigration, ThePlayerWhoHostedItEndsWhereTheFurthestSurvivorSaw) {
   EXPECT_THAT(trial.leavers(1), testing::ElementsAre(testing::Pair(0, final_on_one + 1)));
 }
 
+TEST(RelayMigration, ASpectatorSitsOutTheWaitForAPlayerWhoHasGoneToo) {
+  Trial trial(relay_goes(3, {.rtt_ms = 100}));
+  trial.scenario.options.spectators = 1;
+  trial.scenario.incidents.push_back({relay_goes_ms, Kind::kill, 2});
+  trial.run();
+  trial.expect_agreement({0, 1, 3});
+}
+
 TEST(RelayMigration, AnHeirHasAnHeirUntilOneIsLeft) {
   for (const Kind how : {Kind::kill, Kind::leave}) {
     Trial trial(relay_goes(3, typical_link));

@@ -347,6 +347,15 @@ TEST_F(Rooms, AnEmptyRoomGoes) {
   EXPECT_TRUE(ends_as(Ending::idle));
 }
 
+TEST_F(Rooms, OneWhosePlayerNeverComesIsIdleAndNotFailed) {
+  open();
+  Options options = served();
+  options.awaited_machines = {0};
+  options.connect_timeout_ms = 50;
+  ASSERT_TRUE(host->create({pile_game(), options}));
+  EXPECT_TRUE(ends_as(Ending::idle));
+}
+
 TEST_F(Rooms, DrainingKeepsOnlyRoomsWithClients) {
   open();
   create();

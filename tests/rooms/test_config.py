@@ -18,6 +18,8 @@ class Config(ServerTest):
 
     def test_each_mistake_is_named(self):
         (self.folder / "peers.toml").write_text('game = "mixer"\nticks = 1\n')
+        heirs = 'game = "mixer"\nticks = 1\nmode = "relay"\nhost_migration = true\n'
+        (self.folder / "heirs.toml").write_text(heirs)
         (self.folder / "short").write_text("hunter2")
         (self.folder / "zeros").write_bytes(bytes(32))
         for config, message in [
@@ -30,6 +32,9 @@ class Config(ServerTest):
             (GOOD + KIND, "kind[1].name: another kind has that name"),
             (GOOD.replace("pair.toml", "absent.toml"), "kind[0].scenario: "),
             (GOOD.replace("pair.toml", "peers.toml"), 'mode: must be "server" or "relay"'),
+            (GOOD.replace("pair.toml", "heirs.toml"), "host_migration: a room's clients"),
+            ("max_seats = 1\n" + GOOD, "max_seats: is too few"),
+            ("secret = hunter2\n" + GOOD, ":1:10: not valid TOML"),
             (GOOD.replace("token.key", "short"), "key_file: that file must hold exactly 32"),
             (GOOD.replace("token.key", "zeros"), "key_file: that key is all zeros"),
             (GOOD.replace("api.secret", "short"), "api.secret_file: that file must hold 16"),
