@@ -15,6 +15,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(retcon_fuzz ${sources} ${text_parsers})
 retcon_compile_options(retcon_fuzz)
 target_include_directories(retcon_fuzz SYSTEM PRIVATE ${RETCON_XXHASH_INCLUDE_DIR})
+# The linter is of another version of Clang, and has no headers of its own for the sanitizers.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir
+  OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+target_compile_options(retcon_fuzz PRIVATE -idirafter${resources}/include)
 target_compile_definitions(retcon_fuzz PRIVATE
   SECURE_SAMPLES="${PROJECT_SOURCE_DIR}/tests/secure/samples/")
 target_link_libraries(retcon_fuzz PRIVATE retcon::secure retcon::udp retcon_tracks retcon::sodium

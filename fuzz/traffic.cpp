@@ -91,7 +91,7 @@ class Meddler {
     last_contents_ = contents;
   }
 
-  const Delivered& any_arrival(const Delivered& otherwise) {
+  Delivered any_arrival(const Delivered& otherwise) {
     const std::vector<Delivered>& arrivals = machine_.arrivals[pick(script_, match_frames)];
     const std::size_t index = pick(script_, 8);
     return arrivals.empty() ? otherwise : arrivals[index % arrivals.size()];
