@@ -16,6 +16,7 @@ option(RETCON_WEBSOCKET "Build the WebSocket transport (needs libwebsockets)" ${
 option(RETCON_GGPO "Build GGPO's API on top of Retcon (needs RETCON_UDP)" ${RETCON_UDP})
 option(RETCON_SHARED "Build the shared library, with the C API alone" OFF)
 option(RETCON_BINDINGS "Build and test the packages for other languages" OFF)
+option(RETCON_FUZZ "Build the fuzzers (needs Clang and a sanitizer)" OFF)
 option(RETCON_WERROR "Treat warnings as errors" OFF)
 
 set(retcon_with_fixed ${RETCON_FIXED})
@@ -67,6 +68,9 @@ add_subdirectory(bindings)
 if(RETCON_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+if(RETCON_FUZZ)
+  add_subdirectory(fuzz)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
