@@ -67,7 +67,7 @@ Result<std::unique_ptr<Room>> Room::create(const Blueprint& blueprint, RoomInfo 
 void Room::update(const Inbox& inbox, std::int64_t now_us, bool draining) {
   for (const Inbox::Letter& letter : inbox.letters()) {
     // An expired token keeps a seat, but takes none.
-    if (is_spoilt() || (letter.expired && !is_connected(letter.from))) continue;
+    if (letter.expired && !is_connected(letter.from)) continue;
     clock_us_ = std::max(clock_us_, letter.at_us);
     match_->receive(letter.from, letter.data, clock_us_);
   }
@@ -76,8 +76,11 @@ void Room::update(const Inbox& inbox, std::int64_t now_us, bool draining) {
     fault_ = updated.error().message;
   }
   if (after_update_) contained(fault_, [&] { after_update_(info_.id, *match_); });
-  if (fault_) close(Ending::failed, *fault_);
-  if (is_spoilt()) dismiss_clients();
+  if (fault_) {
+    // A step that was cut short leaves a state, effects, answers and receipts that nobody may see.
+    match_->fail(*fault_);
+    close(Ending::failed, *fault_);
+  }
   take_output();
   look_at_match();
 
@@ -88,25 +91,6 @@ void Room::update(const Inbox& inbox, std::int64_t now_us, bool draining) {
   } else if (clock_us_ - occupied_us_ > settings_.idle_ms * us_per_ms) {
     close(Ending::idle, "it has had no client for " + std::to_string(settings_.idle_ms) + " ms");
   }
-}
-
-// The farewell of a match that leaves carries all that it has yet to send. That to a client whom it
-// has dropped carries nothing.
-void Room::dismiss_clients() {
-  bool all_told = true;
-  for (MachineId seat = 0; seat < info_.seats; ++seat) {
-    if (is_connected(seat)) match_->kick(seat);
-    all_told = all_told && is_vacant(seat);
-  }
-  if (all_told) match_->leave();
-}
-
-const Datagram* Room::next_datagram() {
-  const Datagram* datagram = match_->next_datagram();
-  while (is_spoilt() && datagram != nullptr && is_connected(datagram->to)) {
-    datagram = match_->next_datagram();
-  }
-  return datagram;
 }
 
 bool Room::is_connected(MachineId seat) const {
@@ -136,12 +120,12 @@ void Room::close(Ending ending, std::string cause) {
   if (ending_) return;
   ending_ = ending;
   cause_ = std::move(cause);
-  if (!is_spoilt()) match_->leave();
+  match_->leave();
 }
 
 std::optional<Ending> Room::ending() const {
   const bool finished = info_.phase == Phase::finished;
-  if (match_->active() && !(fault_ && finished)) return {};
+  if (match_->active()) return {};
   if (ending_) return ending_;
   // One that never started has waited in vain for a player, which is no fault of the server's.
   return finished ? Ending::finished : has_started_ ? Ending::failed : Ending::idle;

@@ -21,7 +21,7 @@ class Room {
 
   // A turn is `update`, then all of `next_datagram`, then `account`.
   void update(const Inbox& inbox, std::int64_t now_us, bool draining);
-  const Datagram* next_datagram();
+  const Datagram* next_datagram() { return match_->next_datagram(); }
   void account(std::int64_t began_us, std::int64_t ended_us);
 
   // The first reason is the one that counts.
@@ -41,9 +41,6 @@ class Room {
   Room(const Blueprint& blueprint, RoomInfo info, const HostSettings& settings);
 
   [[nodiscard]] bool is_connected(MachineId seat) const;
-  // A step that was cut short leaves a state, effects, answers and receipts that nobody may see.
-  [[nodiscard]] bool is_spoilt() const { return fault_ && !relays_; }
-  void dismiss_clients();
   void take_output();
   void report(const Event& event);
   void look_at_match();
