@@ -110,6 +110,16 @@ class Generator:
                 yield f"  {'internal' if member == 'struct_size' else 'public'} {kind} {field};"
         yield "}"
 
+    def equality(self, name: str) -> Iterator[str]:
+        own = self.type_of(name)
+        yield f"public partial struct {own} : IEquatable<{own}> {{"
+        yield f"  public static bool operator ==({own} a, {own} b) => Bitwise.Equal(a, b);"
+        yield f"  public static bool operator !=({own} a, {own} b) => !(a == b);"
+        yield f"  public readonly bool Equals({own} other) => this == other;"
+        yield f"  public override readonly bool Equals(object obj) => obj is {own} b && this == b;"
+        yield "  public override readonly int GetHashCode() => Bitwise.Hash(this);"
+        yield "}"
+
     def copy(self, name: str, members: Members) -> Iterator[str]:
         own = [(pascal(m), t, "char" in t) for m, t in members if m != "struct_size"]
         yield summary(name)
@@ -175,6 +185,8 @@ class Generator:
                 continue
             yield from self.struct(name, members)
             yield from self.delegates(name, members)
+            if name in names.BYTES:
+                yield from self.equality(name)
             if name in names.COPIES:
                 yield from self.copy(name, members)
             if name in names.SETTINGS:

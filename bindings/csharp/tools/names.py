@@ -54,6 +54,8 @@ STRUCTS = {
     *("query", "receipt", "shot", "address", "key", "token", "claims", "impairment", "traffic"),
     *("link_override", "machine_model", "incident", "machine_report"),
 }
+# Those of them that are compared byte by byte.
+BYTES = {"address", "key", "token"}
 # Public classes that copy a struct, with its text as strings.
 COPIES = {"difference", "field_stats", "recording_info", "figure"}
 # Public classes with a property for each plain member of a struct.

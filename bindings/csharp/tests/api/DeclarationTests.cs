@@ -177,6 +177,8 @@ namespace Retcon.Tests {
     private struct Ruled {
       [Field(Position = true)] public Vec3 FootPosition;
       [Field(RateOf = nameof(FootPosition))] public Vec3 Velocity;
+      [field: Field(Smooth = true)] public double EyeHeight { get; set; }
+      [Field(RateOf = nameof(EyeHeight))] public double Rise;
     }
 
     [Entity(Capacity = 1)]

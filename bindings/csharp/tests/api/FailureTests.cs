@@ -69,6 +69,78 @@ namespace Retcon.Tests {
       Exploded(() => Check.Run(game, new Options { Ticks = 40 }));
     }
 
+    // A client that has taken over hears from its own server while its datagrams are taken.
+    [Test]
+    public static void AnExceptionWhileDatagramsAreTakenReachesThatCall() {
+      bool isTaking = false;
+      Game<Pad> game = Ducks.Game();
+      game.Received = (_, _) => {
+        if (isTaking) Explode<int>();
+      };
+      Match Create(int machine) => Ducks.Alone(game, options => {
+        (options.Mode, options.Machine) = (Mode.Server, machine);
+        (options.HostMigration, options.TimeoutMs) = (true, 500);
+      });
+      using Match server = Create(Match.Server), client = Create(0);
+      bool Take(Match match, out ReadOnlyMemory<byte> data) {
+        isTaking = true;
+        bool hasOne = match.NextDatagram(out _, out data);
+        isTaking = false;
+        return hasOne;
+      }
+
+      void Frame(Match match, Match? other, long nowUs) {
+        match.Update(nowUs);
+        while (Take(match, out ReadOnlyMemory<byte> data)) {
+          other?.Receive(match.Machine, data.Span, nowUs);
+        }
+      }
+
+      Exploded(() => {
+        for (int frame = 0; frame < 600; ++frame) {
+          if (frame < 100) Frame(server, client, frame * 16_667L);
+          Frame(client, frame < 100 ? server : null, frame * 16_667L);
+        }
+      });
+      True(isTaking, "NextDatagram threw it");
+    }
+
+    [Test]
+    public static void AnExceptionWhoseMessageThrowsStillComesBack() {
+      Game<Pad> game = Ducks.Game();
+      game.Step = (_, _) => throw new WordlessException();
+      using Match match = Ducks.Alone(game);
+      bool cameBack = false;
+      try {
+        Ducks.Run(match, 10);
+      } catch (WordlessException) {
+        cameBack = true;
+      }
+      Equal((true, Phase.Failed), (cameBack, match.Phase));
+    }
+
+    [Test]
+    public static void AHookThatAQueryOrAViewRunsCannotFreeItsMatch() {
+      Action meddle = () => { };
+      Game<Pad> game = Ducks.Game();
+      game.Shapes((in Duck _, Shapes _) => meddle());
+      game.Constrain((in Duck _, ref Duck _) => meddle());
+      Query through = Query.Ray(new Vec3(0, 10, 0), Ducks.Down);
+      using Match match = Ducks.Alone(game);
+      meddle = match.Dispose;
+      Throws<InvalidOperationException>("cannot dispose", () => match.State().Now().Cast(through));
+
+      meddle = () => { };
+      Scenario scenario = Ducks.Lossy(Mode.Server, 0);
+      using var simulator = new Simulator(scenario, game);
+      simulator.RunUntil(1000);
+      simulator.Match(0).View();
+      simulator.Schedule(new Incident { Kind = IncidentKind.Cut, Machine = Match.Server, To = 0 });
+      simulator.RunUntil(1300);
+      meddle = simulator.Dispose;
+      Throws<InvalidOperationException>("cannot run or dispose", () => simulator.Match(0).View());
+    }
+
     [Test]
     public static void TheOthersHearThatAFailedMatchHasLeft() {
       Game<Pad> faulty = Ducks.Game();
@@ -220,6 +292,10 @@ namespace Retcon.Tests {
         match.TryShoot(Query.Ray(Ducks.AimOf(match), Ducks.Down));
       };
       simulator.RunUntil(2500);
+    }
+
+    private sealed class WordlessException : Exception {
+      public override string Message => Explode<string>();
     }
   }
 }

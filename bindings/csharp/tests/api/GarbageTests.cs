@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using Retcon.Testkit;
 using static Retcon.Tests.Expect;
 
@@ -23,6 +24,16 @@ namespace Retcon.Tests {
       pair.Run(100);
       Equal(0, Allocated(() => pair.Run(1000)));
       True(pair.Matches[0].Stats().ConfirmedTick > 1000);
+    }
+
+    [Test]
+    public static void LookingUpAnAddressMakesNone() {
+      Address near = new Address(new byte[] { 9, 1 }), far = new Address(new byte[] { 9, 2 });
+      var links = new Dictionary<Address, int> { [near] = 1, [far] = 2 };
+      void LookUp() => True(links[near] == 1 && links[far] == 2);
+
+      LookUp();
+      Equal(0, Allocated(LookUp));
     }
 
     [Test]

@@ -152,6 +152,22 @@ namespace Retcon.Tests {
       Equal(moved.Position, simulator.Match(1).State().Find<Hunter>(hunter.Id).Value.Position);
     }
 
+    [Test]
+    public static void AnEditLeavesWhatTheServerDecides() {
+      Game<Pad> game = Ducks.Game();
+      game.Setup = (world, _) => world.Delegate(world.Spawn(new Hunter { Coins = 5 }).Id, 0);
+      using Match host = Ducks.Alone(game, options => {
+        (options.Mode, options.Machine) = (Mode.Server, Match.Server);
+        options.PlayerMachines = new[] { Match.Server };
+      });
+      Ducks.Run(host, 30);
+      var moved = new Hunter { Position = new Vec3(1, 2, 3) };
+      True(host.Edit(host.State().First<Hunter>().Id, moved));
+      Ducks.Run(host, 3, 30);
+      Hunter hunter = host.State().First<Hunter>().Value;
+      Equal((moved.Position, 5), (hunter.Position, hunter.Coins));
+    }
+
     private static Simulator Started(Game game) {
       var simulator = new Simulator(Ducks.Lossy(Mode.Server, 0), game);
       simulator.RunUntil(1000);

@@ -52,6 +52,23 @@ namespace Retcon.Tests {
     }
 
     [Test]
+    public static void AddressesAndSecretsAreComparedToTheirLastByte() {
+      static void Compare<T>(int size, Func<byte[], T> make) where T : struct {
+        var bytes = new byte[size];
+        T first = make(bytes), same = make(bytes);
+        bytes[size - 1] = 1;
+        T other = make(bytes);
+        True(first.Equals((object)same) && !first.Equals((object)other), $"{typeof(T)} differs");
+        Equal(first.GetHashCode(), same.GetHashCode());
+        True(first.GetHashCode() != other.GetHashCode());
+      }
+
+      Compare(32, bytes => new Address(bytes));
+      Compare(32, bytes => new Key(bytes));
+      Compare(173, bytes => new Token(bytes));
+    }
+
+    [Test]
     public static void AGamesOwnTransportCarriesAMatchAndItsExceptionsComeBack() {
       var queues = new[] { new Queue<byte[]>(), new Queue<byte[]>() };
       var flaky = new Pipe(queues, 0);

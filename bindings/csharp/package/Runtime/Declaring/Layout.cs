@@ -33,11 +33,19 @@ namespace Retcon {
     public RawField* Describe(Arena arena) =>
         arena.Copy(members.ConvertAll(member => Describe(member, arena)).ToArray());
 
+    public void CopyPredicted(void* source, void* target) {
+      foreach (Member member in members) {
+        if (member.Declared.Authoritative || member.Declared.Consensus) continue;
+        int offset = member.Offset, size = member.Shape.ScalarBytes * member.Shape.Count;
+        Buffer.MemoryCopy((byte*)source + offset, (byte*)target + offset, size, size);
+      }
+    }
+
     private RawField Describe(Member member, Arena arena) {
       FieldAttribute declared = member.Declared;
       bool isReference =
           member.Info.FieldType == typeof(EntityId) && declared.Kind == FieldKind.Numbers;
-      Member? changed = members.Find(other => other.Info.Name == declared.RateOf);
+      Member? changed = members.Find(other => other.SourceName == declared.RateOf);
       return new RawField {
         StructSize = (uint)sizeof(RawField),
         Name = arena.Text(member.Name),
@@ -85,9 +93,8 @@ namespace Retcon {
       }
     }
 
-    // HitPoints gives hit_points, and MaxHP max_hp. A property's backing field has its name.
+    // HitPoints gives hit_points, and MaxHP max_hp.
     private static string SnakeCase(string name) {
-      if (name[0] == '<') name = name.Substring(1, name.IndexOf('>') - 1);
       var snake = new StringBuilder();
       for (int i = 0; i < name.Length; ++i) {
         bool startsWord = i > 0 && char.IsUpper(name[i]) && name[i - 1] != '_' &&
@@ -106,7 +113,9 @@ namespace Retcon {
       public FieldAttribute Declared { get; }
       public FieldShape Shape { get; }
       public int Offset { get; }
-      public string Name => Declared.Name ?? SnakeCase(Info.Name);
+      public string Name => Declared.Name ?? SnakeCase(SourceName);
+      // The field behind a property is called <Property>k__BackingField.
+      public string SourceName => Info.Name.TrimStart('<').Split('>')[0];
     }
   }
 }

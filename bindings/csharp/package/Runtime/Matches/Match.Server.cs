@@ -52,12 +52,13 @@ namespace Retcon {
     }
 
     /// <summary>
-    /// Changes an entity from outside the step, as for a tracked hand. Only its predicted fields
-    /// may differ. False unless it is delegated to a local player.
+    /// Changes an entity from outside the step, as for a tracked hand. It takes all the predicted
+    /// fields of `value`, and no other member. False unless it is delegated to a local player.
     /// </summary>
     public bool Edit<T>(EntityId id, T value) where T : unmanaged {
-      void* entity = retcon_match_edit(Handle, Context.Game.Entities.IndexOf(typeof(T)), id);
-      if (entity != null) Copies.Write(value, entity);
+      uint type = Context.Game.Entities.IndexOf(typeof(T));
+      void* entity = retcon_match_edit(Handle, type, id);
+      if (entity != null) Context.Game.Entities[type].Layout.CopyPredicted(&value, entity);
       return entity != null;
     }
 

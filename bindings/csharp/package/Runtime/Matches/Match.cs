@@ -90,7 +90,7 @@ namespace Retcon {
       RawDatagram* raw = retcon_match_next_datagram(Handle);
       to = raw != null ? raw->To : NoMachine;
       data = raw != null ? Copies.Into(ref datagramBuffer, raw->Data, raw->Size) : default;
-      return raw != null;
+      return Checked(raw != null);
     }
 
     /// <summary>Mends a desync with that machine's state. It needs Options.StateTransfer.</summary>

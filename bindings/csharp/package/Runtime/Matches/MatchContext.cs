@@ -76,12 +76,20 @@ namespace Retcon {
         Context.HasFailed = true;
         if (Context.Handle == IntPtr.Zero) return;
         using var arena = new Arena();
-        retcon_match_fail(
-            Context.Handle, arena.Text($"{exception.GetType().Name}: {exception.Message}"));
+        retcon_match_fail(Context.Handle, arena.Text(Describe(exception)));
       }
 
       public void Dispose() =>
           (Context.CallbackTicket, Context.IsJudging) = (outerTicket, wasJudging);
+
+      // Message is the game's code too, and native frames are still below.
+      private static string Describe(Exception exception) {
+        try {
+          return $"{exception.GetType().Name}: {exception.Message}";
+        } catch (Exception) {
+          return exception.GetType().Name;
+        }
+      }
     }
   }
 }
