@@ -50,10 +50,13 @@ TEST(GgpoLeaving, AllDropAMachineWithAllItsPlayersAtOneFrame) {
 TEST(GgpoLeaving, AMachineThatHasGoneDeafCostsNoOtherItsPlace) {
   Room room({0, 1, 2});
   room.connect();
+  const auto start = std::chrono::steady_clock::now();
   room.finish_at(10);
-  ggpo_set_disconnect_timeout(room[0].use(), 1000);
-  ggpo_set_disconnect_notify_start(room[0].use(), 150);
-  until({&room[0], &room[2]}, [&] { return room[0].has("interrupted 2 850"); });
+  idle_for({&room[0], &room[2]}, 150ms);
+  room[0].idle();
+  // However slowly that ran, the two fell silent less than half a timeout apart.
+  const auto apart_ms = static_cast<int>((std::chrono::steady_clock::now() - start) / 1ms);
+  ggpo_set_disconnect_timeout(room[0].use(), 2 * apart_ms + 10);
   until({&room[0]}, [&] { return room[0].has("disconnected 2") && room[0].has("disconnected 3"); });
   play_to({&room[1], &room[2]}, 50);
   EXPECT_THAT(events_after_start(room[1]), ElementsAre("disconnected 1"));
@@ -102,6 +105,7 @@ TEST(GgpoLeaving, ANewSessionAtAnOldAddressDoesNotKeepTheOldOneAlive) {
   ASSERT_EQ(room[1].start(2), GGPO_OK);
   room[1].add(GGPO_PLAYERTYPE_REMOTE, 1, room[0].port);
   room[1].add(GGPO_PLAYERTYPE_LOCAL, 2);
+  ggpo_set_disconnect_notify_start(room[0].use(), 0);
   ggpo_set_disconnect_timeout(room[0].use(), 300);
   until(room.all(), [&] { return room[0].has("disconnected 2"); });
   EXPECT_THAT(events_after_start(room[0]), ElementsAre("disconnected 2"));

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 
 #include "room.hpp"
 
@@ -66,6 +67,12 @@ Lines rests_of(const Lines& lines, const std::string& prefix) {
     if (line.starts_with(prefix)) rests.push_back(line.substr(prefix.size()));
   }
   return rests;
+}
+
+std::string read_file(const std::string& path) {
+  std::string text;
+  std::getline(std::ifstream(path), text, '\0');
+  return text;
 }
 
 Machine::Machine() : port(free_port()), callbacks(all_callbacks()) {
@@ -174,6 +181,7 @@ GGPOErrorCode Machine::step() {
   frames.resize(state.frame);
   frames.push_back(frame);
   state.step(frame);
+  if (after_step) after_step();
   return ggpo_advance_frame(session);
 }
 

@@ -44,6 +44,7 @@ Pad bot(int player, int frame);
 GGPOPlayer describe_player(GGPOPlayerType type, int number, std::uint16_t port = 0);
 // How those that start with `prefix` go on.
 Lines rests_of(const Lines& lines, const std::string& prefix);
+std::string read_file(const std::string& path);
 
 class Machine {
  public:
@@ -77,6 +78,7 @@ class Machine {
   std::function<Pad(int player, int frame)> script = bot;
   // Hears each entry of `calls` and `events`, inside its callback.
   std::function<void(const std::string&)> hook;
+  std::function<void()> after_step;
 
   State state;
   std::vector<Frame> frames;  // as each was last run

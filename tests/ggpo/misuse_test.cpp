@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <stdexcept>
 
 #include "room.hpp"
@@ -217,9 +216,7 @@ TEST(GgpoLog, IsWrittenOnlyIfTheEnvironmentAsks) {
   ggpo_log(nullptr, "nobody's\n");
   ggpo_log(machine.use(), "%s %d\n", "frame", 7);
   unsetenv("ggpo.log");
-  std::string text;
-  std::getline(std::ifstream("log-" + std::to_string(getpid()) + ".log"), text, '\0');
-  EXPECT_EQ(text, "frame 7\n");
+  EXPECT_EQ(read_file("log-" + std::to_string(getpid()) + ".log"), "frame 7\n");
 }
 
 }  // namespace

@@ -104,6 +104,38 @@ TEST(GgpoPlay, SeatsSeveralPlayersAtAMachineEachWithItsDelay) {
   }
 }
 
+TEST(GgpoPlay, EachOfTwoMachinesMayGiveItsOwnPlayerTheSameNumber) {
+  for (const int own : {1, 2}) {
+    std::array<Machine, 2> pair;
+    std::array<Machine, 2> spectators;
+    for (const int self : {0, 1}) {
+      pair[self].script = [self](int, int frame) { return bot(1 + self, frame); };
+      pair[self].start(2);
+      ggpo_set_disconnect_timeout(pair[self].use(), 0);
+      pair[self].add(GGPO_PLAYERTYPE_LOCAL, own);
+      pair[self].add(GGPO_PLAYERTYPE_REMOTE, 3 - own, pair[1 - self].port);
+      pair[self].add(GGPO_PLAYERTYPE_SPECTATOR, 0, spectators[self].port);
+      ggpo_set_frame_delay(pair[self].use(), own, 1 + self);
+      spectators[self].start_spectating(2, pair[self].port);
+      // The seating is still open, so its spectator must wait.
+      idle_for({&pair[self], &spectators[self]}, 20ms);
+    }
+    const Machines all{&pair[0], &pair[1], &spectators[0], &spectators[1]};
+    play_to(all, 30);
+    ASSERT_EQ(ggpo_disconnect_player(pair[0].use(), 3 - own), GGPO_OK);
+    play_to(all, 50);
+    for (const int self : {0, 1}) {
+      const std::vector<Frame>& frames = pair[self].frames;
+      EXPECT_EQ(frames[29].pads[own - 1], bot(1 + self, 28 - self));
+      EXPECT_EQ(frames[29].pads[2 - own], bot(2 - self, 27 + self));
+      EXPECT_EQ(frames[49].disconnect_flags, 1 << (2 - own));
+      EXPECT_THAT(rests_of(pair[self].events, "disconnected "),
+                  ElementsAre(std::to_string(3 - own)));
+      EXPECT_EQ(spectators[self].frames, frames);
+    }
+  }
+}
+
 TEST(GgpoPlay, ALongerDelayRepeatsAnInputAndAShorterOneDropsSome) {
   Room room({0, 1});
   room[0].script = [](int, int frame) { return 100 + frame; };
@@ -157,8 +189,8 @@ TEST(GgpoPlay, KeepsARollbackUntilAnOpenFrameIsDone) {
 }
 
 TEST(GgpoPlay, AgreesOverALinkThatLosesAndRepeatsPackets) {
-  std::array<Machine, 2> pair;
   const RawSocket middle;
+  std::array<Machine, 2> pair;
   for (const int self : {0, 1}) {
     pair[self].start(2);
     ggpo_set_disconnect_timeout(pair[self].use(), 0);

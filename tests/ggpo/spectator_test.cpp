@@ -80,6 +80,32 @@ TEST(GgpoSpectator, PlaysWhatItHasInHandOnceItsHostHasGone) {
   EXPECT_EQ(spectator.state, offline(40, {0}));
 }
 
+TEST(GgpoSpectator, HasItsHostsTimeoutUnlessItSetsItsOwn) {
+  Room room({0});
+  ggpo_set_disconnect_timeout(room[0].use(), 600'000);
+  std::array<Machine, 2> spectators;
+  for (Machine& spectator : spectators) {
+    spectator.start_spectating(1, room[0].port);
+    room[0].add(GGPO_PLAYERTYPE_SPECTATOR, 0, spectator.port);
+    ggpo_set_disconnect_notify_start(spectator.use(), 100);
+  }
+  ggpo_set_disconnect_timeout(spectators[1].use(), 500'000);
+  until({&room[0], &spectators[0], &spectators[1]},
+        [&] { return spectators[0].has("running") && spectators[1].has("running"); });
+  until({&spectators[0]}, [&] { return spectators[0].has("interrupted 0 599900"); });
+  until({&spectators[1]}, [&] { return spectators[1].has("interrupted 0 499900"); });
+}
+
+TEST(GgpoSpectator, IsToldWhenTheOthersDropItsHost) {
+  Room room({0, 1, 2});
+  Machine& spectator = room.add_spectator(2);
+  room.connect();
+  play_to(room.all(), 10);
+  ASSERT_EQ(ggpo_disconnect_player(room[0].use(), 3), GGPO_OK);
+  until(room.all(), [&] { return spectator.has("disconnected 0"); });
+  EXPECT_TRUE(room[2].has("disconnected 1000"));
+}
+
 TEST(GgpoSpectator, OneOfAnotherGameIsTurnedAway) {
   for (const auto& [players, input_bytes] : {std::pair(2, 4), {1, 2}}) {
     Room room({0});
@@ -96,10 +122,10 @@ TEST(GgpoSpectator, IgnoresJunkInPlaceOfAnInvitation) {
   const RawSocket host;
   Machine spectator;
   spectator.start_spectating(2, port_of(host));
-  const std::vector<std::uint8_t> good{'R', 'T', 'G', 'I', 1, 2, 0, 2, 0, 1, 0, 0};
+  const std::vector<std::uint8_t> good{'R', 'T', 'G', 'I', 1, 2, 0, 2, 0, 0, 1, 0, 0, 0, 0, 0, 0};
   for (auto end = good.begin(); end != good.end(); ++end)
     host.send(spectator.port, {good.begin(), end});
-  for (const int place : {0, 4, 6, 8}) {
+  for (const int place : {0, 4, 6, 9, 16}) {
     std::vector bad = good;
     bad[place] = 200;
     host.send(spectator.port, bad);

@@ -51,6 +51,24 @@ TEST(GgpoSyncTest, StopsAtTheFirstFrameThatDiffersAndLogsBothStates) {
   EXPECT_EQ(machine.run_frame(), GGPO_ERRORCODE_GENERAL_FAILURE);
 }
 
+TEST(GgpoSyncTest, KeepsWhatBothRunsOfTheFrameThatDiffersLogged) {
+  const Scratch scratch;
+  Machine machine;
+  start_sync_test(machine, 4);
+  int steps = 0;
+  machine.after_step = [&] {
+    ggpo_log(machine.session, "frame %d, ", machine.state.frame - 1);
+    ggpo_log(machine.session, "%s %d\n", "step", ++steps);
+    machine.state.value += steps == 14 ? 1 : 0;
+  };
+  machine.hook = [&](const std::string& line) {
+    if (!line.starts_with("save")) ggpo_log(machine.session, "between frames\n");
+  };
+  EXPECT_FALSE(machine.run_to(100));
+  EXPECT_EQ(read_file("synclogs/log-0005-original.log"), "frame 5, step 10\n");
+  EXPECT_EQ(read_file("synclogs/log-0005-replay.log"), "frame 5, step 14\n");
+}
+
 TEST(GgpoSyncTest, AnswersTheOtherCallsAsGgpoDoes) {
   Machine machine;
   start_sync_test(machine, 1);

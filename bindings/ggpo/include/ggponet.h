@@ -206,7 +206,8 @@ GGPO_API GGPOErrorCode __cdecl ggpo_advance_frame(GGPOSession* session);
 /* A local player's input takes effect 0 to 255 frames after it is added. */
 GGPO_API GGPOErrorCode __cdecl ggpo_set_frame_delay(GGPOSession* session, GGPOPlayerHandle player,
                                                     int frame_delay);
-/* Milliseconds of silence after which a machine is dropped: 5000 at first, and 0 for never. */
+/* Milliseconds of silence after which a machine is dropped: 5000 at first, and 0 for never. A
+ * spectator starts with its host's. */
 GGPO_API GGPOErrorCode __cdecl ggpo_set_disconnect_timeout(GGPOSession* session, int timeout);
 /* The same for GGPO_EVENTCODE_CONNECTION_INTERRUPTED: 750 at first. It needs both to be above 0. */
 GGPO_API GGPOErrorCode __cdecl ggpo_set_disconnect_notify_start(GGPOSession* session, int timeout);
@@ -230,7 +231,8 @@ typedef struct GGPONetworkStats {
 GGPO_API GGPOErrorCode __cdecl ggpo_get_network_stats(GGPOSession* session, GGPOPlayerHandle player,
                                                       GGPONetworkStats* stats);
 
-/* As printf, to log-PID.log, if the environment variable `ggpo.log` is 1 or true. */
+/* As printf, to log-PID.log, if the environment variable `ggpo.log` is 1 or true. A sync test
+ * that fails also writes what both runs of that frame logged to the folder synclogs. */
 GGPO_API void __cdecl ggpo_log(GGPOSession* session, const char* fmt, ...);
 GGPO_API void __cdecl ggpo_logv(GGPOSession* session, const char* fmt, va_list args);
 

@@ -193,5 +193,11 @@ void ggpo_log(GGPOSession* session, const char* fmt, ...) {
 }
 
 void ggpo_logv(GGPOSession* session, const char* fmt, va_list args) {
-  if (fmt != nullptr && Registry::instance().find(session)) retcon::ggpo::write_log(fmt, args);
+  const std::shared_ptr<Session> open = Registry::instance().find(session);
+  if (!open || fmt == nullptr) return;
+  va_list copy;
+  va_copy(copy, args);
+  open->note(fmt, copy);
+  va_end(copy);
+  retcon::ggpo::write_log(fmt, args);
 }

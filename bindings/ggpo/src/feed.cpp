@@ -12,7 +12,7 @@ retcon_options options_for(const Shape& shape, const Seating& seating, retcon_ma
   retcon_options_init(&options, sizeof options);
   options.machine = self;
   options.players = shape.players;
-  options.player_machines = seating.data();
+  options.player_machines = seating.machines.data();
   // All machines must agree on the seats, but only a spectator's host knows of it.
   options.spectators = GGPO_MAX_SPECTATORS;
   options.max_prediction_ticks = GGPO_MAX_PREDICTION_FRAMES;
@@ -65,6 +65,7 @@ bool Feed::start(const Seating& seating, retcon_machine self) {
     return false;
   }
   match_.reset(match);
+  seating_ = seating;
   retcon_match_allow_ticks(match, 0, nullptr);
   return true;
 }
@@ -77,7 +78,7 @@ retcon_link_stats Feed::link(retcon_machine machine) const {
 
 retcon_player_stats Feed::player(int player) const {
   retcon_player_stats stats{.struct_size = sizeof stats};
-  retcon_match_player_stats(match(), player, &stats, nullptr);
+  retcon_match_player_stats(match(), seating_.in_match(player), &stats, nullptr);
   return stats;
 }
 
@@ -97,6 +98,11 @@ std::vector<retcon_machine> Feed::exchange() {
   return refused;
 }
 
+void Feed::set_input(int player, std::span<const std::byte> input, int delay_frames) const {
+  retcon_match_set_input_delay(match(), seating_.in_match(player), delay_frames, nullptr);
+  retcon_match_set_input(match(), seating_.in_match(player), input.data(), input.size(), nullptr);
+}
+
 // It receives nothing, so that the frame does not start on a state that is known to be wrong.
 bool Feed::add_frame() {
   const int before = frames_;
@@ -114,9 +120,10 @@ void Feed::write_down(const retcon_step& step) {
   Inputs& inputs = inputs_[frame % inputs_.size()];
   inputs.disconnect_flags = lasting_flags_;
   for (int player = 0; player < shape_.players; ++player) {
-    std::copy_n(static_cast<const std::byte*>(step.inputs) + player * step.input_stride,
+    const int source = seating_.in_match(player);
+    std::copy_n(static_cast<const std::byte*>(step.inputs) + source * step.input_stride,
                 shape_.input_bytes, inputs.of(player, shape_).begin());
-    if (!step.present[player]) inputs.disconnect_flags |= 1 << player;
+    if (!step.present[source]) inputs.disconnect_flags |= 1 << player;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -11,11 +12,17 @@
 
 namespace retcon::ggpo {
 
-// Each player's machine.
-using Seating = std::array<retcon_machine, GGPO_MAX_PLAYERS>;
+struct Seating {
+  // The match's number for one of the game's players.
+  [[nodiscard]] int in_match(int player) const { return is_swapped ? 1 - player : player; }
+
+  std::array<retcon_machine, GGPO_MAX_PLAYERS> machines{};  // of the match's players
+  bool is_swapped = false;                                  // only ever with two players
+};
 
 // A match whose step only writes down its inputs. The game runs them when it chooses, outside any
 // call of Retcon's, and learns here which of the frames that it ran were guessed wrong.
+// Players have the game's numbers, from 0.
 class Feed {
  public:
   // Null if that failed, which has been reported.
@@ -34,6 +41,7 @@ class Feed {
   // Goes on in a match of this machine's own, in which those players are flagged as gone. Returns
   // false if that failed, which has been reported.
   bool play_alone(int disconnect_flags);
+  void set_input(int player, std::span<const std::byte> input, int delay_frames) const;
   // Adds the next frame, and returns false if it must wait.
   bool add_frame();
   [[nodiscard]] int frames() const { return frames_; }
@@ -47,6 +55,7 @@ class Feed {
   void write_down(const retcon_step& step);
 
   Shape shape_;
+  Seating seating_;
   retcon_driver* driver_;
   std::array<Inputs, 2 * GGPO_MAX_PREDICTION_FRAMES> inputs_;
   int frames_ = 0;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #endif
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -29,6 +30,15 @@ File open_log() {
 
 void write_log(const char* format, std::va_list arguments) {
   if (const File file = open_log()) std::vfprintf(file.get(), format, arguments);
+}
+
+std::string format_text(const char* format, std::va_list arguments) {
+  std::va_list measured;
+  va_copy(measured, arguments);
+  std::string text(std::max(std::vsnprintf(nullptr, 0, format, measured), 0), '\0');
+  va_end(measured);
+  std::vsnprintf(text.data(), text.size() + 1, format, arguments);
+  return text;
 }
 
 void log_line(const std::string& line) {

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 #include "log.hpp"
 
@@ -97,9 +98,19 @@ const char* Network::send(const retcon_address& to, std::span<const std::uint8_t
 retcon_incoming_kind Network::receive(retcon_incoming& incoming) {
   for (int reads = 0; udp_ && reads < RETCON_DRIVER_MAX_READS; ++reads) {
     const retcon_incoming_kind kind = socket().receive(socket().context, &incoming);
-    if (kind != RETCON_INCOMING_DATAGRAM || find(incoming.from) != nullptr) return kind;
+    if (kind != RETCON_INCOMING_DATAGRAM) return kind;
+    Admitted* sender = find(incoming.from);
+    if (sender == nullptr) continue;
+    const std::optional<Claim> claim = Claim::read({incoming.bytes, incoming.size});
+    if (!claim) return kind;
+    sender->claim = claim;
   }
   return RETCON_INCOMING_NOTHING;
+}
+
+std::optional<Claim> Network::take_claim(const retcon_address& from) {
+  Admitted* sender = find(from);
+  return sender != nullptr ? std::exchange(sender->claim, {}) : std::nullopt;
 }
 
 Network::Admitted* Network::find(const retcon_address& address) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "claim.hpp"
 #include "retcon/udp.h"
 
 namespace retcon::ggpo {
@@ -37,12 +38,15 @@ class Network {
   // These two are for the driver, and for what must be said outside a match.
   const char* send(const retcon_address& to, std::span<const std::uint8_t> datagram);
   retcon_incoming_kind receive(retcon_incoming& incoming);
+  // `receive` keeps back the last from each address.
+  std::optional<Claim> take_claim(const retcon_address& from);
 
  private:
   struct Admitted {
     retcon_address address;
     std::int64_t sent_bytes = 0;
     std::int64_t first_sent_us = 0;
+    std::optional<Claim> claim;
   };
 
   Admitted* find(const retcon_address& address);

@@ -1,6 +1,9 @@
 // Who takes part in a peer's session: adding them, connecting to them and dropping them.
 #include <algorithm>
+#include <bit>
+#include <random>
 #include <string_view>
+#include <utility>
 
 #include "invitation.hpp"
 #include "peer_session.hpp"
@@ -8,7 +11,7 @@
 namespace retcon::ggpo {
 namespace {
 
-constexpr std::int64_t invitation_interval_us = 100'000;
+constexpr std::int64_t call_interval_us = 100'000;
 
 // The array need not end in a zero.
 std::string_view host_of(const GGPOPlayer& player) {
@@ -52,7 +55,10 @@ GGPOErrorCode PeerSession::add_player(const GGPOPlayer& player, GGPOPlayerHandle
     if (seat->contact == nullptr) return GGPO_ERRORCODE_INVALID_REQUEST;
   }
   handle = player.player_num;
-  if (is_last) create_match();
+  if (is_last) {
+    number_machines();
+    create_match();
+  }
   return GGPO_OK;
 }
 
@@ -80,14 +86,19 @@ Contact* PeerSession::add_remote(const GGPOPlayer& player, GGPOPlayerHandle hand
 }
 
 // Numbering machines in the order of their first players gives the same seating on all of them.
-void PeerSession::create_match() {
+void PeerSession::number_machines() {
   for (int player = 0; player < shape_.players; ++player) {
     retcon_machine& machine = seats_[player].is_local ? self_ : seats_[player].contact->machine;
     if (machine == RETCON_NO_MACHINE) machine = machines_++;
-    seating_[player] = machine;
+    seating_.machines[player] = machine;
   }
-  feed_ = Feed::create(shape_, seating_, self_, network_->driver());
-  if (!feed_) return game_.fail("the match could not be created");
+  lot_ = std::bit_cast<Claim::Lot>(std::random_device()());
+}
+
+void PeerSession::create_match() {
+  std::unique_ptr<Feed> feed = Feed::create(shape_, seating_, self_, network_->driver());
+  if (!feed) return game_.fail("the match could not be created");
+  feed_ = std::move(feed);
   for (Contact& contact : contacts_) connect(contact);
 }
 
@@ -97,14 +108,35 @@ void PeerSession::connect(Contact& contact) {
   if (contact.is_gone()) drop(contact);
 }
 
-void PeerSession::invite_spectators() {
+Contact* PeerSession::awaited_rival() {
+  if (shape_.players != 2) return nullptr;
+  Contact* rival = seats_[seats_[0].is_local ? 1 : 0].contact;
+  return rival != nullptr && rival->is_awaited() ? rival : nullptr;
+}
+
+void PeerSession::hear_claim() {
+  Contact* rival = awaited_rival();
+  if (rival == nullptr) return;
+  const std::optional<Claim> claim = network_->take_claim(rival->address);
+  if (!claim || claim->machine != self_ || claim->lot >= lot_) return;
+  std::swap(self_, rival->machine);
+  seating_.is_swapped = !seating_.is_swapped;
+  create_match();
+}
+
+void PeerSession::call_out() {
   const std::int64_t now_us = retcon_driver_now_us();
-  if (now_us < next_invitation_us_) return;
-  next_invitation_us_ = now_us + invitation_interval_us;
+  if (now_us < next_call_us_) return;
+  next_call_us_ = now_us + call_interval_us;
+  if (const Contact* rival = awaited_rival()) {
+    network_->send(rival->address, Claim{self_, lot_}.write());
+    return;
+  }
   for (const Contact& contact : contacts_) {
     if (!is_spectator(contact) || !contact.is_awaited()) continue;
-    network_->send(contact.address,
-                   Invitation{shape_.players, self_, contact.machine, seating_}.write());
+    network_->send(
+        contact.address,
+        Invitation{shape_.players, self_, contact.machine, seating_, patience_.timeout_ms}.write());
   }
 }
 
@@ -145,13 +177,14 @@ void PeerSession::play_alone() {
   int remote_flags = 0;
   for (int player = 0; player < shape_.players; ++player)
     remote_flags |= seats_[player].is_local ? 0 : 1 << player;
+  feed_->exchange();  // for the spectators' farewells
   for (const Contact& contact : contacts_) network_->forget(contact.address);
   if (!feed_->play_alone(remote_flags)) game_.fail("the match could not be created");
 }
 
 void PeerSession::drop(Contact& contact) {
-  // A match that has failed still owes the others its reason.
-  if (feed_ && feed_->phase() <= RETCON_PHASE_RUNNING)
+  // A match that has ended still owes the other players its reason.
+  if (feed_ && (feed_->phase() <= RETCON_PHASE_RUNNING || is_spectator(contact)))
     retcon_match_kick(feed_->match(), contact.machine, nullptr);
   contact.disconnect(game_);
 }

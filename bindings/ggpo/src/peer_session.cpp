@@ -31,9 +31,12 @@ GGPOErrorCode PeerSession::idle(bool may_sleep) {
 void PeerSession::poll() {
   if (game_.is_rolling_back()) return;
   if (feed_) {
-    if (!is_running_) invite_spectators();
     // Once more, so that the rollback for a disconnection comes before its event.
     while (watch_contacts()) {
+    }
+    if (!is_running_) {
+      hear_claim();
+      call_out();
     }
     if (!is_running_ && feed_->phase() == RETCON_PHASE_RUNNING &&
         std::ranges::none_of(contacts_, &Contact::is_awaited)) {
@@ -78,8 +81,7 @@ GGPOErrorCode PeerSession::add_local_input(GGPOPlayerHandle player,
   if (is_frame_open()) return GGPO_ERRORCODE_INPUT_DROPPED;
   if (is_at_threshold()) return GGPO_ERRORCODE_PREDICTION_THRESHOLD;
   // The delay is set this late so that one which changes before the first frame leaves no trace.
-  retcon_match_set_input_delay(feed_->match(), player - 1, seat->delay_frames, nullptr);
-  retcon_match_set_input(feed_->match(), player - 1, input.data(), input.size(), nullptr);
+  feed_->set_input(player - 1, input, seat->delay_frames);
   seat->has_input = true;
   game_.save_start();
   return GGPO_OK;

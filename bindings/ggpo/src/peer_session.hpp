@@ -57,9 +57,14 @@ class PeerSession final : public Session {
   GGPOErrorCode add_spectator(const GGPOPlayer& spectator, GGPOPlayerHandle& handle);
   // Null if the address is bad, or is one that it cannot share.
   Contact* add_remote(const GGPOPlayer& player, GGPOPlayerHandle handle);
+  void number_machines();
   void create_match();
   void connect(Contact& contact);
-  void invite_spectators();
+  // The other of two players' machines, until they have met. Otherwise null.
+  Contact* awaited_rival();
+  void hear_claim();
+  // Sends its claim while there is a rival, which may change the seating, and then invitations.
+  void call_out();
   // Exchanges packets first. Returns whether it has dropped any.
   bool watch_contacts();
   bool drop_silent();
@@ -77,14 +82,15 @@ class PeerSession final : public Session {
   std::unique_ptr<Feed> feed_;  // null until every player is added
   std::deque<Contact> contacts_;
   std::vector<Seat> seats_;
-  Seating seating_{};
+  Seating seating_;
+  Claim::Lot lot_{};
   retcon_machine self_ = RETCON_NO_MACHINE;
   int machines_ = 0;
   int spectators_ = 0;
   Patience patience_;
   bool is_running_ = false;
   int quiet_until_frame_ = 0;
-  std::int64_t next_invitation_us_ = 0;
+  std::int64_t next_call_us_ = 0;
 };
 
 }  // namespace retcon::ggpo

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdarg>
 #include <cstddef>
 #include <span>
 
@@ -28,6 +29,8 @@ class Session {
   virtual Patience* patience() { return nullptr; }
   // A callback may close its own session, which then lives until that call returns.
   virtual void close() { game_.close(); }
+  // Hears each ggpo_log.
+  virtual void note(const char* /*format*/, std::va_list /*arguments*/) {}
 
   virtual GGPOErrorCode idle(bool may_sleep) = 0;
   virtual GGPOErrorCode add_local_input(GGPOPlayerHandle player,

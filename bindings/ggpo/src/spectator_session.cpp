@@ -41,6 +41,7 @@ void SpectatorSession::await_invitation() {
              std::to_string(shape_.players));
     }
     if (!feed_) return host_.disconnect(game_);
+    if (patience_.timeout_ms == hosts_timeout) patience_.timeout_ms = invitation->timeout_ms;
     host_.machine = invitation->host;
     feed_->connect(host_.machine, host_.address);
   }

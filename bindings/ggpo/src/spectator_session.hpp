@@ -26,13 +26,16 @@ class SpectatorSession final : public Session {
   GGPOErrorCode network_stats(GGPOPlayerHandle player, GGPONetworkStats& stats) override;
 
  private:
+  // A GGPO spectator cannot set a timeout, so the host's is the one that suits the game's pauses.
+  static constexpr int hosts_timeout = -1;
+
   void await_invitation();
   void watch_host();
 
   std::unique_ptr<Network> network_;
   std::unique_ptr<Feed> feed_;  // null until it is invited
   Contact host_;
-  Patience patience_;
+  Patience patience_{.timeout_ms = hosts_timeout};
   bool is_running_ = false;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "session.hpp"
@@ -12,6 +13,7 @@ class SyncTest final : public Session {
   SyncTest(const GGPOSessionCallbacks& callbacks, const Shape& shape, int batch_frames)
       : Session(callbacks, shape, batch_frames), batch_(batch_frames) {}
 
+  void note(const char* format, std::va_list arguments) override;
   GGPOErrorCode add_player(const GGPOPlayer& player, GGPOPlayerHandle& handle) override;
   GGPOErrorCode idle(bool may_sleep) override;
   GGPOErrorCode add_local_input(GGPOPlayerHandle player, std::span<const std::byte> input) override;
@@ -19,10 +21,16 @@ class SyncTest final : public Session {
   GGPOErrorCode advance_frame() override;
 
  private:
-  Inputs& inputs_of_frame() { return batch_[game_.frame() % batch_.size()]; }
+  struct Run {
+    Inputs inputs;
+    std::string log;
+  };
+
+  Run& first_run() { return batch_[game_.frame() % batch_.size()]; }
   void check_frame();
 
-  std::vector<Inputs> batch_;
+  std::vector<Run> batch_;
+  std::string log_;  // since the frame was synchronized
   Inputs added_;
   bool is_running_ = false;
   bool is_frame_open_ = false;
