@@ -67,14 +67,22 @@ test("two pages play against a native server over WebSocket", async () => {
   const [page, other, port] = [await openPage(), await openPage(), await freeTcpPort()];
   for (const each of [page, other]) await each.fill("#url", `ws://127.0.0.1:${port}`);
   await other.fill("#seat", "1");
+  await other.uncheck("#bot");
+  // This one joins before there is a server, so its key is down from the first tick.
+  await other.click("#join");
+  await other.keyboard.down("ArrowRight");
   const serving = play(
     setting("RETCON_TANKS"),
     `--machine server --websocket --listen 127.0.0.1:${port}`,
   );
-  await Promise.all([page.click("#join"), other.click("#join")]);
+  await page.click("#join");
   const [[native], ...ours] = await Promise.all([serving, summaryOf(page), summaryOf(other)]);
   for (const { finished, tick, hash } of ours)
     assert.deepEqual([finished, tick, hash], [true, 89, native?.hash]);
+  assert.ok(
+    ours[1].landing_z > 18.5,
+    "the key has driven its tank on from 10, and it aims 8 ahead",
+  );
   const middle = await page.evaluate(() => [
     ...(document.querySelector("canvas")?.getContext("2d")?.getImageData(395, 180, 1, 1).data ??
       []),

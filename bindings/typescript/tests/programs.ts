@@ -13,6 +13,7 @@ export interface Summary {
   hash: string;
   hits: number;
   blasts: number;
+  landing_z: number;
 }
 
 export const run = promisify(execFile);

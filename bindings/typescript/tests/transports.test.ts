@@ -40,6 +40,14 @@ test("peers play over UDP, where the host learns its guest's address, and then p
   assert.ok(host.traffic().receivedPackets > 0);
 });
 
+test("peers play over IPv6", async () => {
+  using host = await Udp.open("[::1]:0");
+  using guest = await Udp.open("[::1]:0");
+  guest.addPeer(0, `[::1]:${host.port}`);
+  await assertPeersAgree(host, guest);
+  assert.equal(host.address(1), `[::1]:${guest.port}`);
+});
+
 test("peers with a shared key play", async () => {
   using host = await Udp.open("127.0.0.1:0");
   using guest = await Udp.open("127.0.0.1:0");
