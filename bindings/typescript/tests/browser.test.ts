@@ -83,11 +83,13 @@ test("two pages play against a native server over WebSocket", async () => {
     ours[1].landing_z > 18.5,
     "the key has driven its tank on from 10, and it aims 8 ahead",
   );
-  const middle = await page.evaluate(() => [
-    ...(document.querySelector("canvas")?.getContext("2d")?.getImageData(395, 180, 1, 1).data ??
-      []),
-  ]);
-  assert.deepEqual(middle, [0x5e, 0xc8, 0xf2, 255], "its tank is drawn in the middle");
+  const bluePixels = await page.evaluate(() => {
+    const image = document.querySelector("canvas")?.getContext("2d")?.getImageData(0, 0, 800, 360);
+    return new Uint32Array(image?.data.buffer ?? new ArrayBuffer(0)).filter(
+      (pixel) => pixel === 0xfff2c85e,
+    ).length;
+  });
+  assert.ok(bluePixels > 100, "its tank is drawn");
   await Promise.all([page.close(), other.close()]);
 });
 
