@@ -119,7 +119,10 @@ TEST_F(CTestkit, ACallbackStopsARunOrACheck) {
   EXPECT_EQ(retcon_simulator_run(simulator_, &error_), RETCON_STOPPED);
   EXPECT_EQ(frames_left, 0);
   EXPECT_LT(retcon_simulator_now_ms(simulator_), 300);
-  for (const int frames : {30, 150}) {
+  frames_left = INT32_MAX;
+  ASSERT_EQ(retcon_check(&subject, &options, nullptr, &error_), RETCON_OK);
+  // While it records, and in its last playback.
+  for (const int frames : {30, INT32_MAX - frames_left}) {
     frames_left = frames;
     EXPECT_EQ(retcon_check(&subject, &options, nullptr, &error_), RETCON_STOPPED) << frames;
   }
