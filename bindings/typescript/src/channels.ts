@@ -33,12 +33,15 @@ export class Channels implements Transport {
     this.detach(address);
     this.#byAddress.set(address, channel);
     channel.binaryType = "arraybuffer";
+    const isAttached = (): boolean => this.#byAddress.get(address) === channel;
     const end = (cause: string): void => {
-      if (this.#byAddress.get(address) !== channel) return;
+      if (!isAttached()) return;
       this.detach(address);
       this.#inbox?.unreachable(address, cause);
     };
     channel.addEventListener("message", ({ data }) => {
+      // One that is closing may go on talking, and its address may be another's by now.
+      if (!isAttached()) return;
       if (data instanceof ArrayBuffer && data.byteLength <= abi.MAX_DATAGRAM_BYTES)
         this.#inbox?.deliver(address, new Uint8Array(data));
       else end("it sent a message that is no datagram");

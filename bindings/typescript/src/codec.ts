@@ -38,6 +38,14 @@ export function expect(value: unknown, type: string, name: string): void {
   );
 }
 
+/** An async one would return at its first `await`, and what it throws would reach nobody. */
+export function checkCallback(callback: unknown, name: string): void {
+  if (callback === undefined) return;
+  expect(callback, "function", name);
+  if (Object.prototype.toString.call(callback) === "[object AsyncFunction]")
+    throw new TypeError(`${name} cannot be async`);
+}
+
 export function whole(value: number, name: string, low = -(2 ** 31), high = 2 ** 31 - 1): number {
   expect(value, "number", name);
   if (Number.isInteger(value) && value >= low && value <= high) return value;
@@ -102,6 +110,18 @@ function exactly(codec: Codec<number>, signed: boolean): Codec<number> {
   };
 }
 
+function exactlyBig(codec: Codec<bigint>, low: bigint): Codec<bigint> {
+  const high = low + 2n ** 64n - 1n;
+  return {
+    ...codec,
+    write(at, value, name) {
+      if (big(value, name) < low || value > high)
+        throw new RangeError(`${name} must be from ${low} to ${high}, not ${value}`);
+      codec.write(at, value, name);
+    },
+  };
+}
+
 /** These refuse a number that does not fit. */
 export const exact: typeof wrapping = {
   ...wrapping,
@@ -111,6 +131,8 @@ export const exact: typeof wrapping = {
   u16: exactly(wrapping.u16, false),
   i32: exactly(wrapping.i32, true),
   u32: exactly(wrapping.u32, false),
+  i64: exactlyBig(wrapping.i64, -(2n ** 63n)),
+  u64: exactlyBig(wrapping.u64, 0n),
 };
 export const { bool, u8, i16, u16, i32, u32, u64, f32, f64 } = exact;
 

@@ -2,6 +2,7 @@
 import * as abi from "./abi.js";
 import { pointerTo } from "./calls.js";
 import * as codec from "./codec.js";
+import { Scenery } from "./collision.js";
 import { RetconError } from "./error.js";
 import { flagsOf } from "./field.js";
 import type { Game } from "./game.js";
@@ -51,6 +52,8 @@ function describeStruct({ members, size, type }: Schema): codec.Loose<abi.Reques
 
 function describeEntity({ name, schema, options }: DeclaredEntity): codec.Loose<abi.EntityType> {
   const { capacity, visible, constrain, shapes, ...given } = options;
+  for (const [key, callback] of Object.entries({ visible, constrain, shapes }))
+    codec.checkCallback(callback, `${key} of entity '${name}'`);
   const rules = abi.Rules.make();
   wasm.retcon_rules_init(rules, abi.Rules.size);
   const asked = { filtered: !!visible, constrained: !!constrain, shaped: !!shapes };
@@ -63,7 +66,14 @@ function describeEffect({
   schema,
   options,
 }: Declared<EffectRules>): codec.Loose<abi.EffectType> {
-  const { decoration, personal, predicted, ...given } = options;
+  const {
+    decoration,
+    personal,
+    predicted,
+    fadeMs = abi.AUTO,
+    perTick = abi.AUTO,
+    ...given
+  } = options;
   const flags = flagsOf(
     { decoration, personal, unpredicted: predicted === false },
     {
@@ -72,7 +82,7 @@ function describeEffect({
       unpredicted: abi.EFFECT_UNPREDICTED,
     },
   );
-  return { fadeMs: abi.AUTO, perTick: abi.AUTO, ...given, ...describeStruct(schema), name, flags };
+  return { fadeMs, perTick, ...given, ...describeStruct(schema), name, flags };
 }
 
 function describeRequest({
@@ -80,9 +90,9 @@ function describeRequest({
   schema,
   options,
 }: Declared<RequestRules>): codec.Loose<abi.RequestType> {
-  const { predicted, ...given } = options;
+  const { predicted, timeoutMs = abi.AUTO, ...given } = options;
   const flags = predicted === false ? abi.REQUEST_UNPREDICTED : 0;
-  return { timeoutMs: abi.AUTO, ...given, ...describeStruct(schema), name, flags };
+  return { timeoutMs, ...given, ...describeStruct(schema), name, flags };
 }
 
 export function describeGame<Input extends object>(
@@ -93,7 +103,8 @@ export function describeGame<Input extends object>(
   const { definition: given, entities, effects, requests } = game;
   const hook = (name: string, callback: unknown): number => {
     if (callback === undefined) return 0;
-    if (name !== "map") codec.expect(callback, "function", `the game's ${name}`);
+    if (name !== "map" || !(callback instanceof Scenery))
+      codec.checkCallback(callback, `the game's ${name}`);
     return pointerTo(name);
   };
   const input = describeStruct(game.input);

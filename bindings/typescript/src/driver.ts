@@ -10,7 +10,7 @@ import { makeKey, makeToken } from "./secure.js";
 
 /** Where a transport puts what arrives, at any time. */
 export interface Inbox {
-  /** It keeps `data`, which must not change afterwards. */
+  /** It copies `data`. */
   deliver(from: string, data: Uint8Array): void;
   /** That address does not answer, or has hung up. */
   unreachable(from: string, cause: string): void;
@@ -84,7 +84,10 @@ export class Driver implements Disposable {
     transport.start({
       deliver: (from, data) => {
         checkBytes(data, "a datagram");
-        this.#keep({ kind: abi.INCOMING_DATAGRAM, from: this.#pack(from), data });
+        // One byte too many is kept, so that an oversized datagram is not cut to a valid size.
+        const most = abi.MAX_DATAGRAM_BYTES + 1;
+        const kept = new Uint8Array(data.subarray(0, most));
+        this.#keep({ kind: abi.INCOMING_DATAGRAM, from: this.#pack(from), data: kept });
       },
       unreachable: (from, cause) =>
         this.#keep({ kind: abi.INCOMING_UNREACHABLE, from: this.#pack(from), cause }),
@@ -157,8 +160,8 @@ export class Driver implements Disposable {
     try {
       match.update(atUs);
     } finally {
-      // The others should hear of a match that has failed.
-      this.send(match);
+      // The others should hear of a match that has failed, unless a callback has closed the driver.
+      if (this.#handle !== 0) this.send(match);
     }
   }
 
@@ -207,6 +210,7 @@ export class Driver implements Disposable {
     if (this.#handle === 0) return;
     this.#use((driver) => call(() => wasm.retcon_driver_destroy(driver)));
     this.#handle = 0;
+    this.#arrived.length = 0;
     forget(this.#context);
     wasm.free(this.#cause);
     for (const wake of this.#waiters) wake();
@@ -261,9 +265,7 @@ export class Driver implements Disposable {
   #handOver(at: number): number {
     const incoming = this.#arrived.shift();
     if (!incoming) return abi.INCOMING_NOTHING;
-    const { kind, from, data, cause } = incoming;
-    // One byte too many is kept, so that an oversized datagram is not cut to a valid size.
-    const bytes = data?.subarray(0, abi.MAX_DATAGRAM_BYTES + 1);
+    const { kind, from, data: bytes, cause } = incoming;
     abi.Incoming.write(at, { from: { bytes: from }, size: bytes?.length, bytes }, "incoming");
     if (cause !== undefined)
       codec.u32.write(at + abi.Incoming.offsets.cause, this.#explain(cause), "cause");

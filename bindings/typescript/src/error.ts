@@ -13,6 +13,6 @@ export class RetconError extends Error {
 }
 
 export function messageOf(thrown: unknown): string {
-  if (thrown instanceof Error) return thrown.message;
-  return typeof thrown === "string" ? thrown : "something was thrown";
+  const message: unknown = thrown instanceof Error ? thrown.message : thrown;
+  return typeof message === "string" ? message : "something was thrown";
 }

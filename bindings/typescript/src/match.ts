@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import * as abi from "./abi.js";
 import { call, check, checked, filled, found, pointerTo } from "./calls.js";
-import { big, expect, u32, u64, whole, wide } from "./codec.js";
+import { big, checkCallback, expect, u32, u64, whole, wide } from "./codec.js";
 import { describeOptions, type Options } from "./describe.js";
 import type { EntityId } from "./entity.js";
 import { RetconError } from "./error.js";
@@ -65,9 +65,9 @@ export class Match<Input extends object = object> implements Disposable {
 
   static create<Input extends object>(game: Game<Input>, options: Options = {}): Match<Input> {
     // Each page and process starts its clock again, so the time cannot tell matches apart.
-    const [nonce = 0n] = crypto.getRandomValues(new BigUint64Array(1));
+    const nonce = options.nonce ?? crypto.getRandomValues(new BigUint64Array(1))[0];
     return call(
-      () => new Match(Session.create(game, describeOptions({ nonce, ...options })), game),
+      () => new Match(Session.create(game, describeOptions({ ...options, nonce })), game),
     );
   }
 
@@ -78,6 +78,7 @@ export class Match<Input extends object = object> implements Disposable {
     { activity, ...options }: PlaybackOptions = {},
   ): Match<Input> {
     if (!(recording instanceof Recording)) throw new TypeError("the recording must be a Recording");
+    checkCallback(activity, "activity");
     const describe = (session: Session): number => {
       session.activity = activity;
       const hook = { context: session.context, activity: activity ? pointerTo("activity") : 0 };

@@ -1,5 +1,5 @@
 // Trigonometry and random numbers that give the same bits everywhere, which Math's do not.
-import { big, u64, wide } from "./codec.js";
+import { big, u64, wide, wrapping } from "./codec.js";
 import { scoped, scratch, wasm } from "./memory.js";
 
 export function sin(angle: number): number {
@@ -46,7 +46,7 @@ export class Random {
   #draw<T>(work: (at: number) => T): T {
     return scoped(() => {
       const at = scratch(8);
-      u64.write(at, this.state, "state");
+      wrapping.u64.write(at, this.state, "state");
       const drawn = work(at);
       this.state = u64.read(at);
       return drawn;

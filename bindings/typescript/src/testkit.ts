@@ -2,7 +2,7 @@
 // Whole matches in one process, in simulated time. testkit.h describes each type and call.
 import * as abi from "./abi.js";
 import { call, check as checkStatus, checked, filled, found } from "./calls.js";
-import { bool, checkKeys, expect, f64, u32, whole } from "./codec.js";
+import { bool, checkCallback, checkKeys, expect, f64, u32, whole } from "./codec.js";
 import { describeOptions, type Options } from "./describe.js";
 import { RetconError } from "./error.js";
 import { type MatchEvent, readEvent } from "./event.js";
@@ -139,11 +139,13 @@ export class Simulator<Input extends object> implements Disposable {
 
   /** In each frame of each machine, to set input. */
   beforeUpdate(hook: Hook<Input>): void {
+    checkCallback(hook, "beforeUpdate");
     this.#subject.before = hook;
   }
 
   /** In each frame of each machine, to look at the result. The simulator takes the events. */
   afterUpdate(hook: Hook<Input>): void {
+    checkCallback(hook, "afterUpdate");
     this.#subject.after = hook;
   }
 
@@ -170,7 +172,10 @@ export class Simulator<Input extends object> implements Disposable {
   /** Without `atMs`, it happens now. */
   schedule(incident: Incident): void {
     checked((error) => {
-      const described = abi.Incident.make({ atMs: this.nowMs, ...incident }, "incident");
+      const described = abi.Incident.make(
+        { ...incident, atMs: incident.atMs ?? this.nowMs },
+        "incident",
+      );
       return wasm.retcon_simulator_schedule(this.#open(), described, error);
     });
   }
@@ -265,6 +270,9 @@ export function check<Input extends object>(
   options: Options,
   hooks: { readonly beforeUpdate?: Hook<Input>; readonly afterUpdate?: Hook<Input> } = {},
 ): CheckReport {
+  checkKeys(hooks, { beforeUpdate: true, afterUpdate: true }, "the hooks");
+  checkCallback(hooks.beforeUpdate, "beforeUpdate");
+  checkCallback(hooks.afterUpdate, "afterUpdate");
   const subject = new Subject(game);
   subject.before = hooks.beforeUpdate;
   subject.after = hooks.afterUpdate;

@@ -8,6 +8,8 @@ import { badAddress, endpoints, join, split } from "./endpoint.js";
 import { messageOf, RetconError } from "./error.js";
 
 const bufferBytes = 4 << 20;
+// Node queues without limit while the socket is full, or the game does not yield.
+const mostUnsent = 16_384;
 
 class UdpTransport implements Transport {
   readonly format = endpoints;
@@ -32,6 +34,7 @@ class UdpTransport implements Transport {
   }
 
   send(to: string, data: Uint8Array): void {
+    if (this.#unsent >= mostUnsent) throw new Error("the socket is too far behind");
     const { host, port } = split(to);
     if (!this.#isIpv6 && !isIPv4(host)) throw new Error("the socket is IPv4");
     this.#socket.send(

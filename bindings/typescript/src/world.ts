@@ -150,7 +150,7 @@ export class World extends View {
   ): boolean {
     const { index, schema } = this.place.session.effects.of(type);
     return scoped(() => {
-      const by = abi.Cause.make({ player: abi.NO_PLAYER, ...cause }, "cause");
+      const by = abi.Cause.make({ ...cause, player: cause.player ?? abi.NO_PLAYER }, "cause");
       return wasm.retcon_world_emit(this.#world(), index, schema.make(values), by) !== 0;
     });
   }

@@ -1,8 +1,21 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { copyOf, type Entity, Match, ray, type Step, vec3, type World } from "retcon";
+import {
+  copyOf,
+  effect,
+  entity,
+  type Entity,
+  field,
+  Game,
+  Match,
+  noPlayer,
+  ray,
+  type Step,
+  vec3,
+  type World,
+} from "retcon";
 import { check, Simulator } from "retcon/testkit";
-import { advance, alone, counting, must, type Pad, refuses, Score } from "./games.js";
+import { advance, alone, counting, must, Pad, refuses, Score } from "./games.js";
 
 const thrown = new Error("the game broke");
 const isThrown = (error: unknown): boolean => error === thrown;
@@ -170,4 +183,77 @@ test("an entity stays valid while the module's memory grows", () => {
   using large = Match.create(counting, { recordBytes: 64 << 20 });
   assert.ok(large.stats().memoryBytes > 64 << 20);
   assert.equal(score.total, 6);
+});
+
+test("an error whose message is no text still fails the match and reaches the caller", () => {
+  const odd = Object.assign(new Error(), { message: { code: 7 } });
+  using match = alone({
+    step() {
+      throw odd;
+    },
+  });
+  assert.throws(
+    () => advance(match, 2),
+    (error) => error === odd,
+  );
+  match.update(1e9);
+  assert.equal(match.phase, "failed");
+});
+
+test("an async callback is refused by name", () => {
+  const later = (async () => await Promise.resolve(false)) as never;
+  for (const name of ["step", "sample", "map"])
+    assert.throws(
+      () => alone({ [name]: later }),
+      new TypeError(`the game's ${name} cannot be async`),
+    );
+
+  @entity("spy", { capacity: 1, visible: later })
+  class Spy {
+    @field("u8") secret = 0;
+  }
+  assert.throws(() => alone({ entities: [Score, Spy] }), /visible of entity 'spy' cannot be async/);
+
+  const options = { ticks: 5 };
+  using simulator = Simulator.create({ options }, counting);
+  assert.throws(() => simulator.beforeUpdate(later), /beforeUpdate cannot be async/);
+  assert.throws(() => simulator.afterUpdate(later), /afterUpdate cannot be async/);
+  assert.throws(() => check(counting, options, { afterUpdate: later }), /cannot be async/);
+  assert.throws(() => check(counting, options, { after: explode } as never), /member 'after'/);
+});
+
+test("a bigint that does not fit an input is refused", () => {
+  class Wide {
+    @field("u64") unsigned = 0n;
+    @field("i64") signed = 0n;
+  }
+  using match = Match.create(new Game({ input: Wide, entities: [Score], step: () => undefined }));
+  match.setInput({ unsigned: 2n ** 64n - 1n, signed: -(2n ** 63n) });
+  for (const input of [{ unsigned: -1n }, { unsigned: 2n ** 64n }, { signed: 2n ** 63n }])
+    assert.throws(() => match.setInput(input), /RangeError: Wide\.\w+ must be from/);
+});
+
+test("a member that is undefined is as one left out", () => {
+  @effect("spark", { perTick: undefined, fadeMs: undefined })
+  class Spark {
+    @field("u8") size = 0;
+  }
+  using match = Match.create(
+    new Game({
+      input: Pad,
+      entities: [Score],
+      effects: [Spark],
+      step: (world) => assert.ok(world.emit(Spark, {}, { player: undefined })),
+    }),
+    { players: 1 },
+  );
+  advance(match, 1);
+  assert.equal(match.effects()[0]?.cause.player, noPlayer);
+
+  const [first, second] = [0, 1].map(() => {
+    using greeter = Match.create(counting, { nonce: undefined });
+    greeter.update(0);
+    return must(greeter.datagrams()[0]).data;
+  });
+  assert.notDeepEqual(first, second);
 });

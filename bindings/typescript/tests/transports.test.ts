@@ -13,7 +13,7 @@ import {
   server,
 } from "retcon";
 import { Udp } from "retcon/udp";
-import { WebSockets } from "retcon/websocket";
+import { type Channel, WebSockets } from "retcon/websocket";
 import { WebSocket, WebSocketServer } from "ws";
 import { countedBy, counting, drive, must, patient, refuses, totalOf } from "./games.js";
 import { nodePlayer, play, setting } from "./programs.js";
@@ -171,6 +171,58 @@ test("a game's own transport carries a match, and its failures are events", asyn
     must(client.events().find(({ kind }: MatchEvent) => kind === "transportError")).message,
     /the string broke/,
   );
+});
+
+test("a transport may use its buffer again once it has delivered it", async () => {
+  const inboxes = new Map<string, Inbox>();
+  const buffer = new Uint8Array(1200);
+  const open = (name: string): Driver =>
+    new Driver({
+      start: (inbox) => inboxes.set(name, inbox),
+      send(to, data) {
+        buffer.set(data);
+        must(inboxes.get(to)).deliver(name, buffer.subarray(0, data.length));
+        buffer.fill(0);
+      },
+    });
+  using host = open("host");
+  using guest = open("guest");
+  guest.addPeer(0, "host");
+  await assertPeersAgree(host, guest);
+});
+
+test("a connection that has been closed for sending text is heard no more", () => {
+  const socket = Object.assign(new EventTarget(), { readyState: 1, close: () => undefined });
+  using host = new WebSockets();
+  using match = Match.create(counting, options);
+  host.accept(socket as unknown as Channel);
+  for (const data of [new ArrayBuffer(8), "text", new ArrayBuffer(8)])
+    socket.dispatchEvent(new MessageEvent("message", { data }));
+  host.update(match);
+  assert.equal(host.traffic().receivedPackets, 1);
+});
+
+test("UDP's queue has an end when the game never yields", async () => {
+  using host = await Udp.open("127.0.0.1:0");
+  using guest = await Udp.open("127.0.0.1:0");
+  guest.addPeer(0, `127.0.0.1:${host.port}`);
+  using match = Match.create(counting, { machine: 1, connectTimeoutMs: 0 });
+  for (let round = 0; round < 17_000; ++round) {
+    match.update(round * 200_000);
+    guest.send(match);
+  }
+  assert.equal(guest.traffic().sentPackets, 16_384);
+  assert.ok(match.events().some(({ message }) => message.includes("too far behind")));
+});
+
+test("a step that closes its driver and throws is not hidden by that", async () => {
+  using udp = await Udp.open("127.0.0.1:0");
+  const step = (): never => {
+    udp.close();
+    throw new Error("the game broke");
+  };
+  using match = Match.create(counting.with({ step }), { players: 1 });
+  await assert.rejects(drive(udp, match), /the game broke/);
 });
 
 test("a match needs no driver", () => {
