@@ -1,0 +1,3 @@
+if(RETCON_BINDINGS)
+  include(bindings.cmake OPTIONAL)
+endif()
