@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(retcon VERSION 0.1.0 DESCRIPTION "Netcode that hides network delay" LANGUAGES C CXX)
+file(STRINGS include/retcon/common.h version REGEX "^#define RETCON_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(retcon VERSION ${version} DESCRIPTION "Netcode that hides network delay" LANGUAGES C CXX)
 
 option(RETCON_UDP "Build the UDP transport (needs Asio)" ON)
 option(RETCON_TRANSPORT "Build the driver for transports, even without UDP" OFF)

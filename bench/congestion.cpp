@@ -39,7 +39,7 @@ std::vector<Sender> senders() {
 
 struct NamedLink {
   const char* name;
-  LinkModel model;
+  Impairment model;
 };
 
 constexpr std::array named_links{NamedLink{"perfect", perfect_link},
@@ -93,7 +93,7 @@ std::vector<Incident> in_turn(std::vector<Incident> some) {
 }
 
 std::vector<Trouble> troubles() {
-  const auto become = [](LinkModel link) {
+  const auto become = [](Impairment link) {
     return Incident{.kind = Kind::set_all_links, .link = link};
   };
   std::vector<Incident> outages;

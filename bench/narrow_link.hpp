@@ -13,9 +13,9 @@
 
 namespace bench {
 
+using retcon::Impairment;
 using retcon::MachineId;
 using retcon::testkit::Incident;
-using retcon::testkit::LinkModel;
 using retcon::testkit::Scenario;
 using retcon::testkit::Simulator;
 
@@ -132,7 +132,7 @@ inline Narrowed run(const Narrowing& narrowing) {
   Narrowed result{.wanted_bytes_per_second = detail::bytes_per_second(narrowing, from, to)};
   Scenario scenario = narrowing.scenario;
   const auto narrow = [&](MachineId sender, MachineId receiver, double wanted) {
-    LinkModel link = scenario.link;
+    Impairment link = scenario.link;
     link.kbps = wanted * narrowing.share * 8 / 1000;
     scenario.incidents.push_back(
         {narrowing.at_ms, Incident::Kind::set_link, sender, receiver, 0, 0, link});

@@ -30,7 +30,7 @@ using retcon::testkit::Simulator;
 using retcon::tool::Motion;
 using retcon::tool::Pose;
 
-constexpr LinkModel lossy_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.05};
+constexpr Impairment lossy_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.05};
 constexpr int header_bytes = 28;
 constexpr int entities = 500;
 constexpr int snapshots = 600;
@@ -83,7 +83,7 @@ std::shared_ptr<const tracks::Recording> recording_of(const Motion& motion, bool
 struct Replication {
   Figure kilobytes, arrived_percent, millimetres, degrees, largest;
 
-  void add(const Workload& workload, const LinkModel& link, std::uint64_t seed) {
+  void add(const Workload& workload, const Impairment& link, std::uint64_t seed) {
     const Motion motion = workload.move({entities, snapshots + 1, snapshot_rate, seed});
     auto game = tracks::game({}, recording_of(motion, workload.move == retcon::tool::wander));
     std::vector<bool> arrived(motion.size() * entities);
@@ -165,7 +165,7 @@ retcon::Game<Stick> running_game(std::uint64_t seed) {
 struct Feel {
   Figure corrections, late_per_mille, spare_ticks;
 
-  void add(const LinkModel& link, std::uint64_t seed) {
+  void add(const Impairment& link, std::uint64_t seed) {
     const retcon::Options options{.mode = retcon::Mode::server, .players = 1, .ticks = match_ticks};
     // The client's frames may fall anywhere between the server's.
     const double start_ms = Random(seed).unit() * 1000 / options.tick_rate;
@@ -187,7 +187,7 @@ struct Feel {
 bool measure_feel(bool steady, const Seeds& seeds) {
   Feel figures;
   for (int match = 0; match < seeds.count * matches_per_seed; ++match) {
-    figures.add(steady ? LinkModel{.rtt_ms = 100} : typical_link, seed_of(seeds, match));
+    figures.add(steady ? Impairment{.rtt_ms = 100} : typical_link, seed_of(seeds, match));
   }
   print_heading(steady ? "lone player, steady" : "lone player, typical");
   return all({print_row("corrections after 2 s", figures.corrections,

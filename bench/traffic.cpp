@@ -67,12 +67,12 @@ struct Figures {
       bytes.add(static_cast<double>(machine.stats.sent_bytes) / match_seconds);
       packets.add(static_cast<double>(machine.stats.sent_packets) / match_ticks / peers);
       largest.add(machine.stats.largest_packet_bytes);
-      resimulated.add(static_cast<double>(machine.stats.resimulated_ticks));
+      resimulated.add(static_cast<double>(machine.stats.replayed_ticks));
       stalled.add(static_cast<double>(machine.stats.stalled_ticks));
       seconds.add(machine.seconds);
     }
-    const auto a = static_cast<double>(report.machines[0].stats.resimulated_ticks);
-    const auto b = static_cast<double>(report.machines[1].stats.resimulated_ticks);
+    const auto a = static_cast<double>(report.machines[0].stats.replayed_ticks);
+    const auto b = static_cast<double>(report.machines[1].stats.replayed_ticks);
     imbalance.add(100 * std::abs(a - b) / std::max(a + b, 1.0));
   }
 };

@@ -5,22 +5,22 @@
 #include <vector>
 
 #include "mixer/mixer.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 #include "retcon/testkit/scenario.hpp"
 
 namespace bench {
 
-using retcon::testkit::LinkModel;
-using retcon::testkit::Random;
+using retcon::Impairment;
+using retcon::Random;
 
 inline constexpr int match_ticks = 3600;
 inline constexpr double match_seconds = 60;
 
-inline constexpr LinkModel perfect_link{};
-inline constexpr LinkModel typical_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02};
-inline constexpr LinkModel bad_link{.rtt_ms = 200, .jitter_ms = 30, .loss = 0.10};
+inline constexpr Impairment perfect_link{};
+inline constexpr Impairment typical_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02};
+inline constexpr Impairment bad_link{.rtt_ms = 200, .jitter_ms = 30, .loss = 0.10};
 
-inline retcon::testkit::Scenario scenario_on(const LinkModel& link, int players = 2) {
+inline retcon::testkit::Scenario scenario_on(const Impairment& link, int players = 2) {
   return {.options = {.players = players, .ticks = match_ticks, .input_delay_ticks = 2},
           .link = link};
 }

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 # The headers of what is not built stay behind.
 set(left_out "")
 if(NOT RETCON_UDP)
-  list(APPEND left_out PATTERN udp.h EXCLUDE PATTERN udp.hpp EXCLUDE)
+  list(APPEND left_out PATTERN udp* EXCLUDE)
 endif()
 if(NOT RETCON_SECURE)
   list(APPEND left_out PATTERN secure.h EXCLUDE PATTERN secure.hpp EXCLUDE)
@@ -27,7 +27,7 @@ if(NOT TARGET retcon::transport)
   list(APPEND left_out PATTERN transport.h EXCLUDE PATTERN transport.hpp EXCLUDE)
 endif()
 if(NOT TARGET retcon::transport AND NOT RETCON_TESTKIT)
-  list(APPEND left_out PATTERN impairment.h EXCLUDE)
+  list(APPEND left_out PATTERN impairment.h EXCLUDE PATTERN impairment.hpp EXCLUDE)
 endif()
 install(DIRECTORY include/retcon TYPE INCLUDE COMPONENT headers ${left_out})
 
@@ -42,8 +42,8 @@ endforeach()
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/retcon)
 configure_package_config_file(cmake/retcon-config.cmake.in package/retcon-config.cmake
   INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO)
-# Before 1.0, a new minor version may change the API.
-write_basic_package_version_file(package/retcon-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A release only adds to the API of those before it with the same major version.
+write_basic_package_version_file(package/retcon-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 install(FILES cmake/dependencies.cmake DESTINATION ${package_dir})
 install(EXPORT retcon-targets NAMESPACE retcon:: DESTINATION ${package_dir})

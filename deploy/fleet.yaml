@@ -24,7 +24,7 @@ spec:
           terminationGracePeriodSeconds: 1215
           containers:
             - name: rooms
-              image: retcon-rooms:0.1.0
+              image: retcon-rooms:1.0.0
               resources:
                 requests: {cpu: "1", memory: 1Gi}
               securityContext:

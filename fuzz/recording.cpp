@@ -91,7 +91,7 @@ bool play_file(const File& file, Mode mode, Tick from, int manner) {
   Result<Match> match = Match::play(make_game(mode, outside), *recording,
                                     {.allocator = memory.allocator(),
                                      .max_steps_per_update = 16,
-                                     .most_rollback_ticks = manner % 8 == 1 ? 2 : 0,
+                                     .max_rollback_ticks = manner % 8 == 1 ? 2 : 0,
                                      .rollback_every_ticks = 8});
   memory.close();
   if (!match) return false;

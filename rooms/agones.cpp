@@ -5,7 +5,7 @@
 
 namespace retcon::rooms {
 
-Agones::Agones(const Host& host, const AgonesSettings& settings, int idle_ms, Log log)
+Agones::Agones(const Host& host, const AgonesOptions& settings, int idle_ms, Log log)
     : host_(host),
       period_(settings.period_ms),
       idle_us_(idle_ms * us_per_ms),

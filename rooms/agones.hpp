@@ -18,7 +18,7 @@ namespace retcon::rooms {
 class Agones {
  public:
   // The host must outlive it.
-  Agones(const Host& host, const AgonesSettings& settings, int idle_ms, Log log);
+  Agones(const Host& host, const AgonesOptions& settings, int idle_ms, Log log);
   Agones(const Agones&) = delete;
   Agones& operator=(const Agones&) = delete;
   // Asks for the shutdown.

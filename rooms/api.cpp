@@ -56,7 +56,7 @@ Json room_json(const RoomInfo& room) {
 
 }  // namespace
 
-Api::Api(Host& host, const ServiceSettings& settings) : host_(host), settings_(settings) {
+Api::Api(Host& host, const ServiceOptions& settings) : host_(host), settings_(settings) {
   using Handling = httplib::Server::HandlerResponse;
   // httplib's default would let a second server share the port, and take half of the requests.
   server_.set_socket_options([](socket_t listener) {

@@ -14,7 +14,7 @@ namespace retcon::rooms {
 class Api {
  public:
   // Both must outlive it.
-  Api(Host& host, const ServiceSettings& settings);
+  Api(Host& host, const ServiceOptions& settings);
   Api(const Api&) = delete;
   Api& operator=(const Api&) = delete;
   ~Api();
@@ -34,7 +34,7 @@ class Api {
   void tell_health(Response& response) const;
 
   Host& host_;
-  const ServiceSettings& settings_;
+  const ServiceOptions& settings_;
   std::atomic<bool> draining_ = false;
   BoundedServer server_;
   std::thread listener_;

@@ -26,7 +26,7 @@ Host::Engine::Slot::Slot(std::unique_ptr<Room> created)
       info(room->info()),
       due_us(steady_us()) {}
 
-Host::Engine::Engine(HostSettings settings, std::unique_ptr<BatchSocket> socket, Gate gate)
+Host::Engine::Engine(HostOptions settings, std::unique_ptr<BatchSocket> socket, Gate gate)
     : settings_(std::move(settings)), socket_(std::move(socket)), gate_(std::move(gate)) {}
 
 void Host::Engine::start() {
@@ -64,7 +64,7 @@ Result<RoomInfo> Host::Engine::create(const Blueprint& blueprint, std::string ki
     agenda_.emplace(place->second->due_us, place->second.get());
     alert_lookouts();
     seats_ += info.seats;
-    ++figures_.rooms_created;
+    ++stats_.rooms_created;
   }
   tell({.event = "room_created", .message = info.kind, .room = info.id});
   return info;
@@ -87,9 +87,9 @@ std::vector<RoomInfo> Host::Engine::rooms() {
   return all;
 }
 
-Figures Host::Engine::figures() {
+HostStats Host::Engine::stats() {
   const Lock lock(mutex_);
-  return figures_;
+  return stats_;
 }
 
 bool Host::Engine::healthy() {
@@ -102,10 +102,10 @@ bool Host::Engine::healthy() {
 }
 
 void Host::Engine::count_sent(std::int64_t offered, const BatchSocket::Sent& sent) {
-  figures_.sent_packets += sent.packets;
-  figures_.sent_bytes += sent.bytes;
-  figures_.send_calls += sent.calls;
-  figures_.unsent_packets += offered - sent.packets;
+  stats_.sent_packets += sent.packets;
+  stats_.sent_bytes += sent.bytes;
+  stats_.send_calls += sent.calls;
+  stats_.unsent_packets += offered - sent.packets;
 }
 
 void Host::Engine::tell(const Notice& notice) const {

@@ -22,7 +22,7 @@ namespace retcon::rooms {
 
 class Host::Engine {
  public:
-  Engine(HostSettings settings, std::unique_ptr<BatchSocket> socket, Gate gate);
+  Engine(HostOptions settings, std::unique_ptr<BatchSocket> socket, Gate gate);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
@@ -34,7 +34,7 @@ class Host::Engine {
   bool close(RoomId id);
   void drain() { draining_ = true; }
   std::vector<RoomInfo> rooms();
-  Figures figures();
+  HostStats stats();
   bool healthy();
 
  private:
@@ -84,7 +84,7 @@ class Host::Engine {
   void remove(Slot& slot, Ending ending, Lock& lock);
   void tell(const Notice& notice) const;
 
-  const HostSettings settings_;
+  const HostOptions settings_;
   const std::unique_ptr<BatchSocket> socket_;
   std::atomic<bool> draining_ = false;
   std::atomic<bool> stopping_ = false;
@@ -96,7 +96,7 @@ class Host::Engine {
   std::map<RoomId, std::unique_ptr<Slot>> slots_;
   Agenda agenda_;  // the rooms that are between turns
   int seats_ = 0;
-  Figures figures_;
+  HostStats stats_;
   // Waking a thread costs about as much as a turn. So the first idle worker takes rooms on time,
   // the second steps in only when they are overdue, and the rest sleep.
   std::array<Lookout, 2> lookouts_{{{0}, {2000}}};

@@ -29,9 +29,9 @@ void Host::Engine::receive_until_stopped() {
     const BatchSocket::Sent sent = socket_->send(replies);
     {
       const Lock lock(mutex_);
-      figures_.received_packets += std::ssize(parcels);
-      figures_.received_bytes += bytes;
-      ++figures_.receive_calls;
+      stats_.received_packets += std::ssize(parcels);
+      stats_.received_bytes += bytes;
+      ++stats_.receive_calls;
       count_sent(std::ssize(replies), sent);
     }
     // Otherwise a thread that keeps up would wake for each datagram, and never have a batch.
@@ -49,7 +49,7 @@ bool Host::Engine::admit(const Gate::Arrival& arrival, std::int64_t now_us, std:
   if (found == slots_.end() || arrival.machine < 0 ||
       arrival.machine >= found->second->info.seats) {
     if (arrival.session != 0) gate_.close(arrival.session);
-    ++figures_.refused_packets;
+    ++stats_.refused_packets;
     return false;
   }
   Slot& slot = *found->second;
@@ -60,7 +60,7 @@ bool Host::Engine::admit(const Gate::Arrival& arrival, std::int64_t now_us, std:
   if (arrival.verdict != RETCON_GATE_DATAGRAM) return true;
   const bool expired = unix_s >= arrival.expires_unix_s;
   if (!slot.waiting.add({arrival.machine, expired, now_us, {arrival.data, arrival.size}})) {
-    ++figures_.shed_packets;
+    ++stats_.shed_packets;
   } else if (slot.wakes_for_mail) {
     // Not at once, so that a client cannot buy its room a turn with each datagram.
     bring_forward(slot, next_beat_us(now_us + 1));

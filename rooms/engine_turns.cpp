@@ -36,8 +36,8 @@ void Host::Engine::work_until_stopped() {
     lock.lock();
     if (room.info().tick != slot.info.tick) {
       const std::int64_t spent_us = ended_us - began_us;
-      ++figures_.ticks[std::ranges::lower_bound(tick_bounds_us, spent_us) - tick_bounds_us.begin()];
-      figures_.tick_total_us += spent_us;
+      ++stats_.ticks[std::ranges::lower_bound(tick_bounds_us, spent_us) - tick_bounds_us.begin()];
+      stats_.tick_total_us += spent_us;
     }
     slot.info = room.info();
     slot.wakes_for_mail = room.wakes_for_mail();
@@ -128,7 +128,7 @@ void Host::Engine::remove(Slot& slot, Ending ending, Lock& lock) {
   const Lock gate_lock(gate_mutex_);
   lock.lock();
   for (const Pass& pass : slot.passes) gate_.close(pass.session);
-  ++figures_.rooms_ended[index];
+  ++stats_.rooms_ended[index];
   seats_ -= slot.info.seats;
   slots_.erase(RoomId{slot.info.id});
 }

@@ -9,7 +9,7 @@
 namespace retcon::rooms {
 namespace {
 
-Result<> check_host(const HostSettings& settings, const Endpoint& local) {
+Result<> check_host(const HostOptions& settings, const Endpoint& local) {
   if (!settings.key && !settings.open_without_key && !local.is_loopback()) {
     return refusal("listen: beyond loopback, a server needs a key or open_without_key");
   }
@@ -25,7 +25,7 @@ Result<> check_host(const HostSettings& settings, const Endpoint& local) {
 
 }  // namespace
 
-Result<Host> Host::open(HostSettings settings) {
+Result<Host> Host::open(HostOptions settings) {
   const Result<Endpoint> local = Endpoint::parse(settings.listen);
   if (!local) return refusal("listen: " + local.error().message);
   if (const Result<> checked = check_host(settings, *local); !checked) {
@@ -58,7 +58,7 @@ Result<RoomInfo> Host::create(const Blueprint& blueprint, std::string kind) {
 bool Host::close(RoomId id) { return engine_->close(id); }
 void Host::drain() { engine_->drain(); }
 std::vector<RoomInfo> Host::rooms() const { return engine_->rooms(); }
-Figures Host::figures() const { return engine_->figures(); }
+HostStats Host::stats() const { return engine_->stats(); }
 bool Host::healthy() const { return engine_->healthy(); }
 
 }  // namespace retcon::rooms

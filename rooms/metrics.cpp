@@ -27,22 +27,22 @@ MetricFamily single(std::string name, std::string help, Number value) {
   return {std::move(name), std::move(help), type, {metric}};
 }
 
-MetricFamily endings(const Figures& figures) {
+MetricFamily endings(const HostStats& stats) {
   MetricFamily family{"retcon_rooms_ended_total", "Rooms that have gone", MetricType::Counter};
   for (std::size_t i = 0; i < ending_names.size(); ++i) {
     ClientMetric& metric = family.metric.emplace_back();
     metric.label.push_back({"ending", std::string(ending_names[i])});
-    metric.counter.value = static_cast<double>(figures.rooms_ended[i]);
+    metric.counter.value = static_cast<double>(stats.rooms_ended[i]);
   }
   return family;
 }
 
-MetricFamily tick_times(const Figures& figures) {
+MetricFamily tick_times(const HostStats& stats) {
   ClientMetric metric;
   ClientMetric::Histogram& histogram = metric.histogram;
-  histogram.sample_sum = to_seconds(figures.tick_total_us);
-  for (std::size_t i = 0; i < figures.ticks.size(); ++i) {
-    histogram.sample_count += figures.ticks[i];
+  histogram.sample_sum = to_seconds(stats.tick_total_us);
+  for (std::size_t i = 0; i < stats.ticks.size(); ++i) {
+    histogram.sample_count += stats.ticks[i];
     histogram.bucket.push_back(
         {histogram.sample_count, i < tick_bounds_us.size()
                                      ? to_seconds(tick_bounds_us[i])
@@ -61,7 +61,7 @@ std::int64_t resident_bytes() {
 }  // namespace
 
 std::string metrics_text(const Host& host) {
-  const Figures figures = host.figures();
+  const HostStats stats = host.stats();
   const std::vector<RoomInfo> rooms = host.rooms();
   int clients = 0;
   for (const RoomInfo& room : rooms) clients += room.clients;
@@ -71,21 +71,21 @@ std::string metrics_text(const Host& host) {
   };
   add("retcon_rooms", "Rooms now", std::ssize(rooms));
   add("retcon_clients", "Clients connected now", clients);
-  add("retcon_rooms_created_total", "Rooms created", figures.rooms_created);
-  add("retcon_received_packets_total", "Datagrams received", figures.received_packets);
-  add("retcon_received_bytes_total", "Their payload", figures.received_bytes);
-  add("retcon_receive_calls_total", "Socket calls that brought them", figures.receive_calls);
-  add("retcon_refused_packets_total", "Datagrams of no client", figures.refused_packets);
-  add("retcon_shed_packets_total", "Datagrams for a full inbox", figures.shed_packets);
-  add("retcon_sent_packets_total", "Datagrams sent", figures.sent_packets);
-  add("retcon_sent_bytes_total", "Their payload", figures.sent_bytes);
-  add("retcon_send_calls_total", "Socket calls that took them", figures.send_calls);
-  add("retcon_unsent_packets_total", "Datagrams that the system refused", figures.unsent_packets);
+  add("retcon_rooms_created_total", "Rooms created", stats.rooms_created);
+  add("retcon_received_packets_total", "Datagrams received", stats.received_packets);
+  add("retcon_received_bytes_total", "Their payload", stats.received_bytes);
+  add("retcon_receive_calls_total", "Socket calls that brought them", stats.receive_calls);
+  add("retcon_refused_packets_total", "Datagrams of no client", stats.refused_packets);
+  add("retcon_shed_packets_total", "Datagrams for a full inbox", stats.shed_packets);
+  add("retcon_sent_packets_total", "Datagrams sent", stats.sent_packets);
+  add("retcon_sent_bytes_total", "Their payload", stats.sent_bytes);
+  add("retcon_send_calls_total", "Socket calls that took them", stats.send_calls);
+  add("retcon_unsent_packets_total", "Datagrams that the system refused", stats.unsent_packets);
   add("process_resident_memory_bytes", "Resident memory", resident_bytes());
   all.push_back(single("process_cpu_seconds_total", "User and system time",
                        static_cast<double>(std::clock()) / CLOCKS_PER_SEC));
-  all.push_back(endings(figures));
-  all.push_back(tick_times(figures));
+  all.push_back(endings(stats));
+  all.push_back(tick_times(stats));
   return prometheus::TextSerializer().Serialize(all);
 }
 

@@ -31,7 +31,7 @@ std::string_view event_name(EventKind kind) {
 
 }  // namespace
 
-Room::Room(const Blueprint& blueprint, RoomInfo info, const HostSettings& settings)
+Room::Room(const Blueprint& blueprint, RoomInfo info, const HostOptions& settings)
     : settings_(settings),
       after_update_(blueprint.after_update),
       relays_(blueprint.options.mode == Mode::relay),
@@ -41,7 +41,7 @@ Room::Room(const Blueprint& blueprint, RoomInfo info, const HostSettings& settin
       period_began_us_(clock_us_) {}
 
 Result<std::unique_ptr<Room>> Room::create(const Blueprint& blueprint, RoomInfo info,
-                                           const HostSettings& settings) {
+                                           const HostOptions& settings) {
   Options options = blueprint.options;
   if (options.mode != Mode::server && options.mode != Mode::relay) {
     return refusal("a room's mode must be server or relay", RETCON_INVALID_OPTIONS);
@@ -54,7 +54,7 @@ Result<std::unique_ptr<Room>> Room::create(const Blueprint& blueprint, RoomInfo 
   options.nonce = info.id;
   std::unique_ptr<Room> room(new Room(blueprint, std::move(info), settings));
   std::optional<Result<Match>> match = contained(
-      room->fault_, [&] { return std::optional(blueprint.create(options, room->fault_)); });
+      room->fault_, [&] { return std::optional(blueprint.create_(options, room->fault_)); });
   if (room->fault_) return refusal(*room->fault_, RETCON_INVALID_GAME);
   if (!*match) return tl::make_unexpected(match->error());
   room->match_ = std::move(**match);

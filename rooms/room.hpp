@@ -17,7 +17,7 @@ class Room {
  public:
   // The settings must outlive it.
   static Result<std::unique_ptr<Room>> create(const Blueprint& blueprint, RoomInfo info,
-                                              const HostSettings& settings);
+                                              const HostOptions& settings);
 
   // A turn is `update`, then all of `next_datagram`, then `account`.
   void update(const Inbox& inbox, std::int64_t now_us, bool draining);
@@ -38,14 +38,14 @@ class Room {
   [[nodiscard]] const std::string& cause() const { return cause_; }
 
  private:
-  Room(const Blueprint& blueprint, RoomInfo info, const HostSettings& settings);
+  Room(const Blueprint& blueprint, RoomInfo info, const HostOptions& settings);
 
   [[nodiscard]] bool is_connected(MachineId seat) const;
   void take_output();
   void report(const Event& event);
   void look_at_match();
 
-  const HostSettings& settings_;
+  const HostOptions& settings_;
   std::function<void(RoomId, Match&)> after_update_;
   bool relays_;
   RoomInfo info_;

@@ -22,8 +22,8 @@ void wait_until_empty(const Host& host, int limit_ms) {
   wait_for([&] { return host.rooms().empty() || steady_us() >= deadline_us; });
 }
 
-Result<> check_service(const ServiceSettings& settings) {
-  if (settings.api_secret.size() < least_secret_bytes) {
+Result<> check_service(const ServiceOptions& settings) {
+  if (settings.api_secret.size() < min_secret_bytes) {
     return refusal("api_secret: must have at least 16 bytes");
   }
   if (settings.agones && (settings.agones->port < 1 || settings.agones->port > UINT16_MAX ||
@@ -41,7 +41,7 @@ Result<> check_service(const ServiceSettings& settings) {
 
 }  // namespace
 
-Result<> serve(ServiceSettings settings, const std::function<bool()>& should_stop) {
+Result<> serve(ServiceOptions settings, const std::function<bool()>& should_stop) {
   if (Result<> checked = check_service(settings); !checked) return checked;
   if (!settings.host.notice) settings.host.notice = json_log();
   const Log& log = settings.host.notice;

@@ -14,5 +14,5 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(retcon_shared PRIVATE LINKER:--version-script=${exports},--no-undefined)
 set_target_properties(retcon_shared PROPERTIES
   OUTPUT_NAME retcon EXPORT_NAME shared LINKER_LANGUAGE CXX LINK_DEPENDS ${exports}
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  SOVERSION ${PROJECT_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS retcon_shared EXPORT retcon-targets)

@@ -1,7 +1,5 @@
 // The C API of testkit.h.
-#include <algorithm>
 #include <cstdio>
-#include <cstring>
 #include <new>
 
 #include "retcon/testkit.h"
@@ -11,20 +9,9 @@
 namespace retcon::testkit {
 namespace {
 
-// A caller's structs may be of an older size, or a newer.
-template <class T>
-T read_item(const T* items, std::size_t index = 0, T value = {}) {
-  const std::size_t stride = items->struct_size;
-  std::memcpy(&value, reinterpret_cast<const std::byte*>(items) + index * stride,
-              std::min(stride, sizeof(T)));
-  return value;
-}
-
-template <class T>
-void write_item(T value, T* item) {
-  value.struct_size = item->struct_size;
-  std::memcpy(item, &value, std::min<std::size_t>(value.struct_size, sizeof(T)));
-}
+using detail::reaches;
+using detail::read_sized;
+using detail::write_sized;
 
 void copy_text(std::string_view text, char* to) {
   std::snprintf(to, RETCON_MAX_TEXT_BYTES, "%.*s", static_cast<int>(text.size()), text.data());
@@ -45,9 +32,10 @@ retcon_status status_of(const Result<T>& result, retcon_error* error) {
 // Empty if they can be read. The rest is left to the simulator and the match.
 std::string_view fault_of(const retcon_options* options, const retcon_subject* subject) {
   if (options == nullptr || subject == nullptr) return "the options or the subject is NULL";
-  if (options->struct_size < offsetof(retcon_options, host_migration) + sizeof(bool))
+  if (!reaches(options, &retcon_options::host_migration))
     return "start the options with retcon_options_init";
-  if (read_item(subject).create == nullptr) return "set the subject's struct_size and create";
+  if (!reaches(subject, &retcon_subject::after_update) || subject->create == nullptr)
+    return "set the subject's struct_size and create";
   if (options->players < 1 || options->players > RETCON_MAX_CLIENTS)
     return "players must be from 1 to 1024";
   const bool lists_awaited =
@@ -57,10 +45,15 @@ std::string_view fault_of(const retcon_options* options, const retcon_subject* s
   return {};
 }
 
+template <class T, class Member>
+bool is_list(const T* items, std::uint32_t count, Member T::*last) {
+  return count == 0 || (items != nullptr && reaches(items, last));
+}
+
 Options options_of(const retcon_options* given) {
   retcon_options defaults;
   retcon_options_init(&defaults, sizeof defaults);
-  return detail::typed(read_item(given, 0, defaults));
+  return detail::typed(read_sized(given, 0, defaults));
 }
 
 Incident incident_of(const retcon_incident& raw) {
@@ -73,23 +66,23 @@ Scenario scenario_of(const retcon_scenario& raw) {
   scenario.record = raw.record;
   scenario.secure = raw.secure;
   for (std::uint32_t i = 0; i < raw.override_count; ++i) {
-    const retcon_link_override each = read_item(raw.overrides, i);
+    const retcon_link_override each = read_sized(raw.overrides, i);
     scenario.overrides.push_back({each.from, each.to, each.link});
   }
   for (std::uint32_t i = 0; i < raw.machine_count; ++i) {
-    const retcon_machine_model each = read_item(raw.machines, i);
+    const retcon_machine_model each = read_sized(raw.machines, i);
     scenario.machines.push_back(
         {each.id, each.clock_rate == 0 ? 1 : each.clock_rate, each.start_ms, each.frame_rate});
   }
   for (std::uint32_t i = 0; i < raw.incident_count; ++i)
-    scenario.incidents.push_back(incident_of(read_item(raw.incidents, i)));
+    scenario.incidents.push_back(incident_of(read_sized(raw.incidents, i)));
   return scenario;
 }
 
 // Calls a subject, and remembers that it has asked to stop.
 class Caller {
  public:
-  explicit Caller(const retcon_subject* subject) : subject_(read_item(subject)) {}
+  explicit Caller(const retcon_subject* subject) : subject_(read_sized(subject)) {}
 
   Result<Match> create(const Options& options) {
     const retcon_options raw = detail::describe(options);
@@ -181,14 +174,16 @@ retcon_status retcon_simulator_create(const retcon_scenario* scenario,
   if (scenario == nullptr || simulator == nullptr)
     return say(error, RETCON_INVALID_ARGUMENT,
                "the scenario or the place for the simulator is NULL");
-  const retcon_scenario raw = read_item(scenario);
+  if (!reaches(scenario, &retcon_scenario::secure))
+    return say(error, RETCON_INVALID_ARGUMENT, "set the scenario's struct_size");
+  const retcon_scenario raw = read_sized(scenario);
   if (const std::string_view fault = fault_of(raw.options, subject); !fault.empty())
     return say(error, RETCON_INVALID_ARGUMENT, fault);
-  if ((raw.override_count > 0 && raw.overrides == nullptr) ||
-      (raw.machine_count > 0 && raw.machines == nullptr) ||
-      (raw.incident_count > 0 && raw.incidents == nullptr))
+  if (!is_list(raw.overrides, raw.override_count, &retcon_link_override::link) ||
+      !is_list(raw.machines, raw.machine_count, &retcon_machine_model::frame_rate) ||
+      !is_list(raw.incidents, raw.incident_count, &retcon_incident::link))
     return say(error, RETCON_INVALID_ARGUMENT,
-               "one of the scenario's lists is NULL, but has a count");
+               "one of the scenario's lists has a count, but is NULL or has no struct_size");
 
   std::unique_ptr<retcon_simulator> made(new retcon_simulator{Caller(subject)});
   Caller& caller = made->caller;
@@ -229,7 +224,9 @@ retcon_status retcon_simulator_schedule(retcon_simulator* simulator,
   using namespace retcon::testkit;
   if (simulator == nullptr || incident == nullptr)
     return say(error, RETCON_INVALID_ARGUMENT, "the simulator or the incident is NULL");
-  return status_of(simulator->simulator->schedule(incident_of(read_item(incident))), error);
+  if (!reaches(incident, &retcon_incident::link))
+    return say(error, RETCON_INVALID_ARGUMENT, "set the incident's struct_size");
+  return status_of(simulator->simulator->schedule(incident_of(read_sized(incident))), error);
 }
 
 double retcon_simulator_now_ms(const retcon_simulator* simulator) {
@@ -254,7 +251,7 @@ bool retcon_simulator_report(const retcon_simulator* simulator, uint32_t index,
   const auto& machines = simulator->current_report().machines;
   if (index >= machines.size()) return false;
   const retcon::testkit::MachineReport& machine = machines[index];
-  retcon::testkit::write_item({0, machine.id, static_cast<retcon_ending>(machine.outcome),
+  retcon::detail::write_sized({0, machine.id, static_cast<retcon_ending>(machine.ending),
                                machine.seconds, static_cast<uint32_t>(machine.events.size())},
                               report);
   return true;
@@ -273,7 +270,7 @@ const retcon_event* retcon_simulator_event(retcon_simulator* simulator, retcon_m
                       logged.entity,
                       logged.entity_type.c_str(),
                       logged.field.c_str(),
-                      logged.size,
+                      logged.amount,
                       {},
                       logged.difference.get()};
   retcon::testkit::copy_text(logged.message, simulator->event.message);
@@ -304,6 +301,6 @@ retcon_status retcon_check(const retcon_subject* subject, const retcon_options* 
   const Result<CheckReport> report = check(checked, options_of(options), {.hooks = hooks});
   if (caller.stopped()) return caller.status(error);
   if (!report) return status_of(report, error);
-  if (difference != nullptr) write_item(report->difference, difference);
+  if (difference != nullptr) write_sized(report->difference, difference);
   return report->ok ? RETCON_OK : say(error, RETCON_CHECK_FAILED, report->problem);
 }

@@ -51,8 +51,8 @@ std::string circumstances_of(const Pass& pass) {
 
 Pass rolling_back(CheckStage stage, int least_ticks, int most_ticks, int every_ticks) {
   Pass pass{.stage = stage};
-  pass.playback.least_rollback_ticks = least_ticks;
-  pass.playback.most_rollback_ticks = most_ticks;
+  pass.playback.min_rollback_ticks = least_ticks;
+  pass.playback.max_rollback_ticks = most_ticks;
   pass.playback.rollback_every_ticks = every_ticks;
   return pass;
 }
@@ -107,7 +107,7 @@ class Checker {
     // A tick's fault may show only when a later one is rolled back.
     const Tick until =
         report_.ok ? pass.until
-                   : std::min(pass.until, report_.tick + pass.playback.most_rollback_ticks + 1);
+                   : std::min(pass.until, report_.tick + pass.playback.max_rollback_ticks + 1);
     while (result) {
       result = playback.update();
       if (hooks_.progress) hooks_.progress(label_of(pass.stage), playback.share_done());

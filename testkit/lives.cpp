@@ -118,7 +118,7 @@ Problem find_spectator_astray(const Lives& lives, const Options& options) {
 Problem find_client_astray(const Report& report) {
   std::map<MachineId, const MachineReport*> firsts;  // by host
   for (const MachineReport& machine : report.machines) {
-    if (machine.outcome != Outcome::finished) continue;
+    if (machine.ending != Ending::finished) continue;
     const MachineReport* first = firsts.try_emplace(machine.stats.host, &machine).first->second;
     if (machine.stats.confirmed_hash != first->stats.confirmed_hash) {
       return name_of(first->id) + " and " + name_of(machine.id) + " finished with different states";
@@ -131,7 +131,7 @@ Problem find_client_astray(const Report& report) {
 Problem find_problem_of_finishers(const Report& report, const Options& options) {
   std::vector<MachineReport> machines = report.machines;
   for (MachineReport& machine : machines) {
-    if (machine.outcome != Outcome::finished) machine.outcome = Outcome::left;
+    if (machine.ending != Ending::finished) machine.ending = Ending::left;
   }
   return find_problem(machines, options);
 }

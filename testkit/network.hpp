@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
+#include "frames.hpp"
 #include "impairment/bottleneck.hpp"
 #include "impairment/delay_line.hpp"
-#include "retcon/testkit/frames.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 #include "retcon/testkit/scenario.hpp"
 
 namespace retcon::testkit {
@@ -40,12 +40,12 @@ class Network {
     for (const auto& [from, to, link] : scenario.overrides) set_link(from, to, link);
   }
 
-  void set_link(const LinkModel& link) {
+  void set_link(const Impairment& link) {
     for (Port& receiver : ports_) {
       for (Direction& inbound : receiver.inbound) inbound.link = link;
     }
   }
-  void set_link(MachineId from, MachineId to, const LinkModel& link) {
+  void set_link(MachineId from, MachineId to, const Impairment& link) {
     if (linked(from, to)) direction(from, to).link = link;
   }
   void set_cut(MachineId from, MachineId to, bool cut) {
@@ -94,7 +94,7 @@ class Network {
   static constexpr std::size_t max_held_packets = 1 << 16;
 
   struct Direction {
-    LinkModel link;
+    Impairment link;
     Random random;
     impairment::Bottleneck bottleneck = {};
     bool cut = false;

@@ -5,20 +5,20 @@
 namespace retcon::testkit {
 namespace {
 
-Outcome outcome_of(Phase phase) {
+Ending ending_of(Phase phase) {
   switch (phase) {
     case Phase::finished:
-      return Outcome::finished;
+      return Ending::finished;
     case Phase::left:
-      return Outcome::left;
+      return Ending::left;
     case Phase::dropped:
-      return Outcome::dropped;
+      return Ending::dropped;
     case Phase::connecting:
     case Phase::running:
     case Phase::failed:
       break;
   }
-  return Outcome::unfinished;
+  return Ending::unfinished;
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ void Observer::log(const Event& event, double now_ms) {
   }
   events_.push_back({now_ms, event.kind, event.tick, event.player, event.machine, event.value,
                      std::string(event.message), event.entity, std::string(event.entity_type),
-                     std::string(event.field), event.size});
+                     std::string(event.field), event.amount});
   if (event.difference != nullptr) {
     events_.back().difference = std::make_shared<const Difference>(*event.difference);
   }
@@ -60,7 +60,7 @@ void Observer::note_killed(double now_ms) {
 MachineReport Observer::report(const Match& match, double now_ms) const {
   return {.id = id_,
           .role = role_,
-          .outcome = killed_ ? Outcome::killed : outcome_of(match.phase()),
+          .ending = killed_ ? Ending::killed : ending_of(match.phase()),
           .stats = match.stats(),
           .seconds = std::max(0.0, end_ms_.value_or(now_ms) - start_ms_) / 1000,
           .events = events_};

@@ -57,7 +57,7 @@ Result<std::vector<RollbackWindow>> time_windows(const Subject& subject, const R
                                                  const ProfileOptions& options, Profile& profile) {
   WindowTimer timer(options);
   PlaybackOptions forced;
-  forced.least_rollback_ticks = forced.most_rollback_ticks = profile.rollback_ticks;
+  forced.min_rollback_ticks = forced.max_rollback_ticks = profile.rollback_ticks;
   forced.activity = [&](Activity activity) { timer.change_to(activity); };
   Result<Match> match = subject.play(recording, forced);
   if (!match) return tl::make_unexpected(match.error());
@@ -84,14 +84,14 @@ Result<Profile> profile(const Subject& subject, const Recording& recording,
                         const ProfileOptions& options) {
   const Result<int> depth = rollback_depth("rollback_ticks", options.rollback_ticks);
   if (!depth) return tl::make_unexpected(depth.error());
-  if (options.most_passes < 1) return refusal("most_passes must be at least 1");
+  if (options.max_passes < 1) return refusal("max_passes must be at least 1");
   if (!(options.budget_ms >= 0)) return refusal("budget_ms must not be negative");
   const double tick_ms = 1000.0 / recording.info().tick_rate;
   Profile profile{.rollback_ticks = *depth,
                   .budget_ms = options.budget_ms > 0 ? options.budget_ms : tick_ms};
 
   std::vector<RollbackWindow> fastest;
-  for (int pass = 0; pass < options.most_passes; ++pass) {
+  for (int pass = 0; pass < options.max_passes; ++pass) {
     auto windows = time_windows(subject, recording, options, profile);
     if (!windows) return tl::make_unexpected(windows.error());
     if (windows->empty()) {

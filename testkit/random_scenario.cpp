@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "playback.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 #include "retcon/testkit/soak.hpp"
 
 namespace retcon::testkit {

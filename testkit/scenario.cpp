@@ -166,7 +166,7 @@ std::vector<MachineId> awaited_machines_of(const Scenario& scenario) {
   return awaited;
 }
 
-Result<> validate(const LinkModel& link) {
+Result<> validate(const Impairment& link) {
   const char* fault = impairment::find_fault(link);
   if (fault == nullptr) return {};
   return tl::make_unexpected(Error{RETCON_INVALID_ARGUMENT, fault});

@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "frames.hpp"
 #include "guard.hpp"
 #include "network.hpp"
-#include "retcon/testkit/frames.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace retcon::testkit {
 namespace {
@@ -445,7 +445,7 @@ Result<> Simulator::schedule(const Incident& incident) {
   return validate(incident, run_->options()).map([&] { run_->schedule(incident); });
 }
 
-Result<> Simulator::set_link(const LinkModel& link) {
+Result<> Simulator::set_link(const Impairment& link) {
   return validate(link).map([&] { run_->network().set_link(link); });
 }
 

@@ -78,7 +78,7 @@ class Referee {
   Referee(const Subject& subject, const Scenario& scenario, const Hooks& hooks)
       : subject_(subject), scenario_(scenario), options_(scenario.options), hooks_(hooks) {}
 
-  Result<Verdict> run() {
+  Result<SoakReport> run() {
     Result<Simulator> simulator = Simulator::create(
         scenario_, [this](const Options& options) { return begin_life(options); });
     if (!simulator) return tl::make_unexpected(simulator.error());
@@ -88,7 +88,7 @@ class Referee {
     simulator->after_update([this](MachineId id, Match& match) { after_update(id, match); });
     count_incidents(*simulator);
     verdict_.report = simulator->run();
-    count_outcomes();
+    count_endings();
 
     if (!verdict_.report.failed_call.empty()) find(Fault::failure, verdict_.report.failed_call);
     find(Fault::disagreement, compare_lives(lives_, verdict_.report, options_));
@@ -153,7 +153,7 @@ class Referee {
     }
   }
 
-  void count_outcomes() {
+  void count_endings() {
     Tally& tally = verdict_.tally;
     tally.matches = 1;
     for (const MachineReport& machine : verdict_.report.machines) {
@@ -161,8 +161,8 @@ class Referee {
       tally.migrations += std::ranges::count_if(machine.events, [&](const LoggedEvent& event) {
         return event.kind == EventKind::host_changed && event.machine == machine.id;
       });
-      if (machine.outcome == Outcome::dropped) ++tally.dropped_machines;
-      if (machine.outcome != Outcome::finished) continue;
+      if (machine.ending == Ending::dropped) ++tally.dropped_machines;
+      if (machine.ending != Ending::finished) continue;
       ++tally.finished_machines;
       Life& life = *latest_[machine.id];
       life.finished = true;
@@ -202,7 +202,7 @@ class Referee {
       const Life& life = *latest_.at(machine.id);
       // Nobody may be left to answer one that comes late.
       const bool is_late = life.is_rejoin || has_incident(scenario_, Kind::join, machine.id);
-      if (machine.outcome == Outcome::unfinished && (!is_late || life.admitted)) {
+      if (machine.ending == Ending::unfinished && (!is_late || life.admitted)) {
         return name_of(machine.id) + " failed" + last_words(machine);
       }
       const int depth_ticks = machine.stats.deepest_rollback_ticks;
@@ -216,7 +216,7 @@ class Referee {
 
   [[nodiscard]] Problem find_loss() const {
     for (const MachineReport& machine : verdict_.report.machines) {
-      if (machine.outcome == Outcome::finished || !must_finish(scenario_, machine.id)) continue;
+      if (machine.ending == Ending::finished || !must_finish(scenario_, machine.id)) continue;
       return name_of(machine.id) + " had no real trouble, but did not finish" + last_words(machine);
     }
     return {};
@@ -229,7 +229,7 @@ class Referee {
   Lives lives_;
   std::map<MachineId, Life*> latest_;
   std::set<MachineId> starters_;  // those that have played the first tick
-  Verdict verdict_;
+  SoakReport verdict_;
 };
 
 }  // namespace
@@ -239,7 +239,7 @@ Tally& Tally::operator+=(const Tally& other) {
   return *this;
 }
 
-Result<Verdict> soak(const Subject& subject, const Scenario& scenario, const Hooks& hooks) {
+Result<SoakReport> soak(const Subject& subject, const Scenario& scenario, const Hooks& hooks) {
   if (scenario.options.ticks <= 0) return refusal("options.ticks must say how long to play");
   return Referee(subject, scenario, hooks).run();
 }

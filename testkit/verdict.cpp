@@ -29,15 +29,15 @@ Problem find_unfinished(std::span<const MachineReport> machines, const Options& 
   const MachineReport* dropped_player = nullptr;
   bool a_player_finished = false;
   for (const MachineReport& machine : machines) {
-    if (machine.outcome == Outcome::unfinished) {
+    if (machine.ending == Ending::unfinished) {
       return name_of(machine.id) + " did not finish" + cause_of_end(machine);
     }
     // A server, unlike a relay, has a match of its own to finish, even with nobody left in it.
     const bool plays = machine.role == Role::player ||
                        (machine.role == Role::server && options.mode == Mode::server);
     if (!plays) continue;
-    if (machine.outcome == Outcome::dropped) dropped_player = &machine;
-    if (machine.outcome == Outcome::finished) a_player_finished = true;
+    if (machine.ending == Ending::dropped) dropped_player = &machine;
+    if (machine.ending == Ending::finished) a_player_finished = true;
   }
   if (a_player_finished || dropped_player == nullptr) return {};
   return "no player finished; " + name_of(dropped_player->id) + " was dropped" +
@@ -63,7 +63,7 @@ bool went_uncompared(const MachineReport& machine, MachineId other) {
 
 bool must_agree(const MachineReport& a, const MachineReport& b, const Options& options) {
   for (const MachineReport* machine : {&a, &b}) {
-    if (machine->outcome != Outcome::finished || machine->role == Role::server) return false;
+    if (machine->ending != Ending::finished || machine->role == Role::server) return false;
   }
   // Machines that could not hear each other have chosen different hosts.
   if (a.stats.host != b.stats.host) return false;
@@ -96,7 +96,7 @@ Problem find_disagreement(std::span<const MachineReport> machines, const Options
 Problem find_early_finish(std::span<const MachineReport> machines) {
   const MachineReport* previous = nullptr;
   for (const MachineReport& machine : machines) {
-    if (machine.outcome != Outcome::finished) continue;
+    if (machine.ending != Ending::finished) continue;
     if (previous != nullptr && previous->stats.confirmed_tick != machine.stats.confirmed_tick) {
       return name_of(previous->id) + " and " + name_of(machine.id) + " finished at different ticks";
     }

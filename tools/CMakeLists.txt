@@ -14,11 +14,9 @@ configure_file(report/page.hpp.in report_page.hpp @ONLY)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(retcon_tool ${sources})
 target_include_directories(retcon_tool PRIVATE
-  ${PROJECT_SOURCE_DIR}/transports ${CMAKE_CURRENT_BINARY_DIR})
+  ${PROJECT_SOURCE_DIR}/testkit ${PROJECT_SOURCE_DIR}/transports ${CMAKE_CURRENT_BINARY_DIR})
 retcon_compile_options(retcon_tool)
 set_target_properties(retcon_tool PROPERTIES OUTPUT_NAME retcon)
-set_source_files_properties(main.cpp PROPERTIES
-  COMPILE_DEFINITIONS RETCON_VERSION="${PROJECT_VERSION}")
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   # What is inlined into a timed loop must not depend on the rest of the tool.
   file(GLOB timed bench_*.cpp)

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "mixer/mixer.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace retcon::tool::audit {
 
@@ -62,9 +62,9 @@ class Oracle {
  private:
   void stir(const Step<mixer::Buttons>& step, int first, int end, int owner) {
     std::uint64_t& state = states_[first];
-    state = testkit::Random(state ^ step.tick()).next();
+    state = retcon::Random(state ^ step.tick()).next();
     for (int player = first; player < end; ++player) {
-      if (step.present(player)) state = testkit::Random(state ^ step.input(player).buttons).next();
+      if (step.present(player)) state = retcon::Random(state ^ step.input(player).buttons).next();
     }
     if (state % 16 > 2) return;
     const std::array policies{Policy::cancellable, Policy::run_out, Policy::confirmed};

@@ -25,7 +25,7 @@ struct AuditedMode {
 };
 
 testkit::Scenario audited_scenario(Mode mode, int seed) {
-  testkit::Random random(seed);
+  retcon::Random random(seed);
   const auto pick = [&](int low, int high) { return static_cast<int>(random.between(low, high)); };
   testkit::Scenario scenario;
   scenario.seed = seed;
@@ -85,7 +85,7 @@ void audit_match(AuditedMode& audited, int seed) {
     if (machine.id == server && !served) continue;
     const std::string place =
         fmt::format("{}, seed {}, {}", audited.name, seed, testkit::name_of(machine.id));
-    if (machine.outcome != testkit::Outcome::finished) counts.violate("{}: did not finish", place);
+    if (machine.ending != testkit::Ending::finished) counts.violate("{}: did not finish", place);
     listeners[machine.id].judge(oracle.truth(), place, counts);
   }
 }

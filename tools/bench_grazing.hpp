@@ -169,7 +169,7 @@ class Grazing {
   Display display_;
   std::vector<Target> history_;  // by state, then by target
   testkit::Simulator simulator_;
-  testkit::Random random_{1};
+  retcon::Random random_{1};
   std::vector<Entity<const Target>> drawn_;
   std::unordered_map<std::uint64_t, Flying> flying_;  // by tag
   std::uint64_t next_tag_ = 0;

@@ -17,7 +17,7 @@
 
 #include "bench.hpp"
 #include "errors.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 #include "retcon/testkit/simulator.hpp"
 
 namespace retcon::tool {
@@ -76,7 +76,7 @@ class Terrain {
 
   // Returns where it wrote.
   std::span<const void* const> step(Tick tick, std::uint8_t position) {
-    testkit::Random random(tick, position);
+    retcon::Random random(tick, position);
     chosen_.assign(chosen_.size(), false);
     for (const void*& written : written_) {
       std::size_t run = random.next() % chosen_.size();
@@ -312,7 +312,7 @@ Figures measure() {
     PlayedMatch& match = matches[i];
     const char* key = match.setup.key;
     const auto rollbacks = match.stats().rollbacks - before[i].rollbacks;
-    const auto replayed = match.stats().resimulated_ticks - before[i].resimulated_ticks;
+    const auto replayed = match.stats().replayed_ticks - before[i].replayed_ticks;
     check(rollbacks == rounds * round_ticks / rollback_every_ticks &&
               replayed == rollbacks * rollback_ticks,
           key, fmt::format("{} rollbacks of {} steps are not the baseline's", rollbacks, replayed));

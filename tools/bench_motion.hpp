@@ -9,7 +9,7 @@
 #include <numbers>
 #include <vector>
 
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace retcon::tool {
 
@@ -28,11 +28,11 @@ struct Crowd {
   std::uint64_t seed = 1;
 };
 
-inline double uniform(testkit::Random& random, double low, double high) {
+inline double uniform(retcon::Random& random, double low, double high) {
   return low + (high - low) * random.unit();
 }
 
-inline std::array<double, 3> point_within(testkit::Random& random, double reach) {
+inline std::array<double, 3> point_within(retcon::Random& random, double reach) {
   return {uniform(random, -reach, reach), uniform(random, -reach, reach),
           uniform(random, -reach, reach)};
 }
@@ -42,7 +42,7 @@ template <class Start>
 Motion move_each(const Crowd& crowd, Start start) {
   Motion motion(crowd.ticks, std::vector<Pose>(crowd.entities));
   for (int entity = 0; entity < crowd.entities; ++entity) {
-    testkit::Random random(crowd.seed, entity);
+    retcon::Random random(crowd.seed, entity);
     auto pose_at = start(random);
     for (int tick = 0; tick < crowd.ticks; ++tick) {
       motion[tick][entity] = pose_at(static_cast<double>(tick) / crowd.tick_rate);
@@ -52,14 +52,14 @@ Motion move_each(const Crowd& crowd, Start start) {
 }
 
 inline Motion rest(const Crowd& crowd) {
-  return move_each(crowd, [](testkit::Random& random) {
+  return move_each(crowd, [](retcon::Random& random) {
     return [home = point_within(random, 100)](double /*seconds*/) { return Pose{home}; };
   });
 }
 
 // Up and down in place, by up to a metre.
 inline Motion bob(const Crowd& crowd) {
-  return move_each(crowd, [](testkit::Random& random) {
+  return move_each(crowd, [](retcon::Random& random) {
     const auto home = point_within(random, 100);
     const double height = uniform(random, 0.5, 1);
     const double pace = uniform(random, 0.5, 1);
@@ -71,7 +71,7 @@ inline Motion bob(const Crowd& crowd) {
 
 // Through the origin, by up to 50 m on each axis.
 inline Motion swing(const Crowd& crowd) {
-  return move_each(crowd, [](testkit::Random& random) {
+  return move_each(crowd, [](retcon::Random& random) {
     const auto end = point_within(random, 50);
     const double pace = uniform(random, 0.5, 1);
     return [=](double seconds) {
@@ -87,7 +87,7 @@ inline Motion wander(const Crowd& crowd) {
   constexpr double speed = 3;
   constexpr double turning_seconds = 0.75;
   const double tick_seconds = 1.0 / crowd.tick_rate;
-  return move_each(crowd, [=](testkit::Random& random) {
+  return move_each(crowd, [=](retcon::Random& random) {
     const auto anywhere = [&random] {
       const double radius = field_radius * std::sqrt(random.unit());
       return std::polar(radius, uniform(random, 0, 2 * std::numbers::pi));

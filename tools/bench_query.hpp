@@ -105,7 +105,7 @@ class QueryRoom {
   int targets_;
   Cast measured_;
   testkit::Simulator simulator_;
-  testkit::Random random_{1};
+  retcon::Random random_{1};
   Meter meter_;
   std::vector<double> times_us_;
   int frames_ = 0;

@@ -17,7 +17,7 @@ inline constexpr int tick_rate = 60;
 inline constexpr int snapshot_every_ticks = 3;
 inline constexpr double frame_rate = 144;
 inline constexpr double radius = 0.5;
-inline constexpr testkit::LinkModel link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.05};
+inline constexpr retcon::Impairment link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.05};
 
 struct Input {
   bool unused = false;
@@ -56,7 +56,7 @@ inline Vec3 offset_of(std::uint32_t index, double turns) {
 }
 
 inline Target target_at(const Layout& layout, std::uint32_t index, Tick tick) {
-  testkit::Random traits(index);
+  retcon::Random traits(index);
   const double pace = uniform(traits, 1, 2);
   const double turns = traits.unit() + pace * static_cast<double>(tick) / tick_rate;
   // A prime stride, so that neighbours in memory are not neighbours on the ground.

@@ -44,7 +44,7 @@ class Network {
 
  private:
   std::vector<impairment::DelayLine> inboxes_{clients + 1};
-  testkit::Random random_{1};
+  retcon::Random random_{1};
 };
 
 class RetconEndpoint final : public Endpoint {

@@ -295,7 +295,7 @@ void conclude(const Scenario& scenario, const Match& match, testkit::MachineRepo
               Witness& witness) {
   if (scenario.conditions.options.mode != Mode::server) return;
   witness.fields = match.field_stats();
-  const bool finished = machine.outcome == testkit::Outcome::finished;
+  const bool finished = machine.ending == testkit::Ending::finished;
   if (!scenario.game->is_mixer) {
     witness.state = machine.stats.confirmed_hash;
   } else if (machine.role == testkit::Role::spectator && finished) {

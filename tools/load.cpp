@@ -165,7 +165,7 @@ ExitStatus load(const LoadArguments& arguments) {
   if (!(arguments.seconds > 0)) throw UsageError("--seconds: must be above 0");
   ServeConfig config = load_serve_config(arguments.config);
   load_secrets(config);
-  const rooms::ServiceSettings& settings = config.settings;
+  const rooms::ServiceOptions& settings = config.settings;
   const auto kind = arguments.kind ? config.kinds.find(*arguments.kind) : config.kinds.begin();
   if (kind == config.kinds.end() || (!arguments.kind && config.kinds.size() > 1)) {
     throw UsageError("--kind: must name one of the kinds in " + config.path);

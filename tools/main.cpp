@@ -182,7 +182,7 @@ CLI::App& add_soak_command(CLI::App& app, SoakArguments& arguments, bool& json) 
 
 int run(int argc, char** argv, RunArguments& arguments) {
   CLI::App app("Runs Retcon's reference games, in a simulator or over UDP.", "retcon");
-  app.set_version_flag("--version", "retcon " RETCON_VERSION);
+  app.set_version_flag("--version", std::string("retcon ") + retcon_version());
   app.require_subcommand(0, 1);
 
   CLI::App& sim_command = *app.add_subcommand("sim", "Run every machine, in simulated time");

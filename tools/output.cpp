@@ -20,9 +20,9 @@ const char* name_of(testkit::Role role) {
   return std::array{"player", "spectator", "server"}[static_cast<int>(role)];
 }
 
-const char* name_of(testkit::Outcome outcome) {
+const char* name_of(testkit::Ending ending) {
   return std::array{"finished", "killed", "left", "dropped",
-                    "unfinished"}[static_cast<int>(outcome)];
+                    "unfinished"}[static_cast<int>(ending)];
 }
 
 bool is_noteworthy(const LoggedEvent& event) {
@@ -97,11 +97,11 @@ Json machine_json(const MachineReport& machine, const Options& options,
   const Stats& stats = machine.stats;
   Json json = {{"id", id_json(machine.id)},
                {"role", name_of(machine.role)},
-               {"status", name_of(machine.outcome)},
+               {"status", name_of(machine.ending)},
                {"confirmed_tick", stats.confirmed_tick}};
   if (const auto state = state_of(machine, options, witnesses)) json["state"] = *state;
   json["rollbacks"] = stats.rollbacks;
-  json["resimulated"] = stats.resimulated_ticks;
+  json["resimulated"] = stats.replayed_ticks;
   json["deepest_rollback"] = stats.deepest_rollback_ticks;
   json["stalled"] = stats.stalled_ticks;
   json["sent_bytes"] = stats.sent_bytes;
@@ -191,9 +191,9 @@ std::string summarise(const testkit::Report& report, const Options& options,
     const Stats& stats = machine.stats;
     const double byte_rate =
         machine.seconds > 0 ? static_cast<double>(stats.sent_bytes) / machine.seconds : 0;
-    table += fmt::format(row, id_text(machine.id), name_of(machine.role), name_of(machine.outcome),
+    table += fmt::format(row, id_text(machine.id), name_of(machine.role), name_of(machine.ending),
                          stats.confirmed_tick, state_of(machine, options, witnesses).value_or("-"),
-                         stats.rollbacks, stats.resimulated_ticks, stats.deepest_rollback_ticks,
+                         stats.rollbacks, stats.replayed_ticks, stats.deepest_rollback_ticks,
                          stats.stalled_ticks, fmt::format("{:.0f}", byte_rate),
                          fmt::format("{:.2f}", machine.seconds));
     if (served) prediction += summarise_prediction(machine, witnesses.at(machine.id));

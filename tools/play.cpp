@@ -7,11 +7,11 @@
 #include <set>
 
 #include "commands.hpp"
+#include "frames.hpp"
 #include "games.hpp"
 #include "output.hpp"
 #include "output_file.hpp"
 #include "recording_file.hpp"
-#include "retcon/testkit/frames.hpp"
 #include "retcon/udp.hpp"
 #include "scenario.hpp"
 #include "secrets.hpp"
@@ -82,7 +82,7 @@ void count_sealed_traffic(const Udp& udp, Stats& stats) {
   const auto traffic = udp.traffic();
   stats.sent_bytes = traffic.sent_bytes;
   stats.sent_packets = traffic.sent_packets;
-  stats.largest_packet_bytes = traffic.largest_sent_bytes;
+  stats.largest_packet_bytes = traffic.largest_packet_bytes;
   stats.invalid_packets += traffic.refused_packets;
 }
 
@@ -169,7 +169,7 @@ testkit::MachineReport run(Match& match, Udp& udp, const Scenario& scenario,
 testkit::Report judge(testkit::MachineReport machine, const Options& options) {
   std::optional<std::string> problem = testkit::find_problem({&machine, 1}, options);
   // A match is good without its spectator, but not for the spectator.
-  if (!problem && machine.outcome == testkit::Outcome::dropped) {
+  if (!problem && machine.ending == testkit::Ending::dropped) {
     problem = testkit::name_of(machine.id) + " was dropped";
   }
   return {.ok = !problem, .problem = problem.value_or(""), .machines = {std::move(machine)}};

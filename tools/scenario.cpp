@@ -139,7 +139,7 @@ void read_number(const TomlValue& table, std::string_view key, double& into, dou
   if (const auto value = table.find(key)) into = value->number(low, high);
 }
 
-testkit::LinkModel read_link_model(const TomlValue& table, testkit::LinkModel link) {
+retcon::Impairment read_link_model(const TomlValue& table, retcon::Impairment link) {
   read_number(table, "rtt_ms", link.rtt_ms, 0, max_delay_ms);
   read_number(table, "jitter_ms", link.jitter_ms, 0, max_delay_ms);
   read_number(table, "loss", link.loss, 0, 1);
@@ -273,7 +273,7 @@ void check_join(const TomlValue& table, Options& options) {
   }
 }
 
-testkit::LinkModel first_link(const testkit::Scenario& conditions, MachineId from, MachineId to) {
+retcon::Impairment first_link(const testkit::Scenario& conditions, MachineId from, MachineId to) {
   for (const testkit::LinkOverride& each : conditions.overrides) {
     if (each.from == from && each.to == to) return each.link;
   }

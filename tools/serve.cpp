@@ -37,7 +37,7 @@ int agones_port(const ServeConfig& config) {
 }
 
 std::string config_summary(const ServeConfig& config) {
-  const rooms::ServiceSettings& settings = config.settings;
+  const rooms::ServiceOptions& settings = config.settings;
   std::string text = fmt::format(
       "rooms on {} {} a key, API on {}, Agones {}\nat most {} rooms and {} seats\n",
       settings.host.listen, config.root.find("key_file") ? "with" : "without", settings.api_listen,
@@ -56,7 +56,7 @@ std::string config_summary(const ServeConfig& config) {
 ExitStatus serve(const ServeArguments& arguments) {
   drain_on_signals();
   ServeConfig config = load_serve_config(arguments.config);
-  rooms::ServiceSettings& settings = config.settings;
+  rooms::ServiceOptions& settings = config.settings;
   settings.host.open_without_key = arguments.open_without_key;
   if (!config.root.find("key_file") && !arguments.open_without_key &&
       !rooms::Endpoint::parse(settings.host.listen)->is_loopback()) {

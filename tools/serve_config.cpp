@@ -86,8 +86,8 @@ ServeConfig load_serve_config(const std::string& path) {
   const TomlValue& root = config.root;
   root.allow_only({"listen", "key_file", "threads", "max_rooms", "max_seats", "idle_ms",
                    "overload_ms", "drain_ms", "api", "agones", "kind"});
-  rooms::ServiceSettings& settings = config.settings;
-  rooms::HostSettings& host = settings.host;
+  rooms::ServiceOptions& settings = config.settings;
+  rooms::HostOptions& host = settings.host;
   host.listen = read_listen(root, "127.0.0.1:7000");
   if (const auto file = root.find("key_file")) path_beside(config, *file);
   read_setting(root, "threads", host.threads, 0, 1024);
@@ -103,7 +103,7 @@ ServeConfig load_serve_config(const std::string& path) {
   path_beside(config, api.require("secret_file"));
   if (const auto agones = root.find("agones")) {
     agones->allow_only({"enabled", "period_ms"});
-    rooms::AgonesSettings sdk;
+    rooms::AgonesOptions sdk;
     read_setting(*agones, "period_ms", sdk.period_ms, 10, 60'000);
     if (agones->require("enabled").boolean()) settings.agones = sdk;
   }
@@ -123,7 +123,7 @@ void load_secrets(ServeConfig& config) {
   secret.erase(secret.find_last_not_of(" \r\n") + 1);
   // httplib would decode a % in the header that carries it.
   const auto fits = [](char c) { return c > ' ' && c <= '~' && c != '%'; };
-  if (secret.size() < rooms::least_secret_bytes || secret.size() > most_secret_bytes ||
+  if (secret.size() < rooms::min_secret_bytes || secret.size() > most_secret_bytes ||
       !std::ranges::all_of(secret, fits)) {
     file.fail("that file must hold 16 to 1024 ASCII characters, with no space or %");
   }

@@ -14,7 +14,7 @@ namespace retcon::tool {
 struct ServeConfig {
   std::string path;
   TomlValue root;
-  rooms::ServiceSettings settings = {};  // without kinds, secrets or the port of Agones
+  rooms::ServiceOptions settings = {};  // without kinds, secrets or the port of Agones
   std::map<std::string, Scenario> kinds = {};
 };
 

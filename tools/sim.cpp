@@ -33,7 +33,7 @@ std::optional<std::string> find_stale_client(const Scenario& scenario,
                                              const testkit::Report& report,
                                              const Witnesses& witnesses) {
   for (const testkit::MachineReport& machine : report.machines) {
-    if (machine.id == server || machine.outcome != testkit::Outcome::finished) continue;
+    if (machine.id == server || machine.ending != testkit::Ending::finished) continue;
     const Match& host = *simulator.match(machine.stats.host);
     if (host.phase() != Phase::finished) continue;
     if (witnesses.at(machine.id).state != state_due(scenario, host, machine.id)) {
@@ -60,7 +60,7 @@ testkit::Report run(testkit::Simulator& simulator, const Scenario& scenario, Wit
 MachineId chosen_recorder(const testkit::Report& report, const Options& options) {
   if (options.mode == Mode::server) return server;
   const auto merit = [&](const testkit::MachineReport& machine) {
-    const bool finished = machine.outcome == testkit::Outcome::finished;
+    const bool finished = machine.ending == testkit::Ending::finished;
     return std::tuple(testkit::can_record(options, machine.id), finished,
                       finished ? 0 : machine.stats.confirmed_tick);
   };

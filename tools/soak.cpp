@@ -110,7 +110,7 @@ class SoakRun {
     return arguments_.last_seed - arguments_.first_seed + 1;
   }
 
-  void add(const testkit::Scenario& conditions, const testkit::Verdict& verdict) {
+  void add(const testkit::Scenario& conditions, const testkit::SoakReport& verdict) {
     const std::scoped_lock lock(mutex_);
     tally_ += verdict.tally;
     ++by_mode_[static_cast<std::size_t>(conditions.options.mode)];

@@ -15,7 +15,7 @@ std::string setting_text(int ticks) { return ticks == automatic ? "auto" : std::
 
 std::string tell_conditions(const testkit::Scenario& conditions) {
   const Options& options = conditions.options;
-  const testkit::LinkModel& link = conditions.link;
+  const retcon::Impairment& link = conditions.link;
   std::string text = fmt::format(
       "seed {}, mode {}, players {}, spectators {}, ticks {}, secure {}, state_transfer {}\n"
       "input_delay {}, max_prediction {}, max_steps_per_update {}, timeout_ms {}\n"

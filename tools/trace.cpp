@@ -42,7 +42,8 @@ const char* word_for(Policy policy) {
 }
 
 const char* word_for(Action action) {
-  return std::array{"start", "cancel", "confirm"}.at(static_cast<int>(action) - RETCON_START);
+  return std::array{"start", "cancel", "confirm"}.at(static_cast<int>(action) -
+                                                     RETCON_ACTION_START);
 }
 
 }  // namespace

@@ -21,10 +21,10 @@ inline Vec3 from_bullet(const btVector3& v) { return {v.x(), v.y(), v.z()}; }
 class Body {
  public:
   explicit Body(const Shape& shape) {
-    if (shape.kind == RETCON_BOX) {
+    if (shape.kind == RETCON_SHAPE_BOX) {
       object.setCollisionShape(&shape_.emplace<btBoxShape>(to_bullet(shape.half_size)));
       object.getCollisionShape()->setMargin(1e-5);  // by default, 4 cm of each edge is rounded off
-    } else if (shape.kind == RETCON_CAPSULE) {
+    } else if (shape.kind == RETCON_SHAPE_CAPSULE) {
       object.setCollisionShape(
           &shape_.emplace<btCapsuleShape>(shape.radius, 2 * shape.half_size.y));
     } else {

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <deque>
 #include <functional>
+#include <retcon/random.hpp>
 #include <retcon/retcon.hpp>
-#include <retcon/testkit/random.hpp>
 #include <retcon/testkit/simulator.hpp>
 #include <vector>
 
@@ -17,8 +17,8 @@ namespace bullet_example {
 namespace {
 
 using retcon::Query;
+using retcon::Random;
 using retcon::Receipt;
-using retcon::testkit::Random;
 
 // Bullet ends a sweep once it is within a millimetre.
 constexpr double graze = 0.002;
@@ -64,7 +64,7 @@ struct Collider {
 // The built-in collider, with all that it can touch made thicker by `growth`.
 Collider built_in(double growth) {
   const auto grown = [growth](Shape shape) {
-    if (shape.kind == RETCON_BOX) {
+    if (shape.kind == RETCON_SHAPE_BOX) {
       shape.half_size = shape.half_size + Vec3{growth, growth, growth};
     } else {
       shape.radius += growth;
@@ -101,7 +101,8 @@ class Comparison {
     const auto reach = [](const Receipt& receipt) {
       return receipt.verdict == retcon::Verdict::miss ? 2 : receipt.contact.share;
     };
-    Tally& tally = tallies_[query.shape.kind == RETCON_SPHERE && query.shape.radius == 0 ? 0 : 1];
+    Tally& tally =
+        tallies_[query.shape.kind == RETCON_SHAPE_SPHERE && query.shape.radius == 0 ? 0 : 1];
     ++tally.queries;
     if (exact.verdict != retcon::Verdict::miss) {
       ++(exact.entity != 0 ? tally.touched_entity : tally.touched_map);

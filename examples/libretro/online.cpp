@@ -124,7 +124,7 @@ Ending play_online(Console& console, const Settings& settings) {
   udp.flush();
 
   const retcon::Stats stats = match.stats();
-  fmt::print("rollbacks: {}\nreplayed ticks: {}\n", stats.rollbacks, stats.resimulated_ticks);
+  fmt::print("rollbacks: {}\nreplayed ticks: {}\n", stats.rollbacks, stats.replayed_ticks);
   const retcon::Phase phase = match.phase();
   return {.played = stats.tick > 0,
           .ok = !desynced && (phase == retcon::Phase::finished || phase == retcon::Phase::left)};

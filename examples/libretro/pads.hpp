@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace frontend {
 
@@ -25,7 +25,7 @@ inline Pads merged_into_first(const Pads& pads) {
 // It depends on its arguments alone, so an offline run can repeat a networked one.
 inline Buttons bot_buttons(std::uint64_t seed, int player, std::int64_t tick) {
   constexpr int hold_ticks = 7;
-  retcon::testkit::Random random(seed, tick / hold_ticks * max_players + player);
+  retcon::Random random(seed, tick / hold_ticks * max_players + player);
   Buttons buttons = 0;
   for (const int id :
        {RETRO_DEVICE_ID_JOYPAD_UP, RETRO_DEVICE_ID_JOYPAD_DOWN, RETRO_DEVICE_ID_JOYPAD_LEFT,

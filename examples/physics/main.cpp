@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
   for (int peer = 0; peer < physics::players; ++peer) {
     const retcon_stats& stats = compared->peer_stats[peer];
     std::printf("peer %d   %016" PRIx64 "  %" PRId64 " rollbacks, %" PRId64 " ticks run again\n",
-                peer, compared->peer_hashes[peer], stats.rollbacks, stats.resimulated_ticks);
+                peer, compared->peer_hashes[peer], stats.rollbacks, stats.replayed_ticks);
     equal = equal && compared->peer_hashes[peer] == compared->offline_hash;
   }
   std::puts(equal ? "The peers equal the offline run." : "The peers differ from the offline run.");

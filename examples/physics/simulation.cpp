@@ -13,7 +13,7 @@ namespace physics {
 
 Input bot_input(std::uint64_t seed, int player, retcon::Tick tick) {
   if (tick < 120) return {};  // until the bodies have landed
-  retcon::testkit::Random held = retcon::testkit::Bot(seed, player).at(tick);
+  retcon::Random held = retcon::testkit::Bot(seed, player).at(tick);
   return {static_cast<std::int8_t>(held.between(-1, 1)),
           static_cast<std::int8_t>(held.between(-1, 1)), tick % 20 == 0 && held.chance(0.3)};
 }

@@ -18,7 +18,7 @@ typedef struct Runner {
 enum { RUNNER_TYPE = 0 };
 
 /* Stands in for a gamepad. */
-static Input read_pad(void) { return (Input){(int8_t)(retcon_udp_now_us() / 70000 % 3 - 1)}; }
+static Input read_pad(void) { return (Input){(int8_t)(retcon_driver_now_us() / 70000 % 3 - 1)}; }
 
 static void setup(void* context, retcon_world* world, int32_t players) {
   (void)context;
@@ -58,13 +58,13 @@ static retcon_status create_match(retcon_machine me, retcon_match** match, retco
   return retcon_match_create(&game, &options, match, error);
 }
 
-static bool play(retcon_machine me, retcon_match* match, retcon_udp* udp) {
+static bool play(retcon_machine me, retcon_match* match, retcon_driver* driver) {
   while (retcon_match_active(match)) {
     const Input input = read_pad();
     retcon_match_set_input(match, me, &input, sizeof input, NULL);
-    retcon_udp_update(udp, match, NULL);
+    retcon_driver_update(driver, match, NULL);
     for (const retcon_event* event; (event = retcon_match_next_event(match));) puts(event->message);
-    retcon_udp_wait(udp, match); /* a real game draws retcon_match_view(match) here */
+    retcon_driver_wait(driver, match); /* a real game draws retcon_match_view(match) here */
   }
 
   const retcon_entities runners = retcon_world_entities(retcon_match_view(match), RUNNER_TYPE);
@@ -92,8 +92,8 @@ int main(int argc, char** argv) {
                      retcon_udp_open(argv[2], &udp, &error) == RETCON_OK &&
                      retcon_udp_add_peer(udp, 1 - me, argv[3], &error) == RETCON_OK;
   if (!ready) fprintf(stderr, "%s\n", error.message);
-  const bool finished = ready && play(me, match, udp);
-  retcon_udp_close(udp);
+  const bool finished = ready && play(me, match, retcon_udp_driver(udp));
+  retcon_driver_destroy(retcon_udp_driver(udp));
   retcon_match_destroy(match);
   return finished ? 0 : 1;
 }

@@ -69,7 +69,7 @@ std::uint16_t aim_along(Vec2 direction) {
 }
 
 Input blind_bot(std::uint64_t seed, int player, retcon::Tick tick) {
-  retcon::testkit::Random whim = retcon::testkit::Bot(seed, player).at(tick);
+  retcon::Random whim = retcon::testkit::Bot(seed, player).at(tick);
   Input input;
   input.throttle = static_cast<std::int8_t>(whim.chance(0.8) ? 1 : whim.between(-1, 0));
   input.turn = static_cast<std::int8_t>(whim.between(-1, 1));

@@ -6,7 +6,7 @@
 #include "arena/arena.hpp"
 #include "arena/state.hpp"
 #include "retcon/match.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace arena {
 
@@ -33,7 +33,7 @@ class Bot {
   [[nodiscard]] retcon::Entity<const Tank> choose_target(const retcon::View& view,
                                                          const Tank& self) const;
 
-  retcon::testkit::Random random_;
+  retcon::Random random_;
   int player_;
   int skill_;
   retcon::Tick next_thought_ = 0;

@@ -1,5 +1,5 @@
 #include "duel/duel.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace duel {
 
@@ -7,7 +7,7 @@ Input blind_bot(std::uint64_t seed, int player, retcon::Tick tick) {
   // Each whim lasts about as long as a person holds a key, and the players' are out of phase.
   constexpr int whim_ticks = 14;
   const retcon::Tick own_tick = tick + 5 * player;
-  retcon::testkit::Random whim(retcon::testkit::Random(seed, player).next(), own_tick / whim_ticks);
+  retcon::Random whim(retcon::Random(seed, player).next(), own_tick / whim_ticks);
 
   const int inward = player % 2 == 0 ? 1 : -1;
   Input input;

@@ -6,7 +6,7 @@
 
 #include "duel/state.hpp"
 #include "retcon/match.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace duel {
 
@@ -27,7 +27,7 @@ class Bot {
   bool sees_use_for_burst(const retcon::View& view);
   Input plan(const Fighter& self, const Fighter& rival);
 
-  retcon::testkit::Random random_;
+  retcon::Random random_;
   int player_;
   int skill_;
   Input held_;

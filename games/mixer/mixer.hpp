@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "retcon/random.hpp"
 #include "retcon/retcon.hpp"
-#include "retcon/testkit/random.hpp"
 
 namespace mixer {
 
@@ -39,7 +39,7 @@ struct Faults {
 };
 
 // One step of SplitMix64.
-inline std::uint64_t mix(std::uint64_t x) { return retcon::testkit::Random(x).next(); }
+inline std::uint64_t mix(std::uint64_t x) { return retcon::Random(x).next(); }
 
 inline std::uint64_t value_of(const Buttons& input) { return input.buttons; }
 inline std::uint64_t value_of(const Analog& input) {

@@ -105,11 +105,11 @@ Rows Chronicle::netcode_rows() const {
   }
   if (!among_peers()) {
     return {{"corrections", fmt::to_string(stats.corrections)},
-            {"steps replayed", fmt::to_string(stats.resimulated_ticks)},
+            {"steps replayed", fmt::to_string(stats.replayed_ticks)},
             {"input margin", fmt::format("{:.1f} ticks", stats.input_margin_ticks)}};
   }
   return {{"rollbacks", fmt::to_string(stats.rollbacks)},
-          {"steps replayed", fmt::to_string(stats.resimulated_ticks)},
+          {"steps replayed", fmt::to_string(stats.replayed_ticks)},
           {"deepest rollback", fmt::format("{} ticks", stats.deepest_rollback_ticks)},
           {"stalled", fmt::format("{} ticks", stats.stalled_ticks)}};
 }

@@ -206,7 +206,7 @@ void Overlay::record(const retcon::Match& match, double now_ms) {
     upsets_.back() += gain(role_ == Role::client ? &Stats::corrections : &Stats::late_inputs);
   } else if (stats.rollbacks > last_.rollbacks) {
     upsets_.back() =
-        std::max(upsets_.back(), gain(&Stats::resimulated_ticks) / gain(&Stats::rollbacks));
+        std::max(upsets_.back(), gain(&Stats::replayed_ticks) / gain(&Stats::rollbacks));
   }
   // Greetings to a machine whose address is unknown never leave.
   if (link_.connected) sent_bytes_.back() += gain(&Stats::sent_bytes);
@@ -283,7 +283,7 @@ void Overlay::draw_peer_figures(const retcon::Match& match) const {
     figure("lead", fmt::format("{:+.1f} ticks", lead_ticks));
     figure("unsettled", fmt::format("{} ticks", last_.tick - 1 - last_.confirmed_tick));
     figure("rollbacks", fmt::to_string(last_.rollbacks));
-    figure("replayed", fmt::format("{} steps", last_.resimulated_ticks));
+    figure("replayed", fmt::format("{} steps", last_.replayed_ticks));
     figure("stalled", fmt::format("{} ticks", last_.stalled_ticks));
   });
 }
@@ -298,7 +298,7 @@ void Overlay::draw_client_figures(const retcon::Match& match, const retcon::Matc
     figure("prediction", last_.paused ? "paused" : "running", last_.paused ? amber : bright);
     figure("ahead", fmt::format("{} ticks", last_.tick - 1 - last_.confirmed_tick));
     figure("corrections", fmt::to_string(last_.corrections));
-    figure("replayed", fmt::format("{} steps", last_.resimulated_ticks));
+    figure("replayed", fmt::format("{} steps", last_.replayed_ticks));
     // Only a server counts them.
     if (on_server) figure("late inputs", fmt::to_string(on_server->late_inputs));
   });

@@ -53,7 +53,7 @@ void Replay::drag(const Controls& controls) {
 
 void Replay::step(int ticks) {
   paused_ = true;
-  match_.step(ticks);
+  match_.seek_by(ticks);
   seconds_ += ticks > 0 ? 1.0 * ticks / info_.tick_rate : leap_seconds;
 }
 

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <utility>
 
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace window {
 namespace {
@@ -58,7 +58,7 @@ class Oscillator {
   double phase_ = 0;
   double low_ = 0;
   double band_ = 0;
-  retcon::testkit::Random random_{1, 0};
+  retcon::Random random_{1, 0};
 };
 
 double envelope(const Layer& layer, double ms) {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 #include "retcon/udp.hpp"
 #include "window/connection.hpp"
 
@@ -34,7 +34,7 @@ class UdpConnection final : public Connection {
         frame_us_(longest_sleep_us(launch.frames_per_second, program.options().tick_rate)),
         description_(describe(launch, udp_)),
         // Else all links would lose the same packets.
-        seed_(retcon::testkit::Random(launch.seed, static_cast<std::uint32_t>(machine_)).next()) {}
+        seed_(retcon::Random(launch.seed, static_cast<std::uint32_t>(machine_)).next()) {}
 
   retcon::Match& match() override { return match_; }
   retcon::Match* server() override { return machine_ == retcon::server ? &match_ : nullptr; }

@@ -1,4 +1,4 @@
-// How a view shows an entity. retcon.h describes each member.
+// How a view shows an entity. match.h describes each member.
 #pragma once
 
 #include "retcon/retcon.h"

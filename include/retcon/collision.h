@@ -13,10 +13,11 @@ extern "C" {
 
 typedef int32_t retcon_shape_kind;
 enum {
-  RETCON_SPHERE = 0,  /* with a radius of 0, a point */
-  RETCON_CAPSULE = 1, /* all within `radius` of its own y axis, from -half_size.y to half_size.y */
-  RETCON_BOX = 2,
-  RETCON_CUSTOM = 3 /* the game's own, named by `part`; the built-in collider sees a sphere */
+  RETCON_SHAPE_SPHERE = 0, /* with a radius of 0, a point */
+  RETCON_SHAPE_CAPSULE =
+      1, /* all within `radius` of its own y axis, from -half_size.y to half_size.y */
+  RETCON_SHAPE_BOX = 2,
+  RETCON_SHAPE_CUSTOM = 3 /* the game's own, named by `part`; the built-in collider sees a sphere */
 };
 
 /* Every number is finite and within +-1e12, and no size is negative. */
@@ -58,10 +59,11 @@ bool retcon_shape_cast(const retcon_shape* moving, const retcon_vec3* path,
  * one. */
 typedef struct retcon_scenery retcon_scenery;
 
-/* Copies the shapes. `allocator` may be NULL. */
+/* Copies the shapes. `allocator` may be NULL. It fails for a shape that is not valid. */
 retcon_status retcon_scenery_create(const retcon_shape* shapes, uint32_t count,
                                     const retcon_allocator* allocator, retcon_scenery** scenery,
                                     retcon_error* error);
+/* No match may still use it. NULL is allowed. */
 void retcon_scenery_destroy(retcon_scenery* scenery);
 /* As retcon_collider.map. */
 bool retcon_scenery_cast(const retcon_scenery* scenery, const retcon_shape* moving,
@@ -69,7 +71,9 @@ bool retcon_scenery_cast(const retcon_scenery* scenery, const retcon_shape* movi
 
 /* ---- Projectiles ---- */
 
+/* What the calls of hits.h fly. */
 typedef struct retcon_projectile {
+  uint32_t struct_size;
   retcon_vec3 position;
   retcon_vec3 velocity; /* per second */
   retcon_vec3 gravity;  /* per second, per second */
@@ -77,10 +81,10 @@ typedef struct retcon_projectile {
   int32_t bounces;    /* that it has left; with none, the next contact stops it */
   double restitution; /* the share of its speed into a surface that comes back, 0 to 1 */
   double friction;    /* the share of its speed along a surface that a bounce takes, 0 to 1 */
-  /* The precisions of the fields that keep it between ticks, or 0. A flight rounds as they do, so a
-   * forecast ends where the projectile will. */
+  /* That of the field that keeps its position between ticks, or 0. A flight rounds as the field
+   * does, so a forecast ends where the projectile will. */
   double position_precision;
-  double velocity_precision;
+  double velocity_precision; /* the same, of the field that keeps its velocity */
 } retcon_projectile;
 
 #ifdef __cplusplus

@@ -14,21 +14,22 @@ namespace retcon {
 
 using Shape = retcon_shape;
 using Contact = retcon_contact;
+// The calls that take one fill in its `struct_size`.
 using Projectile = retcon_projectile;
 
 constexpr Shape sphere(Vec3 centre, double radius, std::uint32_t part = 0) {
-  return {RETCON_SPHERE, part, centre, no_rotation, {}, radius};
+  return {RETCON_SHAPE_SPHERE, part, centre, no_rotation, {}, radius};
 }
 
 // The centres of its two caps are `half_length` from its own, along its y axis.
 constexpr Shape capsule(Vec3 centre, double half_length, double radius, Quat rotation = no_rotation,
                         std::uint32_t part = 0) {
-  return {RETCON_CAPSULE, part, centre, rotation, {0, half_length, 0}, radius};
+  return {RETCON_SHAPE_CAPSULE, part, centre, rotation, {0, half_length, 0}, radius};
 }
 
 constexpr Shape box(Vec3 centre, Vec3 half_size, Quat rotation = no_rotation,
                     std::uint32_t part = 0) {
-  return {RETCON_BOX, part, centre, rotation, half_size, 0};
+  return {RETCON_SHAPE_BOX, part, centre, rotation, half_size, 0};
 }
 
 inline std::optional<Contact> cast(const Shape& moving, Vec3 path, const Shape& target) {
@@ -41,13 +42,9 @@ inline std::optional<Contact> cast(const Shape& moving, Vec3 path, const Shape& 
 class Scenery {
  public:
   static Result<Scenery> create(std::span<const Shape> shapes) {
-    retcon_scenery* raw = nullptr;
-    const Result<> created = detail::checked([&](retcon_error* error) {
-      return retcon_scenery_create(shapes.data(), static_cast<std::uint32_t>(shapes.size()),
-                                   nullptr, &raw, error);
-    });
-    if (!created) return tl::make_unexpected(created.error());
-    return Scenery(raw);
+    const auto count = static_cast<std::uint32_t>(shapes.size());
+    return detail::produced<retcon_scenery*>(retcon_scenery_create, shapes.data(), count, nullptr)
+        .map([](retcon_scenery* raw) { return Scenery(raw); });
   }
 
   std::optional<Contact> operator()(const Shape& moving, Vec3 path) const {

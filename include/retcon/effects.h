@@ -3,7 +3,7 @@
 #define RETCON_EFFECTS_H
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
-#include "retcon/retcon.h"
+#include "retcon/match.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,11 +16,12 @@ enum {
   RETCON_MAX_EFFECTS = 1 << 20 /* for `per_tick` and `max_effects` */
 };
 
+/* When the game is told to start an effect. */
 typedef int32_t retcon_policy;
 enum {
-  RETCON_CANCELLABLE = 0, /* starts at once, and is then confirmed or cancelled */
-  RETCON_RUN_OUT = 1,     /* starts at once, and is confirmed if it proves true */
-  RETCON_CONFIRMED = 2    /* starts once it is known to be true */
+  RETCON_POLICY_CANCELLABLE = 0, /* starts at once, and is then confirmed or cancelled */
+  RETCON_POLICY_RUN_OUT = 1,     /* starts at once, and is confirmed if it proves true */
+  RETCON_POLICY_CONFIRMED = 2    /* starts once it is known to be true */
 };
 
 enum {
@@ -41,7 +42,7 @@ struct retcon_effect_type {
   int32_t slack_ticks; /* one that a correction moves by up to this is still the same */
   int32_t fade_ms;     /* passed on with a cancel; RETCON_AUTO: 200 */
   int32_t per_tick;    /* that one tick may emit; RETCON_AUTO: 16, and 4 for each player */
-  uint32_t flags;
+  uint32_t flags;      /* RETCON_EFFECT_* */
 };
 
 /* A client predicts an effect if it steps `entity`, or has `player`. Only the clients that may
@@ -56,7 +57,7 @@ typedef struct retcon_cause {
 bool retcon_world_emit(retcon_world* world, uint32_t type, const void* data, retcon_cause cause);
 
 typedef int32_t retcon_action;
-enum { RETCON_START = 1, RETCON_CANCEL = 2, RETCON_CONFIRM = 3 };
+enum { RETCON_ACTION_START = 1, RETCON_ACTION_CANCEL = 2, RETCON_ACTION_CONFIRM = 3 };
 
 /* Owned by the match, and valid until the next call that takes an effect, receives or updates. */
 typedef struct retcon_effect {

@@ -4,22 +4,22 @@
 #include <cstdint>
 #include <string_view>
 
+#include "retcon/detail/type_key.hpp"
 #include "retcon/effects.h"
 #include "retcon/options.hpp"
-#include "retcon/type_key.hpp"
 
 namespace retcon {
 
 enum class Policy : retcon_policy {
-  cancellable = RETCON_CANCELLABLE,
-  run_out = RETCON_RUN_OUT,
-  confirmed = RETCON_CONFIRMED
+  cancellable = RETCON_POLICY_CANCELLABLE,
+  run_out = RETCON_POLICY_RUN_OUT,
+  confirmed = RETCON_POLICY_CONFIRMED
 };
 
 enum class Action : retcon_action {
-  start = RETCON_START,
-  cancel = RETCON_CANCEL,
-  confirm = RETCON_CONFIRM
+  start = RETCON_ACTION_START,
+  cancel = RETCON_ACTION_CANCEL,
+  confirm = RETCON_ACTION_CONFIRM
 };
 
 struct EffectRules {
@@ -53,7 +53,22 @@ struct Effect {
   Cause cause;
   double late_ms = 0;
   int fade_ms = 0;
-  detail::Payload payload;
+  detail::Payload payload = {};  // Retcon's own: see `as`
 };
 
+namespace detail {
+
+inline Effect typed(const retcon_effect& raw, const TypeKeys& keys) {
+  return {Action{raw.action},
+          Policy{raw.policy},
+          raw.name,
+          raw.id,
+          raw.tick,
+          {raw.cause.entity, raw.cause.player},
+          raw.late_ms,
+          raw.fade_ms,
+          payload_of(keys.effects, raw.type, raw.data)};
+}
+
+}  // namespace detail
 }  // namespace retcon

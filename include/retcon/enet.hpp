@@ -13,20 +13,14 @@ namespace retcon {
 class Enet : public Driver {
  public:
   static Result<Enet> open(const std::string& address, int max_peers = 64) {
-    retcon_enet* enet = nullptr;
-    const Result<> opened = detail::checked([&](retcon_error* error) {
-      return retcon_enet_open(address.c_str(), max_peers, &enet, error);
-    });
-    if (!opened) return tl::make_unexpected(opened.error());
-    return Enet(enet);
+    return detail::produced<retcon_enet*>(retcon_enet_open, address.c_str(), max_peers)
+        .map([](retcon_enet* opened) { return Enet(opened); });
   }
 
   [[nodiscard]] std::uint16_t port() const { return retcon_enet_port(enet_); }
 
   Result<> add_peer(MachineId machine, const std::string& address) {
-    return detail::checked([&](retcon_error* error) {
-      return retcon_enet_add_peer(enet_, machine, address.c_str(), error);
-    });
+    return detail::checked(retcon_enet_add_peer, enet_, machine, address.c_str());
   }
 
  private:

@@ -1,4 +1,4 @@
-// What a match tells its game. retcon.h describes each kind and member.
+// What a match tells its game. events.h describes each kind and member.
 #pragma once
 
 #include <cstdint>
@@ -62,8 +62,8 @@ struct Event {
   retcon_entity entity = 0;
   std::string_view entity_type;
   std::string_view field;
-  double size = 0;
-  std::string_view message;  // valid until the next event is taken
+  double amount = 0;
+  std::string_view message;  // ends in a zero, and is valid until the next event is taken
   const Difference* difference = nullptr;
 };
 
@@ -71,7 +71,7 @@ namespace detail {
 
 inline Event typed(const retcon_event& raw) {
   return {EventKind{raw.kind}, raw.tick,  raw.player, raw.machine, raw.value,     raw.entity,
-          raw.entity_type,     raw.field, raw.size,   raw.message, raw.difference};
+          raw.entity_type,     raw.field, raw.amount, raw.message, raw.difference};
 }
 
 }  // namespace detail

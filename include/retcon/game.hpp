@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "retcon/declaration.hpp"
+#include "retcon/detail/declaration.hpp"
 #include "retcon/field.hpp"
 #include "retcon/regions.hpp"
 #include "retcon/world.hpp"
@@ -46,7 +46,7 @@ class Game {
   // Members that are not declared reach the step as zero.
   template <std::same_as<Field<Input>>... Fields>
   Game& input(const Fields&... fields) {
-    (declared_.input_fields.push_back(fields), ...);
+    (declared_.input_fields.push_back(fields.data_), ...);
     return *this;
   }
 
@@ -58,10 +58,11 @@ class Game {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 64,
                   "an entity is a plain struct");
     declared_.keys.entities.push_back(detail::type_key<T>);
-    declared_.entities.push_back({std::move(name), sizeof(T), capacity, {fields...}, rules});
+    declared_.entities.push_back({std::move(name), sizeof(T), capacity, {fields.data_...}, rules});
     return *this;
   }
 
+  // The same, with the usual rules.
   template <class T, std::same_as<Field<T>>... Fields>
   Game& entity(std::string name, std::uint32_t capacity, const Fields&... fields) {
     return entity<T>(std::move(name), capacity, Rules{}, fields...);
@@ -73,7 +74,7 @@ class Game {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 16,
                   "an effect is a plain struct");
     declared_.keys.effects.push_back(detail::type_key<T>);
-    declared_.effects.push_back({std::move(name), sizeof(T), {fields...}, rules});
+    declared_.effects.push_back({std::move(name), sizeof(T), {fields.data_...}, rules});
     return *this;
   }
 
@@ -83,7 +84,7 @@ class Game {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 16,
                   "a request is a plain struct");
     declared_.keys.requests.push_back(detail::type_key<T>);
-    declared_.requests.push_back({std::move(name), sizeof(T), {fields...}, rules});
+    declared_.requests.push_back({std::move(name), sizeof(T), {fields.data_...}, rules});
     return *this;
   }
 
@@ -185,12 +186,19 @@ class Game {
     return *this;
   }
 
+  // The same, for a game that need not know how many players there are.
+  Game& setup(std::function<void(World&)> call) {
+    return setup([call = std::move(call)](World& world, int /*players*/) { call(world); });
+  }
+
   // On a machine that takes over as the server, puts back what no client was sent.
   Game& inherit(std::function<void(World&, Tick)> call) {
     declared_.inherit = std::move(call);
     return *this;
   }
 
+  // Runs one tick: void call(World&, Step<Input>&). It may run many times for one tick, so it must
+  // depend on the state and the inputs alone. Without it, the game takes Match::next_task.
   template <std::invocable<World&, Step<Input>&> Call>
   Game& step(Call call) {
     declared_.step = [call = std::move(call)](World& world, retcon_step* raw) mutable {

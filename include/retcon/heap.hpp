@@ -7,6 +7,7 @@
 #include <new>
 #include <utility>
 
+#include "retcon/detail/sized_struct.hpp"
 #include "retcon/heap.h"
 #include "retcon/result.hpp"
 
@@ -23,10 +24,9 @@ class Heap {
     Bytes bytes(::operator new(taken, memory_alignment, std::nothrow));
     if (!bytes) return tl::make_unexpected(Error{RETCON_OUT_OF_MEMORY, "no memory for the heap"});
     retcon_heap* handle = nullptr;
-    return detail::checked([&](retcon_error* error) {
-             return retcon_heap_create(bytes.get(), size, &handle, error);
-           })
-        .map([&] { return Heap(std::move(bytes), size); });
+    return detail::checked(retcon_heap_create, bytes.get(), size, &handle).map([&] {
+      return Heap(std::move(bytes), size);
+    });
   }
 
   // For Game::region.
@@ -48,8 +48,7 @@ class Heap {
   }
 
   [[nodiscard]] HeapStats stats() const {
-    HeapStats stats{};
-    stats.struct_size = sizeof stats;
+    auto stats = detail::sized<HeapStats>();
     retcon_heap_describe(handle(), &stats);
     return stats;
   }

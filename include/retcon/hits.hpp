@@ -9,28 +9,29 @@
 #include <span>
 
 #include "retcon/collision.hpp"
+#include "retcon/detail/sized_struct.hpp"
+#include "retcon/detail/type_key.hpp"
 #include "retcon/hits.h"
-#include "retcon/type_key.hpp"
 
 namespace retcon {
 
 using ViewTime = retcon_view_time;
 
 enum class Verdict : retcon_verdict {
-  miss = RETCON_MISS,
-  hit = RETCON_HIT,
-  blocked = RETCON_BLOCKED,
-  refused = RETCON_REFUSED
+  miss = RETCON_VERDICT_MISS,
+  hit = RETCON_VERDICT_HIT,
+  blocked = RETCON_VERDICT_BLOCKED,
+  refused = RETCON_VERDICT_REFUSED
 };
 
 enum class Refusal : retcon_refusal {
-  none = RETCON_NOT_REFUSED,
-  too_old = RETCON_TOO_OLD,
-  in_future = RETCON_IN_FUTURE,
-  too_frequent = RETCON_TOO_FREQUENT,
-  bad_query = RETCON_BAD_QUERY,
-  no_view = RETCON_NO_VIEW,
-  declined = RETCON_DECLINED
+  none = RETCON_REFUSAL_NONE,
+  too_old = RETCON_REFUSAL_TOO_OLD,
+  in_future = RETCON_REFUSAL_IN_FUTURE,
+  too_frequent = RETCON_REFUSAL_TOO_FREQUENT,
+  bad_query = RETCON_REFUSAL_BAD_QUERY,
+  no_view = RETCON_REFUSAL_NO_VIEW,
+  declined = RETCON_REFUSAL_DECLINED
 };
 
 inline const char* to_text(Refusal refusal) {
@@ -44,6 +45,7 @@ struct Skip {
   bool targets = false;
 };
 
+// A shape, and the path along which it is tested.
 struct Query {
   Shape shape{};
   Vec3 path{};
@@ -52,13 +54,16 @@ struct Query {
   std::uint64_t tag = 0;
 };
 
+// From `from` to `from + path`. The receipt gives `tag` back.
 constexpr Query ray(Vec3 from, Vec3 path, std::uint64_t tag = 0) {
   return {.shape = sphere(from, 0), .path = path, .tag = tag};
 }
+// Moves a shape along `path`, without turning it.
 constexpr Query sweep(const Shape& shape, Vec3 path, std::uint64_t tag = 0) {
   return {.shape = shape, .path = path, .tag = tag};
 }
 
+// The result of a hit test.
 struct Receipt {
   [[nodiscard]] bool hit() const { return verdict == Verdict::hit; }
 
@@ -83,6 +88,7 @@ struct Receipt {
   bool evaded = false;
 };
 
+// What Game::shot is to judge.
 struct Shot {
   int player = RETCON_NO_PLAYER;
   Query query;
@@ -107,7 +113,7 @@ inline retcon_query describe(const Query& query) {
 }
 
 inline Query typed(const retcon_query& raw) {
-  const auto has = [&](std::uint32_t flag) { return (raw.skips & flag) != 0; };
+  const auto has = [&](std::uint32_t flag) { return (raw.skip & flag) != 0; };
   return {raw.shape, raw.path,
           Skip{has(RETCON_SKIP_MAP), has(RETCON_SKIP_OBSTACLES), has(RETCON_SKIP_TARGETS)},
           raw.ignored, raw.tag};
@@ -137,8 +143,7 @@ inline Receipt typed(const retcon_receipt& raw) {
 
 template <class Call>
 Receipt receipt_of(Call call) {
-  retcon_receipt raw{};
-  raw.struct_size = sizeof raw;
+  auto raw = sized<retcon_receipt>();
   call(&raw);
   return typed(raw);
 }
@@ -179,7 +184,7 @@ class Moment {
   template <class T>
   [[nodiscard]] tl::expected<T, Refusal> recall(retcon_entity id) const {
     T value;
-    retcon_refusal refusal = RETCON_NOT_REFUSED;
+    retcon_refusal refusal = RETCON_REFUSAL_NONE;
     if (retcon_world_recall(world_, &moment_, detail::index_of<T>(types_), id, &value, &refusal)) {
       return value;
     }
@@ -187,20 +192,23 @@ class Moment {
   }
 
   Receipt fly(Projectile& projectile, Skip skip = {}) const {
+    projectile.struct_size = sizeof projectile;
     return detail::receipt_of([&](auto* out) {
       retcon_world_fly(world_, &moment_, &projectile, detail::describe(skip), out);
     });
   }
 
   Receipt catch_up(Projectile& projectile, Skip skip = {}, std::uint64_t tag = 0) const {
+    projectile.struct_size = sizeof projectile;
     return detail::receipt_of([&](auto* out) {
       retcon_world_catch_up(world_, &moment_, &projectile, detail::describe(skip), tag, out);
     });
   }
 
   // For as many ticks as there are `points`.
-  [[nodiscard]] Forecast forecast(const Projectile& projectile, std::span<Vec3> points,
+  [[nodiscard]] Forecast forecast(Projectile projectile, std::span<Vec3> points,
                                   Skip skip = {}) const {
+    projectile.struct_size = sizeof projectile;
     std::uint32_t count = 0;
     const Receipt end = detail::receipt_of([&](auto* out) {
       count = retcon_world_forecast(world_, &moment_, &projectile, detail::describe(skip),

@@ -48,10 +48,10 @@ retcon_status retcon_ice_accept(retcon_ice* ice, retcon_machine machine, const c
 
 typedef int32_t retcon_ice_path;
 enum {
-  RETCON_ICE_NONE = 0,    /* that machine was not added, or every address failed */
-  RETCON_ICE_PENDING = 1, /* datagrams are lost meanwhile */
-  RETCON_ICE_DIRECT = 2,
-  RETCON_ICE_RELAYED = 3
+  RETCON_ICE_PATH_NONE = 0,    /* that machine was not added, or every address failed */
+  RETCON_ICE_PATH_PENDING = 1, /* datagrams are lost meanwhile */
+  RETCON_ICE_PATH_DIRECT = 2,
+  RETCON_ICE_PATH_RELAYED = 3
 };
 
 /* This and retcon_ice_offer keep ICE going, as receiving does once there is a match. */

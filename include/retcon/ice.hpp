@@ -13,25 +13,22 @@ namespace retcon {
 class Ice : public Driver {
  public:
   enum class Path {
-    none = RETCON_ICE_NONE,
-    pending = RETCON_ICE_PENDING,
-    direct = RETCON_ICE_DIRECT,
-    relayed = RETCON_ICE_RELAYED
+    none = RETCON_ICE_PATH_NONE,
+    pending = RETCON_ICE_PATH_PENDING,
+    direct = RETCON_ICE_PATH_DIRECT,
+    relayed = RETCON_ICE_PATH_RELAYED
   };
 
   // It fills in `struct_size`.
   static Result<Ice> open(retcon_ice_options options) {
     options.struct_size = sizeof options;
-    retcon_ice* ice = nullptr;
-    const Result<> opened = detail::checked(
-        [&](retcon_error* error) { return retcon_ice_open(&options, &ice, error); });
-    if (!opened) return tl::make_unexpected(opened.error());
-    return Ice(ice);
+    return detail::produced<retcon_ice*>(retcon_ice_open, &options).map([](retcon_ice* opened) {
+      return Ice(opened);
+    });
   }
 
   Result<> add_peer(MachineId machine) {
-    return detail::checked(
-        [&](retcon_error* error) { return retcon_ice_add_peer(ice_, machine, error); });
+    return detail::checked(retcon_ice_add_peer, ice_, machine);
   }
 
   std::optional<std::string> offer(MachineId machine) {
@@ -41,9 +38,7 @@ class Ice : public Driver {
   }
 
   Result<> accept(MachineId machine, const std::string& their_offer) {
-    return detail::checked([&](retcon_error* error) {
-      return retcon_ice_accept(ice_, machine, their_offer.c_str(), error);
-    });
+    return detail::checked(retcon_ice_accept, ice_, machine, their_offer.c_str());
   }
 
   Path path_to(MachineId machine) { return static_cast<Path>(retcon_ice_path_to(ice_, machine)); }

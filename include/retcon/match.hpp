@@ -1,20 +1,27 @@
+// One machine's part in a match.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "retcon/appearance.hpp"
+#include "retcon/detail/descriptors.hpp"
+#include "retcon/detail/sized_struct.hpp"
 #include "retcon/event.hpp"
 #include "retcon/game.hpp"
+#include "retcon/message.hpp"
 #include "retcon/options.hpp"
 #include "retcon/recording.hpp"
 #include "retcon/result.hpp"
+#include "retcon/task.hpp"
 
 namespace retcon {
 
@@ -25,55 +32,19 @@ using LinkStats = retcon_link_stats;
 using PlayerStats = retcon_player_stats;
 using FieldStats = retcon_field_stats;
 
-enum class Delivery : retcon_delivery {
-  reliable = RETCON_RELIABLE,
-  unreliable = RETCON_UNRELIABLE
-};
-
-struct Message {
-  MachineId from = no_machine;
-  Delivery delivery = Delivery::reliable;
-  std::span<const std::byte> data;  // valid until the next message is taken
-};
-
-// Something for a game without a step callback to do. Valid until the next one is taken.
-class Task {
- public:
-  enum class Kind : retcon_task_kind {
-    save = RETCON_TASK_SAVE,
-    load = RETCON_TASK_LOAD,
-    step = RETCON_TASK_STEP
-  };
-
-  Task(const retcon_task* raw, const detail::TypeKeys& keys) : raw_(raw), keys_(&keys) {}
-
-  [[nodiscard]] Kind kind() const { return Kind{raw_->kind}; }
-  [[nodiscard]] Tick tick() const { return raw_->tick; }
-  // To fill in for Kind::save, and to read for Kind::load.
-  [[nodiscard]] Save& save() const { return *raw_->save; }
-
-  // For Kind::step.
-  [[nodiscard]] World world() const { return {raw_->world, *keys_}; }
-  template <class Input>
-  [[nodiscard]] Step<Input> step() const {
-    return Step<Input>(raw_->step);
-  }
-  // The tick has run before, so its picture and sound can be skipped.
-  [[nodiscard]] bool replay() const { return raw_->replay; }
-
- private:
-  const retcon_task* raw_;
-  const detail::TypeKeys* keys_;
-};
-
-// One machine's part in a match. The C function of the same name in retcon.h describes each call.
+// It may be moved, and belongs to one thread at a time. The C function of the same name describes
+// each call.
 class Match {
  public:
+  // Copies the game and the options, and reserves all the memory that it will use. The error names
+  // the field or option at fault.
   template <class Input>
   static Result<Match> create(const Game<Input>& game, const Options& options) {
     return create(game.declared_, options);
   }
 
+  // Plays a recording back, and may outlive it. A game with regions or opaque state must not be in
+  // use by another match.
   template <class Input>
   static Result<Match> play(const Game<Input>& game, const Recording& recording,
                             PlaybackOptions options = {}) {
@@ -90,9 +61,10 @@ class Match {
     return {std::move(owned), 0};
   }
 
-  // For the first local player.
+  // For the first local player. It does nothing on a machine that has none.
   template <class Input>
   Result<> set_input(const Input& input) {
+    if (first_local_player_ == no_player) return {};
     return set_input(first_local_player_, input);
   }
 
@@ -101,21 +73,16 @@ class Match {
     if (detail::type_key<Input> != owned_->declared.input_key) {
       return tl::make_unexpected(Error{RETCON_INVALID_ARGUMENT, "not this game's input type"});
     }
-    return detail::checked([&](retcon_error* error) {
-      return retcon_match_set_input(handle(), player, &input, sizeof input, error);
-    });
+    return detail::checked(retcon_match_set_input, handle(), player, &input, sizeof input);
   }
 
   Result<> set_input_delay(int player, int ticks) {
-    return detail::checked([&](retcon_error* error) {
-      return retcon_match_set_input_delay(handle(), player, ticks, error);
-    });
+    return detail::checked(retcon_match_set_input_delay, handle(), player, ticks);
   }
 
   // From now on the game, and not the clock, makes ticks due.
   Result<> allow_ticks(int ticks) {
-    return detail::checked(
-        [&](retcon_error* error) { return retcon_match_allow_ticks(handle(), ticks, error); });
+    return detail::checked(retcon_match_allow_ticks, handle(), ticks);
   }
 
   Arrival receive(MachineId from, std::span<const std::uint8_t> datagram, std::int64_t now_us) {
@@ -123,8 +90,7 @@ class Match {
   }
 
   Result<> update(std::int64_t now_us) {
-    return detail::checked(
-        [&](retcon_error* error) { return retcon_match_update(handle(), now_us, error); });
+    return detail::checked(retcon_match_update, handle(), now_us);
   }
 
   std::optional<Task> next_task() {
@@ -138,8 +104,7 @@ class Match {
     return retcon_match_next_update_us(handle());
   }
   Result<> take_state(MachineId from) {
-    return detail::checked(
-        [&](retcon_error* error) { return retcon_match_take_state(handle(), from, error); });
+    return detail::checked(retcon_match_take_state, handle(), from);
   }
 
   void leave() { retcon_match_leave(handle()); }
@@ -151,23 +116,16 @@ class Match {
     return static_cast<T*>(retcon_match_edit(handle(), index_of<T>(), id));
   }
 
-  Result<> kick(MachineId machine) {
-    return detail::checked(
-        [&](retcon_error* error) { return retcon_match_kick(handle(), machine, error); });
-  }
+  Result<> kick(MachineId machine) { return detail::checked(retcon_match_kick, handle(), machine); }
 
   Result<> set_budget(MachineId machine, int bytes_per_second) {
-    return detail::checked([&](retcon_error* error) {
-      return retcon_match_set_budget(handle(), machine, bytes_per_second, error);
-    });
+    return detail::checked(retcon_match_set_budget, handle(), machine, bytes_per_second);
   }
 
   Result<> send(MachineId to, std::span<const std::byte> data,
                 Delivery delivery = Delivery::reliable) {
-    return detail::checked([&](retcon_error* error) {
-      return retcon_match_send(handle(), to, data.data(), data.size(),
-                               static_cast<retcon_delivery>(delivery), error);
-    });
+    return detail::checked(retcon_match_send, handle(), to, data.data(), data.size(),
+                           static_cast<retcon_delivery>(delivery));
   }
 
   std::optional<Message> next_message() {
@@ -181,9 +139,9 @@ class Match {
   Result<> shoot(const Query& query) { return shoot(first_local_player_, query); }
 
   Result<> shoot(int player, const Query& query, double earlier_ms = 0) {
-    const retcon_shot shot{sizeof shot, player, detail::describe(query), earlier_ms};
-    return detail::checked(
-        [&](retcon_error* error) { return retcon_match_shoot(handle(), &shot, error); });
+    const retcon_query raw = detail::describe(query);
+    const retcon_shot shot{sizeof shot, player, &raw, earlier_ms};
+    return detail::checked(retcon_match_shoot, handle(), &shot);
   }
 
   std::optional<Receipt> next_receipt() {
@@ -195,15 +153,7 @@ class Match {
   std::optional<Effect> next_effect() {
     const retcon_effect* raw = retcon_match_next_effect(handle());
     if (raw == nullptr) return std::nullopt;
-    return Effect{Action{raw->action},
-                  Policy{raw->policy},
-                  raw->name,
-                  raw->id,
-                  raw->tick,
-                  {raw->cause.entity, raw->cause.player},
-                  raw->late_ms,
-                  raw->fade_ms,
-                  payload(owned_->declared.keys.effects, raw->type, raw->data)};
+    return detail::typed(*raw, owned_->declared.keys);
   }
 
   // For the first local player.
@@ -215,12 +165,8 @@ class Match {
   template <class T>
   Result<RequestId> request(int player, const T& asked,
                             EntityId target = 0) requires std::is_class_v<T> {
-    RequestId id = 0;
-    return detail::checked([&](retcon_error* error) {
-             return retcon_match_request(handle(), player, request_index_of<T>(), &asked, target,
-                                         &id, error);
-           })
-        .map([&] { return id; });
+    return detail::produced<RequestId>(retcon_match_request, handle(), player,
+                                       request_index_of<T>(), &asked, target);
   }
 
   std::optional<Answer> next_answer() { return typed(retcon_match_next_answer(handle())); }
@@ -235,7 +181,7 @@ class Match {
   // All zero if T is no request, or that player is not local.
   template <class T>
   [[nodiscard]] Readiness readiness(int player) const {
-    auto raw = sized<retcon_readiness>();
+    auto raw = detail::sized<retcon_readiness>();
     retcon_match_readiness(handle(), player, request_index_of<T>(), &raw);
     return {raw.pending, raw.wait_ms};
   }
@@ -250,7 +196,7 @@ class Match {
   }
   // Empty if the view does not have that entity.
   [[nodiscard]] std::optional<Appearance> appearance(EntityId id) const {
-    auto raw = sized<retcon_appearance>();
+    auto raw = detail::sized<retcon_appearance>();
     if (!retcon_match_appearance(handle(), id, &raw)) return {};
     return Appearance{Source{raw.source}, raw.stale, raw.fading, raw.motion};
   }
@@ -275,34 +221,25 @@ class Match {
     return detail::checked(write).map([&] { return std::move(bytes); });
   }
 
-  // These four are for a match from `play`.
   Result<> set_speed(double speed) {
-    return detail::checked(
-        [&](retcon_error* error) { return retcon_match_set_speed(handle(), speed, error); });
+    return detail::checked(retcon_match_set_speed, handle(), speed);
   }
 
-  Result<> seek(Tick tick) {
-    return detail::checked(
-        [&](retcon_error* error) { return retcon_match_seek(handle(), tick, error); });
-  }
+  Result<> seek(Tick tick) { return detail::checked(retcon_match_seek, handle(), tick); }
 
-  Result<> step(int ticks = 1) {
-    return detail::checked(
-        [&](retcon_error* error) { return retcon_match_step(handle(), ticks, error); });
-  }
+  Result<> seek_by(int ticks) { return detail::checked(retcon_match_seek_by, handle(), ticks); }
 
   Result<> set_viewer(int player, double behind_ms = 0) {
-    return detail::checked([&](retcon_error* error) {
-      return retcon_match_set_viewer(handle(), player, behind_ms, error);
-    });
+    return detail::checked(retcon_match_set_viewer, handle(), player, behind_ms);
   }
 
+  // Takes each waiting event as a loop reaches it.
   Events events() { return Events(handle()); }
   [[nodiscard]] Phase phase() const { return Phase{retcon_match_phase(handle())}; }
   [[nodiscard]] bool active() const { return retcon_match_active(handle()); }
 
   [[nodiscard]] Stats stats() const {
-    auto stats = sized<Stats>();
+    auto stats = detail::sized<Stats>();
     retcon_match_stats(handle(), &stats);
     return stats;
   }
@@ -311,14 +248,14 @@ class Match {
 
   // Empty if this machine has no link to that one.
   [[nodiscard]] std::optional<LinkStats> link_stats(MachineId machine) const {
-    auto stats = sized<LinkStats>();
+    auto stats = detail::sized<LinkStats>();
     if (retcon_match_link_stats(handle(), machine, &stats, nullptr) != RETCON_OK) return {};
     return stats;
   }
 
   // Empty if there is no such player.
   [[nodiscard]] std::optional<PlayerStats> player_stats(int player) const {
-    auto stats = sized<PlayerStats>();
+    auto stats = detail::sized<PlayerStats>();
     if (retcon_match_player_stats(handle(), player, &stats, nullptr) != RETCON_OK) return {};
     return stats;
   }
@@ -326,7 +263,7 @@ class Match {
   // Every field, the most often mispredicted first.
   [[nodiscard]] std::vector<FieldStats> field_stats() const {
     std::vector<FieldStats> all;
-    auto stats = sized<FieldStats>();
+    auto stats = detail::sized<FieldStats>();
     for (std::uint32_t index = 0; retcon_match_field_stats(handle(), index, &stats); ++index) {
       all.push_back(stats);
     }
@@ -337,7 +274,7 @@ class Match {
   // With nothing left automatic. Empty if T is not declared.
   template <class T>
   [[nodiscard]] std::optional<Rules> rules() const {
-    auto raw = sized<retcon_rules>();
+    auto raw = detail::sized<retcon_rules>();
     if (!retcon_match_rules(handle(), index_of<T>(), &raw)) return {};
     return detail::typed(raw);
   }
@@ -380,27 +317,15 @@ class Match {
 
   [[nodiscard]] std::optional<Answer> typed(const retcon_answer* raw) const {
     if (raw == nullptr) return std::nullopt;
-    return Answer{raw->id,
-                  raw->name,
-                  raw->player,
-                  raw->target,
-                  Outcome{raw->outcome},
-                  raw->reason,
-                  raw->tick,
-                  raw->wait_ms,
-                  payload(owned_->declared.keys.requests, raw->type, raw->data)};
+    return detail::typed(*raw, owned_->declared.keys);
   }
 
-  static detail::Payload payload(const std::vector<detail::TypeKey>& keys, std::uint32_t type,
-                                 const void* data) {
-    return {type < keys.size() ? keys[type] : nullptr, data};
-  }
-
-  template <class T>
-  static T sized() {
-    T value{};
-    value.struct_size = sizeof value;
-    return value;
+  static int first_local_player_of(const Options& options) {
+    const auto& machines = options.player_machines;
+    const auto seat = machines.empty()
+                          ? options.machine
+                          : std::ranges::find(machines, options.machine) - machines.begin();
+    return seat >= 0 && seat < options.players ? static_cast<int>(seat) : no_player;
   }
 
   static Result<Match> create(const detail::Declaration& declared, const Options& options) {
@@ -410,9 +335,7 @@ class Match {
           Error{RETCON_INVALID_OPTIONS, "player_machines must name one machine for each player"});
     }
     const retcon_options raw = detail::describe(options);
-    const auto seat = std::find(machines.begin(), machines.end(), options.machine);
-    return make(declared,
-                machines.empty() ? options.machine : static_cast<int>(seat - machines.begin()),
+    return make(declared, first_local_player_of(options),
                 [&](const retcon_game* game, Owned& owned, retcon_error* error) {
                   return retcon_match_create(game, &raw, &owned.match, error);
                 });
@@ -425,19 +348,20 @@ class Match {
           Error{RETCON_INVALID_GAME,
                 "another match is using this game's regions or saves: a playback needs its own"});
     }
-    return make(declared, 0, [&](const retcon_game* game, Owned& owned, retcon_error* error) {
-      owned.recorded = recording.bytes_;
-      owned.activity = std::move(options.activity);
-      retcon_playback_options raw = detail::describe(options);
-      raw.context = &owned;
-      if (owned.activity) {
-        raw.activity = [](void* context, retcon_activity activity) noexcept {
-          static_cast<Owned*>(context)->activity(Activity{activity});
-        };
-      }
-      return retcon_match_play(game, owned.recorded->data(), owned.recorded->size(), &raw,
-                               &owned.match, error);
-    });
+    return make(declared, no_player,
+                [&](const retcon_game* game, Owned& owned, retcon_error* error) {
+                  owned.recorded = recording.bytes_;
+                  owned.activity = std::move(options.activity);
+                  retcon_playback_options raw = detail::describe(options);
+                  raw.context = &owned;
+                  if (owned.activity) {
+                    raw.activity = [](void* context, retcon_activity activity) noexcept {
+                      static_cast<Owned*>(context)->activity(Activity{activity});
+                    };
+                  }
+                  return retcon_match_play(game, owned.recorded->data(), owned.recorded->size(),
+                                           &raw, &owned.match, error);
+                });
   }
 
   template <class Create>
@@ -448,8 +372,7 @@ class Match {
     }
     auto owned = std::make_unique<Owned>(declared);
     const detail::Descriptors descriptors(owned->declared);
-    const Result<> created = detail::checked(
-        [&](retcon_error* error) { return create(descriptors.game(), *owned, error); });
+    const Result<> created = detail::checked(create, descriptors.game(), std::ref(*owned));
     if (!created) return tl::make_unexpected(created.error());
     return Match(std::move(owned), first_local_player);
   }

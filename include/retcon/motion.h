@@ -28,14 +28,13 @@ typedef struct retcon_motion {
   retcon_break cause;
 } retcon_motion;
 
+/* With a NULL pose, the cause is RETCON_BREAK_SPAWN unless another is given. */
 retcon_motion retcon_motion_between(const retcon_pose* last, const retcon_pose* now,
                                     retcon_break cause);
 
-/* Follows one thing from frame to frame. Start it as all zeros. */
+/* Follows one thing from frame to frame. Start it as all zeros. It may be copied. */
 typedef struct retcon_tracker {
-  retcon_pose last;
-  bool has_last;
-  retcon_break pending;
+  uint64_t opaque[12];
 } retcon_tracker;
 
 /* Gives the next frame's motion that cause. RETCON_BREAK_NONE does nothing. */
@@ -49,6 +48,7 @@ retcon_status retcon_tracker_frame(retcon_tracker* tracker, const retcon_pose* p
 /* Each gives `from` at a share of 0 and `to` at 1, and carries on outside those. As in any other
  * arithmetic, a NaN gives a NaN. */
 
+/* Along a straight line. */
 retcon_vec3 retcon_lerp(retcon_vec3 from, retcon_vec3 to, double share);
 /* The cubic with those velocities, per second, at two ends that are `seconds` apart. */
 retcon_vec3 retcon_hermite(retcon_vec3 from, retcon_vec3 from_velocity, retcon_vec3 to,
@@ -66,7 +66,9 @@ typedef struct retcon_kinematics {
   retcon_vec3 acceleration; /* per second, per second */
 } retcon_kinematics;
 
+/* Start it with retcon_extrapolation_init. */
 typedef struct retcon_extrapolation {
+  uint32_t struct_size;
   int32_t order;         /* 0 holds the position, 1 follows velocity, 2 acceleration too */
   int32_t window_ms;     /* after which it is frozen and stale */
   int32_t fade_ms;       /* in which an error falls to 1/e; 0: at once */
@@ -76,17 +78,12 @@ typedef struct retcon_extrapolation {
   void* context;
 } retcon_extrapolation;
 
-/* Order 1, a window of 250 ms and a fade of 75. */
-retcon_extrapolation retcon_extrapolation_defaults(void);
+/* Fills in order 1, a window of 250 ms and a fade of 75. Pass `sizeof *rules`. */
+void retcon_extrapolation_init(retcon_extrapolation* rules, size_t struct_size);
 
-/* Carries the newest truth forward. It may be copied; only these calls should change it. */
+/* Carries the newest truth forward. It may be copied, and needs no destroying. */
 typedef struct retcon_extrapolator {
-  retcon_extrapolation rules;
-  retcon_kinematics truth;
-  int64_t truth_us;
-  retcon_vec3 offset; /* from the new guess to what was drawn, at `offset_us` */
-  int64_t offset_us;
-  bool has_truth;
+  uint64_t opaque[32];
 } retcon_extrapolator;
 
 typedef struct retcon_estimate {
@@ -94,7 +91,7 @@ typedef struct retcon_estimate {
   bool stale; /* the window has passed, or there is no truth yet and the position is 0 */
 } retcon_estimate;
 
-/* `rules` may be NULL, for the defaults. */
+/* Copies `rules`, which may be NULL for the defaults. Their context must outlive each copy. */
 retcon_status retcon_extrapolator_init(retcon_extrapolator* extrapolator,
                                        const retcon_extrapolation* rules, retcon_error* error);
 /* Takes what was true at `truth_us` and is learnt at `now_us`, on one clock. The estimate for
@@ -128,15 +125,15 @@ enum {
 typedef int32_t retcon_blend;
 enum { RETCON_BLEND_LINEAR = 0, RETCON_BLEND_HERMITE = 1 };
 
-typedef struct retcon_keyframe {
+typedef struct retcon_curve_key {
   double time; /* in any unit; each key's is later than the last's */
   retcon_vec3 value;
   retcon_vec3 velocity; /* per unit of time; for RETCON_BLEND_HERMITE */
-} retcon_keyframe;
+} retcon_curve_key;
 
 typedef struct retcon_curve {
-  const retcon_keyframe* keys; /* the caller's own */
-  uint32_t count;              /* at least 1 */
+  const retcon_curve_key* keys; /* the caller's own */
+  uint32_t count;               /* at least 1 */
   retcon_boundary boundary;
   retcon_blend blend;
 } retcon_curve;

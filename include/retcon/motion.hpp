@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -15,21 +16,8 @@
 namespace retcon {
 
 using Estimate = retcon_estimate;
-using Keyframe = retcon_keyframe;
+using CurveKey = retcon_curve_key;
 using Kinematics = retcon_kinematics;
-
-namespace detail {
-
-// Runs a C call that takes a T* and a retcon_error* as a Result<T>.
-template <class T, class Call>
-Result<T> produced(Call call) {
-  T value{};
-  const Result<> done = checked([&](retcon_error* error) { return call(&value, error); });
-  if (!done) return tl::make_unexpected(done.error());
-  return value;
-}
-
-}  // namespace detail
 
 inline Vec3 lerp(Vec3 from, Vec3 to, double share) { return retcon_lerp(from, to, share); }
 inline Vec3 hermite(Vec3 from, Vec3 from_velocity, Vec3 to, Vec3 to_velocity, double seconds,
@@ -43,9 +31,7 @@ inline Quat slerp(Quat from, Quat to, double share) { return retcon_slerp(from, 
 
 inline Result<Pose> predict_pose(const Pose& pose, Vec3 velocity, Vec3 angular_velocity,
                                  double seconds) {
-  return detail::produced<Pose>([&](Pose* predicted, retcon_error* error) {
-    return retcon_predict_pose(&pose, &velocity, &angular_velocity, seconds, predicted, error);
-  });
+  return detail::produced<Pose>(retcon_predict_pose, &pose, &velocity, &angular_velocity, seconds);
 }
 
 class Tracker {
@@ -53,9 +39,7 @@ class Tracker {
   void interrupt(retcon_break cause) { retcon_tracker_interrupt(&raw_, cause); }
 
   Result<Motion> frame(const Pose& pose) {
-    return detail::produced<Motion>([&](Motion* motion, retcon_error* error) {
-      return retcon_tracker_frame(&raw_, &pose, motion, error);
-    });
+    return detail::produced<Motion>(retcon_tracker_frame, &raw_, &pose);
   }
 
  private:
@@ -63,59 +47,50 @@ class Tracker {
 };
 
 struct Extrapolation {
-  int order = retcon_extrapolation_defaults().order;
-  int window_ms = retcon_extrapolation_defaults().window_ms;
-  int fade_ms = retcon_extrapolation_defaults().fade_ms;
-  double snap_threshold = retcon_extrapolation_defaults().snap_threshold;
+  int order = 1;
+  int window_ms = 250;
+  int fade_ms = 75;
+  double snap_threshold = 0;
   std::function<void(const Vec3& known, Vec3& drawn)> constrain = {};  // must not throw
 };
 
+// Its copies share their constraint.
 class Extrapolator {
  public:
   static Result<Extrapolator> create(Extrapolation rules = {}) {
-    const retcon_extrapolation described{rules.order,          rules.window_ms, rules.fade_ms,
-                                         rules.snap_threshold, nullptr,         nullptr};
-    const auto raw = detail::produced<retcon_extrapolator>([&](auto* out, retcon_error* error) {
-      return retcon_extrapolator_init(out, &described, error);
-    });
-    if (!raw) return tl::make_unexpected(raw.error());
-    return Extrapolator(*raw, std::move(rules.constrain));
+    Extrapolator made;
+    retcon_extrapolation raw{sizeof raw,           rules.order, rules.window_ms, rules.fade_ms,
+                             rules.snap_threshold, nullptr,     nullptr};
+    if (rules.constrain) {
+      made.constrain_ = std::make_shared<Constraint>(std::move(rules.constrain));
+      raw.context = made.constrain_.get();
+      raw.constrain = [](void* context, const Vec3* known, Vec3* drawn) noexcept {
+        (*static_cast<Constraint*>(context))(*known, *drawn);
+      };
+    }
+    return detail::checked(retcon_extrapolator_init, &made.raw_, &raw).map([&] { return made; });
   }
 
   // Returns why the estimate jumped, or RETCON_BREAK_NONE.
   Result<retcon_break> observe(const Kinematics& truth, std::int64_t truth_us,
                                std::int64_t now_us) {
-    raw_ = bound();
-    return detail::produced<retcon_break>([&](retcon_break* cause, retcon_error* error) {
-      return retcon_extrapolator_observe(&raw_, &truth, truth_us, now_us, cause, error);
-    });
+    return detail::produced<retcon_break>(retcon_extrapolator_observe, &raw_, &truth, truth_us,
+                                          now_us);
   }
 
   void reset() { retcon_extrapolator_reset(&raw_); }
 
   [[nodiscard]] Estimate at(std::int64_t now_us) const {
-    const retcon_extrapolator raw = bound();
-    return retcon_extrapolator_at(&raw, now_us);
+    return retcon_extrapolator_at(&raw_, now_us);
   }
 
  private:
   using Constraint = decltype(Extrapolation::constrain);
 
-  Extrapolator(const retcon_extrapolator& raw, Constraint constrain)
-      : raw_(raw), constrain_(std::move(constrain)) {}
+  Extrapolator() = default;
 
-  // Pointed at the constraint for each call, as this object may have been copied or moved.
-  [[nodiscard]] retcon_extrapolator bound() const {
-    retcon_extrapolator raw = raw_;
-    raw.rules.context = &constrain_;
-    raw.rules.constrain = [](void* context, const Vec3* known, Vec3* drawn) {
-      if (const auto& call = *static_cast<Constraint*>(context)) call(*known, *drawn);
-    };
-    return raw;
-  }
-
-  retcon_extrapolator raw_;
-  mutable Constraint constrain_;
+  retcon_extrapolator raw_{};
+  std::shared_ptr<Constraint> constrain_;
 };
 
 enum class Boundary : retcon_boundary {
@@ -129,25 +104,22 @@ enum class Blend : retcon_blend { linear = RETCON_BLEND_LINEAR, hermite = RETCON
 
 class Curve {
  public:
-  static Result<Curve> create(std::vector<Keyframe> keys, Boundary boundary = Boundary::clamp,
+  static Result<Curve> create(std::vector<CurveKey> keys, Boundary boundary = Boundary::clamp,
                               Blend blend = Blend::linear) {
     Curve curve(std::move(keys), boundary, blend);
     const retcon_curve raw = curve.described();
-    const Result<> valid =
-        detail::checked([&](retcon_error* error) { return retcon_curve_check(&raw, error); });
+    const Result<> valid = detail::checked(retcon_curve_check, &raw);
     if (!valid) return tl::make_unexpected(valid.error());
     return curve;
   }
 
   [[nodiscard]] Result<Vec3> at(double time) const {
     const retcon_curve raw = described();
-    return detail::produced<Vec3>([&](Vec3* value, retcon_error* error) {
-      return retcon_curve_at(&raw, time, value, error);
-    });
+    return detail::produced<Vec3>(retcon_curve_at, &raw, time);
   }
 
  private:
-  Curve(std::vector<Keyframe> keys, Boundary boundary, Blend blend)
+  Curve(std::vector<CurveKey> keys, Boundary boundary, Blend blend)
       : keys_(std::move(keys)), boundary_(boundary), blend_(blend) {}
 
   [[nodiscard]] retcon_curve described() const {
@@ -155,7 +127,7 @@ class Curve {
             static_cast<retcon_boundary>(boundary_), static_cast<retcon_blend>(blend_)};
   }
 
-  std::vector<Keyframe> keys_;
+  std::vector<CurveKey> keys_;
   Boundary boundary_;
   Blend blend_;
 };

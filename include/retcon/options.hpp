@@ -1,3 +1,4 @@
+// The settings of one machine's part in a match.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,7 @@ inline constexpr MachineId no_machine = RETCON_NO_MACHINE;
 // In place of a setting: Retcon chooses.
 inline constexpr int automatic = RETCON_AUTO;
 
-// retcon_options in retcon.h describes each member.
+// retcon_options in options.h describes each member.
 struct Options {
   MachineId machine = 0;
   Mode mode = Mode::peers;

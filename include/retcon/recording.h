@@ -3,13 +3,16 @@
 #define RETCON_RECORDING_H
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
-#include "retcon/retcon.h"
+#include "retcon/events.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-enum { RETCON_RECORDING_VERSION = 1, RETCON_MAX_NOTES_BYTES = 1 << 16 };
+enum {
+  RETCON_RECORDING_VERSION = 1, /* of the format that is written; each release reads the earlier */
+  RETCON_MAX_NOTES_BYTES = 1 << 16
+};
 
 typedef struct retcon_bytes {
   const uint8_t* data;
@@ -41,6 +44,7 @@ typedef struct retcon_recording retcon_recording;
 retcon_status retcon_recording_open(const void* data, size_t size,
                                     const retcon_allocator* allocator, retcon_recording** recording,
                                     retcon_error* error);
+/* NULL is allowed. */
 void retcon_recording_close(retcon_recording* recording);
 
 /* Its text lasts as long as the recording, and is whatever the file says. */
@@ -68,31 +72,31 @@ void retcon_recording_describe(const retcon_recording* recording, retcon_recordi
 
 typedef int32_t retcon_figure_kind;
 enum {
-  /* Of the link with `machine`. */
-  RETCON_FIGURE_RTT_US = 1,
-  RETCON_FIGURE_LOSS_PERMILLE = 2,
-  /* The rest count what has happened since the sample before. Bytes are UDP payload. */
-  RETCON_FIGURE_SENT_BYTES = 3,
-  RETCON_FIGURE_RECEIVED_BYTES = 4,
+  RETCON_FIGURE_RTT_US = 1,         /* of the link with `machine` */
+  RETCON_FIGURE_LOSS_PERMILLE = 2,  /* of the link with `machine` */
+  RETCON_FIGURE_SENT_BYTES = 3,     /* of UDP payload */
+  RETCON_FIGURE_RECEIVED_BYTES = 4, /* of UDP payload */
   RETCON_FIGURE_ROLLBACKS = 5,
-  RETCON_FIGURE_RESIMULATED_TICKS = 6,
+  RETCON_FIGURE_REPLAYED_TICKS = 6,
   RETCON_FIGURE_STALLED_TICKS = 7,
   RETCON_FIGURE_LATE_INPUTS = 8,
   /* Of one field, on a server, over all its clients. An empty field stands for the entities' coming
-   * and going, and for the headers of their blocks. */
+   * and going. */
   RETCON_FIGURE_CORRECTIONS = 9,
+  /* That a server sent of one field. An empty field stands for the headers of a type's blocks. */
   RETCON_FIGURE_FIELD_BYTES = 10
 };
 
-/* A sample is taken about once a second. A count that is zero is left out. */
+/* A sample is taken about once a second. A count is of what has happened since the sample before,
+ * and is left out if it is zero. */
 typedef struct retcon_figure {
   uint32_t struct_size;
   retcon_figure_kind kind;
   retcon_tick tick; /* the sample covers the `ticks` before this one */
   int32_t ticks;
   retcon_machine machine;  /* or RETCON_NO_MACHINE */
-  const char* entity_type; /* these two last as long as the recording, and may be empty */
-  const char* field;
+  const char* entity_type; /* lasts as long as the recording, and may be empty */
+  const char* field;       /* lasts as long as the recording, and may be empty */
   int64_t value;
 } retcon_figure;
 
@@ -124,10 +128,8 @@ typedef struct retcon_playback_options {
   uint32_t struct_size;
   retcon_allocator allocator;
   int32_t max_steps_per_update; /* a longer seek is spread; 0: 1,024 */
-  /* After each tick it rolls back by each depth from the least (0: 1) to the most (0: not at all).
-   */
-  int32_t least_rollback_ticks;
-  int32_t most_rollback_ticks;
+  int32_t min_rollback_ticks;   /* the shallowest of the forced rollbacks; 0: 1 */
+  int32_t max_rollback_ticks; /* after each tick it rolls back by each depth up to this; 0: none */
   int32_t rollback_every_ticks; /* it does so only after every so many ticks; 0: 1 */
   void* context;
   /* Hears of each change of activity, for a profiler. It must not call the match. */
@@ -146,15 +148,14 @@ retcon_status retcon_match_play(const retcon_game* game, const void* data, size_
                                 const retcon_playback_options* options, retcon_match** match,
                                 retcon_error* error);
 
-/* These four are RETCON_NOT_ALLOWED in any other match, and take effect in the next updates. */
+/* ---- Steering a playback: each takes effect in the next updates, or is RETCON_NOT_ALLOWED ---- */
 
 /* 1 at first. 0 pauses, and infinity takes as many steps as an update may. */
 retcon_status retcon_match_set_speed(retcon_match* match, double speed, retcon_error* error);
-/* Goes to state `tick`, or to the nearest that the recording has, and starts no effect on the way.
- */
+/* Goes to state `tick`, or the nearest that the recording has, and starts no effect on the way. */
 retcon_status retcon_match_seek(retcon_match* match, retcon_tick tick, retcon_error* error);
 /* Pauses, and goes that many ticks on, or back. */
-retcon_status retcon_match_step(retcon_match* match, int32_t ticks, retcon_error* error);
+retcon_status retcon_match_seek_by(retcon_match* match, int32_t ticks, retcon_error* error);
 /* Makes the view that player's: what it does not control is drawn `behind_ms` earlier, as its
  * client drew it. A shot's receipt has that time as `rewound_ms`. RETCON_NO_PLAYER ends this. */
 retcon_status retcon_match_set_viewer(retcon_match* match, int32_t player, double behind_ms,

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "retcon/detail/sized_struct.hpp"
 #include "retcon/event.hpp"
 #include "retcon/recording.h"
 #include "retcon/result.hpp"
@@ -29,8 +30,8 @@ enum class Activity : retcon_activity {
 struct PlaybackOptions {
   retcon_allocator allocator = {};
   int max_steps_per_update = 0;
-  int least_rollback_ticks = 0;
-  int most_rollback_ticks = 0;
+  int min_rollback_ticks = 0;
+  int max_rollback_ticks = 0;
   int rollback_every_ticks = 0;
   std::function<void(Activity)> activity = {};
 };
@@ -39,9 +40,14 @@ namespace detail {
 
 // But for `activity`.
 inline retcon_playback_options describe(const PlaybackOptions& options) {
-  return {sizeof(retcon_playback_options), options.allocator,
-          options.max_steps_per_update,    options.least_rollback_ticks,
-          options.most_rollback_ticks,     options.rollback_every_ticks};
+  return {sizeof(retcon_playback_options),
+          options.allocator,
+          options.max_steps_per_update,
+          options.min_rollback_ticks,
+          options.max_rollback_ticks,
+          options.rollback_every_ticks,
+          nullptr,
+          nullptr};
 }
 
 }  // namespace detail
@@ -52,15 +58,12 @@ class Recording {
   static Result<Recording> open(std::vector<std::byte> bytes) {
     auto shared = std::make_shared<const std::vector<std::byte>>(std::move(bytes));
     retcon_recording* handle = nullptr;
-    return detail::checked([&](retcon_error* error) {
-             return retcon_recording_open(shared->data(), shared->size(), nullptr, &handle, error);
-           })
+    return detail::checked(retcon_recording_open, shared->data(), shared->size(), nullptr, &handle)
         .map([&] { return Recording(std::move(shared), handle); });
   }
 
   [[nodiscard]] RecordingInfo info() const {
-    RecordingInfo info{};
-    info.struct_size = sizeof info;
+    auto info = detail::sized<RecordingInfo>();
     retcon_recording_describe(handle_.get(), &info);
     return info;
   }
@@ -79,18 +82,14 @@ class Recording {
     const auto hear_event = [](void* context, const retcon_event* raw) noexcept {
       if (const auto& call = static_cast<Calls*>(context)->on_event) call(detail::typed(*raw));
     };
-    return detail::checked([&](retcon_error* error) {
-      return retcon_recording_read_log(handle_.get(), &calls, hear_figure, hear_event, error);
-    });
+    return detail::checked(retcon_recording_read_log, handle_.get(), &calls, hear_figure,
+                           hear_event);
   }
 
   Result<Difference> compare(Recording& other) {
-    Difference difference{};
-    difference.struct_size = sizeof difference;
-    return detail::checked([&](retcon_error* error) {
-             return retcon_recording_compare(handle_.get(), other.handle_.get(), &difference,
-                                             error);
-           })
+    auto difference = detail::sized<Difference>();
+    return detail::checked(retcon_recording_compare, handle_.get(), other.handle_.get(),
+                           &difference)
         .map([&] { return difference; });
   }
 

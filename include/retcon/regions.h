@@ -30,8 +30,8 @@ typedef struct retcon_region {
   uint32_t struct_size;
   const char* name;
   void* data;
-  size_t size;
-  uint32_t flags;
+  size_t size;    /* in bytes */
+  uint32_t flags; /* RETCON_REGION_* */
   /* Must be told of every write. If NULL, Retcon compares the whole region after each step. */
   retcon_changes* changes;
   /* How much change to reserve for, on average over the ticks of prediction; 0: all of the region.

@@ -3,7 +3,7 @@
 #define RETCON_REQUESTS_H
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
-#include "retcon/retcon.h"
+#include "retcon/match.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,14 +27,19 @@ struct retcon_request_type {
   uint32_t field_count; /* may be 0 */
   int32_t cooldown_ms;  /* from the tick that accepts one, until that player's next */
   int32_t timeout_ms;   /* after which no step is given it; RETCON_AUTO: 2,000 */
-  uint32_t flags;
+  uint32_t flags;       /* RETCON_REQUEST_* */
 };
 
 /* The same for the machine that asks and for every step. Never 0. */
 typedef uint64_t retcon_request_id;
 
 typedef int32_t retcon_outcome;
-enum { RETCON_PENDING = 0, RETCON_ACCEPTED = 1, RETCON_REJECTED = 2, RETCON_TIMED_OUT = 3 };
+enum {
+  RETCON_OUTCOME_PENDING = 0,
+  RETCON_OUTCOME_ACCEPTED = 1,
+  RETCON_OUTCOME_REJECTED = 2,
+  RETCON_OUTCOME_TIMED_OUT = 3
+};
 
 /* A game's own reasons are 0 and above. */
 enum {
@@ -42,9 +47,8 @@ enum {
   RETCON_REASON_TOO_FREQUENT = -2,
   RETCON_REASON_NO_TARGET = -3,
   RETCON_REASON_UNANSWERED = -4, /* the step did not accept or reject it */
-  /* These two are for RETCON_TIMED_OUT. */
-  RETCON_REASON_EXPIRED = -5, /* it has not taken effect, and never will */
-  RETCON_REASON_ENDED = -6    /* the match ended here first, so nothing is known of it */
+  RETCON_REASON_EXPIRED = -5,    /* it timed out: it has not taken effect, and never will */
+  RETCON_REASON_ENDED = -6       /* it timed out: the match ended here, so nothing is known of it */
 };
 
 /* A few words for one of those, or "" for a game's own. */
@@ -52,6 +56,7 @@ const char* retcon_reason_text(int32_t reason);
 
 /* ---- In the step ---- */
 
+/* Owned by the match, and valid during the step. */
 typedef struct retcon_request {
   retcon_request_id id;
   uint32_t type; /* indexes retcon_game.request_types */
@@ -59,11 +64,10 @@ typedef struct retcon_request {
   retcon_entity target; /* 0, or an entity that existed when the tick began */
   const void* data;
 
-  /* The step sets these. */
-  retcon_outcome outcome; /* RETCON_ACCEPTED or RETCON_REJECTED */
-  int32_t reason;         /* if rejected; one below 0 is taken as 0 */
-  int32_t cooldown_ms;    /* if accepted; it starts as the type's */
-  int32_t retry_ms;       /* if rejected: a hint, which the asker's readiness follows */
+  retcon_outcome outcome; /* the step sets it to accepted or rejected */
+  int32_t reason;         /* the step may set it, if it rejects; one below 0 is taken as 0 */
+  int32_t cooldown_ms;    /* the step may change it, if it accepts; it starts as the type's */
+  int32_t retry_ms;       /* the step may set it, if it rejects: a hint, which readiness follows */
 } retcon_request;
 
 /* This tick's requests. Count `index` up from 0 until it returns NULL. */

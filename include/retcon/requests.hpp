@@ -5,19 +5,19 @@
 #include <iterator>
 #include <string_view>
 
+#include "retcon/detail/type_key.hpp"
 #include "retcon/options.hpp"
 #include "retcon/requests.h"
-#include "retcon/type_key.hpp"
 
 namespace retcon {
 
 using RequestId = retcon_request_id;
 
 enum class Outcome : retcon_outcome {
-  pending = RETCON_PENDING,
-  accepted = RETCON_ACCEPTED,
-  rejected = RETCON_REJECTED,
-  timed_out = RETCON_TIMED_OUT
+  pending = RETCON_OUTCOME_PENDING,
+  accepted = RETCON_OUTCOME_ACCEPTED,
+  rejected = RETCON_OUTCOME_REJECTED,
+  timed_out = RETCON_OUTCOME_TIMED_OUT
 };
 
 // Retcon's own reasons. A game's are 0 and above.
@@ -48,7 +48,7 @@ class Request {
   [[nodiscard]] int player() const { return raw_->player; }
   [[nodiscard]] retcon_entity target() const { return raw_->target; }
 
-  void accept() const { raw_->outcome = RETCON_ACCEPTED; }
+  void accept() const { raw_->outcome = RETCON_OUTCOME_ACCEPTED; }
   // In place of the type's cooldown.
   void accept(int cooldown_ms) const {
     accept();
@@ -57,7 +57,7 @@ class Request {
   // `reason` is a number or an enumerator.
   template <class Reason>
   void reject(Reason reason, int retry_ms = 0) const {
-    raw_->outcome = RETCON_REJECTED;
+    raw_->outcome = RETCON_OUTCOME_REJECTED;
     raw_->reason = static_cast<std::int32_t>(reason);
     raw_->retry_ms = retry_ms;
   }
@@ -107,7 +107,7 @@ struct Answer {
   int reason = 0;
   retcon_tick tick = 0;
   int wait_ms = 0;
-  detail::Payload payload;
+  detail::Payload payload = {};  // Retcon's own: see `as`
 };
 
 struct Readiness {
@@ -117,4 +117,19 @@ struct Readiness {
   double wait_ms = 0;
 };
 
+namespace detail {
+
+inline Answer typed(const retcon_answer& raw, const TypeKeys& keys) {
+  return {raw.id,
+          raw.name,
+          raw.player,
+          raw.target,
+          Outcome{raw.outcome},
+          raw.reason,
+          raw.tick,
+          raw.wait_ms,
+          payload_of(keys.requests, raw.type, raw.data)};
+}
+
+}  // namespace detail
 }  // namespace retcon

@@ -1,4 +1,4 @@
-// How a server and its clients treat one entity type. retcon_rules in retcon.h describes each
+// How a server and its clients treat one entity type. retcon_rules in game.h describes each
 // member.
 #pragma once
 

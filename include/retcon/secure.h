@@ -5,7 +5,7 @@
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
 #include "retcon/address.h"
-#include "retcon/retcon.h"
+#include "retcon/common.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,12 +27,12 @@ retcon_status retcon_key_generate(retcon_key* key, retcon_error* error);
 
 /* ---- Tokens ---- */
 
-/* Lets its holder take one seat. It contains a secret, so hand it over by HTTPS and never log it.
- */
+/* Lets its holder take one seat. It has a secret, so hand it over by HTTPS and never log it. */
 typedef struct retcon_token {
   uint8_t bytes[RETCON_TOKEN_BYTES];
 } retcon_token;
 
+/* What a token says. */
 typedef struct retcon_claims {
   uint64_t room;
   retcon_machine machine; /* 0 or more */
@@ -61,15 +61,15 @@ typedef uint64_t retcon_session;
 
 typedef struct retcon_gate_options {
   uint32_t struct_size;
-  int32_t max_sessions;   /* 1 to RETCON_MAX_SESSIONS */
-  retcon_machine machine; /* this one; needed with `shared_key` only */
-  /* Each is copied, and may be NULL. A client with a token needs neither. */
-  const retcon_key* shared_key; /* whoever holds it may take any seat of room 0 */
-  const retcon_key* token_key;  /* admits the tokens that were issued with it */
+  int32_t max_sessions;         /* 1 to RETCON_MAX_SESSIONS */
+  retcon_machine machine;       /* this one; needed with `shared_key` only */
+  const retcon_key* shared_key; /* NULL, or copied: whoever holds it may take any seat of room 0 */
+  const retcon_key* token_key;  /* NULL, or copied: admits the tokens that were issued with it */
   /* For simulations only. Unless 0, it replaces the system's random source: nothing is secret. */
   uint64_t insecure_seed;
 } retcon_gate_options;
 
+/* A client with a token needs neither key. On failure `*gate` is NULL. */
 retcon_status retcon_gate_create(const retcon_gate_options* options, retcon_gate** gate,
                                  retcon_error* error);
 /* Wipes the keys. NULL is allowed. */
@@ -116,7 +116,7 @@ enum {
   RETCON_GATE_FULL = 8       /* every session is in use */
 };
 
-/* The pointers are valid until the next retcon_gate_receive. */
+/* Owned by the gate. It and its pointers are valid until the next retcon_gate_receive. */
 typedef struct retcon_gate_arrival {
   retcon_gate_verdict verdict;
   /* With DATAGRAM, OPENED and MOVED: the session, and the seat of its other end. */
@@ -130,10 +130,11 @@ typedef struct retcon_gate_arrival {
   int64_t expires_unix_s;     /* of the token that it showed, or 0 */
 } retcon_gate_arrival;
 
-/* Takes one packet from the wire, in constant time. `unix_s` is used only to expire tokens. */
-retcon_gate_arrival retcon_gate_receive(retcon_gate* gate, const retcon_address* from,
-                                        const void* data, size_t size, int64_t now_us,
-                                        int64_t unix_s);
+/* Takes one packet from the wire, in constant time. `unix_s` is used only to expire tokens.
+ * It returns NULL only if `gate` is. */
+const retcon_gate_arrival* retcon_gate_receive(retcon_gate* gate, const retcon_address* from,
+                                               const void* data, size_t size, int64_t now_us,
+                                               int64_t unix_s);
 
 #ifdef __cplusplus
 }

@@ -15,24 +15,14 @@ using Key = retcon_key;
 using Token = retcon_token;
 using Claims = retcon_claims;
 
-inline Result<Key> generate_key() {
-  Key key{};
-  return detail::checked([&](retcon_error* error) { return retcon_key_generate(&key, error); })
-      .map([&] { return key; });
-}
+inline Result<Key> generate_key() { return detail::produced<Key>(retcon_key_generate); }
 
 inline Result<Token> issue_token(const Key& key, const Claims& claims) {
-  Token token{};
-  const auto issue = [&](retcon_error* error) {
-    return retcon_token_issue(&key, &claims, &token, error);
-  };
-  return detail::checked(issue).map([&] { return token; });
+  return detail::produced<Token>(retcon_token_issue, &key, &claims);
 }
 
 inline Result<Claims> read_token(const Token& token) {
-  Claims claims{};
-  const auto read = [&](retcon_error* error) { return retcon_token_read(&token, &claims, error); };
-  return detail::checked(read).map([&] { return claims; });
+  return detail::produced<Claims>(retcon_token_read, &token);
 }
 
 class Gate {
@@ -44,20 +34,14 @@ class Gate {
   // It fills in `struct_size`.
   static Result<Gate> create(retcon_gate_options options) {
     options.struct_size = sizeof options;
-    retcon_gate* gate = nullptr;
-    const Result<> created = detail::checked(
-        [&](retcon_error* error) { return retcon_gate_create(&options, &gate, error); });
-    if (!created) return tl::make_unexpected(created.error());
-    return Gate(gate);
+    return detail::produced<retcon_gate*>(retcon_gate_create, &options).map([](retcon_gate* made) {
+      return Gate(made);
+    });
   }
 
   Result<Session> connect(retcon_machine machine, const retcon_address& address,
                           const Token* token = nullptr) {
-    Session session = 0;
-    const auto dial = [&](retcon_error* error) {
-      return retcon_gate_connect(handle(), machine, &address, token, &session, error);
-    };
-    return detail::checked(dial).map([&] { return session; });
+    return detail::produced<Session>(retcon_gate_connect, handle(), machine, &address, token);
   }
 
   [[nodiscard]] Session find(std::uint64_t room, retcon_machine machine) const {
@@ -72,7 +56,7 @@ class Gate {
 
   Arrival receive(const retcon_address& from, std::span<const std::uint8_t> packet,
                   std::int64_t now_us, std::int64_t unix_s) {
-    return retcon_gate_receive(handle(), &from, packet.data(), packet.size(), now_us, unix_s);
+    return *retcon_gate_receive(handle(), &from, packet.data(), packet.size(), now_us, unix_s);
   }
 
   // For the C API. The Gate keeps ownership.

@@ -7,7 +7,6 @@
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
 #include "retcon/impairment.h"
-#include "retcon/recording.h"
 #include "retcon/retcon.h"
 
 #ifdef __cplusplus
@@ -29,9 +28,9 @@ typedef struct retcon_subject {
                         retcon_error* error);
   /* Takes back a match that is no longer needed. Without it, the match is destroyed. */
   void (*release)(void* context, retcon_match* match);
-  /* In each frame of each machine: the first sets input, and is not called in a playback; the
-   * second carries out tasks and looks at the result. The simulator takes the events. */
+  /* Sets input, in each frame of each machine. It is not called in a playback. */
   bool (*before_update)(void* context, retcon_match* match);
+  /* Carries out tasks and looks at the result, in each frame. The simulator takes the events. */
   bool (*after_update)(void* context, retcon_match* match);
 } retcon_subject;
 
@@ -54,19 +53,21 @@ typedef struct retcon_machine_model {
 
 typedef int32_t retcon_incident_kind;
 enum {
-  RETCON_INCIDENT_CUT = 0,    /* drops everything that `machine` sends to `to` */
-  RETCON_INCIDENT_HEAL = 1,   /* carries it again */
-  RETCON_INCIDENT_KILL = 2,   /* `machine` vanishes without a word */
-  RETCON_INCIDENT_LEAVE = 3,  /* it leaves in good order */
-  RETCON_INCIDENT_FREEZE = 4, /* it is not updated for `for_ms`, while its packets queue */
+  RETCON_INCIDENT_CUT = 0,             /* drops everything that `machine` sends to `to` */
+  RETCON_INCIDENT_HEAL = 1,            /* carries it again */
+  RETCON_INCIDENT_KILL = 2,            /* `machine` vanishes without a word */
+  RETCON_INCIDENT_LEAVE = 3,           /* it leaves in good order */
+  RETCON_INCIDENT_FREEZE = 4,          /* it is not updated for `for_ms`, while its packets queue */
   RETCON_INCIDENT_SET_INPUT_DELAY = 5, /* its players' delay becomes `ticks` */
   RETCON_INCIDENT_SET_LINK = 6,        /* what `machine` sends to `to` goes by `link` */
   RETCON_INCIDENT_SET_ALL_LINKS = 7,   /* so does every direction of every link */
-  /* Outside server mode, these two need `state_transfer`. */
-  RETCON_INCIDENT_JOIN = 8,  /* it is absent until now; only in a scenario */
-  RETCON_INCIDENT_REJOIN = 9 /* it starts afresh with a new match */
+  /* It is absent until now. Only in a scenario, and outside server mode with `state_transfer`. */
+  RETCON_INCIDENT_JOIN = 8,
+  /* It starts afresh with a new match. Outside server mode, that needs `state_transfer`. */
+  RETCON_INCIDENT_REJOIN = 9
 };
 
+/* Something that happens at `at_ms`. Its kind says which other members count. */
 typedef struct retcon_incident {
   uint32_t struct_size;
   double at_ms;
@@ -77,6 +78,7 @@ typedef struct retcon_incident {
   retcon_impairment link;
 } retcon_incident;
 
+/* The conditions that a simulated match is played under. */
 typedef struct retcon_scenario {
   uint32_t struct_size;
   /* For every machine. The simulator sets `machine`, `nonce` and, if there are none,

@@ -6,7 +6,6 @@
 #define RETCON_TRANSPORT_H
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
-#include "retcon/address.h"
 #include "retcon/impairment.h"
 #include "retcon/retcon.h"
 
@@ -39,6 +38,7 @@ typedef struct retcon_transport {
   void* context;
   /* Sends up to RETCON_MAX_DATAGRAM_BYTES. Returns NULL, or the cause of a failure. */
   const char* (*send)(void* context, const retcon_address* to, const void* data, size_t size);
+  /* Fills in the next thing that has arrived, and says what it is. */
   retcon_incoming_kind (*receive)(void* context, retcon_incoming* incoming);
   /* Sleeps for about `timeout_us` at most, and returns true as soon as a datagram is ready. It may
    * return false early. If it is NULL, retcon_driver_wait sleeps through arrivals. */
@@ -121,7 +121,7 @@ void retcon_driver_flush(retcon_driver* driver);
 /* What the transport has carried: with encryption and its handshakes, without its own headers. */
 typedef struct retcon_traffic {
   uint32_t struct_size;
-  int32_t largest_sent_bytes;
+  int32_t largest_packet_bytes;
   int64_t sent_packets;
   int64_t sent_bytes;
   int64_t received_packets;

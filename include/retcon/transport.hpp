@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "retcon/impairment.hpp"
 #include "retcon/match.hpp"
 #include "retcon/result.hpp"
 #include "retcon/transport.h"
@@ -18,17 +19,14 @@ class Driver {
   // It fills in `struct_size`.
   static Result<Driver> create(retcon_transport transport) {
     transport.struct_size = sizeof transport;
-    retcon_driver* driver = nullptr;
-    const Result<> created = detail::checked(
-        [&](retcon_error* error) { return retcon_driver_create(&transport, &driver, error); });
-    if (!created) return tl::make_unexpected(created.error());
-    return Driver(driver);
+    return detail::produced<retcon_driver*>(retcon_driver_create, &transport)
+        .map([](retcon_driver* made) { return Driver(made); });
   }
 
   static std::int64_t now_us() { return retcon_driver_now_us(); }
 
   Result<> add_peer(MachineId machine, const retcon_address& address) {
-    return call(retcon_driver_add_peer, machine, &address);
+    return detail::checked(retcon_driver_add_peer, driver(), machine, &address);
   }
   [[nodiscard]] std::optional<retcon_address> address(MachineId machine) const {
     retcon_address found{};
@@ -37,18 +35,22 @@ class Driver {
   }
 
   Result<> use_shared_key(const retcon_key& key, MachineId machine) {
-    return call(retcon_driver_use_shared_key, &key, machine);
+    return detail::checked(retcon_driver_use_shared_key, driver(), &key, machine);
   }
   Result<> admit_tokens(const retcon_key& key, std::uint64_t room = 0) {
-    return call(retcon_driver_admit_tokens, &key, room);
+    return detail::checked(retcon_driver_admit_tokens, driver(), &key, room);
   }
-  Result<> use_token(const retcon_token& token) { return call(retcon_driver_use_token, &token); }
-
-  Result<> impair(const retcon_impairment& impairment, std::uint64_t seed = 1) {
-    return call(retcon_driver_impair, &impairment, seed);
+  Result<> use_token(const retcon_token& token) {
+    return detail::checked(retcon_driver_use_token, driver(), &token);
   }
 
-  Result<> update(Match& match) { return call(retcon_driver_update, match.handle()); }
+  Result<> impair(const Impairment& impairment, std::uint64_t seed = 1) {
+    return detail::checked(retcon_driver_impair, driver(), &impairment, seed);
+  }
+
+  Result<> update(Match& match) {
+    return detail::checked(retcon_driver_update, driver(), match.handle());
+  }
 
   void receive(Match& match, std::int64_t at_us = now_us()) {
     retcon_driver_receive(driver(), match.handle(), at_us);
@@ -60,8 +62,7 @@ class Driver {
   void flush() { retcon_driver_flush(driver()); }
 
   [[nodiscard]] retcon_traffic traffic() const {
-    retcon_traffic counts{};
-    counts.struct_size = sizeof counts;
+    auto counts = detail::sized<retcon_traffic>();
     retcon_driver_traffic(driver(), &counts);
     return counts;
   }
@@ -79,12 +80,6 @@ class Driver {
   struct Destroy {
     void operator()(retcon_driver* owned) const { retcon_driver_destroy(owned); }
   };
-
-  template <class Function, class... Arguments>
-  Result<> call(Function function, Arguments... arguments) {
-    return detail::checked(
-        [&](retcon_error* error) { return function(driver(), arguments..., error); });
-  }
 
   std::unique_ptr<retcon_driver, Destroy> driver_;
 };

@@ -13,19 +13,14 @@ namespace retcon {
 class Udp : public Driver {
  public:
   static Result<Udp> open(const std::string& address) {
-    retcon_udp* udp = nullptr;
-    const Result<> opened = detail::checked(
-        [&](retcon_error* error) { return retcon_udp_open(address.c_str(), &udp, error); });
-    if (!opened) return tl::make_unexpected(opened.error());
-    return Udp(udp);
+    return detail::produced<retcon_udp*>(retcon_udp_open, address.c_str())
+        .map([](retcon_udp* opened) { return Udp(opened); });
   }
 
   [[nodiscard]] std::uint16_t port() const { return retcon_udp_port(handle()); }
 
   Result<> add_peer(MachineId machine, const std::string& address) {
-    return detail::checked([&](retcon_error* error) {
-      return retcon_udp_add_peer(handle(), machine, address.c_str(), error);
-    });
+    return detail::checked(retcon_udp_add_peer, handle(), machine, address.c_str());
   }
 
   // For the C API. The Udp keeps ownership.

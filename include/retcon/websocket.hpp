@@ -13,20 +13,14 @@ namespace retcon {
 class WebSocket : public Driver {
  public:
   static Result<WebSocket> open(const std::string& address, int max_peers = 64) {
-    retcon_websocket* websocket = nullptr;
-    const Result<> opened = detail::checked([&](retcon_error* error) {
-      return retcon_websocket_open(address.c_str(), max_peers, &websocket, error);
-    });
-    if (!opened) return tl::make_unexpected(opened.error());
-    return WebSocket(websocket);
+    return detail::produced<retcon_websocket*>(retcon_websocket_open, address.c_str(), max_peers)
+        .map([](retcon_websocket* opened) { return WebSocket(opened); });
   }
 
   [[nodiscard]] std::uint16_t port() const { return retcon_websocket_port(websocket_); }
 
   Result<> add_peer(MachineId machine, const std::string& address) {
-    return detail::checked([&](retcon_error* error) {
-      return retcon_websocket_add_peer(websocket_, machine, address.c_str(), error);
-    });
+    return detail::checked(retcon_websocket_add_peer, websocket_, machine, address.c_str());
   }
 
  private:

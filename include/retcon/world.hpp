@@ -1,16 +1,17 @@
 // What a step works on: the entities and one tick's inputs.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 
+#include "retcon/detail/type_key.hpp"
 #include "retcon/effects.hpp"
 #include "retcon/hits.hpp"
 #include "retcon/requests.hpp"
 #include "retcon/retcon.h"
-#include "retcon/type_key.hpp"
 
 namespace retcon {
 
@@ -28,7 +29,9 @@ class Entity {
   explicit operator bool() const { return value_ != nullptr; }
   T& operator*() const { return *value_; }
   T* operator->() const { return value_; }
+  // 0 if it points at none.
   [[nodiscard]] EntityId id() const { return slot_ != nullptr ? slot_->entity : 0; }
+  // A player, or no_player.
   [[nodiscard]] int controller() const { return slot_ != nullptr ? slot_->controller : no_player; }
   // Its controller is its authority.
   [[nodiscard]] bool delegated() const { return slot_ != nullptr && slot_->delegated; }
@@ -79,7 +82,9 @@ class Entities {
   retcon_entities all_;
 };
 
-// A type that the game did not declare has no entities, and none can be spawned.
+// The entities of one state, as a World that a step may change or as a View. It is valid during the
+// callback that is given it, or until the next update. A type that the game did not declare has no
+// entities, and none can be spawned.
 template <bool Writable>
 class BasicWorld {
   template <class T>
@@ -92,11 +97,13 @@ class BasicWorld {
   // A World can be passed wherever a View is wanted.
   operator BasicWorld<false>() const requires Writable { return {world_, *keys_}; }
 
+  // For a loop over all of that type.
   template <class T>
   [[nodiscard]] Entities<Access<T>> each() const {
     return Entities<Access<T>>(retcon_world_entities(world_, index_of<T>()));
   }
 
+  // No entity, if that one is gone or of another type.
   template <class T>
   [[nodiscard]] Entity<Access<T>> find(EntityId id) const {
     return each<T>().at(retcon_world_find(world_, index_of<T>(), id));
@@ -118,17 +125,23 @@ class BasicWorld {
     return {};
   }
 
-  // For hit tests, which never touch what `player` controls: this world as it is,
+  // What a shot has hit, if that is a T. None if it missed, or was blocked or refused.
+  template <class T>
+  [[nodiscard]] Entity<Access<T>> victim(const Receipt& receipt) const {
+    return find<T>(receipt.hit() ? receipt.entity : 0);
+  }
+
+  // This world as it is, for hit tests. They never touch what `player` controls.
   [[nodiscard]] Moment now(int player = no_player) const {
-    return {world_, keys_->entities, {RETCON_NOW, player, {}}};
+    return {world_, keys_->entities, {RETCON_MOMENT_NOW, player, {}}};
   }
-  // as that player saw it when it pulled a trigger or fired a shot,
+  // This world as that player saw it when it pulled a trigger or fired a shot.
   [[nodiscard]] Moment seen_by(int player) const {
-    return {world_, keys_->entities, {RETCON_SEEN, player, {}}};
+    return {world_, keys_->entities, {RETCON_MOMENT_SEEN, player, {}}};
   }
-  // or, on a server, as it was.
+  // On a server, this world as it was.
   [[nodiscard]] Moment at(ViewTime time, int player = no_player) const {
-    return {world_, keys_->entities, {RETCON_PAST, player, time}};
+    return {world_, keys_->entities, {RETCON_MOMENT_PAST, player, time}};
   }
 
   // Returns no entity when the type is at its capacity, or there is no such player.
@@ -140,15 +153,30 @@ class BasicWorld {
     return entity;
   }
 
+  // Returns false if it was already gone.
   bool despawn(EntityId id) requires Writable { return retcon_world_despawn(world_, id); }
+  template <class T>
+  bool despawn(Entity<T> entity) requires Writable {
+    return despawn(entity.id());
+  }
 
   // Gives an entity to a player, or to no_player. The server is then its authority.
   bool set_controller(EntityId id, int player) requires Writable {
     return retcon_world_set_controller(world_, id, player, false);
   }
-  // The same, but that player's machine decides its predicted fields. Its type must be delegable.
+  template <class T>
+  bool set_controller(Entity<T> entity, int player) requires Writable {
+    return set_controller(entity.id(), player);
+  }
+
+  // Gives it to a player whose machine then decides its predicted fields. Its type must be
+  // delegable.
   bool delegate(EntityId id, int player) requires Writable {
     return retcon_world_set_controller(world_, id, player, true);
+  }
+  template <class T>
+  bool delegate(Entity<T> entity, int player) requires Writable {
+    return delegate(entity.id(), player);
   }
 
   // Returns false if T is no effect, or this tick has had as many as its rules allow.
@@ -177,21 +205,25 @@ class BasicWorld {
 using World = BasicWorld<true>;
 using View = BasicWorld<false>;
 
+// One tick's inputs, and who is there. It is valid during the step.
 template <class Input>
 class Step {
  public:
   explicit Step(retcon_step* step) : step_(step) {}
 
   [[nodiscard]] Tick tick() const { return step_->tick; }
+  // Present or not.
   [[nodiscard]] int players() const { return step_->players; }
+  // False for one who has yet to join, has left or does not exist.
   [[nodiscard]] bool present(int player) const {
     return player >= 0 && player < players() && step_->present[player];
   }
-  // This is the first tick with that player, or the first without.
+  // This is the first tick with that player.
   [[nodiscard]] bool joined(int player) const { return present(player) && !was_present(player); }
+  // This is the first tick without that player.
   [[nodiscard]] bool left(int player) const { return !present(player) && was_present(player); }
 
-  // All zero for a player who is absent or does not exist.
+  // All zero for a player who is absent, and for no_player.
   [[nodiscard]] Input input(int player) const {
     Input value;
     if (present(player)) {
@@ -202,6 +234,32 @@ class Step {
       std::memset(static_cast<void*>(&value), 0, sizeof value);
     }
     return value;
+  }
+
+  // That of the entity's controller.
+  template <class T>
+  [[nodiscard]] Input input(Entity<T> entity) const {
+    return input(entity.controller());
+  }
+
+  // Keeps an entity for each player who is there. It spawns `make(player)` for one who has joined,
+  // and despawns those of that type whose controller has left. Call it in every step.
+  template <std::invocable<int> Make>
+  void seat(World& world, Make make) const {
+    for (auto entity : world.each<std::invoke_result_t<Make, int>>()) {
+      if (left(entity.controller())) world.despawn(entity);
+    }
+    for (int player = 0; player < players(); ++player) {
+      if (joined(player)) world.spawn(make(player), player);
+    }
+  }
+
+  // Gives each T whose controller has left to no_player, as for a vehicle. Call it in every step.
+  template <class T>
+  void vacate(World& world) const {
+    for (auto entity : world.each<T>()) {
+      if (left(entity.controller())) world.set_controller(entity, no_player);
+    }
   }
 
   // Makes this tick the last, once it is final. A rollback takes it back; a client has no say.

@@ -5,10 +5,6 @@
 
 namespace retcon::core {
 
-// Its size in its first release: no caller's can be smaller.
-inline constexpr std::size_t first_game_size =
-    offsetof(retcon_game, inherit) + sizeof(retcon_game::inherit);
-
 inline Match& unwrap(retcon_match* match) { return *reinterpret_cast<Match*>(match); }
 inline const Match& unwrap(const retcon_match* match) {
   return *reinterpret_cast<const Match*>(match);

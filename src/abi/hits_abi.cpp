@@ -9,6 +9,7 @@ namespace {
 
 using retcon::core::describe_flown;
 using retcon::core::Flight;
+using retcon::core::reaches;
 using retcon::core::read_sized;
 using retcon::core::Referee;
 using retcon::core::Transcript;
@@ -16,18 +17,34 @@ using retcon::core::write_sized;
 
 Referee& referee_of(const retcon_world* world) { return world->layout->services().referee; }
 
-// A relay has no world, so there is nothing to ask.
-bool lacks_world(const retcon_world* world, retcon_receipt* receipt) {
-  if (world == nullptr && receipt != nullptr)
-    write_sized({.verdict = RETCON_REFUSED, .refusal = RETCON_NO_VIEW}, receipt);
-  return world == nullptr;
+bool is_whole(const retcon_query* query) {
+  return query != nullptr && reaches(query, &retcon_query::tag);
+}
+
+bool is_whole(const retcon_projectile* projectile, uint32_t skip) {
+  return projectile != nullptr && reaches(projectile, &retcon_projectile::velocity_precision) &&
+         skip < 2 * RETCON_SKIP_TARGETS;
+}
+
+void give(const retcon_receipt& result, retcon_receipt* receipt) {
+  if (receipt != nullptr) write_sized(result, receipt);
+}
+
+// If not, it gives the refusal. A relay has no world, so there is nothing to ask.
+bool can_test(const retcon_world* world, const retcon_moment* moment, bool has_query,
+              retcon_receipt* receipt) {
+  if (world != nullptr && moment != nullptr && has_query) return true;
+  give({.verdict = RETCON_VERDICT_REFUSED,
+        .refusal = world == nullptr ? RETCON_REFUSAL_NO_VIEW : RETCON_REFUSAL_BAD_QUERY},
+       receipt);
+  return false;
 }
 
 // What a test of the past finds depends on a server's history and on what its clients claimed. So
 // a recording has the results, which `describe` goes through, and a playback does not `judge`.
 template <class Judge, class Describe>
 void rule(const retcon_world* world, const retcon_moment& moment, Judge judge, Describe describe) {
-  if (moment.kind == RETCON_NOW) return judge();
+  if (moment.kind == RETCON_MOMENT_NOW) return judge();
   Transcript& transcript = world->layout->services().transcript;
   if (transcript.read(Transcript::Item::ruling, describe)) return;
   judge();
@@ -52,17 +69,19 @@ retcon_receipt cast_at(const retcon_world* world, const retcon_moment& moment,
 
 template <class Fly>
 retcon_receipt flown(const retcon_world* world, const retcon_moment& moment,
-                     retcon_projectile& projectile, uint32_t skips, Fly fly) {
+                     retcon_projectile* given, uint32_t skip, Fly fly) {
+  retcon_projectile projectile = read_sized(given);
   retcon_receipt result{};
   rule(
       world, moment,
       [&] {
-        result = fly(Flight{referee_of(world), *world, moment, skips});
+        result = fly(Flight{referee_of(world), *world, moment, skip}, projectile);
       },
       [&](auto& stream) {
         describe_result(stream, moment, result);
         describe_flown(stream, projectile);
       });
+  write_sized(projectile, given);
   return result;
 }
 
@@ -81,21 +100,24 @@ const char* retcon_refusal_text(retcon_refusal refusal) {
 
 void retcon_world_cast(const retcon_world* world, const retcon_moment* moment,
                        const retcon_query* query, retcon_receipt* receipt) {
-  if (!lacks_world(world, receipt)) write_sized(cast_at(world, *moment, query), receipt);
+  if (can_test(world, moment, is_whole(query), receipt))
+    give(cast_at(world, *moment, query), receipt);
 }
 
 void retcon_world_shoot(const retcon_world* world, const retcon_moment* moment,
                         const retcon_query* query, retcon_receipt* receipt) {
-  if (lacks_world(world, receipt)) return;
+  if (!can_test(world, moment, is_whole(query), receipt)) return;
   const retcon_receipt result = cast_at(world, *moment, query);
   referee_of(world).file(*world, result);
-  write_sized(result, receipt);
+  give(result, receipt);
 }
 
 uint32_t retcon_world_overlap(const retcon_world* world, const retcon_moment* moment,
                               const retcon_query* query, retcon_receipt* receipts,
                               uint32_t capacity) {
   if (world == nullptr) return 0;
+  if (receipts == nullptr) capacity = 0;
+  if (!can_test(world, moment, is_whole(query), capacity > 0 ? receipts : nullptr)) return 1;
   uint32_t count = 0;
   rule(
       world, *moment,
@@ -115,9 +137,9 @@ uint32_t retcon_world_overlap(const retcon_world* world, const retcon_moment* mo
 
 bool retcon_world_recall(const retcon_world* world, const retcon_moment* moment, uint32_t type,
                          retcon_entity entity, void* value, retcon_refusal* refusal) {
-  retcon_refusal why = RETCON_NO_VIEW;
+  retcon_refusal why = world == nullptr ? RETCON_REFUSAL_NO_VIEW : RETCON_REFUSAL_BAD_QUERY;
   bool found = false;
-  if (world != nullptr) {
+  if (world != nullptr && moment != nullptr && value != nullptr) {
     Referee& referee = referee_of(world);
     rule(
         world, *moment, [&] { found = referee.recall(*world, *moment, type, entity, value, why); },
@@ -136,37 +158,39 @@ bool retcon_world_recall(const retcon_world* world, const retcon_moment* moment,
 }
 
 void retcon_world_fly(const retcon_world* world, const retcon_moment* moment,
-                      retcon_projectile* projectile, uint32_t skips, retcon_receipt* receipt) {
-  if (lacks_world(world, receipt)) return;
+                      retcon_projectile* projectile, uint32_t skip, retcon_receipt* receipt) {
+  if (!can_test(world, moment, is_whole(projectile, skip), receipt)) return;
   uint32_t ticks = 1;
-  write_sized(flown(world, *moment, *projectile, skips,
-                    [&](const Flight& flight) { return flight.fly(*projectile, ticks); }),
-              receipt);
+  give(flown(world, *moment, projectile, skip,
+             [&](const Flight& flight, retcon_projectile& whole) {
+               return flight.fly(whole, ticks);
+             }),
+       receipt);
 }
 
 void retcon_world_catch_up(const retcon_world* world, const retcon_moment* moment,
-                           retcon_projectile* projectile, uint32_t skips, uint64_t tag,
+                           retcon_projectile* projectile, uint32_t skip, uint64_t tag,
                            retcon_receipt* receipt) {
-  if (lacks_world(world, receipt)) return;
-  const retcon_receipt result =
-      flown(world, *moment, *projectile, skips,
-            [&](const Flight& flight) { return flight.catch_up(*projectile, tag); });
+  if (!can_test(world, moment, is_whole(projectile, skip), receipt)) return;
+  const retcon_receipt result = flown(
+      world, *moment, projectile, skip,
+      [&](const Flight& flight, retcon_projectile& whole) { return flight.catch_up(whole, tag); });
   referee_of(world).file(*world, result);
-  write_sized(result, receipt);
+  give(result, receipt);
 }
 
 uint32_t retcon_world_forecast(const retcon_world* world, const retcon_moment* moment,
-                               const retcon_projectile* projectile, uint32_t skips,
-                               retcon_vec3* points, uint32_t steps, retcon_receipt* receipt) {
-  if (lacks_world(world, receipt)) return 0;
-  retcon_projectile copy = *projectile;
-  const std::span room(points, points != nullptr ? steps : 0);
+                               const retcon_projectile* projectile, uint32_t skip,
+                               retcon_vec3* points, uint32_t ticks, retcon_receipt* receipt) {
+  if (!can_test(world, moment, is_whole(projectile, skip), receipt)) return 0;
+  retcon_projectile copy = read_sized(projectile);
+  const std::span room(points, points != nullptr ? ticks : 0);
   retcon_receipt result{};
-  uint32_t taken = steps;
+  uint32_t taken = ticks;
   rule(
       world, *moment,
       [&] {
-        result = Flight{referee_of(world), *world, *moment, skips}.fly(copy, taken, room);
+        result = Flight{referee_of(world), *world, *moment, skip}.fly(copy, taken, room);
       },
       [&](auto& stream) {
         describe_result(stream, *moment, result);
@@ -174,6 +198,6 @@ uint32_t retcon_world_forecast(const retcon_world* world, const retcon_moment* m
         for (retcon_vec3& point : room.first(std::min<std::size_t>(taken, room.size())))
           retcon::core::describe_vectors(stream, point);
       });
-  write_sized(result, receipt);
-  return std::min(taken, steps);
+  give(result, receipt);
+  return std::min(taken, ticks);
 }

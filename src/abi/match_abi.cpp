@@ -9,19 +9,15 @@ namespace {
 
 using retcon::core::drive;
 using retcon::core::fail;
-using retcon::core::first_game_size;
 using retcon::core::invalid;
 using retcon::core::linked_with;
 using retcon::core::Match;
 using retcon::core::Message;
+using retcon::core::reaches;
 using retcon::core::read_sized;
 using retcon::core::Succession;
 using retcon::core::unwrap;
 using retcon::core::write_sized;
-
-// The structs' sizes in their first release: no caller's can be smaller.
-constexpr std::size_t first_options_size = offsetof(retcon_options, host_migration) + sizeof(bool);
-constexpr std::size_t first_shot_size = offsetof(retcon_shot, earlier_ms) + sizeof(double);
 
 }  // namespace
 
@@ -43,8 +39,8 @@ retcon_status retcon_match_create(const retcon_game* game, const retcon_options*
   if (game == nullptr || options == nullptr || match == nullptr) {
     return invalid(error, "the game, the options and the place for the match cannot be NULL");
   }
-  if (game->struct_size < first_game_size) return invalid(error, "set the game's struct_size");
-  if (options->struct_size < first_options_size) {
+  if (!reaches(game, &retcon_game::inherit)) return invalid(error, "set the game's struct_size");
+  if (!reaches(options, &retcon_options::host_migration)) {
     return invalid(error, "start the options with retcon_options_init");
   }
   const retcon_game whole_game = read_sized(game);
@@ -158,8 +154,13 @@ void retcon_match_set_aids(retcon_match* match, bool prediction, bool smoothing)
 retcon_status retcon_match_shoot(retcon_match* match, const retcon_shot* shot,
                                  retcon_error* error) {
   if (match == nullptr || shot == nullptr) return invalid(error, "the match or shot is NULL");
-  if (shot->struct_size < first_shot_size) return invalid(error, "set the shot's struct_size");
-  return unwrap(match).shoot(read_sized(shot), error);
+  if (!reaches(shot, &retcon_shot::earlier_ms)) return invalid(error, "set the shot's struct_size");
+  if (shot->query == nullptr || !reaches(shot->query, &retcon_query::tag))
+    return invalid(error, "the shot needs a query whose struct_size is set");
+  const retcon_query query = read_sized(shot->query);
+  retcon_shot whole = read_sized(shot);
+  whole.query = &query;
+  return unwrap(match).shoot(whole, error);
 }
 
 const retcon_receipt* retcon_match_next_receipt(retcon_match* match) {

@@ -1,7 +1,9 @@
 #include <cinttypes>
 #include <cmath>
+#include <cstring>
 
 #include "base/message.hpp"
+#include "base/sized_struct.hpp"
 #include "geometry/curve.hpp"
 #include "geometry/extrapolator.hpp"
 #include "geometry/portable.hpp"
@@ -10,6 +12,28 @@
 
 namespace retcon::core {
 namespace {
+
+struct Tracker {
+  retcon_pose last;
+  bool has_last;
+  retcon_break pending;
+};
+
+constexpr retcon_extrapolation usual_extrapolation{sizeof(retcon_extrapolation), 1, 250, 75};
+
+// What the caller keeps for us is copied in and out, as it has another type there.
+template <class State, class Opaque>
+State unpacked(const Opaque* kept) {
+  static_assert(sizeof(State) <= sizeof(Opaque));
+  State state;
+  std::memcpy(&state, kept, sizeof state);
+  return state;
+}
+
+template <class State, class Opaque>
+void pack_into(Opaque* kept, const State& state) {
+  std::memcpy(kept, &state, sizeof state);
+}
 
 retcon_status argument_status(retcon_error* error, const Message& fault) {
   return fault.empty() ? RETCON_OK : fail(error, RETCON_INVALID_ARGUMENT, fault);
@@ -55,7 +79,11 @@ retcon_motion retcon_motion_between(const retcon_pose* last, const retcon_pose* 
 }
 
 void retcon_tracker_interrupt(retcon_tracker* tracker, retcon_break cause) {
-  if (tracker != nullptr && cause != RETCON_BREAK_NONE) tracker->pending = cause;
+  using namespace retcon::core;
+  if (tracker == nullptr || cause == RETCON_BREAK_NONE) return;
+  auto state = unpacked<Tracker>(tracker);
+  state.pending = cause;
+  pack_into(tracker, state);
 }
 
 retcon_status retcon_tracker_frame(retcon_tracker* tracker, const retcon_pose* pose,
@@ -65,9 +93,10 @@ retcon_status retcon_tracker_frame(retcon_tracker* tracker, const retcon_pose* p
     return fail_on_null(error, "the tracker, the pose and the place for the motion");
   }
   if (const char* part = invalid_part_of(*pose)) return fail_on_number(error, part);
-  *motion = retcon_motion_between(&tracker->last, pose,
-                                  tracker->has_last ? tracker->pending : RETCON_BREAK_SPAWN);
-  *tracker = {*pose, true, RETCON_BREAK_NONE};
+  const auto state = unpacked<Tracker>(tracker);
+  *motion =
+      retcon_motion_between(&state.last, pose, state.has_last ? state.pending : RETCON_BREAK_SPAWN);
+  pack_into(tracker, Tracker{*pose, true, RETCON_BREAK_NONE});
   return RETCON_OK;
 }
 
@@ -94,15 +123,22 @@ retcon_quat retcon_slerp(retcon_quat from, retcon_quat to, double share) {
   return retcon::core::slerp(retcon::normalised(from), retcon::normalised(to), share);
 }
 
-retcon_extrapolation retcon_extrapolation_defaults() { return {1, 250, 75, 0, nullptr, nullptr}; }
+void retcon_extrapolation_init(retcon_extrapolation* rules, size_t struct_size) {
+  if (rules == nullptr) return;
+  rules->struct_size = static_cast<uint32_t>(struct_size);
+  retcon::core::write_sized(retcon::core::usual_extrapolation, rules);
+}
 
 retcon_status retcon_extrapolator_init(retcon_extrapolator* extrapolator,
                                        const retcon_extrapolation* rules, retcon_error* error) {
   using namespace retcon::core;
   if (extrapolator == nullptr) return fail_on_null(error, "the extrapolator");
-  const retcon_extrapolation chosen = rules != nullptr ? *rules : retcon_extrapolation_defaults();
+  if (rules != nullptr && !reaches(rules, &retcon_extrapolation::context))
+    return argument_status(error, Message("start the rules with retcon_extrapolation_init"));
+  const retcon_extrapolation chosen =
+      rules != nullptr ? read_sized(rules, 0, usual_extrapolation) : usual_extrapolation;
   const Message fault = check_extrapolation(chosen);
-  if (fault.empty()) *extrapolator = {.rules = chosen};
+  if (fault.empty()) pack_into(extrapolator, Extrapolator{.rules = chosen});
   return argument_status(error, fault);
 }
 
@@ -117,23 +153,28 @@ retcon_status retcon_extrapolator_observe(retcon_extrapolator* extrapolator,
   if (!is_valid(truth->position)) return fail_on_number(error, "position");
   if (!is_valid(truth->velocity)) return fail_on_number(error, "velocity");
   if (!is_valid(truth->acceleration)) return fail_on_number(error, "acceleration");
-  if (extrapolator->has_truth && truth_us < extrapolator->truth_us) {
+  auto state = unpacked<Extrapolator>(extrapolator);
+  if (state.has_truth && truth_us < state.truth_us) {
     return fail(error, RETCON_OUT_OF_ORDER,
                 Message("the truth of %" PRId64 " us is older than the one held, of %" PRId64 " us",
-                        truth_us, extrapolator->truth_us));
+                        truth_us, state.truth_us));
   }
-  const retcon_break jump = take_truth(*extrapolator, *truth, truth_us, now_us);
+  const retcon_break jump = take_truth(state, *truth, truth_us, now_us);
+  pack_into(extrapolator, state);
   if (cause != nullptr) *cause = jump;
   return RETCON_OK;
 }
 
 void retcon_extrapolator_reset(retcon_extrapolator* extrapolator) {
-  if (extrapolator != nullptr) extrapolator->has_truth = false;
+  using namespace retcon::core;
+  if (extrapolator == nullptr) return;
+  pack_into(extrapolator, Extrapolator{.rules = unpacked<Extrapolator>(extrapolator).rules});
 }
 
 retcon_estimate retcon_extrapolator_at(const retcon_extrapolator* extrapolator, int64_t now_us) {
+  using namespace retcon::core;
   if (extrapolator == nullptr) return {{}, true};
-  return retcon::core::estimate_at(*extrapolator, now_us);
+  return estimate_at(unpacked<Extrapolator>(extrapolator), now_us);
 }
 
 retcon_status retcon_predict_pose(const retcon_pose* pose, const retcon_vec3* velocity,

@@ -45,8 +45,8 @@ retcon_status open_reel(const void* data, std::size_t size, const retcon_allocat
 Message check_playback(const retcon_playback_options& options) {
   return check_ranges(
       {{"max_steps_per_update", options.max_steps_per_update, 0, 1 << 20},
-       {"most_rollback_ticks", options.most_rollback_ticks, 0, RETCON_MAX_PREDICTION_TICKS},
-       {"least_rollback_ticks", options.least_rollback_ticks, 0, options.most_rollback_ticks},
+       {"max_rollback_ticks", options.max_rollback_ticks, 0, RETCON_MAX_PREDICTION_TICKS},
+       {"min_rollback_ticks", options.min_rollback_ticks, 0, options.max_rollback_ticks},
        {"rollback_every_ticks", options.rollback_every_ticks, 0, INT32_MAX}});
 }
 
@@ -90,6 +90,8 @@ const retcon_bytes* retcon_match_next_recorded(retcon_match* match) {
 retcon_status retcon_match_clip(retcon_match* match, retcon_tick from, uint32_t flags, void* data,
                                 size_t capacity, size_t* size, retcon_error* error) {
   if (match == nullptr || size == nullptr) return core::invalid(error, "the match or size is NULL");
+  *size = 0;
+  if (flags > RETCON_CLIP_BARE) return core::invalid(error, "the clip has an unknown flag");
   core::ByteWriter writer({static_cast<uint8_t*>(data), data != nullptr ? capacity : 0});
   const retcon_status status =
       core::unwrap(match).clip(from, (flags & RETCON_CLIP_BARE) != 0, writer, error);
@@ -149,8 +151,10 @@ retcon_status retcon_match_play(const retcon_game* game, const void* data, size_
   if (match != nullptr) *match = nullptr;
   if (game == nullptr || match == nullptr)
     return core::invalid(error, "the game and the place for the match cannot be NULL");
-  if (game->struct_size < core::first_game_size)
+  if (!core::reaches(game, &retcon_game::inherit))
     return core::invalid(error, "set the game's struct_size");
+  if (options != nullptr && !core::reaches(options, &retcon_playback_options::activity))
+    return core::invalid(error, "set the options' struct_size");
   const retcon_game whole_game = core::read_sized(game);
   const retcon_playback_options playback =
       options != nullptr ? core::read_sized(options) : retcon_playback_options{};
@@ -188,7 +192,7 @@ retcon_status retcon_match_seek(retcon_match* match, retcon_tick tick, retcon_er
   });
 }
 
-retcon_status retcon_match_step(retcon_match* match, int32_t ticks, retcon_error* error) {
+retcon_status retcon_match_seek_by(retcon_match* match, int32_t ticks, retcon_error* error) {
   return core::steer_playback(match, error, [&](core::Rerun& rerun) {
     rerun.step(ticks);
     return RETCON_OK;

@@ -19,7 +19,7 @@ struct Event {
   retcon_entity entity = 0;
   const char* entity_type = "";
   const char* field = "";
-  double size = 0;
+  double amount = 0;
 };
 
 // When it is full, the oldest event gives way and is counted.
@@ -32,7 +32,7 @@ class EventQueue {
   void raise(const Event& event, const Message& message) {
     retcon_event& slot = add();
     slot = {event.kind,   start_tick_ + event.tick, event.player, event.machine, event.value,
-            event.entity, event.entity_type,        event.field,  event.size,    {}};
+            event.entity, event.entity_type,        event.field,  event.amount,  {}};
     message.copy_to(slot.message);
   }
 

@@ -1,26 +1,11 @@
-// The C API's structs carry their size, so a caller built against an older header keeps working.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstring>
+#include "retcon/detail/sized_struct.hpp"
 
 namespace retcon::core {
 
-// Copies item `index` of a caller's array over `value`, whose other members keep their defaults.
-template <class T>
-T read_sized(const T* items, std::size_t index = 0, T value = {}) {
-  const std::size_t stride = items->struct_size;
-  std::memcpy(&value, reinterpret_cast<const std::byte*>(items) + index * stride,
-              std::min(stride, sizeof(T)));
-  return value;
-}
-
-template <class T>
-void write_sized(T value, T* items, std::size_t index = 0) {
-  value.struct_size = items->struct_size;
-  std::memcpy(reinterpret_cast<std::byte*>(items) + index * value.struct_size, &value,
-              std::min<std::size_t>(value.struct_size, sizeof(T)));
-}
+using detail::reaches;
+using detail::read_sized;
+using detail::write_sized;
 
 }  // namespace retcon::core

@@ -143,7 +143,7 @@ void Herald::post(Machine client, const Feed& feed, bool is_congested, Tick tick
     if (written == 0 && subscriber.unsent == 0 && subscriber.withholds == is_congested) continue;
     writer.flag(false);
     writer.flag(next == count_);
-    if (mail.post(std::span(buffer_).first(writer.finish(buffer_)), RETCON_RELIABLE)) {
+    if (mail.post(std::span(buffer_).first(writer.finish(buffer_)), RETCON_DELIVERY_RELIABLE)) {
       subscriber = {0, is_congested};
     } else if (written > 0) {
       subscriber.unsent += written;

@@ -226,10 +226,10 @@ retcon_action Ledger::advance(Entry& entry, const Clock& clock) const {
   if (is_true) {
     if (entry.told == Told::nothing) {
       if (!entry.is_emitted && !is_over_ && lateness(entry, clock) < 0) return 0;
-      entry.told = type.policy == RETCON_CONFIRMED ? Told::all : Told::start;
-      return RETCON_START;
+      entry.told = type.policy == RETCON_POLICY_CONFIRMED ? Told::all : Told::start;
+      return RETCON_ACTION_START;
     }
-    if (std::exchange(entry.told, Told::all) == Told::start) return RETCON_CONFIRM;
+    if (std::exchange(entry.told, Told::all) == Told::start) return RETCON_ACTION_CONFIRM;
     // Until then a replay may emit it again.
     entry.is_settled = may_go && (latest < clock.final || is_over_);
     return 0;
@@ -237,16 +237,16 @@ retcon_action Ledger::advance(Entry& entry, const Clock& clock) const {
 
   const bool is_withdrawn =
       is_past || (!entry.is_emitted && latest < clock.head && entry.tick >= horizon_);
-  if (is_withdrawn && entry.told == Told::start && type.policy == RETCON_CANCELLABLE) {
+  if (is_withdrawn && entry.told == Told::start && type.policy == RETCON_POLICY_CANCELLABLE) {
     entry.told = Told::nothing;
-    return RETCON_CANCEL;
+    return RETCON_ACTION_CANCEL;
   }
   entry.is_settled = may_go;
   if (is_past || !entry.is_emitted || entry.told != Told::nothing ||
-      type.policy == RETCON_CONFIRMED)
+      type.policy == RETCON_POLICY_CONFIRMED)
     return 0;
   entry.told = Told::start;
-  return RETCON_START;
+  return RETCON_ACTION_START;
 }
 
 // Its result is first seen in the state after its tick.

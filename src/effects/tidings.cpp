@@ -30,7 +30,7 @@ bool Tidings::is_own(const retcon_cause& cause) const {
 // The step runs over the other entities too, but on old states, and to no effect.
 bool Tidings::admit(const World& /*world*/, const Ledger::Emission& emission) {
   const Schema::Effect& type = schema_.effects()[emission.type];
-  return type.policy != RETCON_CONFIRMED && !type.is(RETCON_EFFECT_UNPREDICTED) &&
+  return type.policy != RETCON_POLICY_CONFIRMED && !type.is(RETCON_EFFECT_UNPREDICTED) &&
          is_own(emission.cause);
 }
 

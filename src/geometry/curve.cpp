@@ -21,7 +21,7 @@ Message check_curve_settings(const retcon_curve& curve) {
 // Two keys of a curve, or the same one twice.
 Message check_keyframes(const retcon_curve& curve, std::uint32_t earlier, std::uint32_t later) {
   for (const std::uint32_t index : {earlier, later}) {
-    const retcon_keyframe& key = curve.keys[index];
+    const retcon_curve_key& key = curve.keys[index];
     if (!is_valid_number(key.time) || !is_valid(key.value) || !is_valid(key.velocity)) {
       return Message(
           "key %" PRIu32 ": its time, value and velocity must be finite and within +-1e12", index);
@@ -84,8 +84,8 @@ Message sample_curve(const retcon_curve& curve, double time, Vec3& value) {
   }
   if (fault = check_keyframes(curve, earlier, later); !fault.empty()) return fault;
 
-  const retcon_keyframe& from = curve.keys[earlier];
-  const retcon_keyframe& to = curve.keys[later];
+  const retcon_curve_key& from = curve.keys[earlier];
+  const retcon_curve_key& to = curve.keys[later];
   const double span = to.time - from.time;
   const double share = span > 0 ? (within - from.time) / span : 0;
   const double beyond = curve.boundary == RETCON_BOUNDARY_LINEAR ? time - within : 0;

@@ -14,7 +14,7 @@ double seconds_since(std::int64_t then_us, std::int64_t now_us) {
   return static_cast<double>(std::uint64_t(now_us) - std::uint64_t(then_us)) / 1e6;
 }
 
-Vec3 within_constraint(const retcon_extrapolator& extrapolator, Vec3 drawn) {
+Vec3 within_constraint(const Extrapolator& extrapolator, Vec3 drawn) {
   const retcon_extrapolation& rules = extrapolator.rules;
   if (rules.constrain == nullptr) return drawn;
   rules.constrain(rules.context, &extrapolator.truth.position, &drawn);
@@ -24,7 +24,7 @@ Vec3 within_constraint(const retcon_extrapolator& extrapolator, Vec3 drawn) {
 
 }  // namespace
 
-retcon_estimate estimate_at(const retcon_extrapolator& extrapolator, std::int64_t now_us) {
+retcon_estimate estimate_at(const Extrapolator& extrapolator, std::int64_t now_us) {
   if (!extrapolator.has_truth) return {{}, true};
   const retcon_extrapolation& rules = extrapolator.rules;
   const retcon_kinematics& truth = extrapolator.truth;
@@ -44,9 +44,9 @@ retcon_estimate estimate_at(const retcon_extrapolator& extrapolator, std::int64_
   return {position, age > window};
 }
 
-retcon_break take_truth(retcon_extrapolator& extrapolator, const retcon_kinematics& truth,
+retcon_break take_truth(Extrapolator& extrapolator, const retcon_kinematics& truth,
                         std::int64_t truth_us, std::int64_t now_us) {
-  const retcon_extrapolator before = extrapolator;
+  const Extrapolator before = extrapolator;
   extrapolator = {before.rules, truth, truth_us, {}, now_us, true};
   if (!before.has_truth) return RETCON_BREAK_SPAWN;
 

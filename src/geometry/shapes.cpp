@@ -14,7 +14,7 @@ std::array<Vec3, 3> axes_of(Quat rotation) {
 
 // Any shape but a box, centred on `centre` and turned further by `turn`.
 Rod rod_of(const retcon_shape& shape, Vec3 centre, Quat turn = no_rotation) {
-  if (shape.kind != RETCON_CAPSULE) return {centre, {0, 1, 0}, 0, shape.radius};
+  if (shape.kind != RETCON_SHAPE_CAPSULE) return {centre, {0, 1, 0}, 0, shape.radius};
   return {centre, rotated({0, 1, 0}, turn * normalised(shape.rotation)), shape.half_size.y,
           shape.radius};
 }
@@ -26,7 +26,7 @@ std::optional<Touch> cast_at_box(const retcon_shape& moving, Vec3 offset, Vec3 p
   const Quat back = inverse(rotation);
   const Vec3 from = rotated(offset, back);
   std::optional<Touch> touch =
-      moving.kind == RETCON_BOX
+      moving.kind == RETCON_SHAPE_BOX
           ? cast_box_at_box({from, axes_of(back * normalised(moving.rotation)), moving.half_size},
                             rotated(path, back), box.half_size)
           : cast_rod_at_box(rod_of(moving, from, back), rotated(path, back), box.half_size);
@@ -52,7 +52,7 @@ bool is_valid(Quat rotation) {
 bool is_valid(const retcon_shape& shape) { return fault_of(shape) == nullptr; }
 
 const char* fault_of(const retcon_shape& shape) {
-  if (shape.kind < RETCON_SPHERE || shape.kind > RETCON_CUSTOM) {
+  if (shape.kind < RETCON_SHAPE_SPHERE || shape.kind > RETCON_SHAPE_CUSTOM) {
     return "its kind is not a retcon_shape_kind";
   }
   if (!is_valid(shape.centre)) return "its centre must be finite and within +-1e12";
@@ -68,13 +68,13 @@ const char* fault_of(const retcon_shape& shape) {
 }
 
 double reach_of(const retcon_shape& shape) {
-  if (shape.kind == RETCON_BOX) return length(shape.half_size);
-  return shape.kind == RETCON_CAPSULE ? shape.half_size.y + shape.radius : shape.radius;
+  if (shape.kind == RETCON_SHAPE_BOX) return length(shape.half_size);
+  return shape.kind == RETCON_SHAPE_CAPSULE ? shape.half_size.y + shape.radius : shape.radius;
 }
 
 Vec3 half_extent_of(const retcon_shape& shape) {
   const auto sizes = [](Vec3 v) { return Vec3{std::abs(v.x), std::abs(v.y), std::abs(v.z)}; };
-  if (shape.kind == RETCON_BOX) {
+  if (shape.kind == RETCON_SHAPE_BOX) {
     const auto [x, y, z] = axes_of(normalised(shape.rotation));
     return sizes(x) * shape.half_size.x + sizes(y) * shape.half_size.y +
            sizes(z) * shape.half_size.z;
@@ -87,9 +87,9 @@ bool cast_shape(const retcon_shape& moving, Vec3 path, const retcon_shape& targe
   const Vec3 offset = moving.centre - target.centre;
   std::optional<Touch> touch;
   Vec3 origin = target.centre;
-  if (target.kind == RETCON_BOX) {
+  if (target.kind == RETCON_SHAPE_BOX) {
     touch = cast_at_box(moving, offset, path, target);
-  } else if (moving.kind == RETCON_BOX) {
+  } else if (moving.kind == RETCON_SHAPE_BOX) {
     touch = reversed(cast_at_box(target, -offset, -path, moving), path);
     origin = moving.centre;
   } else {

@@ -61,7 +61,7 @@ void Mail::clear() {
 
 bool Mail::post(std::span<const std::uint8_t> message, retcon_delivery delivery) {
   const std::int64_t cells = CellRing::cells_for(message.size());
-  if (delivery == RETCON_UNRELIABLE) {
+  if (delivery == RETCON_DELIVERY_UNRELIABLE) {
     if (marks_.loose_posted - marks_.loose_sent + cells > loose_out_.size()) return false;
     marks_.loose_posted = loose_out_.cut(marks_.loose_posted, message);
     return true;
@@ -77,7 +77,7 @@ std::optional<retcon_message> Mail::take(std::uint8_t* out) {
     if (!in_.at(marks_.searched++).last) continue;
     const std::int64_t end = marks_.searched;
     marks_.owes_report = marks_.owes_news = true;
-    return retcon_message{0, RETCON_RELIABLE, out,
+    return retcon_message{0, RETCON_DELIVERY_RELIABLE, out,
                           in_.join(std::exchange(marks_.taken, end), end, out)};
   }
   std::int64_t& next = marks_.loose_unsearched;
@@ -91,7 +91,7 @@ std::optional<retcon_message> Mail::take(std::uint8_t* out) {
     // It keeps its number, so that a repeat is known for one.
     loose_in_.at(start).first = false;
     next = end;
-    return retcon_message{0, RETCON_UNRELIABLE, out, loose_in_.join(start, end, out)};
+    return retcon_message{0, RETCON_DELIVERY_UNRELIABLE, out, loose_in_.join(start, end, out)};
   }
   return {};
 }

@@ -64,8 +64,8 @@ void Match::log_figures() {
       recorder_->log({LogEntry::figure, kind, 0, channel.machine, value});
   }
   const retcon_stats now = stats();
-  const decltype(logged_counts_) counts{now.sent_bytes,        now.received_bytes, now.rollbacks,
-                                        now.resimulated_ticks, now.stalled_ticks,  now.late_inputs};
+  const decltype(logged_counts_) counts{now.sent_bytes,     now.received_bytes, now.rollbacks,
+                                        now.replayed_ticks, now.stalled_ticks,  now.late_inputs};
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const auto kind = static_cast<retcon_figure_kind>(RETCON_FIGURE_SENT_BYTES + i);
     if (const std::int64_t more = counts[i] - std::exchange(logged_counts_[i], counts[i]); more > 0)

@@ -44,7 +44,7 @@ Rerun::Rerun(const retcon_game& game, const retcon_options& options, const Reel&
       reel_(reel),
       playback_(playback),
       timeline_(game, entity_layout_,
-                {config_.start_tick, reel.end(), playback.most_rollback_ticks,
+                {config_.start_tick, reel.end(), playback.max_rollback_ticks,
                  config_.max_steps_per_update, true},
                 *this, ledger_, events_, memory),
       catalogue_(schema_, timeline_.history(), config_.served, memory),
@@ -144,7 +144,7 @@ Tick Rerun::first_wrong() {
 }
 
 bool Rerun::is_going_back() const {
-  return next_depth_ > 0 && next_depth_ <= playback_.most_rollback_ticks &&
+  return next_depth_ > 0 && next_depth_ <= playback_.max_rollback_ticks &&
          next_depth_ <= live_ - loaded_ && !has_differed_;
 }
 
@@ -191,11 +191,12 @@ void Rerun::repeat_shots(World& world, Tick tick) {
     receipt.tick = config_.start_tick + tick;
     if (receipt.player >= 0 && receipt.player < config_.players) referee_.file(world, receipt);
   };
-  retcon_shot shot{sizeof shot, 0, {sizeof shot.query}};
+  retcon_query query{sizeof query};
+  retcon_shot shot{sizeof shot, 0, &query};
   while (transcript_.read(Transcript::Item::shot,
-                          [&](ByteReader& reader) { describe_shot(reader, shot); })) {
+                          [&](ByteReader& reader) { describe_shot(reader, shot.player, query); })) {
     if (game_.shot != nullptr && shot.player >= 0 && shot.player < config_.players &&
-        is_valid(shot.query, true))
+        is_valid(query, true))
       game_.shot(game_.context, &world, &shot);
   }
   while (transcript_.read(Transcript::Item::receipt, file_receipt)) {
@@ -216,9 +217,9 @@ void Rerun::stepped(History& history, Tick tick, retcon_step& step, bool is_repl
   is_compared_ = false;
   live_ = tick;
   if (is_replay || !forces_rollbacks()) return;
-  complete_ = std::max(loaded_, tick - playback_.most_rollback_ticks);
+  complete_ = std::max(loaded_, tick - playback_.max_rollback_ticks);
   const bool is_turn = tick % std::max(playback_.rollback_every_ticks, 1) == 0;
-  next_depth_ = is_turn ? std::max(playback_.least_rollback_ticks, 1) : 0;
+  next_depth_ = is_turn ? std::max(playback_.min_rollback_ticks, 1) : 0;
 }
 
 void Rerun::compare() {

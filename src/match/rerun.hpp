@@ -80,7 +80,7 @@ class Rerun final : public Match {
   [[nodiscard]] bool is_going_back() const;
   void report(const retcon_difference& difference);
   void announce(retcon_activity activity);
-  [[nodiscard]] bool forces_rollbacks() const { return playback_.most_rollback_ticks > 0; }
+  [[nodiscard]] bool forces_rollbacks() const { return playback_.max_rollback_ticks > 0; }
 
   // ---- Seeking: rerun_seeking.cpp ----
   // Each returns a task if the game has a part in it.

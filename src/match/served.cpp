@@ -62,7 +62,7 @@ retcon_status Served::send(Machine to, std::span<const std::uint8_t> message,
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("%s is not connected", name_of(to).c_str()));
   }
-  if (delivery != RETCON_RELIABLE && delivery != RETCON_UNRELIABLE) {
+  if (delivery != RETCON_DELIVERY_RELIABLE && delivery != RETCON_DELIVERY_UNRELIABLE) {
     return fail(error, RETCON_INVALID_ARGUMENT, Message("%d is no kind of delivery", delivery));
   }
   if (message.size() > static_cast<std::size_t>(config_.message_buffer_bytes)) {
@@ -70,7 +70,7 @@ retcon_status Served::send(Machine to, std::span<const std::uint8_t> message,
                 Message("a message of %zu bytes is larger than message_buffer_bytes, which is %d",
                         message.size(), config_.message_buffer_bytes));
   }
-  if (delivery == RETCON_UNRELIABLE && message.size() > Mail::max_loose_bytes) {
+  if (delivery == RETCON_DELIVERY_UNRELIABLE && message.size() > Mail::max_loose_bytes) {
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("an unreliable message of %zu bytes is larger than the limit of %zu",
                         message.size(), Mail::max_loose_bytes));

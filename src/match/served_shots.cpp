@@ -37,9 +37,9 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
   }
   if (std::isnan(shot.earlier_ms))
     return fail(error, RETCON_INVALID_ARGUMENT, Message("earlier_ms is a NaN"));
-  if (!is_valid(shot.query, true)) {
+  if (!is_valid(*shot.query, true)) {
     return fail(error, RETCON_INVALID_ARGUMENT,
-                Message("%s", retcon_refusal_text(RETCON_BAD_QUERY)));
+                Message("%s", retcon_refusal_text(RETCON_REFUSAL_BAD_QUERY)));
   }
   if (phase() == RETCON_PHASE_CONNECTING || is_leaving() || awaits_host() || !takes_shots() ||
       !testify()) {
@@ -60,7 +60,7 @@ retcon_status Served::shoot(const retcon_shot& shot, retcon_error* error) {
       testimony_.fired_ms -=
           std::min<std::int64_t>(testimony_.fired_ms, std::llround(1000 * seconds));
   }
-  if (queue_shot(track, codec_.write(testimony_, shot.query))) return RETCON_OK;
+  if (queue_shot(track, codec_.write(testimony_, *shot.query))) return RETCON_OK;
   refused_us_ = now_us();
   return fail(error, RETCON_BUFFER_FULL, Message("too many shots are waiting for their receipts"));
 }

@@ -58,7 +58,7 @@ retcon_stats Succession::stats() const {
   retcon_stats stats = member_.stats();
   using Stats = retcon_stats;
   for (const auto count :
-       {&Stats::rollbacks, &Stats::resimulated_ticks, &Stats::stalled_ticks, &Stats::ignored_inputs,
+       {&Stats::rollbacks, &Stats::replayed_ticks, &Stats::stalled_ticks, &Stats::ignored_inputs,
         &Stats::lost_events, &Stats::corrections, &Stats::lost_receipts, &Stats::lost_effects})
     stats.*count += earlier_.*count;
   stats.deepest_rollback_ticks =

@@ -107,7 +107,7 @@ Clerk::Turn Clerk::consider(Progress& progress, std::int64_t serial, const Petit
   const retcon_slot slot =
       index >= 0 ? world.table(type_of(petition.target)).slots[index] : retcon_slot{};
   const Machine authority = slot.delegated ? seats_.at(slot.controller) : RETCON_SERVER;
-  const bool is_declined = progress.word.outcome == RETCON_TIMED_OUT;
+  const bool is_declined = progress.word.outcome == RETCON_OUTCOME_TIMED_OUT;
   if (progress.owner == authority && progress.tenure == tenure_of(slot) && !is_declined)
     return await_word(progress.word, petition, world.tick);
 
@@ -125,7 +125,7 @@ Clerk::Turn Clerk::consider(Progress& progress, std::int64_t serial, const Petit
 // dropped, and its changes with it.
 Clerk::Turn Clerk::await_word(const Decision& word, const Petition& petition, Tick tick) const {
   // It cannot speak for Retcon, nor shut another player out for long.
-  if (word.outcome == RETCON_REJECTED) {
+  if (word.outcome == RETCON_OUTCOME_REJECTED) {
     return {
         Decision::rejected(word.reason >= 0 ? word.reason : RETCON_REASON_UNANSWERED, tick,
                            std::min(word.wait_ticks, schema_.ticks_covering(longest_retry_ms)))};

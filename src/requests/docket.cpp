@@ -36,17 +36,17 @@ void Docket::add(const Petition& petition, std::int64_t tag) {
       petition,
       tag,
       {petition.id(), petition.type, petition.player, petition.target, item.petition.value.data(),
-       RETCON_PENDING, 0, schema_.requests()[petition.type].cooldown_ms, 0}};
+       RETCON_OUTCOME_PENDING, 0, schema_.requests()[petition.type].cooldown_ms, 0}};
 }
 
 Decision Docket::decide(const World& world, const Item& item) const {
   const retcon_request& request = item.request;
-  if (request.outcome == RETCON_REJECTED)
+  if (request.outcome == RETCON_OUTCOME_REJECTED)
     return Decision::rejected(std::max(request.reason, 0), world.tick,
                               schema_.ticks_covering(request.retry_ms));
-  if (request.outcome != RETCON_ACCEPTED)
+  if (request.outcome != RETCON_OUTCOME_ACCEPTED)
     return Decision::rejected(RETCON_REASON_UNANSWERED, world.tick);
-  const Decision decision{RETCON_ACCEPTED, 0, world.tick,
+  const Decision decision{RETCON_OUTCOME_ACCEPTED, 0, world.tick,
                           schema_.ticks_covering(request.cooldown_ms)};
   const std::span ready = world.desk(item.petition.player);
   if (!ready.empty()) ready[item.petition.type] = decision.ready();

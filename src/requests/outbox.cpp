@@ -62,7 +62,7 @@ void Outbox::end_overdue(Tick tick, Micros now_us) {
 
 void Outbox::end_all(Tick tick) {
   for_each_open([&](const Record& record) {
-    end(record.petition.number, {RETCON_TIMED_OUT, RETCON_REASON_ENDED, tick});
+    end(record.petition.number, {RETCON_OUTCOME_TIMED_OUT, RETCON_REASON_ENDED, tick});
   });
 }
 

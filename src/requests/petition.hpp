@@ -25,15 +25,17 @@ struct Petition {
 
 struct Decision {
   static Decision rejected(std::int32_t reason, Tick tick, Tick wait_ticks = 0) {
-    return {RETCON_REJECTED, reason, tick, wait_ticks};
+    return {RETCON_OUTCOME_REJECTED, reason, tick, wait_ticks};
   }
-  static Decision expired(Tick tick) { return {RETCON_TIMED_OUT, RETCON_REASON_EXPIRED, tick}; }
+  static Decision expired(Tick tick) {
+    return {RETCON_OUTCOME_TIMED_OUT, RETCON_REASON_EXPIRED, tick};
+  }
 
-  [[nodiscard]] bool is_made() const { return outcome != RETCON_PENDING; }
-  [[nodiscard]] bool accepts() const { return outcome == RETCON_ACCEPTED; }
+  [[nodiscard]] bool is_made() const { return outcome != RETCON_OUTCOME_PENDING; }
+  [[nodiscard]] bool accepts() const { return outcome == RETCON_OUTCOME_ACCEPTED; }
   [[nodiscard]] Tick ready() const { return tick + wait_ticks; }
 
-  retcon_outcome outcome = RETCON_PENDING;
+  retcon_outcome outcome = RETCON_OUTCOME_PENDING;
   std::int32_t reason = 0;
   Tick tick = 0;
   Tick wait_ticks = 0;

@@ -96,7 +96,7 @@ void Petitioner::take_referrals(const World& world) {
     const Outbox::Record* own = outbox_.find(petition.number);
     if (is_ours && own != nullptr && own->petition.id() == petition.id() && own->has_moved_target) {
       // It was predicted just before the delegation, and the entity went on from there.
-      referred_.decide(serial, {RETCON_ACCEPTED, 0, world.tick});
+      referred_.decide(serial, {RETCON_OUTCOME_ACCEPTED, 0, world.tick});
     } else if (is_ours && world.tick <= petition.deadline(schema_)) {
       docket_.add(petition, serial);
     } else if (is_ours || replica_.newest() > heard) {

@@ -49,14 +49,14 @@ void fly_one_tick(const Flight& flight, const Vantage& vantage, retcon_projectil
   retcon_entity leaving = 0;
   for (int contacts = 0; contacts < most_contacts_in_a_tick; ++contacts) {
     const retcon_query query{sizeof query,
-                             flight.skips,
+                             flight.skip,
                              {.centre = projectile.position, .radius = projectile.radius},
                              projectile.velocity * seconds,
                              leaving};
     if (!is_valid(query, false)) break;
     retcon_receipt found = receipt;
     flight.referee.trace(flight.world, vantage, query, found);
-    if (found.verdict == RETCON_MISS) {
+    if (found.verdict == RETCON_VERDICT_MISS) {
       projectile.position = projectile.position + query.path;
       break;
     }
@@ -66,10 +66,10 @@ void fly_one_tick(const Flight& flight, const Vantage& vantage, retcon_projectil
     projectile.position = projectile.position + query.path * found.contact.share +
                           normal * std::max(least_clearance, projectile.position_precision);
     seconds *= 1 - found.contact.share;
-    if (found.verdict == RETCON_BLOCKED && speed_in <= 0) {
+    if (found.verdict == RETCON_VERDICT_BLOCKED && speed_in <= 0) {
       // An obstacle has run into it from behind.
       leaving = found.entity;
-    } else if (found.verdict == RETCON_HIT || projectile.bounces <= 0) {
+    } else if (found.verdict == RETCON_VERDICT_HIT || projectile.bounces <= 0) {
       receipt = found;
       break;
     } else {
@@ -89,9 +89,9 @@ retcon_receipt Flight::fly(retcon_projectile& projectile, std::uint32_t& ticks,
   Vantage vantage;
   retcon_receipt receipt = is_sound(projectile)
                                ? referee.open(moment, 0, vantage)
-                               : referee.blank(moment.player, 0, {RETCON_BAD_QUERY});
+                               : referee.blank(moment.player, 0, {RETCON_REFUSAL_BAD_QUERY});
   const std::uint32_t most_ticks = std::exchange(ticks, 0);
-  for (; ticks < most_ticks && receipt.verdict == RETCON_MISS; ++ticks) {
+  for (; ticks < most_ticks && receipt.verdict == RETCON_VERDICT_MISS; ++ticks) {
     fly_one_tick(*this, vantage, projectile, receipt);
     if (ticks < points.size()) points[ticks] = projectile.position;
   }
@@ -102,7 +102,7 @@ retcon_receipt Flight::catch_up(retcon_projectile& projectile, std::uint64_t tag
   Vantage vantage;
   retcon_receipt receipt = is_sound(projectile)
                                ? referee.open(moment, tag, vantage)
-                               : referee.blank(moment.player, tag, {RETCON_BAD_QUERY});
+                               : referee.blank(moment.player, tag, {RETCON_REFUSAL_BAD_QUERY});
   Fine claimed = vantage.now;
   Fine granted = vantage.now;
   for (const Schema::Type& type : referee.schema().types()) {
@@ -110,7 +110,8 @@ retcon_receipt Flight::catch_up(retcon_projectile& projectile, std::uint64_t tag
     claimed = std::min(claimed, vantage.glance.time_of(type));
     granted = std::min(granted, vantage.time_of(type));
   }
-  for (Fine time = granted; time + fine_per_tick <= vantage.now && receipt.verdict == RETCON_MISS;
+  for (Fine time = granted;
+       time + fine_per_tick <= vantage.now && receipt.verdict == RETCON_VERDICT_MISS;
        time += fine_per_tick) {
     fly_one_tick(*this, vantage, projectile, receipt);
     // The shooter has seen only the first of these ticks.

@@ -16,7 +16,7 @@ struct Flight {
   Referee& referee;
   const World& world;
   const retcon_moment& moment;
-  std::uint32_t skips;
+  std::uint32_t skip;
 };
 
 }  // namespace retcon::core

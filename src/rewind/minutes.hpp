@@ -17,11 +17,9 @@ void describe_rotation(Stream& stream, Rotation& rotation) {
   stream.raw(rotation.x, rotation.y, rotation.z, rotation.w);
 }
 
-template <class Stream, class Shot>
-void describe_shot(Stream& stream, Shot& shot) {
-  auto& query = shot.query;
-  stream.number(shot.player, query.skips, query.ignored, query.tag, query.shape.kind,
-                query.shape.part);
+template <class Stream>
+void describe_shot(Stream& stream, std::int32_t& player, retcon_query& query) {
+  stream.number(player, query.skip, query.ignored, query.tag, query.shape.kind, query.shape.part);
   describe_vectors(stream, query.shape.centre, query.shape.half_size, query.path);
   describe_rotation(stream, query.shape.rotation);
   stream.raw(query.shape.radius);
@@ -36,9 +34,10 @@ void describe_ruling(Stream& stream, retcon_receipt& receipt) {
                    receipt.present.position);
   describe_rotation(stream, receipt.tested.rotation);
   describe_rotation(stream, receipt.present.rotation);
-  receipt.verdict = std::clamp<retcon_verdict>(receipt.verdict, RETCON_MISS, RETCON_REFUSED);
+  receipt.verdict =
+      std::clamp<retcon_verdict>(receipt.verdict, RETCON_VERDICT_MISS, RETCON_VERDICT_REFUSED);
   receipt.refusal =
-      std::clamp<retcon_refusal>(receipt.refusal, RETCON_NOT_REFUSED, RETCON_DECLINED);
+      std::clamp<retcon_refusal>(receipt.refusal, RETCON_REFUSAL_NONE, RETCON_REFUSAL_DECLINED);
 }
 
 // An entity as it was recalled, which differs from the present one only in its rewindable fields.

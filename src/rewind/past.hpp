@@ -51,7 +51,7 @@ struct Remarks {
 };
 
 struct Ruling {
-  retcon_refusal refusal = RETCON_NOT_REFUSED;
+  retcon_refusal refusal = RETCON_REFUSAL_NONE;
   int retry_ms = 0;
 };
 

@@ -26,7 +26,7 @@ class Recollection final : public Past {
     const auto seat = std::ranges::find(players_, vantage.player);
     if (seat == players_.end() || !schema_.rewinds()) return {};
     const SightLog::Entry* entry = logs_[seat - players_.begin()].newest(tick, grace_ticks_);
-    if (entry == nullptr || !codec_.read(entry->slip, testimony_)) return {RETCON_NO_VIEW};
+    if (entry == nullptr || !codec_.read(entry->slip, testimony_)) return {RETCON_REFUSAL_NO_VIEW};
     vantage.is_past = vantage.is_claimed = true;
     vantage.client_players = players_;
     vantage.sight = &testimony_.sight;

@@ -24,9 +24,9 @@ retcon_shape placed(retcon_shape shape, const Pose& pose) {
 }
 
 double furthest_from_origin(const retcon_shape& shape) {
-  const bool is_box = shape.kind == RETCON_BOX;
-  const Vec3 half =
-      is_box ? shape.half_size : Vec3{0, shape.kind == RETCON_CAPSULE ? shape.half_size.y : 0, 0};
+  const bool is_box = shape.kind == RETCON_SHAPE_BOX;
+  const Vec3 half = is_box ? shape.half_size
+                           : Vec3{0, shape.kind == RETCON_SHAPE_CAPSULE ? shape.half_size.y : 0, 0};
   const Vec3 centre = rotated(shape.centre, inverse(normalised(shape.rotation)));
   return length(Vec3{std::abs(centre.x), std::abs(centre.y), std::abs(centre.z)} + half) +
          (is_box ? 0 : shape.radius);
@@ -47,7 +47,8 @@ double distance_from_path(Vec3 point, const retcon_query& query) {
 }  // namespace
 
 bool is_valid(const retcon_query& query, bool needs_path) {
-  return is_valid(query.shape) && is_valid(query.path) && (!needs_path || length(query.path) > 0);
+  return query.skip < 2 * RETCON_SKIP_TARGETS && is_valid(query.shape) && is_valid(query.path) &&
+         (!needs_path || length(query.path) > 0);
 }
 
 Referee::Referee(const retcon_game& game, const Schema& schema, retcon_tick start_tick,
@@ -65,7 +66,8 @@ Referee::Referee(const retcon_game& game, const Schema& schema, retcon_tick star
 
 retcon_receipt Referee::blank(int player, std::uint64_t tag, Ruling ruling) const {
   return {.struct_size = sizeof(retcon_receipt),
-          .verdict = ruling.refusal != RETCON_NOT_REFUSED ? RETCON_REFUSED : RETCON_MISS,
+          .verdict =
+              ruling.refusal != RETCON_REFUSAL_NONE ? RETCON_VERDICT_REFUSED : RETCON_VERDICT_MISS,
           .refusal = ruling.refusal,
           .retry_ms = ruling.retry_ms,
           .player = player,
@@ -79,27 +81,27 @@ retcon_receipt Referee::open(const retcon_moment& moment, std::uint64_t tag, Van
                              const Schema::Type* only) {
   vantage = {.player = moment.player, .now = fine_of(tick_)};
   const auto refuse = [&](retcon_refusal why) { return blank(moment.player, tag, {why}); };
-  if (moment.kind == RETCON_SEEN && past_ != nullptr) {
+  if (moment.kind == RETCON_MOMENT_SEEN && past_ != nullptr) {
     const Ruling ruling = past_->look(vantage, tick_);
-    if (ruling.refusal != RETCON_NOT_REFUSED) return blank(moment.player, tag, ruling);
-  } else if (moment.kind == RETCON_PAST) {
+    if (ruling.refusal != RETCON_REFUSAL_NONE) return blank(moment.player, tag, ruling);
+  } else if (moment.kind == RETCON_MOMENT_PAST) {
     const auto [tick, fraction] = moment.time;
-    if (!(fraction >= 0 && fraction < 1)) return refuse(RETCON_BAD_QUERY);
+    if (!(fraction >= 0 && fraction < 1)) return refuse(RETCON_REFUSAL_BAD_QUERY);
     if (past_ == nullptr || !past_->has_history() || !schema_.rewinds())
-      return refuse(RETCON_NO_VIEW);
-    if (tick < start_tick_) return refuse(RETCON_TOO_OLD);
+      return refuse(RETCON_REFUSAL_NO_VIEW);
+    if (tick < start_tick_) return refuse(RETCON_REFUSAL_TOO_OLD);
     vantage.is_past = true;
     vantage.glance.clock = fine_of(tick - start_tick_) + std::llround(fraction * fine_per_tick);
-  } else if (moment.kind != RETCON_NOW && moment.kind != RETCON_SEEN) {
-    return refuse(RETCON_BAD_QUERY);
+  } else if (moment.kind != RETCON_MOMENT_NOW && moment.kind != RETCON_MOMENT_SEEN) {
+    return refuse(RETCON_REFUSAL_BAD_QUERY);
   }
 
   retcon_receipt receipt = blank(moment.player, tag);
   for (const Schema::Type& type : schema_.types()) {
     if (!vantage.rewinds(type) || !(only != nullptr ? &type == only : type.is_hittable())) continue;
     const Fine time = vantage.glance.time_of(type);
-    if (time > vantage.now) return refuse(RETCON_IN_FUTURE);
-    if (time < vantage.now - type.compensation_window) return refuse(RETCON_TOO_OLD);
+    if (time > vantage.now) return refuse(RETCON_REFUSAL_IN_FUTURE);
+    if (time < vantage.now - type.compensation_window) return refuse(RETCON_REFUSAL_TOO_OLD);
     receipt.rewound_ms =
         std::max(receipt.rewound_ms, 1000 * schema_.seconds(vantage.now - vantage.time_of(type)));
   }
@@ -134,7 +136,7 @@ void Referee::for_each_candidate(const World& world, const Vantage& vantage,
     const Schema::Type& described = schema_.types()[type];
     const std::uint32_t kind =
         described.rules.obstacle ? RETCON_SKIP_OBSTACLES : RETCON_SKIP_TARGETS;
-    if (!described.is_hittable() || (query.skips & kind) != 0) continue;
+    if (!described.is_hittable() || (query.skip & kind) != 0) continue;
     const Table table = world.table(type);
     Vantage believed = vantage;
     const auto consider = [&](std::uint32_t slot) {
@@ -182,7 +184,7 @@ void Referee::check_reach(const Candidate& candidate, const retcon_shape& shape)
                  .tick = tick_,
                  .entity_type = type.name,
                  .field = "hit_radius",
-                 .size = reach},
+                 .amount = reach},
                 Message("part %u of a %s reaches %g from its position, past its hit_radius of %g",
                         shape.part, type.name, reach, type.rules.hit_radius));
 }
@@ -197,7 +199,7 @@ bool Referee::touches(const Candidate& candidate, const retcon_query& query,
     count = std::min<std::uint32_t>(
         shapes_of_(context_, candidate.type, candidate.value, shapes_.data()), RETCON_MAX_SHAPES);
   } else {
-    shapes_[0] = {.kind = RETCON_SPHERE, .radius = type.rules.hit_radius};
+    shapes_[0] = {.kind = RETCON_SHAPE_SPHERE, .radius = type.rules.hit_radius};
   }
 
   const Pose pose = pose_of(type, candidate.value);
@@ -240,7 +242,8 @@ void Referee::name_contact(const Candidate& candidate, const retcon_contact& con
                            retcon_receipt& receipt) const {
   const Schema::Type& type = schema_.types()[candidate.type];
   const bool is_shielded = is_set_in(type, RETCON_FIELD_SHIELD, candidate.value);
-  receipt.verdict = type.rules.obstacle || is_shielded ? RETCON_BLOCKED : RETCON_HIT;
+  receipt.verdict =
+      type.rules.obstacle || is_shielded ? RETCON_VERDICT_BLOCKED : RETCON_VERDICT_HIT;
   receipt.notes |= is_shielded ? RETCON_NOTE_SHIELDED : 0;
   receipt.entity = receipt.subject;
   receipt.contact = contact;
@@ -249,19 +252,21 @@ void Referee::name_contact(const Candidate& candidate, const retcon_contact& con
 void Referee::trace(const World& world, const Vantage& vantage, const retcon_query& query,
                     retcon_receipt& receipt) {
   retcon_contact contact{};
-  if (collider_.map != nullptr && (query.skips & RETCON_SKIP_MAP) == 0 &&
+  if (collider_.map != nullptr && (query.skip & RETCON_SKIP_MAP) == 0 &&
       collider_.map(collider_.context, &query.shape, &query.path, &contact) &&
       is_along_path(contact)) {
-    receipt.verdict = RETCON_BLOCKED;
+    receipt.verdict = RETCON_VERDICT_BLOCKED;
     receipt.contact = contact;
   }
-  const auto share = [&] { return receipt.verdict == RETCON_MISS ? 1 : receipt.contact.share; };
+  const auto share = [&] {
+    return receipt.verdict == RETCON_VERDICT_MISS ? 1 : receipt.contact.share;
+  };
   double nearest = std::numeric_limits<double>::infinity();
   for_each_candidate(world, vantage, query, [&](Candidate& candidate) {
     const bool is_touched = touches(candidate, query, contact) && contact.share <= share();
     // A tie goes to the map, and then by id, so that the order of the search plays no part.
     const bool is_first =
-        is_touched && (receipt.verdict == RETCON_MISS || contact.share < share() ||
+        is_touched && (receipt.verdict == RETCON_VERDICT_MISS || contact.share < share() ||
                        world.table(candidate.type).slots[candidate.slot].entity < receipt.entity);
     if (is_first && !evades(candidate)) {
       name_subject(world, vantage, candidate, receipt);
@@ -286,10 +291,10 @@ void Referee::trace(const World& world, const Vantage& vantage, const retcon_que
 
 retcon_receipt Referee::cast(const World& world, const retcon_moment& moment,
                              const retcon_query& query) {
-  if (!is_valid(query, true)) return blank(moment.player, query.tag, {RETCON_BAD_QUERY});
+  if (!is_valid(query, true)) return blank(moment.player, query.tag, {RETCON_REFUSAL_BAD_QUERY});
   Vantage vantage;
   retcon_receipt receipt = open(moment, query.tag, vantage);
-  if (receipt.verdict != RETCON_REFUSED) trace(world, vantage, query, receipt);
+  if (receipt.verdict != RETCON_VERDICT_REFUSED) trace(world, vantage, query, receipt);
   return receipt;
 }
 
@@ -299,12 +304,12 @@ std::uint32_t Referee::overlap(const World& world, const retcon_moment& moment, 
   Vantage vantage;
   const retcon_receipt opened = is_valid(query, false)
                                     ? open(moment, query.tag, vantage)
-                                    : blank(moment.player, query.tag, {RETCON_BAD_QUERY});
+                                    : blank(moment.player, query.tag, {RETCON_REFUSAL_BAD_QUERY});
   std::uint32_t count = 0;
   const auto give = [&](const retcon_receipt& receipt) {
     if (count++ < capacity) write_sized(receipt, receipts, count - 1);
   };
-  if (opened.verdict == RETCON_REFUSED) {
+  if (opened.verdict == RETCON_VERDICT_REFUSED) {
     give(opened);
     return count;
   }
@@ -327,7 +332,7 @@ bool Referee::recall(const World& world, const retcon_moment& moment, std::uint3
       open(moment, 0, vantage, type < schema_.types().size() ? &schema_.types()[type] : nullptr)
           .refusal;
   const std::int32_t slot = world.find(type, entity);
-  if (refusal != RETCON_NOT_REFUSED || slot < 0) return false;
+  if (refusal != RETCON_REFUSAL_NONE || slot < 0) return false;
   Remarks remarks;
   const std::byte* found = value_at(world, vantage, type, slot, remarks);
   if (found != nullptr) std::memmove(value, found, schema_.types()[type].size);

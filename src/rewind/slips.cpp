@@ -46,7 +46,7 @@ void describe_word(Stream& stream, Word& word) {
 template <class Stream, class Query>
 void describe_query(Stream& stream, Query& query) {
   auto& [kind, part, centre, turn, half, radius] = query.shape;
-  stream.field(query.skips, 3);
+  stream.field(query.skip, 3);
   stream.field(kind, 2);
   describe_word(stream, part);
   describe_word(stream, query.ignored);
@@ -238,7 +238,7 @@ bool SlipCodec::read(std::span<const std::uint8_t> bytes, SentReceipt& sent) {
   BitReader reader = open(bytes);
   sent.receipt = {sizeof sent.receipt};
   describe_receipt(reader, sent);
-  return reader.at_end() && sent.receipt.refusal <= RETCON_DECLINED;
+  return reader.at_end() && sent.receipt.refusal <= RETCON_REFUSAL_DECLINED;
 }
 
 }  // namespace retcon::core

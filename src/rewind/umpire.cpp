@@ -57,20 +57,21 @@ Umpire::Umpire(const retcon_game& game, const Schema& schema, const Seats& seats
 Ruling Umpire::look(Vantage& vantage, Tick tick) {
   const Shooter* found = shooter(vantage.player);
   if (found == nullptr)
-    return {vantage.player == RETCON_NO_PLAYER ? RETCON_NOT_REFUSED : RETCON_NO_VIEW};
+    return {vantage.player == RETCON_NO_PLAYER ? RETCON_REFUSAL_NONE : RETCON_REFUSAL_NO_VIEW};
   const Testimony* testimony = &shot_testimony_;
   if (vantage.player != judged_player_) {
     if (!schema_.rewinds()) return {};
     const SightLog::Entry* entry =
         found->stand->logs_[found->track].newest(tick, limits_.grace_ticks);
-    if (entry == nullptr || !codec_.read(entry->slip, input_testimony_)) return {RETCON_NO_VIEW};
+    if (entry == nullptr || !codec_.read(entry->slip, input_testimony_))
+      return {RETCON_REFUSAL_NO_VIEW};
     testimony = &input_testimony_;
   }
   // Each type would otherwise be rewound to a time of the client's choosing.
   const Tick longest_delay_ticks =
       PlaybackClock::longest_delay_ticks(schema_.tick_rate(), limits_.every_ticks);
   if (testimony->sight.glance.adaptive_delay > fine_of(longest_delay_ticks))
-    return {RETCON_TOO_OLD};
+    return {RETCON_REFUSAL_TOO_OLD};
   if (found->stand->feed_ != nullptr) vantage.client_players = found->stand->players_;
   vantage.is_past = vantage.is_claimed = true;
   vantage.sight = &testimony->sight;
@@ -122,7 +123,7 @@ retcon_receipt Umpire::clients_copy(const Stand& stand, const World& world,
 }
 
 bool Umpire::file(const World& world, const retcon_receipt& receipt) {
-  refused_shots_ += receipt.verdict == RETCON_REFUSED ? 1 : 0;
+  refused_shots_ += receipt.verdict == RETCON_VERDICT_REFUSED ? 1 : 0;
   const Shooter* found = shooter(receipt.player);
   if (found == nullptr) return true;
   const bool answers_shot = receipt.player == judged_player_ && !std::exchange(is_answered_, true);
@@ -130,7 +131,7 @@ bool Umpire::file(const World& world, const retcon_receipt& receipt) {
   if (stand.receipts_ == nullptr) return true;
   const ReceiptSlip slip =
       codec_.write(SentReceipt{answers_shot, clients_copy(stand, world, receipt)});
-  unsent_receipts_ += stand.receipts_->post(slip.data(), RETCON_RELIABLE) ? 0 : 1;
+  unsent_receipts_ += stand.receipts_->post(slip.data(), RETCON_DELIVERY_RELIABLE) ? 0 : 1;
   return true;
 }
 
@@ -153,34 +154,36 @@ void Umpire::judge(Stand& stand, World& world, Tick tick, std::span<const bool> 
 
 void Umpire::judge_one(Stand& stand, const NumberedShot& sent, World& world, bool is_present,
                        bool is_over) {
-  retcon_shot shot{sizeof shot, judged_player_};
+  retcon_query query{sizeof query};
+  retcon_shot shot{sizeof shot, judged_player_, &query};
   const auto refuse = [&](Ruling why) {
-    referee_.file(world, referee_.blank(shot.player, shot.query.tag, why));
+    referee_.file(world, referee_.blank(shot.player, query.tag, why));
   };
-  if (!codec_.read(sent.slip, shot_testimony_, shot.query) || !is_valid(shot.query, true))
-    return refuse({RETCON_BAD_QUERY});
-  if (!is_present) return refuse({RETCON_DECLINED});
-  const retcon_moment seen{RETCON_SEEN, shot.player};
+  if (!codec_.read(sent.slip, shot_testimony_, query) || !is_valid(query, true))
+    return refuse({RETCON_REFUSAL_BAD_QUERY});
+  if (!is_present) return refuse({RETCON_REFUSAL_DECLINED});
+  const retcon_moment seen{RETCON_MOMENT_SEEN, shot.player};
   Vantage vantage;
-  if (const retcon_refusal why = referee_.open(seen, 0, vantage).refusal; why != RETCON_NOT_REFUSED)
+  if (const retcon_refusal why = referee_.open(seen, 0, vantage).refusal;
+      why != RETCON_REFUSAL_NONE)
     return refuse({why});
   // Only now, so that those which an outage has made too old do not count against the rest.
   if (const int retry_ms = stand.cadences_[sent.track].take(shot_testimony_.fired_ms, now_us_))
-    return refuse({RETCON_TOO_FREQUENT, retry_ms});
+    return refuse({RETCON_REFUSAL_TOO_FREQUENT, retry_ms});
 
   Transcript& transcript = world.layout->services().transcript;
   if (hook_ == nullptr) {
-    retcon_receipt receipt = referee_.cast(world, seen, shot.query);
+    retcon_receipt receipt = referee_.cast(world, seen, query);
     transcript.write(Transcript::Item::receipt,
                      [&](ByteWriter& writer) { describe_ruling(writer, receipt); });
     return referee_.file(world, receipt);
   }
   if (!is_over) {
     transcript.write(Transcript::Item::shot,
-                     [&](ByteWriter& writer) { describe_shot(writer, shot); });
+                     [&](ByteWriter& writer) { describe_shot(writer, shot.player, query); });
     hook_(context_, &world, &shot);
   }
-  if (!is_answered_) refuse({RETCON_DECLINED});
+  if (!is_answered_) refuse({RETCON_REFUSAL_DECLINED});
 }
 
 }  // namespace retcon::core

@@ -16,13 +16,13 @@ bool is_name(const char* name) {
   return name != nullptr && *name != '\0' && std::strlen(name) <= RETCON_MAX_NAME_BYTES;
 }
 
-// `first_size` is the struct's size in its first release: no caller's can be smaller.
-template <class T>
+// `last` is the struct's last member in its first release.
+template <class T, class Member>
 Message check_list(const char* what, const T* items, std::uint32_t count, std::uint32_t limit,
-                   std::size_t first_size) {
+                   Member T::*last) {
   if (count > limit) return Message("%u %s are more than the limit of %u", count, what, limit);
   if (count > 0 && items == nullptr) return Message("%u %s are declared but NULL", count, what);
-  if (count > 0 && items->struct_size < first_size) {
+  if (count > 0 && !reaches(items, last)) {
     return Message("struct_size is not set in the %s", what);
   }
   for (std::uint32_t i = 0; i < count; ++i) {
@@ -47,8 +47,8 @@ bool overlap(std::uint64_t a, std::uint64_t a_size, std::uint64_t b, std::uint64
 Message check_fields(const char* owner, const retcon_field* fields, std::uint32_t count,
                      std::uint32_t struct_size, Owner kind) {
   const Message what("fields of %s", owner);
-  if (Message fault = check_list(what.c_str(), fields, count, RETCON_MAX_FIELDS,
-                                 offsetof(retcon_field, rate_of) + sizeof(void*));
+  if (Message fault =
+          check_list(what.c_str(), fields, count, RETCON_MAX_FIELDS, &retcon_field::rate_of);
       !fault.empty()) {
     return fault;
   }
@@ -120,9 +120,8 @@ Message check_entity_type(const retcon_entity_type& type, const retcon_game& gam
 }
 
 Message check_entity_types(const retcon_game& game, const Setting& setting) {
-  Message fault =
-      check_list("entity types", game.entity_types, game.entity_type_count, RETCON_MAX_ENTITY_TYPES,
-                 offsetof(retcon_entity_type, rules) + sizeof(void*));
+  Message fault = check_list("entity types", game.entity_types, game.entity_type_count,
+                             RETCON_MAX_ENTITY_TYPES, &retcon_entity_type::rules);
   for (std::uint32_t i = 0; fault.empty() && i < game.entity_type_count; ++i) {
     fault = check_entity_type(read_sized(game.entity_types, i), game, setting);
   }
@@ -139,26 +138,25 @@ Message check_payload(const char* kind, const Type& type, Owner owner,
 }
 
 Message check_effect_types(const retcon_game& game, const Setting& setting) {
-  Message fault =
-      check_list("effect types", game.effect_types, game.effect_type_count, RETCON_MAX_EFFECT_TYPES,
-                 offsetof(retcon_effect_type, flags) + sizeof(std::uint32_t));
+  Message fault = check_list("effect types", game.effect_types, game.effect_type_count,
+                             RETCON_MAX_EFFECT_TYPES, &retcon_effect_type::flags);
   for (std::uint32_t i = 0; fault.empty() && i < game.effect_type_count; ++i) {
     const retcon_effect_type type = read_effect_type(game, i, setting.players);
-    fault = check_payload("effect", type, Owner::effect,
-                          {{"its size in bytes", type.size, 1, RETCON_MAX_EFFECT_BYTES},
-                           {"policy", type.policy, RETCON_CANCELLABLE, RETCON_CONFIRMED},
-                           {"slack_ticks", type.slack_ticks, 0, RETCON_MAX_SLACK_TICKS},
-                           {"fade_ms", type.fade_ms, 0, RETCON_MAX_TIMEOUT_MS},
-                           {"per_tick", type.per_tick, 1, RETCON_MAX_EFFECTS},
-                           {"flags", type.flags, 0, 2 * RETCON_EFFECT_UNPREDICTED - 1}});
+    fault =
+        check_payload("effect", type, Owner::effect,
+                      {{"its size in bytes", type.size, 1, RETCON_MAX_EFFECT_BYTES},
+                       {"policy", type.policy, RETCON_POLICY_CANCELLABLE, RETCON_POLICY_CONFIRMED},
+                       {"slack_ticks", type.slack_ticks, 0, RETCON_MAX_SLACK_TICKS},
+                       {"fade_ms", type.fade_ms, 0, RETCON_MAX_TIMEOUT_MS},
+                       {"per_tick", type.per_tick, 1, RETCON_MAX_EFFECTS},
+                       {"flags", type.flags, 0, 2 * RETCON_EFFECT_UNPREDICTED - 1}});
   }
   return fault;
 }
 
 Message check_request_types(const retcon_game& game) {
   Message fault = check_list("request types", game.request_types, game.request_type_count,
-                             RETCON_MAX_REQUEST_TYPES,
-                             offsetof(retcon_request_type, flags) + sizeof(std::uint32_t));
+                             RETCON_MAX_REQUEST_TYPES, &retcon_request_type::flags);
   for (std::uint32_t i = 0; fault.empty() && i < game.request_type_count; ++i) {
     const retcon_request_type type = read_request_type(game, i);
     fault = check_payload("request", type, Owner::request,
@@ -179,7 +177,7 @@ Message check_request_types(const retcon_game& game) {
 
 Message check_regions(const retcon_game& game) {
   if (Message fault = check_list("regions", game.regions, game.region_count, RETCON_MAX_REGIONS,
-                                 offsetof(retcon_region, flags) + sizeof(std::uint32_t));
+                                 &retcon_region::change_bytes_per_tick);
       !fault.empty()) {
     return fault;
   }

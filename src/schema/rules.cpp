@@ -186,8 +186,7 @@ std::uint64_t slots_of(const retcon_entity_type& type, int players) {
 
 Message check_rules(const retcon_entity_type& type, const retcon_game& game,
                     const Setting& setting) {
-  if (type.rules != nullptr &&
-      type.rules->struct_size < offsetof(retcon_rules, max_rewind_ms) + sizeof(std::int32_t)) {
+  if (type.rules != nullptr && !reaches(type.rules, &retcon_rules::max_rewind_ms)) {
     return Message("start its rules with retcon_rules_init");
   }
   const retcon_rules declared = declared_rules(type);

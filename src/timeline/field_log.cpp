@@ -57,7 +57,7 @@ void FieldLog::settle(const Schema::Type& type, const Schema::Field& field, retc
        .entity = entity,
        .entity_type = type.name,
        .field = field.name,
-       .size = *fault},
+       .amount = *fault},
       Message("field '%s' of %s is out of its range, with %g", field.name, owner.c_str(), *fault));
 }
 
@@ -77,7 +77,7 @@ void FieldLog::note_correction(const Schema::Type& type, const Schema::Field* fi
        .entity = entity,
        .entity_type = type.name,
        .field = stats.field,
-       .size = size},
+       .amount = size},
       field != nullptr
           ? Message("field '%s' of %s %#" PRIx64 " was off by %g", field->name, type.name, entity,
                     size)

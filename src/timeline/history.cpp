@@ -81,7 +81,7 @@ bool History::make_room(Tick final, Tick live, EventQueue& events) {
                   .tick = live - 1,
                   .value = live - final,
                   .field = outlines_[i].name,
-                  .size = static_cast<double>(region.last_change_bytes())},
+                  .amount = static_cast<double>(region.last_change_bytes())},
                  Message("region '%s' changed by %zu bytes in a tick, with %zu declared, so "
                          "prediction stops at a depth of %" PRId64,
                          outlines_[i].name, region.last_change_bytes(),

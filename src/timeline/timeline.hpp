@@ -121,7 +121,7 @@ class Timeline {
     stats.view_held = view_held_;
     stats.history_bytes = static_cast<std::int64_t>(history_.memory_bytes());
     stats.rollbacks = rollbacks_;
-    stats.resimulated_ticks = resimulated_ticks_;
+    stats.replayed_ticks = resimulated_ticks_;
     stats.deepest_rollback_ticks = deepest_rollback_ticks_;
     stats.last_rollback_ticks = running ? last_rollback_ticks_ : 0;
   }

@@ -1,5 +1,6 @@
 """The C API, as a program in another language meets it."""
 
+import ctypes
 import json
 import os
 import re
@@ -40,36 +41,53 @@ class Library(unittest.TestCase):
         result = run(ROOT / "scripts/abi", "--library", self.library)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
+    def test_its_name_and_its_version_are_those_of_the_headers(self):
+        common = (ROOT / "include/retcon/common.h").read_text()
+        parts = re.findall(r"#define RETCON_VERSION_\w+ (\d+)", common)
+        self.assertIn(f"soname: [libretcon.so.{parts[0]}]", run("readelf", "-d", self.library).stdout)
+        version = ctypes.CDLL(str(self.library)).retcon_version
+        version.restype = ctypes.c_char_p
+        self.assertEqual(version().decode(), ".".join(parts))
+
     def test_each_kind_of_break_is_found_and_an_addition_is_none(self):
         shutil.copytree(ROOT / "include", self.scratch / "include")
         (self.scratch / "bindings").mkdir()
         shutil.copy(ROOT / "bindings/abi.json", self.scratch / "bindings")
-        header = self.scratch / "include/retcon/retcon.h"
-        text = header.read_text()
+        headers = list(self.scratch.glob("include/retcon/*.h"))
         for old, new in {
             "RETCON_F64 = 11": "RETCON_F64 = 12",
+            "RETCON_MAX_REGIONS = 64": "RETCON_MAX_REGIONS = 63",
             "void retcon_match_leave(": "int retcon_match_leave(",
             "bool retcon_match_active(": "bool retcon_match_alive(",
             "  int32_t rtt_us;": "  int32_t pings; int32_t rtt_us;",
             "} retcon_slot;": "int32_t more; } retcon_slot;",
             "} retcon_options;": "bool more; } retcon_options;",
+            "double reserved[3];": "double more; double reserved[3];",
+            "} retcon_receipt;": "retcon_query query; } retcon_receipt;",
+            "} retcon_link_stats;": "} retcon_link_stats; retcon_stats retcon_more(void);",
+            # These are additions.
+            "RETCON_MAX_FIELDS = 256": "RETCON_MAX_FIELDS = 512",
             "} retcon_stats;": "int64_t more; } retcon_stats;",
             "} retcon_event;": "int32_t more; } retcon_event;",
+            "} retcon_step;": "int32_t more; } retcon_step;",
         }.items():
-            self.assertIn(old, text)
-            text = text.replace(old, new)
-        header.write_text(text)
+            (header,) = (path for path in headers if old in path.read_text())
+            header.write_text(header.read_text().replace(old, new))
         result = run(ROOT / "scripts/abi", "--record", "--root", self.scratch)
         self.assertEqual(result.returncode, 1)
         self.assertCountEqual(
             re.findall(r"a break: (\w+)", result.stdout),
             [
                 "RETCON_F64",
+                "RETCON_MAX_REGIONS",
                 "retcon_match_leave",
                 "retcon_match_active",
                 "retcon_link_stats",
                 "retcon_slot",
                 "retcon_options",
+                "retcon_impairment",
+                "retcon_receipt",
+                "retcon_more",
             ],
         )
 

@@ -23,6 +23,7 @@ namespace arena {
 namespace {
 
 using retcon::Action;
+using retcon::Impairment;
 using retcon::MachineId;
 using retcon::Match;
 using retcon::Mode;
@@ -30,12 +31,11 @@ using retcon::Policy;
 using retcon::server;
 using retcon::View;
 using retcon::World;
-using retcon::testkit::LinkModel;
 using retcon::testkit::Scenario;
 using State = ButtonFace::State;
 
-constexpr LinkModel rough_link = {.rtt_ms = 150, .jitter_ms = 15, .loss = 0.08, .duplicate = 0.02};
-constexpr LinkModel slow_link = {.rtt_ms = 200};
+constexpr Impairment rough_link = {.rtt_ms = 150, .jitter_ms = 15, .loss = 0.08, .duplicate = 0.02};
+constexpr Impairment slow_link = {.rtt_ms = 200};
 
 struct Heard {
   // The ledger's last word on one that is true.
@@ -108,7 +108,7 @@ class Stage {
   std::function<void(MachineId, Match&)> on_frame;
 };
 
-Scenario staging(Mode mode, int players, retcon::Tick ticks, const LinkModel& link) {
+Scenario staging(Mode mode, int players, retcon::Tick ticks, const Impairment& link) {
   Scenario scenario = {.link = link};
   scenario.options.mode = mode;
   scenario.options.players = players;

@@ -92,7 +92,7 @@ class Range {
 
   // Follows the rival as drawn, a little off so that many shots graze, and then waits for receipts.
   void snipe(double seconds, bool uncompensated = false) {
-    retcon::testkit::Random random(1);
+    retcon::Random random(1);
     Vec2 slip;
     play(seconds, [&](const View& view) {
       const Tank self = *view.controlled_by<Tank>(watcher);

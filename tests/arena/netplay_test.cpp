@@ -24,7 +24,7 @@ using retcon::testkit::Report;
 using retcon::testkit::Scenario;
 using retcon::testkit::Simulator;
 
-constexpr retcon::testkit::LinkModel bad_link = {
+constexpr retcon::Impairment bad_link = {
     .rtt_ms = 120, .jitter_ms = 15, .loss = 0.08, .duplicate = 0.02};
 
 Scenario battle(Mode mode, int players, Tick ticks) {
@@ -86,7 +86,7 @@ void expect_all_end_alike(Simulator& simulator, MachineId judge) {
   const Match& truth = *simulator.match(judge);
   EXPECT_GE(kills(truth.state()), 3);
   for (const auto& machine : report.machines) {
-    if (machine.outcome == retcon::testkit::Outcome::left) continue;
+    if (machine.ending == retcon::testkit::Ending::left) continue;
     EXPECT_EQ(machine.stats.confirmed_hash, truth.stats().confirmed_hash) << machine.id;
     EXPECT_EQ(picture(simulator.match(machine.id)->state()), picture(truth.state())) << machine.id;
   }

@@ -19,24 +19,23 @@ using bench::perfect_link;
 using bench::simulate;
 using bench::typical_link;
 using testkit::Incident;
-using testkit::LinkModel;
 using testkit::Scenario;
 using testkit::Simulator;
 using Kind = Incident::Kind;
 
-Scenario served(LinkModel link = {}, int players = 1, int snapshot_every_ticks = 1) {
+Scenario served(Impairment link = {}, int players = 1, int snapshot_every_ticks = 1) {
   return {.options = {.mode = Mode::server,
                       .players = players,
                       .snapshot_every_ticks = snapshot_every_ticks},
           .link = link};
 }
 
-Incident narrow(double at_ms, MachineId from, MachineId to, LinkModel link, double kbps) {
+Incident narrow(double at_ms, MachineId from, MachineId to, Impairment link, double kbps) {
   link.kbps = kbps;
   return {.at_ms = at_ms, .kind = Kind::set_link, .machine = from, .to = to, .link = link};
 }
 
-Incident become(double at_ms, LinkModel link) {
+Incident become(double at_ms, Impairment link) {
   return {.at_ms = at_ms, .kind = Kind::set_all_links, .link = link};
 }
 
@@ -51,7 +50,7 @@ struct Sender {
 
 class NarrowLink : public testing::TestWithParam<Sender> {
  protected:
-  static void expect_controlled(const LinkModel& link, double at_ms, double late_share) {
+  static void expect_controlled(const Impairment& link, double at_ms, double late_share) {
     SCOPED_TRACE("a round trip of " + std::to_string(link.rtt_ms));
     Narrowing narrowing = GetParam().narrowing;
     narrowing.scenario.link = link;
@@ -175,8 +174,7 @@ TEST(Congestion, PeersThatMergeTheirInputsFinishInAgreement) {
   Simulator simulator = simulate(scenario);
   const testkit::Report report = simulator.run();
   EXPECT_TRUE(report.ok) << report.problem;
-  for (const auto& machine : report.machines)
-    EXPECT_EQ(machine.outcome, testkit::Outcome::finished);
+  for (const auto& machine : report.machines) EXPECT_EQ(machine.ending, testkit::Ending::finished);
   EXPECT_GT(count_events(simulator, 0, EventKind::congested), 0);
 }
 
@@ -245,7 +243,7 @@ TEST(UnlimitedLink, HeavyLossCostsABriefTrialAndRaisesNoAlarm) {
 }
 
 // Overwrites what an echo says of arrival, bytes and strain, if the packet has one.
-void garble_echo(Octets& body, testkit::Random& random) {
+void garble_echo(Octets& body, retcon::Random& random) {
   const auto read = [&](int first, int count) {
     int value = 0;
     for (int i = 0; i < count; ++i) value |= (body[(first + i) / 8] >> (first + i) % 8 & 1) << i;
@@ -264,7 +262,7 @@ void garble_echo(Octets& body, testkit::Random& random) {
 TEST(Congestion, AClientWhoseEchoesLieHarmsNobodyElse) {
   Simulator simulator = simulate(served(typical_link, 2), 20);
   Tagger tagger;
-  testkit::Random random(1);
+  retcon::Random random(1);
   simulator.filter([&](MachineId from, MachineId to, std::span<const std::uint8_t> packet) {
     if (tagger.overhear(from, to, packet) || from != 0) return true;
     Octets body = body_of(packet);

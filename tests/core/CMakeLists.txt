@@ -10,6 +10,7 @@ retcon_add_test(core_test
     migration_test.cpp
     pacing_test.cpp
     rollback_test.cpp
+    seating_test.cpp
     spectator_test.cpp
     state_test.cpp
     trial.cpp

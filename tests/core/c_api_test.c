@@ -96,7 +96,7 @@ static void check_result(const retcon_match* match, int64_t steps) {
   retcon_match_stats(match, &stats);
   CHECK(retcon_match_phase(match) == RETCON_PHASE_FINISHED);
   CHECK(stats.confirmed_tick == TICKS - 1 && stats.rollbacks > 0);
-  CHECK(steps == TICKS + stats.resimulated_ticks);
+  CHECK(steps == TICKS + stats.replayed_ticks);
 
   const Cart* carts = retcon_world_entities(retcon_match_state(match), 0).data;
   for (int32_t player = 0; player < 2; ++player) {
@@ -175,7 +175,8 @@ static void fly(void* context, retcon_world* world, retcon_step* inputs) {
 
 /* A rotation of all zeros is none. */
 static uint32_t shape_duck(void* context, uint32_t type, const void* duck, retcon_shape* shapes) {
-  const retcon_shape wing = {.kind = RETCON_BOX, .part = WING, .half_size = {0.25, 0.5, 0.25}};
+  const retcon_shape wing = {
+      .kind = RETCON_SHAPE_BOX, .part = WING, .half_size = {0.25, 0.5, 0.25}};
   (void)context;
   CHECK(type == 0 && duck != NULL);
   shapes[0] = wing;
@@ -184,24 +185,24 @@ static uint32_t shape_duck(void* context, uint32_t type, const void* duck, retco
 
 /* Asks in each way about what the shooter saw, and notes where the duck was. */
 static void judge(void* context, retcon_world* world, const retcon_shot* shot) {
-  const retcon_moment seen = {.kind = RETCON_SEEN, .player = shot->player};
-  const retcon_moment now = {.kind = RETCON_NOW, .player = shot->player};
+  const retcon_moment seen = {.kind = RETCON_MOMENT_SEEN, .player = shot->player};
+  const retcon_moment now = {.kind = RETCON_MOMENT_NOW, .player = shot->player};
   retcon_receipt receipt = {.struct_size = sizeof receipt};
-  retcon_world_cast(world, &now, &shot->query, &receipt);
-  CHECK(receipt.verdict == RETCON_MISS);
-  retcon_world_shoot(world, &seen, &shot->query, &receipt);
+  retcon_world_cast(world, &now, shot->query, &receipt);
+  CHECK(receipt.verdict == RETCON_VERDICT_MISS);
+  retcon_world_shoot(world, &seen, shot->query, &receipt);
   CHECK(retcon_world_recall(world, &seen, 0, receipt.entity, context, NULL));
 
-  retcon_query blast = shot->query;
+  retcon_query blast = *shot->query;
   blast.shape.radius = 9.75;
   CHECK(retcon_world_overlap(world, &seen, &blast, &receipt, 1) == 1);
   CHECK(retcon_world_overlap(world, &now, &blast, &receipt, 1) == 0);
 
-  retcon_projectile stone = {.position = shot->query.shape.centre, .velocity = {0, -120, 0}};
+  retcon_projectile stone = {sizeof stone, shot->query->shape.centre, .velocity = {0, -120, 0}};
   retcon_vec3 arc[8];
   CHECK(retcon_world_forecast(world, &seen, &stone, 0, arc, 8, &receipt) == 5);
   retcon_world_fly(world, &now, &stone, 0, &receipt);
-  CHECK(receipt.verdict == RETCON_MISS && stone.position.y == arc[0].y && arc[0].y < 8.01);
+  CHECK(receipt.verdict == RETCON_VERDICT_MISS && stone.position.y == arc[0].y && arc[0].y < 8.01);
 }
 
 static retcon_match* create_hunt(retcon_machine machine, Duck* recalled) {
@@ -243,12 +244,11 @@ static double fire_at_duck(retcon_match* client) {
   CHECK(retcon_match_appearance(client, ducks.slots[0].entity, &appearance));
   CHECK(appearance.source == RETCON_SOURCE_INTERPOLATED && !appearance.stale);
 
-  retcon_shot shot = {.struct_size = sizeof shot,
-                      .query = {.struct_size = sizeof shot.query, .tag = SHOT_TAG}};
-  shot.query.shape.centre = (retcon_vec3){x, 10, 0};
+  retcon_query query = {.struct_size = sizeof query, .shape.centre = {x, 10, 0}, .tag = SHOT_TAG};
+  const retcon_shot shot = {.struct_size = sizeof shot, .query = &query};
   CHECK(retcon_match_shoot(client, &shot, NULL) == RETCON_INVALID_ARGUMENT);
   CHECK(retcon_match_shoot(client, NULL, NULL) == RETCON_INVALID_ARGUMENT);
-  shot.query.path.y = -20;
+  query.path.y = -20;
   CHECK(retcon_match_shoot(NULL, &shot, NULL) == RETCON_INVALID_ARGUMENT);
   CHECK(retcon_match_shoot(client, &shot, NULL) == RETCON_OK);
   return x;
@@ -256,11 +256,11 @@ static double fire_at_duck(retcon_match* client) {
 
 /* A caller built against a shorter receipt gets no more than it has room for. */
 static void check_short_receipt(const retcon_world* world) {
-  const retcon_moment future = {RETCON_PAST, RETCON_NO_PLAYER, {10 * TICKS, 0}};
+  const retcon_moment future = {RETCON_MOMENT_PAST, RETCON_NO_PLAYER, {10 * TICKS, 0}};
   const retcon_query query = {.struct_size = sizeof query, .path = {1, 0, 0}};
   retcon_receipt receipt = {.struct_size = offsetof(retcon_receipt, player), .player = 99};
   retcon_world_cast(world, &future, &query, &receipt);
-  CHECK(receipt.refusal == RETCON_IN_FUTURE && receipt.player == 99);
+  CHECK(receipt.refusal == RETCON_REFUSAL_IN_FUTURE && receipt.player == 99);
   CHECK(strlen(retcon_refusal_text(receipt.refusal)) > 0);
 }
 
@@ -276,7 +276,7 @@ static void shoot_a_duck(void) {
       run_frame(matches[id], machines[1 - id], &wires[id][(frame + 1) % (DELAY_FRAMES + 1)],
                 &wires[1 - id][frame % (DELAY_FRAMES + 1)], frame * INT64_C(16667));
       for (const retcon_receipt* r; (r = retcon_match_next_receipt(matches[id])) != NULL;) {
-        CHECK(r->verdict == RETCON_HIT && r->tag == SHOT_TAG && r->contact.part == WING);
+        CHECK(r->verdict == RETCON_VERDICT_HIT && r->tag == SHOT_TAG && r->contact.part == WING);
         CHECK(r->tested.position.x == drawn_x && r->present.position.x > drawn_x + 5);
         ++receipts[id];
       }
@@ -311,11 +311,11 @@ static void take_requests(void* context, retcon_world* world, retcon_step* input
     const Shove* shove = request->data;
     CHECK(request->target == carts.slots[0].entity && request->cooldown_ms == COOLDOWN_MS);
     if (shove->distance > 10) {
-      request->outcome = RETCON_REJECTED;
+      request->outcome = RETCON_OUTCOME_REJECTED;
       request->reason = TOO_FAR;
       continue;
     }
-    request->outcome = RETCON_ACCEPTED;
+    request->outcome = RETCON_OUTCOME_ACCEPTED;
     ((Cart*)carts.data)->position += shove->distance;
     const retcon_cause cause = {request->target, request->player};
     CHECK(retcon_world_emit(world, 0, shove, cause));
@@ -330,7 +330,7 @@ static retcon_match* create_yard(retcon_machine machine) {
                                    .size = sizeof(Shove),
                                    .fields = &distance,
                                    .field_count = 1,
-                                   .policy = RETCON_RUN_OUT,
+                                   .policy = RETCON_POLICY_RUN_OUT,
                                    .fade_ms = RETCON_AUTO,
                                    .per_tick = RETCON_AUTO};
   const retcon_request_type shove = {.struct_size = sizeof shove,
@@ -362,7 +362,7 @@ static void ask_for_shoves(retcon_match* client, retcon_request_id ids[3]) {
   const Shove shoves[3] = {{11}, {4}, {5}};
   for (int i = 0; i < 3; ++i) {
     CHECK(retcon_match_request(client, 0, 0, &shoves[i], cart, &ids[i], NULL) == RETCON_OK);
-    CHECK(retcon_match_answer(client, ids[i])->outcome == RETCON_PENDING);
+    CHECK(retcon_match_answer(client, ids[i])->outcome == RETCON_OUTCOME_PENDING);
   }
   CHECK(retcon_match_request(client, 0, 1, shoves, 0, NULL, NULL) == RETCON_INVALID_ARGUMENT);
   CHECK(retcon_match_request(NULL, 0, 0, shoves, 0, NULL, NULL) == RETCON_INVALID_ARGUMENT);
@@ -376,7 +376,7 @@ static void check_answers(retcon_match* client, const retcon_request_id ids[3]) 
   for (int i = 0; i < 3; ++i) {
     const retcon_answer* answer = retcon_match_next_answer(client);
     CHECK(answer != NULL && answer->id == ids[i] && strcmp(answer->name, "shove") == 0);
-    CHECK(answer->outcome == (i == 1 ? RETCON_ACCEPTED : RETCON_REJECTED));
+    CHECK(answer->outcome == (i == 1 ? RETCON_OUTCOME_ACCEPTED : RETCON_OUTCOME_REJECTED));
     CHECK(answer->reason == reasons[i] && (answer->wait_ms > 0) == (i > 0));
     CHECK((strlen(retcon_reason_text(answer->reason)) > 0) == (answer->reason < 0));
   }
@@ -388,7 +388,7 @@ static void shove_a_cart(void) {
   const retcon_machine machines[2] = {RETCON_SERVER, 0};
   retcon_match* matches[2] = {create_yard(RETCON_SERVER), create_yard(0)};
   retcon_request_id ids[3] = {0, 0, 0};
-  int frames[2][RETCON_CONFIRM + 1] = {{0}}; /* in which each machine was told to do what */
+  int frames[2][RETCON_ACTION_CONFIRM + 1] = {{0}}; /* in which each machine was told to do what */
   for (int frame = 0; frame < TICKS; ++frame) {
     for (int id = 0; id < 2; ++id) {
       run_frame(matches[id], machines[1 - id], &wires[id][(frame + 1) % (DELAY_FRAMES + 1)],
@@ -402,10 +402,10 @@ static void shove_a_cart(void) {
     if (frame == ASKING_FRAME) ask_for_shoves(matches[1], ids);
   }
   check_answers(matches[1], ids);
-  CHECK(frames[1][RETCON_START] > ASKING_FRAME);
-  CHECK(frames[1][RETCON_START] < frames[0][RETCON_START]);
-  CHECK(frames[0][RETCON_CONFIRM] == frames[0][RETCON_START]);
-  CHECK(frames[1][RETCON_CONFIRM] > frames[0][RETCON_CONFIRM]);
+  CHECK(frames[1][RETCON_ACTION_START] > ASKING_FRAME);
+  CHECK(frames[1][RETCON_ACTION_START] < frames[0][RETCON_ACTION_START]);
+  CHECK(frames[0][RETCON_ACTION_CONFIRM] == frames[0][RETCON_ACTION_START]);
+  CHECK(frames[1][RETCON_ACTION_CONFIRM] > frames[0][RETCON_ACTION_CONFIRM]);
   for (int id = 0; id < 2; ++id) {
     const Cart* cart = retcon_world_entities(retcon_match_state(matches[id]), 0).data;
     CHECK(cart->position == 4);

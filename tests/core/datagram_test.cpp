@@ -123,7 +123,7 @@ TEST(Handshake, ThatFailsAnywhereFailsEverywhereWithItsCause) {
     options.connect_timeout_ms = 9000 - 2000 * options.machine;
   };
   for (const MachineReport& machine : cut.run().machines)
-    EXPECT_EQ(machine.outcome, Outcome::unfinished);
+    EXPECT_EQ(machine.ending, Ending::unfinished);
   EXPECT_LT(cut.sim().now_ms(), 5000);
 }
 
@@ -204,7 +204,7 @@ TEST(Handshake, ARematchIgnoresThePacketsOfTheMatchBefore) {
 // it does may differ from a clean run. Returns its statistics, and how many it was fed.
 std::pair<Stats, std::int64_t> expect_no_effect(
     const std::function<std::vector<Bytes>(const Bytes&)>& forge) {
-  const LinkModel link{.rtt_ms = 100};
+  const Impairment link{.rtt_ms = 100};
   Trial clean(short_match(2, link));
   Capture expected;
   capture(clean, expected);

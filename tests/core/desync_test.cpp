@@ -110,7 +110,7 @@ TEST(Desync, ThatMovesTheEndOfTheMatchHangsNobody) {
         expect_desync(trial, odd, other, 150);
         expect_desync(trial, other, odd, 150);
         EXPECT_EQ(trial.machine(other).stats.confirmed_tick, 150);
-        EXPECT_EQ(trial.machine(odd).outcome, odd == 3 ? Outcome::dropped : Outcome::finished);
+        EXPECT_EQ(trial.machine(odd).ending, odd == 3 ? Ending::dropped : Ending::finished);
       }
     }
   }
@@ -175,7 +175,7 @@ TEST(Desync, IsNeverReportedForTicksThatCouldStillBeRolledBack) {
     return Pad{static_cast<std::uint16_t>(Random(player, tick).next()), false};
   };
   trial.run();
-  EXPECT_GT(trial.machine(0).stats.resimulated_ticks, 1500);
+  EXPECT_GT(trial.machine(0).stats.replayed_ticks, 1500);
   trial.expect_agreement({0, 1});
 }
 

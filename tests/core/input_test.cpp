@@ -216,7 +216,7 @@ TEST(InputCoding, TheMostPlayersWithTheLargestInputsAllGetThrough) {
     for (int player = 0; player < 16; ++player)
       scenario.options.player_machines.push_back(player % 8);
     for (const MachineReport& machine : play_wide(scenario, true).machines) {
-      EXPECT_EQ(machine.outcome, Outcome::finished);
+      EXPECT_EQ(machine.ending, Ending::finished);
       EXPECT_LE(machine.stats.largest_packet_bytes, RETCON_MAX_DATAGRAM_BYTES - 28);
     }
   }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::array shared_modes{Mode::peers, Mode::lockstep, Mode::relay};
 
-Scenario open_match(int players, Mode mode, const LinkModel& link = typical_link) {
+Scenario open_match(int players, Mode mode, const Impairment& link = typical_link) {
   Scenario scenario = short_match(players, link, mode);
   scenario.options.state_transfer = true;
   scenario.options.timeout_ms = 1000;
@@ -29,7 +29,7 @@ void expect_the_same_end(Trial& trial, MachineId late, MachineId steady) {
   const Tick count = all.back().tick + 1 - taken.back().tick;
   ASSERT_GE(std::ssize(own), count);
   EXPECT_TRUE(std::equal(own.end() - count, own.end(), all.end() - count));
-  EXPECT_EQ(trial.machine(late).outcome, Outcome::finished);
+  EXPECT_EQ(trial.machine(late).ending, Ending::finished);
 }
 
 // Where the player's presence changes, and whether it is then there.
@@ -107,7 +107,7 @@ TEST(Joining, SeveralAtOnceAllGetInAndOutliveThoseWhoLetThem) {
     const Report report = trial.run();
     ASSERT_TRUE(report.ok) << report.problem;
     for (const MachineId id : {1, 2, 3}) {
-      EXPECT_EQ(trial.machine(id).outcome, Outcome::finished);
+      EXPECT_EQ(trial.machine(id).ending, Ending::finished);
       EXPECT_TRUE(trial.finals[id].back() == trial.finals[1].back());
       EXPECT_TRUE(trial.finals[1].back().inputs[id].has_value()) << id;
     }
@@ -136,7 +136,7 @@ TEST(Joining, ASpectatorGoesOnWithAPeerThatCameBack) {
       {2000, Kind::kill, 0}, {3500, Kind::rejoin, 0}, {8000, Kind::kill, 1}};
   const Report report = trial.run();
   ASSERT_TRUE(report.ok) << report.problem;
-  ASSERT_EQ(trial.machine(2).outcome, Outcome::finished);
+  ASSERT_EQ(trial.machine(2).ending, Ending::finished);
   expect_the_same_end(trial, 0, 2);
 }
 
@@ -201,7 +201,7 @@ TEST(Joining, TooLateOrUnheardEndsWithoutHoldingAnyoneUp) {
   trial.scenario.incidents.push_back({.at_ms = 2000, .kind = Kind::join, .machine = 2});
   trial.run();
   trial.expect_agreement({0, 1});
-  EXPECT_EQ(trial.machine(2).outcome, Outcome::dropped);
+  EXPECT_EQ(trial.machine(2).ending, Ending::dropped);
   EXPECT_LE(trial.machine(0).stats.stalled_ticks, 2);
 }
 

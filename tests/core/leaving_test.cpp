@@ -111,7 +111,7 @@ TEST(Leaving, InGoodOrderCostsTheOthersNoTimeout) {
     EXPECT_THAT(trial.leavers(1), ElementsAre(Key(0)));
     ASSERT_TRUE(trial.run().ok);
     trial.expect_agreement({1, 2});
-    EXPECT_EQ(trial.machine(0).outcome, Outcome::left);
+    EXPECT_EQ(trial.machine(0).ending, Ending::left);
     // Nothing that was final for the leaver is undone.
     EXPECT_TRUE(
         std::equal(trial.finals[0].begin(), trial.finals[0].end(), trial.finals[1].begin()));
@@ -142,7 +142,7 @@ TEST(Leaving, WhereAThirdHearsBothTheHigherIdGoes) {
       ASSERT_TRUE(trial.run().ok);
       trial.expect_agreement({low, 3 - low - high});
       EXPECT_THAT(trial.leavers(low), ElementsAre(Key(high)));
-      EXPECT_EQ(trial.machine(high).outcome, Outcome::dropped);
+      EXPECT_EQ(trial.machine(high).ending, Ending::dropped);
     }
   }
 }
@@ -233,7 +233,7 @@ TEST(Relay, DropsASilentPlayerAtOneTickForAll) {
   trial.expect_agreement({1, 2, 3});
   EXPECT_THAT(trial.leavers(1), ElementsAre(Key(0)));
   EXPECT_EQ(trial.leavers(server), trial.leavers(1));
-  EXPECT_EQ(trial.machine(0).outcome, Outcome::dropped);
+  EXPECT_EQ(trial.machine(0).ending, Ending::dropped);
 }
 
 TEST(Relay, NeverStepsAndIsTheOnlyWayBetweenPlayers) {
@@ -246,7 +246,7 @@ TEST(Relay, NeverStepsAndIsTheOnlyWayBetweenPlayers) {
   trial.expect_agreement({0, 1});
   EXPECT_TRUE(trial.steps[server].empty());
   EXPECT_FALSE(trial.match(server).state().first<Stirred>());
-  EXPECT_EQ(trial.machine(server).outcome, Outcome::finished);
+  EXPECT_EQ(trial.machine(server).ending, Ending::finished);
   EXPECT_EQ(trial.machine(server).stats.confirmed_tick, 599);
 }
 
@@ -256,7 +256,7 @@ TEST(Relay, ItsDeathEndsTheMatchForEveryone) {
   trial.scenario.incidents = {kill(3000, server)};
   EXPECT_FALSE(trial.run().ok);
   for (const MachineId id : {0, 1, 2}) {
-    EXPECT_EQ(trial.machine(id).outcome, Outcome::dropped);
+    EXPECT_EQ(trial.machine(id).ending, Ending::dropped);
     EXPECT_FALSE(trial.match(id).active());
   }
   EXPECT_THAT(trial.events(0, EventKind::ended)[0].message, HasSubstr("relay has fallen silent"));

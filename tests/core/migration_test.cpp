@@ -6,7 +6,7 @@ namespace {
 
 constexpr double relay_goes_ms = 3000;
 
-Scenario relay_goes(int players, const LinkModel& link, Kind how = Kind::kill) {
+Scenario relay_goes(int players, const Impairment& link, Kind how = Kind::kill) {
   Scenario scenario = short_match(players, link, Mode::relay);
   scenario.options.host_migration = true;
   scenario.options.timeout_ms = 1000;
@@ -48,7 +48,7 @@ TEST(RelayMigration, WithoutTheOptionTheMatchEnds) {
   Trial trial(relay_goes(2, typical_link));
   trial.scenario.options.host_migration = false;
   EXPECT_FALSE(trial.run().ok);
-  EXPECT_EQ(trial.machine(0).outcome, Outcome::dropped);
+  EXPECT_EQ(trial.machine(0).ending, Ending::dropped);
 }
 
 TEST(RelayMigration, ARelayThatLeavesCostsNoTimeout) {
@@ -125,7 +125,7 @@ TEST(RelayMigration, OneThatAloneCannotHearTheRelayIsDropped) {
   trial.run();
   trial.expect_agreement({0, 2});
   EXPECT_EQ(trial.match(0).stats().host, server);
-  EXPECT_EQ(trial.machine(1).outcome, Outcome::dropped);
+  EXPECT_EQ(trial.machine(1).ending, Ending::dropped);
   EXPECT_TRUE(trial.events(1, EventKind::host_changed).empty());
 }
 
@@ -146,7 +146,7 @@ TEST(RelayMigration, APlayerComesBackUnderTheHeir) {
   trial.scenario.incidents.push_back({8000, Kind::rejoin, 0});
   EXPECT_TRUE(trial.run().ok);
   trial.expect_agreement({2});
-  EXPECT_EQ(trial.machine(0).outcome, Outcome::finished);
+  EXPECT_EQ(trial.machine(0).ending, Ending::finished);
   EXPECT_TRUE(trial.finals[0].back() == trial.finals[2].back());
   EXPECT_TRUE(trial.finals[2].back().inputs[0].has_value());
 }

@@ -18,8 +18,8 @@ std::vector<double> first_run_times(const std::vector<StepRun>& steps) {
 }
 
 double imbalance(Trial& trial) {
-  const auto a = static_cast<double>(trial.machine(0).stats.resimulated_ticks);
-  const auto b = static_cast<double>(trial.machine(1).stats.resimulated_ticks);
+  const auto a = static_cast<double>(trial.machine(0).stats.replayed_ticks);
+  const auto b = static_cast<double>(trial.machine(1).stats.replayed_ticks);
   return std::abs(a - b) / (a + b);
 }
 

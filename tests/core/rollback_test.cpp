@@ -133,7 +133,7 @@ TEST(Rollback, ReplaysExactlyFromTheTickWhereTheLateInputTakesEffect) {
   EXPECT_EQ(trial.steps[0][before].at_ms, trial.steps[0].back().at_ms);
   const Stats stats = trial.match(0).stats();
   EXPECT_EQ(stats.rollbacks, 1);
-  EXPECT_EQ(stats.resimulated_ticks, 4);
+  EXPECT_EQ(stats.replayed_ticks, 4);
   EXPECT_EQ(stats.deepest_rollback_ticks, 4);
   EXPECT_EQ(stats.last_rollback_ticks, 4);
   trial.run();
@@ -159,7 +159,7 @@ TEST(Rollback, AHitBecomesABlockAndHealthComesBack) {
   dam.release();
   trial.run_through(0, 122);
   EXPECT_EQ(health(), 100);
-  EXPECT_EQ(trial.match(0).stats().resimulated_ticks, 2);
+  EXPECT_EQ(trial.match(0).stats().replayed_ticks, 2);
 }
 
 TEST(Rollback, OnlyThoseWhoGuessedWrongRollBackOnceFromTheEarliestTick) {
@@ -257,7 +257,7 @@ TEST(Rollback, AStepEndsTheMatchOnlyOnceItsTickIsFinal) {
     EXPECT_GT(false_ends, 0);
     trial.expect_scripted_inputs(0, 2);
     for (const MachineId id : {0, 1, 2}) {
-      EXPECT_EQ(trial.machine(id).outcome, Outcome::finished);
+      EXPECT_EQ(trial.machine(id).ending, Ending::finished);
       EXPECT_EQ(trial.machine(id).stats.confirmed_tick, 200);
     }
   }

@@ -82,7 +82,7 @@ TEST_P(Spectating, OneBeyondTheBacklogIsDroppedAndNeverFedWrongInputs) {
   trial.scenario.machines = {{.id = 3, .start_ms = 30000}};
   ASSERT_TRUE(trial.run().ok);
   trial.expect_agreement({0, 1, 2, 4});
-  EXPECT_EQ(trial.machine(3).outcome, Outcome::dropped);
+  EXPECT_EQ(trial.machine(3).ending, Ending::dropped);
   EXPECT_TRUE(trial.steps[3].empty());
 }
 
@@ -100,7 +100,7 @@ TEST_P(Spectating, OneThatMissesTheMatchDoesNotSpoilIt) {
   Trial trial(watched_match());
   trial.scenario.machines = {{.id = 3, .start_ms = 20000}};
   EXPECT_TRUE(trial.run().ok);
-  EXPECT_EQ(trial.machine(3).outcome, Outcome::dropped);
+  EXPECT_EQ(trial.machine(3).ending, Ending::dropped);
 }
 
 TEST_P(Spectating, SeesAnyPlayerDropAtTheSameTick) {
@@ -125,7 +125,7 @@ TEST_P(Spectating, EndsWhenEveryPlayerHasLeft) {
         {.at_ms = 2000.0 + 700 * id, .kind = Kind::leave, .machine = id});
   }
   trial.run();
-  EXPECT_EQ(trial.machine(3).outcome, Outcome::dropped);
+  EXPECT_EQ(trial.machine(3).ending, Ending::dropped);
   EXPECT_FALSE(trial.match(3).active());
   EXPECT_GT(trial.finals[3].size(), 140);
 }

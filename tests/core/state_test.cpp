@@ -152,7 +152,7 @@ TEST(Regions, ALocalOneMayHoldPointers) {
 TEST(Opaque, RollsBackThroughTasksInTheGamesOwnLoop) {
   Played played = expect_same_as_offline(
       [](Game<Pad>& game, Engine&, MachineId) { game.opaque(engine_capacity); });
-  EXPECT_EQ(played.engines[0].replays, played.report.machines[0].stats.resimulated_ticks);
+  EXPECT_EQ(played.engines[0].replays, played.report.machines[0].stats.replayed_ticks);
 }
 
 TEST(Opaque, MixesWithEntitiesAndRegions) {
@@ -226,7 +226,7 @@ TEST(Opaque, ASaveThatIsTooLargeOrUnansweredEndsTheMatchWithItsCause) {
   });
   EXPECT_THAT(failure_of(too_large),
               HasSubstr("72 bytes is larger than the declared capacity of 64"));
-  EXPECT_EQ(too_large.report.machines[1].outcome, Outcome::finished);
+  EXPECT_EQ(too_large.report.machines[1].ending, Ending::finished);
 
   const Played unanswered = play(short_match(), [](Game<Pad>& game, Engine& engine, MachineId) {
     declare_callbacks(game, engine);

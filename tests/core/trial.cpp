@@ -26,7 +26,7 @@ std::uint64_t stir(std::uint64_t value, Tick tick, const std::vector<std::option
 
 }  // namespace
 
-Scenario short_match(int players, const LinkModel& link, Mode mode) {
+Scenario short_match(int players, const Impairment& link, Mode mode) {
   return {.options = {.mode = mode, .players = players, .ticks = 600, .input_delay_ticks = 2},
           .link = link};
 }
@@ -127,7 +127,7 @@ void Trial::expect_agreement(const std::vector<MachineId>& ids) {
   }
   for (const MachineId id : ids) {
     SCOPED_TRACE(testing::Message() << "machine " << id << ", seed " << scenario.seed);
-    EXPECT_EQ(machine(id).outcome, Outcome::finished);
+    EXPECT_EQ(machine(id).ending, Ending::finished);
     EXPECT_FALSE(match(id).active());
     EXPECT_TRUE(finals[id] == reference);
     EXPECT_EQ(leavers(id), leavers(ids.front()));

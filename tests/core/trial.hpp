@@ -11,27 +11,26 @@
 #include <optional>
 #include <vector>
 
+#include "retcon/random.hpp"
 #include "retcon/retcon.hpp"
-#include "retcon/testkit/random.hpp"
 #include "retcon/testkit/simulator.hpp"
 
 namespace retcon::test {
 
 using testing::HasSubstr;
+using testkit::Ending;
 using testkit::Incident;
-using testkit::LinkModel;
 using testkit::LoggedEvent;
 using testkit::MachineReport;
-using testkit::Outcome;
-using testkit::Random;
 using testkit::Report;
 using testkit::Scenario;
 using testkit::Simulator;
 using Kind = Incident::Kind;
 using Bytes = std::vector<std::uint8_t>;
 
-inline constexpr LinkModel typical_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02};
-inline constexpr LinkModel bad_link{.rtt_ms = 200, .jitter_ms = 30, .loss = 0.1, .duplicate = 0.05};
+inline constexpr Impairment typical_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02};
+inline constexpr Impairment bad_link{
+    .rtt_ms = 200, .jitter_ms = 30, .loss = 0.1, .duplicate = 0.05};
 
 struct Pad {
   std::uint16_t buttons;
@@ -60,7 +59,7 @@ struct StepRun {
 };
 
 // 600 ticks with an input delay of 2.
-Scenario short_match(int players = 2, const LinkModel& link = typical_link,
+Scenario short_match(int players = 2, const Impairment& link = typical_link,
                      Mode mode = Mode::peers);
 std::vector<Incident> cut_both_ways(double at_ms, MachineId a, MachineId b, Kind kind = Kind::cut);
 Game<Pad> stirring_game();

@@ -20,7 +20,7 @@ std::string story_if_false(Cue cue) {
 }
 
 // Player 0 cannot foresee that the others guard from `moment` on.
-Trial surprise(Mode mode = Mode::peers, int players = 2, const LinkModel& link = steady_link) {
+Trial surprise(Mode mode = Mode::peers, int players = 2, const Impairment& link = steady_link) {
   Trial trial(short_match(mode, players, link));
   trial.script = [](int player, Tick tick) { return Pad{.guard = player > 0 && tick >= moment}; };
   return trial;

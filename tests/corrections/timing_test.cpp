@@ -35,7 +35,7 @@ struct Wish {
   std::array<std::int64_t, 6> words;
 };
 
-constexpr testkit::LinkModel rough_link{.rtt_ms = 100, .jitter_ms = 30, .loss = 0.1};
+constexpr retcon::Impairment rough_link{.rtt_ms = 100, .jitter_ms = 30, .loss = 0.1};
 
 Game<Idle> idle_game() {
   Game<Idle> game("timing");
@@ -43,7 +43,7 @@ Game<Idle> idle_game() {
   return game;
 }
 
-Scenario served(Tick ticks, const testkit::LinkModel& link, std::uint64_t seed = 1) {
+Scenario served(Tick ticks, const retcon::Impairment& link, std::uint64_t seed = 1) {
   Scenario scenario{.seed = seed, .link = link};
   scenario.options = {.mode = Mode::server, .players = 1, .ticks = ticks};
   return scenario;

@@ -99,7 +99,7 @@ Game<Pad> declare_market(const Switches& switches) {
   return game;
 }
 
-Scenario short_match(Mode mode, int players, const LinkModel& link) {
+Scenario short_match(Mode mode, int players, const Impairment& link) {
   Scenario scenario{.options = {.mode = mode, .players = players, .ticks = 300}, .link = link};
   if (mode == Mode::peers || mode == Mode::relay) scenario.options.max_prediction_ticks = 20;
   if (mode == Mode::lockstep) scenario.options.input_delay_ticks = 5;
@@ -387,7 +387,7 @@ void Trial::cut_for(double ms, MachineId from, MachineId to) {
 
 Fate Trial::fate(MachineId id) {
   const testkit::Report report = sim().report();
-  return std::ranges::find(report.machines, id, &testkit::MachineReport::id)->outcome;
+  return std::ranges::find(report.machines, id, &testkit::MachineReport::id)->ending;
 }
 
 std::vector<LoggedEvent> Trial::events(MachineId id, EventKind kind) {

@@ -21,29 +21,28 @@
 #include <vector>
 
 #include "market.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 #include "retcon/testkit/simulator.hpp"
 
 namespace retcon::test {
 
 using testkit::Incident;
-using testkit::LinkModel;
 using testkit::LoggedEvent;
-using testkit::Random;
 using testkit::Scenario;
 using testkit::Simulator;
 using Kind = Incident::Kind;
-using Fate = testkit::Outcome;
+using Fate = testkit::Ending;
 
-inline constexpr LinkModel steady_link{.rtt_ms = 100};
-inline constexpr LinkModel bad_link{.rtt_ms = 200, .jitter_ms = 40, .loss = 0.15, .duplicate = 0.1};
+inline constexpr Impairment steady_link{.rtt_ms = 100};
+inline constexpr Impairment bad_link{
+    .rtt_ms = 200, .jitter_ms = 40, .loss = 0.15, .duplicate = 0.1};
 inline constexpr double tick_ms = 1000.0 / 60;
 // By this tick a client has its hero and has found its pace.
 inline constexpr Tick settled_tick = 120;
 inline constexpr std::array every_mode{Mode::peers, Mode::lockstep, Mode::relay, Mode::server};
 
 // 300 ticks at 60 Hz. Peers may guess 20 ahead, so that they seldom wait.
-Scenario short_match(Mode mode, int players = 2, const LinkModel& link = steady_link);
+Scenario short_match(Mode mode, int players = 2, const Impairment& link = steady_link);
 // Walks to and fro, and guards half the time.
 Pad bot_input(int player, Tick tick);
 std::string describe(Mode mode);

@@ -25,7 +25,7 @@ using retcon::testkit::Report;
 using retcon::testkit::Scenario;
 using retcon::testkit::Simulator;
 
-constexpr retcon::testkit::LinkModel bad_link = {
+constexpr retcon::Impairment bad_link = {
     .rtt_ms = 140, .jitter_ms = 30, .loss = 0.15, .duplicate = 0.05};
 
 std::uint64_t offline_hash_of_blind_bots(std::uint64_t seed, int ticks) {

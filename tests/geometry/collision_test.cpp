@@ -19,7 +19,8 @@ using retcon::length;
 using retcon::Scenery;
 using retcon::sphere;
 
-constexpr std::array<retcon_shape_kind, 3> kinds{RETCON_SPHERE, RETCON_CAPSULE, RETCON_BOX};
+constexpr std::array<retcon_shape_kind, 3> kinds{RETCON_SHAPE_SPHERE, RETCON_SHAPE_CAPSULE,
+                                                 RETCON_SHAPE_BOX};
 
 Shape moved(Shape shape, Vec3 by) {
   shape.centre = shape.centre + by;
@@ -180,7 +181,7 @@ TEST(ShapeCast, TakesAZeroRotationAsNoneAndACustomShapeAsASphere) {
   Shape target = box({}, {1, 2, 3}, Quat{});
   target.radius = 2;
   EXPECT_EQ(cast(sphere({-4, 0, 0}, 0), {4, 0, 0}, target).value().share, 0.75);
-  target.kind = RETCON_CUSTOM;
+  target.kind = RETCON_SHAPE_CUSTOM;
   EXPECT_EQ(cast(sphere({-4, 0, 0}, 0), {4, 0, 0}, target).value().share, 0.5);
 }
 

@@ -217,7 +217,7 @@ TEST(PosePrediction, TurnsAboutTheWorldsAxes) {
 }
 
 TEST(Curve, HasFourBoundaries) {
-  const std::vector<retcon::Keyframe> keys{{1, {0}}, {2, {10}}, {5, {4}}};
+  const std::vector<retcon::CurveKey> keys{{1, {0}}, {2, {10}}, {5, {4}}};
   const auto values = [&](auto... boundary) {
     const Curve curve = Curve::create(keys, boundary...).value();
     std::vector<double> found;
@@ -234,7 +234,7 @@ TEST(Curve, HasFourBoundaries) {
 }
 
 TEST(Curve, WithHermiteFollowsAndLeavesAtItsVelocities) {
-  std::vector<retcon::Keyframe> keys;
+  std::vector<retcon::CurveKey> keys;
   for (const double t : {-1.0, 0.0, 0.5, 2.0, 3.0}) keys.push_back({t, {t * t * t}, {3 * t * t}});
   const Curve curve = Curve::create(keys, Boundary::linear, Blend::hermite).value();
   for (const double t : {-0.7, 0.1, 0.5, 1.9, 2.5}) {
@@ -263,7 +263,7 @@ TEST(Curve, RefusesBadKeysAndTimes) {
   EXPECT_EQ(why_not(Curve::create({{0}}).value().at(not_a_number)),
             "the time must be finite and within +-1e12");
 
-  const std::array<retcon::Keyframe, 3> keys{{{0}, {not_a_number}, {2}}};
+  const std::array<retcon::CurveKey, 3> keys{{{0}, {not_a_number}, {2}}};
   const retcon_curve unchecked{keys.data(), 3};
   Vec3 value = up;
   EXPECT_EQ(retcon_curve_at(&unchecked, 1, &value, nullptr), RETCON_INVALID_ARGUMENT);

@@ -67,10 +67,11 @@ class Dice {
 // A shape as all that is within a radius of centre + a * arms[0] + ..., for a, ... in -1 to 1.
 struct Solid {
   explicit Solid(const Shape& shape)
-      : centre(shape.centre), radius(shape.kind == RETCON_BOX ? 0 : shape.radius) {
+      : centre(shape.centre), radius(shape.kind == RETCON_SHAPE_BOX ? 0 : shape.radius) {
     const auto add = [&](Vec3 arm) { arms[count++] = retcon::rotated(arm, shape.rotation); };
-    if (shape.kind == RETCON_BOX || shape.kind == RETCON_CAPSULE) add({0, shape.half_size.y, 0});
-    if (shape.kind == RETCON_BOX) {
+    if (shape.kind == RETCON_SHAPE_BOX || shape.kind == RETCON_SHAPE_CAPSULE)
+      add({0, shape.half_size.y, 0});
+    if (shape.kind == RETCON_SHAPE_BOX) {
       add({shape.half_size.x, 0, 0});
       add({0, 0, shape.half_size.z});
     }

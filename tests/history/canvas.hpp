@@ -9,13 +9,11 @@
 #include <span>
 #include <vector>
 
+#include "retcon/random.hpp"
 #include "retcon/retcon.hpp"
 #include "retcon/testkit/bot.hpp"
-#include "retcon/testkit/random.hpp"
 
 namespace retcon::test {
-
-using testkit::Random;
 
 struct Brush {
   std::uint16_t colour;

@@ -112,7 +112,7 @@ struct Viewing {
 
 Viewing view(const Recording& recording, Canvas& canvas, int rollback_ticks, Tick from = 0) {
   Match match =
-      Match::play(canvas.game(), recording, {.most_rollback_ticks = rollback_ticks}).value();
+      Match::play(canvas.game(), recording, {.max_rollback_ticks = rollback_ticks}).value();
   EXPECT_TRUE(match.seek(from));
   Viewing viewing;
   for (std::int64_t now_us = 0; now_us < 10'000'000; now_us += 100'000) {
@@ -207,7 +207,7 @@ TEST(RegionHistory, PastItsBoundItPredictsLessAndSaysSo) {
   ASSERT_EQ(shallow.size(), 1);
   EXPECT_EQ(shallow[0].field, "canvas");
   EXPECT_EQ(shallow[0].value, 3);
-  EXPECT_EQ(shallow[0].size, 64 * block);
+  EXPECT_EQ(shallow[0].amount, 64 * block);
   EXPECT_TRUE(studio.events(1, EventKind::history_shallow).empty());
 }
 
@@ -273,7 +273,7 @@ TEST(RegionHistory, AClientRollsBackRightWithinAndPastItsBound) {
       return Match::create(game, options);
     });
     const Report report = sim->run();
-    EXPECT_EQ(report.machines[0].outcome, testkit::Outcome::finished);
+    EXPECT_EQ(report.machines[0].ending, testkit::Ending::finished);
     EXPECT_GT(ours.replayed_steps, 20);
     EXPECT_EQ(ours.wrong_states, 0);
     EXPECT_EQ(

@@ -9,13 +9,13 @@
 #include <map>
 #include <vector>
 
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 #include "retcon/testkit/simulator.hpp"
 
 namespace {
 
 using retcon::Heap;
-using retcon::testkit::Random;
+using retcon::Random;
 
 constexpr std::size_t heap_bytes = 1 << 16;
 

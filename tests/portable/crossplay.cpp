@@ -122,7 +122,7 @@ void verify(const std::string& path) {
   for (char byte = 0; file.get(byte);) bytes.push_back(static_cast<std::byte>(byte));
 
   const auto recording = must(retcon::Recording::open(std::move(bytes)));
-  Match match = must(Match::play(Player::game(), recording, {.most_rollback_ticks = 2}));
+  Match match = must(Match::play(Player::game(), recording, {.max_rollback_ticks = 2}));
   must(match.set_speed(std::numeric_limits<double>::infinity()));
   for (int frame = 0; match.phase() != retcon::Phase::finished && frame < match_ticks; ++frame) {
     must(match.update(frame * frame_us));

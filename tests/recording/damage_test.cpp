@@ -93,8 +93,8 @@ TEST(Damage, EachRefusalNamesItsCause) {
   EXPECT_THAT(Theatre(whole, {.pebbles = 9}).match.error().message, HasSubstr("other entities"));
   EXPECT_THAT(Match::play(Game<Stick>("chess"), opened(whole)).error().message,
               HasSubstr("of another game, 'rovers'"));
-  EXPECT_THAT(Theatre(whole, {}, {.most_rollback_ticks = -1}).match.error().message,
-              HasSubstr("most_rollback_ticks"));
+  EXPECT_THAT(Theatre(whole, {}, {.max_rollback_ticks = -1}).match.error().message,
+              HasSubstr("max_rollback_ticks"));
 }
 
 // The sanitizers are the judge of this, as the game may be given anything that is in range.

@@ -215,7 +215,7 @@ TEST(ForcedRollbacks, ReachEachDepthAndFindStateThatIsNotSaved) {
   studio.run();
   std::map<Activity, int> activities;
   Theatre sound(studio.files[0], studio.variant,
-                {.most_rollback_ticks = 4, .activity = [&](Activity now) { ++activities[now]; }});
+                {.max_rollback_ticks = 4, .activity = [&](Activity now) { ++activities[now]; }});
   sound.play_to_end();
   EXPECT_TRUE(sound.differences.empty());
   EXPECT_EQ(sound.hashes, studio.hashes[0]);
@@ -232,7 +232,7 @@ TEST(ForcedRollbacks, ReachEachDepthAndFindStateThatIsNotSaved) {
   Studio straight(recorded_match(Mode::lockstep, 60), leaky);
   straight.faulty = 0;
   straight.run();
-  Theatre forced(straight.files[0], leaky, {.most_rollback_ticks = 4});
+  Theatre forced(straight.files[0], leaky, {.max_rollback_ticks = 4});
   forced.play_to_end();
   ASSERT_EQ(forced.differences.size(), 1);
   EXPECT_STREQ(forced.differences[0].message,

@@ -43,7 +43,7 @@ TEST(Playback, RepeatsAServersShotsRequestsAndDelegations) {
     // Without the changes, nothing brings a playback that strays back.
     studio.scenario.options.record_changes = false;
     ASSERT_TRUE(studio.run().ok);
-    Theatre theatre(studio.files[server], {}, {.most_rollback_ticks = seed > 2 ? 3 : 0});
+    Theatre theatre(studio.files[server], {}, {.max_rollback_ticks = seed > 2 ? 3 : 0});
     theatre.play_to_end();
     EXPECT_THAT(theatre.differences, IsEmpty()) << seed;
     EXPECT_EQ(theatre.hashes, studio.hashes[server]);
@@ -157,7 +157,7 @@ TEST(Playback, HandsOutTasksAndGivesBackEverySave) {
   Looper again;
   {
     Match playback =
-        Match::play(again.game, opened(match.clip().value()), {.most_rollback_ticks = 3}).value();
+        Match::play(again.game, opened(match.clip().value()), {.max_rollback_ticks = 3}).value();
     for (const Tick tick : {50, 20, 0, 35}) {
       ASSERT_TRUE(playback.seek(tick));
       again.update(playback, 0);
@@ -187,7 +187,7 @@ TEST(Playback, PausesStepsAndKeepsItsSpeed) {
   theatre.seek(1109);
   theatre.sparks.clear();
   for (const auto& [ticks, tick] : {std::pair(1, 1110), {1, 1111}, {-12, 1099}, {-1, 1098}}) {
-    ASSERT_TRUE(theatre.match->step(ticks));
+    ASSERT_TRUE(theatre.match->seek_by(ticks));
     theatre.update(100);
     theatre.update(100);
     EXPECT_EQ(theatre.tick(), tick);
@@ -231,7 +231,7 @@ TEST(Playback, ShowsTheLastSecondsFromAPlayersViewWhileTheMatchGoesOn) {
     if (truth.contains(theatre.tick() - 6)) {
       EXPECT_NEAR(view.controlled_by<Rover>(1)->position.x, truth[theatre.tick() - 6][1], 1e-9);
     }
-    ASSERT_TRUE(theatre.match->step());
+    ASSERT_TRUE(theatre.match->seek_by(1));
   }
   EXPECT_EQ(truth.size(), 60);
   EXPECT_THAT(theatre.differences, IsEmpty());

@@ -50,7 +50,7 @@ struct Guest {
 
 class Rooms : public testing::Test {
  protected:
-  void open(HostSettings settings = {}) {
+  void open(HostOptions settings = {}) {
     loopback_ = settings.listen.substr(0, settings.listen.rfind(':') + 1);
     settings.key = key;
     settings.threads = 2;
@@ -109,7 +109,7 @@ class Rooms : public testing::Test {
   }
 
   bool ends_as(Ending ending) {
-    return play_until([&] { return host->figures().rooms_ended.at(static_cast<int>(ending)) > 0; });
+    return play_until([&] { return host->stats().rooms_ended.at(static_cast<int>(ending)) > 0; });
   }
 
  private:
@@ -151,7 +151,7 @@ TEST_F(Rooms, EachRoomOnThePortHearsOnlyItsOwnClients) {
   }
   ASSERT_TRUE(plays_on(*watchers[0]));
   for (const RoomInfo& room : host->rooms()) EXPECT_EQ(room.clients, 2);
-  EXPECT_LT(host->figures().send_calls, host->figures().sent_packets);
+  EXPECT_LT(host->stats().send_calls, host->stats().sent_packets);
 }
 
 TEST_F(Rooms, ARelayOrdersInputsWithoutStepping) {
@@ -256,7 +256,7 @@ TEST_F(Rooms, ABadTokenTakesNoSeat) {
   const std::array strangers{
       &join_with(Key{}, claims(room, 0), served()), &join_with(key, expired, served()),
       &join_with(key, claims(room + 1, 0), served()), &join_with(key, claims(room, 2), served())};
-  ASSERT_TRUE(play_until([&] { return host->figures().refused_packets >= 16; }));
+  ASSERT_TRUE(play_until([&] { return host->stats().refused_packets >= 16; }));
   EXPECT_EQ(host->rooms().at(0).clients, 0);
   EXPECT_TRUE(plays_on(join(room, 0)));
   EXPECT_TRUE(plays_on(join(room, 1)));
@@ -287,7 +287,7 @@ TEST_F(Rooms, AnExpiredTokenKeepsItsSeatButCannotRetakeIt) {
   start_again();
   // Its packets are of no client once its session is closed.
   ASSERT_TRUE(play_until(
-      [&] { return host->figures().refused_packets >= 3 || player.phase() != Phase::connecting; }));
+      [&] { return host->stats().refused_packets >= 3 || player.phase() != Phase::connecting; }));
   EXPECT_EQ(player.phase(), Phase::connecting);
   EXPECT_EQ(host->rooms().at(0).clients, 0);
   EXPECT_TRUE(plays_on(join(room, 0)));
@@ -370,7 +370,7 @@ TEST_F(Rooms, DrainingKeepsOnlyRoomsWithClients) {
 }
 
 TEST_F(Rooms, BadSettingsAreRefusedByName) {
-  const auto cause = [](HostSettings settings) {
+  const auto cause = [](HostOptions settings) {
     return Host::open(std::move(settings)).error().message;
   };
   EXPECT_TRUE(cause({.listen = "0.0.0.0:0"}).ends_with("needs a key or open_without_key"));

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "ends.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace retcon::secure_test {
 namespace {
@@ -53,7 +53,7 @@ TEST(Gate, TakesEachPacketOnceInAnyOrderWithinItsWindow) {
 // Both call at once, over a link that loses, repeats and reorders; then it turns good.
 TEST(Gate, PeersWhoCallEachOtherEndWithTheSameKeys) {
   for (std::uint64_t seed = 1; seed <= 100; ++seed) {
-    testkit::Random random(seed);
+    retcon::Random random(seed);
     std::array ends{calling(peer(0, studio_key, seed), 1), calling(peer(1, studio_key, ~seed), 0)};
     std::vector<Sent> flying;
     const auto post = [&](const Sent& packet) {

@@ -1,6 +1,6 @@
 // Packets that no honest end sent, or not then and there.
 #include "ends.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace retcon::secure_test {
 namespace {
@@ -172,7 +172,7 @@ TEST(Hostile, AFloodAllocatesNothingAndLeavesTheSessionAlone) {
   recorded.push_back(guest(token_for(1, 1)).seal());
   recorded.push_back(guest(token_for(1, 2, issue_s - 60)).seal());
 
-  testkit::Random random(1);
+  retcon::Random random(1);
   Bytes bytes(1300);
   ASSERT_GT(allocations, 0U);
   const std::size_t before = allocations;

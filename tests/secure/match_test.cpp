@@ -33,7 +33,7 @@ Simulator simulate(const Scenario& scenario) {
 void expect_all_finished(const Report& report) {
   EXPECT_TRUE(report.ok) << report.problem;
   for (const testkit::MachineReport& machine : report.machines) {
-    EXPECT_EQ(machine.outcome, testkit::Outcome::finished) << machine.id;
+    EXPECT_EQ(machine.ending, testkit::Ending::finished) << machine.id;
   }
 }
 
@@ -132,7 +132,7 @@ TEST(SecureMatch, AFloodOfCopiesChangesNothing) {
     EXPECT_GT(after.invalid_packets, before.invalid_packets + 100);
     EXPECT_EQ(after.confirmed_hash, before.confirmed_hash);
     EXPECT_EQ(after.received_packets, before.received_packets);
-    EXPECT_EQ(after.resimulated_ticks, before.resimulated_ticks);
+    EXPECT_EQ(after.replayed_ticks, before.replayed_ticks);
   }
 }
 

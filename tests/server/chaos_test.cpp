@@ -143,18 +143,18 @@ void check(std::uint64_t seed) {
   trial.on_frame = [&](MachineId id, Match& match) { counting.on_frame(id, match, clients); };
   trial.sim().run();
 
-  ASSERT_EQ(trial.outcome(server), Outcome::finished);
+  ASSERT_EQ(trial.ending(server), Ending::finished);
   EXPECT_EQ(std::ssize(trial.inputs), options.ticks);
   expect_no_invented_shots(trial);
   const auto& incidents = trial.scenario.incidents;
   for (MachineId id = 0; id < clients; ++id) {
     SCOPED_TRACE(testing::Message() << "machine " << id);
-    EXPECT_FALSE(trial.match(id).active() && trial.outcome(id) != Outcome::killed);
+    EXPECT_FALSE(trial.match(id).active() && trial.ending(id) != Ending::killed);
     const bool troubled = std::ranges::any_of(incidents, [id](const Incident& incident) {
       if (incident.kind == Kind::join || incident.kind == Kind::set_input_delay) return false;
       return incident.machine == id || incident.machine == server;
     });
-    if (!troubled || trial.outcome(id) == Outcome::finished) trial.expect_agreement(id);
+    if (!troubled || trial.ending(id) == Ending::finished) trial.expect_agreement(id);
   }
 }
 

@@ -101,7 +101,7 @@ TEST(HostileClient, ChangesNothingButItsOwnWhateverItSends) {
 
     EXPECT_GT(trial.stats(server).invalid_packets, 0);
     EXPECT_EQ(trial.stats(server).memory_bytes, memory_bytes);
-    EXPECT_EQ(trial.outcome(server), Outcome::finished);
+    EXPECT_EQ(trial.ending(server), Ending::finished);
     EXPECT_EQ(trial.replaced_inputs(0, settled_tick), 0);
     trial.expect_agreement(0);
     trial.expect_true_predictions(settled_tick);
@@ -241,7 +241,7 @@ TEST(HostileServer, LeavesItsClientWithAWorldThatIsInRange) {
     forger.change = [&](Octets& body) { mangle(body, random); };
     trial.sim().run_until(20000);
     EXPECT_GT(trial.stats(1).invalid_packets, 0);
-    EXPECT_EQ(trial.outcome(0), Outcome::finished);
+    EXPECT_EQ(trial.ending(0), Ending::finished);
   }
 }
 

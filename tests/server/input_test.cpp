@@ -4,7 +4,7 @@
 namespace retcon::test {
 namespace {
 
-Scenario long_match(const LinkModel& link = steady_link) {
+Scenario long_match(const Impairment& link = steady_link) {
   Scenario scenario = short_match(1, link);
   scenario.options.ticks = 900;
   return scenario;

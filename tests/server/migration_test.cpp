@@ -63,7 +63,7 @@ void step_camp(World& world, const Step<Pad>& step) {
 
 // Player 0 is on the server, and player n + 1 on machine n.
 struct Camp {
-  Camp(int clients, const LinkModel& link, Kind how = Kind::kill) {
+  Camp(int clients, const Impairment& link, Kind how = Kind::kill) {
     scenario = {.options = {.mode = Mode::server, .players = clients + 1, .ticks = 480},
                 .link = link,
                 .incidents = {{host_goes_ms, how, server}}};

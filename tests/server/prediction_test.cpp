@@ -168,7 +168,7 @@ TEST(Prediction, ALonePlayerOnASteadyLinkIsNeverCorrected) {
       SCOPED_TRACE(testing::Message() << rtt_ms << " ms, every " << snapshot_every_ticks);
       Trial trial(short_match(1, {.rtt_ms = rtt_ms}));
       trial.scenario.options.snapshot_every_ticks = snapshot_every_ticks;
-      EXPECT_EQ(count_after_settling(trial, &Stats::resimulated_ticks), 0);
+      EXPECT_EQ(count_after_settling(trial, &Stats::replayed_ticks), 0);
       EXPECT_TRUE(trial.events(0, EventKind::corrected, settled_tick).empty());
       EXPECT_TRUE(trial.events(0, EventKind::paused, settled_tick).empty());
     }
@@ -179,7 +179,7 @@ TEST(Prediction, AnErrorWithinTheToleranceReplaysNothing) {
   Trial trial(short_match());
   trial.switches.tank.tolerance = 0.1;
   shove(trial, {{200, 0.0625}});
-  EXPECT_EQ(count_after_settling(trial, &Stats::resimulated_ticks), 0);
+  EXPECT_EQ(count_after_settling(trial, &Stats::replayed_ticks), 0);
   EXPECT_TRUE(trial.events(0, EventKind::corrected, settled_tick).empty());
   trial.expect_agreement(0);
 }
@@ -247,7 +247,7 @@ TEST(Prediction, ACorrectionIsAnEventAndPastTheThresholdASnap) {
     const auto events = trial.events(0, row.kind, settled_tick);
     ASSERT_EQ(events.size(), 1U);
     EXPECT_EQ(events[0].tick, row.tick);
-    EXPECT_EQ(events[0].size, row.size);
+    EXPECT_EQ(events[0].amount, row.size);
     EXPECT_EQ(events[0].entity, trial.last_truth().tank(0)->id);
     EXPECT_EQ(events[0].entity_type, "tank");
     EXPECT_EQ(events[0].field, "x");

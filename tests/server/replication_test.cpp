@@ -306,9 +306,9 @@ TEST(Fields, AValueOutOfRangeOrNanIsMendedAndReportedWithItsEntityAndField) {
     EXPECT_NE(event.message.find(event.field), std::string::npos) << event.message;
   }
   EXPECT_EQ(events[0].field, "hp");
-  EXPECT_EQ(events[0].size, 150);
+  EXPECT_EQ(events[0].amount, 150);
   EXPECT_EQ(events[2].field, "x");
-  EXPECT_TRUE(std::isnan(events[2].size));
+  EXPECT_TRUE(std::isnan(events[2].amount));
   std::int64_t counted = 0;
   for (const FieldStats& each : trial.match(server).field_stats()) counted += each.out_of_range;
   EXPECT_EQ(counted, 91);
@@ -413,7 +413,7 @@ double bytes_sent(const Trial& trial, MachineId to, double from_ms, double for_m
   return bytes;
 }
 
-Scenario slow_match(int players, const LinkModel& link, Tick ticks) {
+Scenario slow_match(int players, const Impairment& link, Tick ticks) {
   Scenario scenario = short_match(players, link);
   scenario.options.tick_rate = 20;
   scenario.options.ticks = ticks;

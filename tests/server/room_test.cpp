@@ -77,7 +77,7 @@ TEST(Seats, AClientLeavesOrTimesOutAndTheRestPlayOn) {
   }
   EXPECT_LT(changes_of(trial, 1, false).at(0), 150 + 20);
   EXPECT_LE(std::abs(changes_of(trial, 2, false).at(0) - (150 + 60)), 12);
-  EXPECT_EQ(trial.outcome(1), Outcome::left);
+  EXPECT_EQ(trial.ending(1), Ending::left);
   EXPECT_EQ(trial.frames[0].back().scene.tanks.size(), 1U);
   trial.expect_agreement(0);
   trial.expect_true_predictions(settled_tick);
@@ -91,7 +91,7 @@ TEST(Seats, ASeatThatWasLeftKickedOrTimedOutCanBeTakenAgain) {
   trial.happen_now({.kind = Kind::kill, .machine = 2});
   ASSERT_TRUE(trial.match(server).kick(3));
   trial.run_through(150);
-  EXPECT_EQ(trial.outcome(3), Outcome::dropped);
+  EXPECT_EQ(trial.ending(3), Ending::dropped);
   EXPECT_LT(changes_of(trial, 3, false).at(0), 60 + 4);
   for (const MachineId id : {1, 2, 3}) trial.happen_now({.kind = Kind::rejoin, .machine = id});
   trial.finish();
@@ -119,7 +119,7 @@ TEST(Seats, TheServerStartsAndFinishesWithNobodyThere) {
   trial.finish();
   EXPECT_LT(trial.steps[server].front().at_ms, 1000);
   expect_told_of(trial, server, 0, 1, 1);
-  EXPECT_EQ(trial.outcome(server), Outcome::finished);
+  EXPECT_EQ(trial.ending(server), Ending::finished);
   EXPECT_EQ(trial.stats(server).confirmed_tick, 359);
 }
 
@@ -411,7 +411,7 @@ TEST(Messages, AReaderThatFallsBehindHoldsItsSenderBackAndLosesNothing) {
 }
 
 // Sends 60 unreliable messages, every third of them larger than a packet. Returns how many came.
-std::size_t count_unreliable(const LinkModel& link, MachineId from, MachineId to) {
+std::size_t count_unreliable(const Impairment& link, MachineId from, MachineId to) {
   Trial trial(short_match(1, link));
   Post post(trial);
   std::set<Bytes> sent;

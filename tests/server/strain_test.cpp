@@ -242,7 +242,7 @@ TEST(Strain, InputsThatOutgrowAPacketAreStillOnTime) {
 }
 
 TEST(Strain, NoInputIsLateWhenTheDelayShrinks) {
-  for (const LinkModel& link : {perfect_link, steady_link}) {
+  for (const Impairment& link : {perfect_link, steady_link}) {
     Trial trial(short_match(1, link));
     trial.scenario.options.input_delay_ticks = 10;
     trial.scenario.incidents = {{.at_ms = 3000, .kind = Kind::set_input_delay, .ticks = 0}};

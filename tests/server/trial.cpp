@@ -34,7 +34,7 @@ std::vector<Copy<Shell>> Scene::shells_of(int player) const {
   return own;
 }
 
-Scenario short_match(int players, const LinkModel& link) {
+Scenario short_match(int players, const Impairment& link) {
   return {.options = {.mode = Mode::server, .players = players, .ticks = 360}, .link = link};
 }
 
@@ -144,9 +144,9 @@ void Trial::cut_for(double ms, MachineId from, MachineId to) {
   ASSERT_TRUE(sim().schedule({sim().now_ms() + ms, Kind::heal, from, to}));
 }
 
-Outcome Trial::outcome(MachineId id) {
+Ending Trial::ending(MachineId id) {
   const Report report = sim().report();
-  return std::ranges::find(report.machines, id, &testkit::MachineReport::id)->outcome;
+  return std::ranges::find(report.machines, id, &testkit::MachineReport::id)->ending;
 }
 
 std::vector<LoggedEvent> Trial::events(MachineId id, EventKind kind, Tick from_tick) {
@@ -178,7 +178,7 @@ int Trial::replaced_inputs(int player, Tick from_tick, int delay_ticks) const {
 
 void Trial::expect_agreement(MachineId id) {
   SCOPED_TRACE(testing::Message() << "machine " << id << ", seed " << scenario.seed);
-  EXPECT_EQ(outcome(id), Outcome::finished);
+  EXPECT_EQ(ending(id), Ending::finished);
   EXPECT_FALSE(match(id).active());
   EXPECT_EQ(stats(id).confirmed_tick, stats(server).confirmed_tick);
   EXPECT_EQ(stats(id).confirmed_hash, stats(server).confirmed_hash);

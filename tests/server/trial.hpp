@@ -12,32 +12,31 @@
 #include <span>
 #include <vector>
 
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 #include "retcon/testkit/simulator.hpp"
 #include "tanks.hpp"
 
 namespace retcon::test {
 
+using testkit::Ending;
 using testkit::Incident;
-using testkit::LinkModel;
 using testkit::LoggedEvent;
-using testkit::Outcome;
-using testkit::Random;
 using testkit::Report;
 using testkit::Scenario;
 using testkit::Simulator;
 using Kind = Incident::Kind;
 
-inline constexpr LinkModel perfect_link{};
-inline constexpr LinkModel steady_link{.rtt_ms = 100};
-inline constexpr LinkModel typical_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02};
-inline constexpr LinkModel bad_link{.rtt_ms = 200, .jitter_ms = 40, .loss = 0.15, .duplicate = 0.1};
+inline constexpr Impairment perfect_link{};
+inline constexpr Impairment steady_link{.rtt_ms = 100};
+inline constexpr Impairment typical_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02};
+inline constexpr Impairment bad_link{
+    .rtt_ms = 200, .jitter_ms = 40, .loss = 0.15, .duplicate = 0.1};
 
 // By this tick a client has its tank and has found its pace.
 inline constexpr Tick settled_tick = 120;
 
 // 360 ticks at 60 Hz.
-Scenario short_match(int players = 1, const LinkModel& link = steady_link);
+Scenario short_match(int players = 1, const Impairment& link = steady_link);
 // Drives to and fro, and never fires.
 Pad bot_input(int player, Tick tick);
 Pad full_throttle(int player, Tick tick);
@@ -92,7 +91,7 @@ class Trial {
   void happen_now(Incident incident);
   void cut_for(double ms, MachineId from, MachineId to);
 
-  Outcome outcome(MachineId id);
+  Ending ending(MachineId id);
   std::vector<LoggedEvent> events(MachineId id, EventKind kind, Tick from_tick = 0);
   // A client's frames that predict a state of the match from `tick` on.
   std::vector<Frame> frames_from(Tick tick, MachineId id = 0);

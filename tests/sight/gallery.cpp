@@ -84,7 +84,7 @@ testing::AssertionResult is_near(Vec3 got, Vec3 wanted, double within) {
   return testing::AssertionFailure() << got << " is not within " << within << " of " << wanted;
 }
 
-Gallery::Gallery(const LinkModel& link, int players) {
+Gallery::Gallery(const Impairment& link, int players) {
   options = {.mode = Mode::server, .players = players, .snapshot_every_ticks = 3};
   scenario.link = link;
   scenario.machines = {{.id = 0, .frame_rate = 144}};

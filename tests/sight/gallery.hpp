@@ -13,8 +13,8 @@
 #include <span>
 #include <vector>
 
+#include "retcon/random.hpp"
 #include "retcon/retcon.hpp"
-#include "retcon/testkit/random.hpp"
 #include "retcon/testkit/simulator.hpp"
 
 std::ostream& operator<<(std::ostream& out, const retcon_vec3& v);
@@ -23,15 +23,14 @@ std::ostream& operator<<(std::ostream& out, const retcon_quat& q);
 namespace retcon::test {
 
 using testkit::Incident;
-using testkit::LinkModel;
-using testkit::Random;
 using testkit::Scenario;
 using testkit::Simulator;
 using Kind = Incident::Kind;
 
-inline constexpr LinkModel steady_link{.rtt_ms = 100};
-inline constexpr LinkModel typical_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02};
-inline constexpr LinkModel bad_link{.rtt_ms = 200, .jitter_ms = 40, .loss = 0.15, .duplicate = 0.1};
+inline constexpr Impairment steady_link{.rtt_ms = 100};
+inline constexpr Impairment typical_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02};
+inline constexpr Impairment bad_link{
+    .rtt_ms = 200, .jitter_ms = 40, .loss = 0.15, .duplicate = 0.1};
 
 inline constexpr double settled_s = 1.5;  // by then, clocks have found their pace
 inline constexpr double target_radius = 0.5;
@@ -115,7 +114,7 @@ testing::AssertionResult is_near(Vec3 got, Vec3 wanted, double within = 1e-9);
 // draws 144 frames a second.
 class Gallery {
  public:
-  explicit Gallery(const LinkModel& link = steady_link, int players = 1);
+  explicit Gallery(const Impairment& link = steady_link, int players = 1);
   Gallery(const Gallery&) = delete;
   Gallery& operator=(const Gallery&) = delete;
 

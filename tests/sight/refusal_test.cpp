@@ -332,7 +332,7 @@ TEST(HiddenTarget, ThatWasSeenIsNotFollowedIntoHidingByAReceipt) {
 // ---- Work ----
 
 TEST(Work, AShotRebuildsOnlyWhatItComesNearAndNeverTheWholeRoom) {
-  Gallery gallery(LinkModel{});
+  Gallery gallery(Impairment{});
   gallery.options.snapshot_every_ticks = 12;
   gallery.target_rules.display = Display::extrapolate;
   gallery.targets = 400;

@@ -51,8 +51,8 @@ struct Lender {
                 Match::play(lender.game(), Recording::open({bytes, bytes + size}).value(),
                             {{},
                              0,
-                             raw->least_rollback_ticks,
-                             raw->most_rollback_ticks,
+                             raw->min_rollback_ticks,
+                             raw->max_rollback_ticks,
                              raw->rollback_every_ticks}),
                 match);
           },

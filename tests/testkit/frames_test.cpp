@@ -1,4 +1,4 @@
-#include "retcon/testkit/frames.hpp"
+#include "frames.hpp"
 
 #include <gtest/gtest.h>
 

@@ -50,7 +50,7 @@ TEST(Simulator, ReportsPlayersThenSpectatorsThenTheRelay) {
   std::vector<std::pair<MachineId, Role>> listed;
   for (const MachineReport& machine : report.machines) {
     listed.emplace_back(machine.id, machine.role);
-    EXPECT_EQ(machine.outcome, Outcome::finished);
+    EXPECT_EQ(machine.ending, Ending::finished);
     EXPECT_EQ(machine.stats.confirmed_tick, 299);
   }
   EXPECT_EQ(
@@ -125,7 +125,7 @@ TEST(Simulator, ChangesApplyToARunThatIsUnderWay) {
   EXPECT_TRUE(simulator.schedule({.at_ms = 0, .kind = Kind::kill, .machine = 1}));
   const Report report = simulator.run();
   EXPECT_TRUE(report.ok) << report.problem;
-  EXPECT_EQ(report.machines[1].outcome, Outcome::killed);
+  EXPECT_EQ(report.machines[1].ending, Ending::killed);
   EXPECT_EQ(report.machines[1].seconds, 4);
 }
 
@@ -151,7 +151,7 @@ TEST(Simulator, AMachineKilledAfterItsMatchEndedHasFinished) {
   const double ended_ms = simulator.now_ms();
   EXPECT_TRUE(simulator.schedule({.at_ms = ended_ms + 20, .kind = Kind::kill, .machine = 0}));
   const Report report = simulator.run();
-  EXPECT_EQ(report.machines[0].outcome, Outcome::finished);
+  EXPECT_EQ(report.machines[0].ending, Ending::finished);
   EXPECT_NEAR(report.machines[0].seconds, ended_ms / 1000, 0.001);
 }
 
@@ -236,13 +236,13 @@ TEST(Simulator, ARejoinMakesANewMatchAndKeepsTheEventsOfTheOld) {
                           return Match::create(played_by_bots(Mode::server), options);
                         }).value();
   simulator.run_until(2000);
-  EXPECT_EQ(simulator.report().machines[1].outcome, Outcome::left);
+  EXPECT_EQ(simulator.report().machines[1].ending, Ending::left);
   EXPECT_FALSE(simulator.schedule({.kind = Kind::join, .machine = 1}));
   EXPECT_TRUE(simulator.schedule({.kind = Kind::rejoin, .machine = 1}));
 
   const Report report = simulator.run();
   EXPECT_TRUE(report.ok) << report.problem;
-  EXPECT_EQ(report.machines[1].outcome, Outcome::finished);
+  EXPECT_EQ(report.machines[1].ending, Ending::finished);
   EXPECT_LT(report.machines[1].seconds, 4);
   EXPECT_EQ(nonces.size(), 4);
   EXPECT_EQ(std::ranges::count(simulator.events(1), EventKind::started, &LoggedEvent::kind), 2);
@@ -259,7 +259,7 @@ TEST(Simulator, LogsOnlyTheFirstCorrections) {
   EXPECT_GT(simulator.run().machines[0].stats.corrections, max_logged_corrections);
   const auto is_correction = [](const LoggedEvent& event) {
     return event.entity != 0 && event.entity_type == "mixer" && event.field == "state" &&
-           event.size > 0;
+           event.amount > 0;
   };
   EXPECT_EQ(std::ranges::count_if(simulator.events(0), is_correction), max_logged_corrections);
 }

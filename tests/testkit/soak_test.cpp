@@ -14,7 +14,7 @@ namespace {
 using testing::HasSubstr;
 
 // Instances are made in the order of the machines.
-Verdict soak_mixer(const Scenario& scenario, int faulty_instance = -1, Tick bug_at_tick = 0) {
+SoakReport soak_mixer(const Scenario& scenario, int faulty_instance = -1, Tick bug_at_tick = 0) {
   const auto make = [&, made = std::make_shared<int>(0)] {
     const bool is_faulty = (*made)++ == faulty_instance;
     return mixer::game({.bug_at_tick = is_faulty ? bug_at_tick : mixer::never},
@@ -35,7 +35,7 @@ Scenario three_players(Mode mode, std::vector<Incident> incidents = {}) {
 TEST(Soak, APlantedBugIsADisagreement) {
   for (const Mode mode : {Mode::peers, Mode::relay}) {
     EXPECT_EQ(soak_mixer(three_players(mode)).fault, Fault::none);
-    const Verdict verdict = soak_mixer(three_players(mode), 1, 100);
+    const SoakReport verdict = soak_mixer(three_players(mode), 1, 100);
     EXPECT_EQ(verdict.fault, Fault::disagreement);
     EXPECT_THAT(verdict.problem, HasSubstr("100"));
   }
@@ -44,7 +44,7 @@ TEST(Soak, APlantedBugIsADisagreement) {
 TEST(Soak, EvenOnAMachineThatIsKilledBeforeItsStatesAreCompared) {
   const Scenario scenario = three_players(Mode::peers, {{3000, Incident::Kind::kill, 2}});
   const Tick last = soak_mixer(scenario).report.machines[2].stats.confirmed_tick;
-  const Verdict verdict = soak_mixer(scenario, 2, last);
+  const SoakReport verdict = soak_mixer(scenario, 2, last);
   EXPECT_TRUE(verdict.report.ok);
   EXPECT_EQ(verdict.fault, Fault::disagreement);
   EXPECT_EQ(verdict.problem,
@@ -54,7 +54,7 @@ TEST(Soak, EvenOnAMachineThatIsKilledBeforeItsStatesAreCompared) {
 TEST(Soak, AMachineThatWaitsForEverIsAHang) {
   Scenario scenario = three_players(Mode::peers, {{0, Incident::Kind::kill, 0}});
   scenario.options.connect_timeout_ms = 0;
-  const Verdict verdict = soak_mixer(scenario);
+  const SoakReport verdict = soak_mixer(scenario);
   EXPECT_EQ(verdict.fault, Fault::hang);
   EXPECT_THAT(verdict.problem, HasSubstr("is stuck connecting"));
 
@@ -67,7 +67,7 @@ TEST(Soak, DroppingThoseWhoHadNoTroubleIsNoSuccess) {
   scenario.machines = {{.id = 1, .frame_rate = 1}};
   scenario.options.timeout_ms = 600;
   scenario.options.awaited_machines = {0};
-  const Verdict verdict = soak_mixer(scenario);
+  const SoakReport verdict = soak_mixer(scenario);
   EXPECT_EQ(verdict.fault, Fault::loss);
   EXPECT_THAT(verdict.problem, HasSubstr("machine 1 had no real trouble"));
 }
@@ -87,7 +87,7 @@ TEST(Soak, CountsOnlyWhatHappened) {
     scenario.incidents.push_back({10000, cut, 2, mode == Mode::server ? server : 0});
     scenario.options.ticks = 720;
     scenario.options.state_transfer = mode != Mode::server;
-    const Verdict verdict = soak_mixer(scenario);
+    const SoakReport verdict = soak_mixer(scenario);
     const Tally& tally = verdict.tally;
     EXPECT_EQ(verdict.fault, Fault::none) << verdict.problem;
     EXPECT_THAT((std::array{tally.kills, tally.cuts, tally.joins_admitted, tally.rejoins,
@@ -101,7 +101,7 @@ TEST(Soak, ASecondMatchIsNoDisagreementAndNoAdmission) {
   Scenario scenario = three_players(Mode::peers, {{1000, set_input_delay, 0, 0, 0, 5}});
   scenario.options.state_transfer = true;
   for (const MachineId id : {0, 1, 2}) scenario.incidents.push_back({3000, rejoin, id});
-  const Verdict verdict = soak_mixer(scenario);
+  const SoakReport verdict = soak_mixer(scenario);
   EXPECT_EQ(verdict.fault, Fault::none) << verdict.problem;
   EXPECT_EQ(verdict.tally.rejoins_anew, 3);
   EXPECT_EQ(verdict.tally.rejoins_admitted, 0);
@@ -124,10 +124,10 @@ TEST(Soak, FindsLivesThatDoNotAddUp) {
   EXPECT_THAT(problem({{.stretches = {{{0, 3, 10}}, {{2, 3, 12}}}}}),
               HasSubstr("confirmed tick 2 after 0"));
 
-  const Report served{.machines = {{.id = 0, .outcome = Outcome::finished},
+  const Report served{.machines = {{.id = 0, .ending = Ending::finished},
                                    {.id = server,
                                     .role = Role::server,
-                                    .outcome = Outcome::finished,
+                                    .ending = Ending::finished,
                                     .stats = {.confirmed_hash = 1}}}};
   EXPECT_EQ(compare_lives({}, served, {.mode = Mode::server}),
             "machine 0 and the server finished with different states");

@@ -13,7 +13,7 @@ MachineReport finished(MachineId id, std::uint64_t hash, const std::vector<int>&
                        Role role = Role::player) {
   MachineReport machine{.id = id,
                         .role = role,
-                        .outcome = Outcome::finished,
+                        .ending = Ending::finished,
                         .stats = {.confirmed_tick = 99, .confirmed_hash = hash}};
   for (const int player : absent) {
     machine.events.push_back({.kind = EventKind::left, .tick = 50, .player = player});
@@ -21,8 +21,8 @@ MachineReport finished(MachineId id, std::uint64_t hash, const std::vector<int>&
   return machine;
 }
 
-MachineReport ended(MachineId id, Outcome outcome, Role role = Role::player) {
-  return {.id = id, .role = role, .outcome = outcome};
+MachineReport ended(MachineId id, Ending ending, Role role = Role::player) {
+  return {.id = id, .role = role, .ending = ending};
 }
 
 std::string verdict(const std::vector<MachineReport>& machines, const Options& options = {}) {
@@ -70,13 +70,13 @@ TEST(Verdict, ADesyncFailsEvenIfTheStatesEndEqual) {
 }
 
 TEST(Verdict, SomePlayerMustFinishUnlessAllQuit) {
-  EXPECT_EQ(verdict({ended(0, Outcome::killed), ended(1, Outcome::left),
-                     ended(2, Outcome::dropped, Role::spectator)}),
+  EXPECT_EQ(verdict({ended(0, Ending::killed), ended(1, Ending::left),
+                     ended(2, Ending::dropped, Role::spectator)}),
             "ok");
-  EXPECT_EQ(verdict({finished(0, 5, {1}), ended(1, Outcome::dropped)}), "ok");
-  EXPECT_THAT(verdict({ended(0, Outcome::killed), ended(1, Outcome::dropped)}),
+  EXPECT_EQ(verdict({finished(0, 5, {1}), ended(1, Ending::dropped)}), "ok");
+  EXPECT_THAT(verdict({ended(0, Ending::killed), ended(1, Ending::dropped)}),
               HasSubstr("no player finished"));
-  EXPECT_THAT(verdict({finished(0, 5), ended(1, Outcome::unfinished)}),
+  EXPECT_THAT(verdict({finished(0, 5), ended(1, Ending::unfinished)}),
               HasSubstr("machine 1 did not finish"));
 }
 
@@ -84,13 +84,13 @@ TEST(Verdict, AServerAndItsClientsNeedOnlyFinishAtTheSameTick) {
   const Options served{.mode = Mode::server};
   const MachineReport host = finished(server, 7, {}, Role::server);
   EXPECT_EQ(verdict({finished(0, 5), finished(1, 6), host}, served), "ok");
-  EXPECT_EQ(verdict({ended(0, Outcome::dropped), ended(1, Outcome::left), host}, served), "ok");
+  EXPECT_EQ(verdict({ended(0, Ending::dropped), ended(1, Ending::left), host}, served), "ok");
   MachineReport early = finished(0, 7);
   early.stats.confirmed_tick = 98;
-  EXPECT_THAT(verdict({early, ended(1, Outcome::killed), host}, served),
+  EXPECT_THAT(verdict({early, ended(1, Ending::killed), host}, served),
               HasSubstr("machine 0 and the server finished at different ticks"));
   EXPECT_THAT(
-      verdict({ended(0, Outcome::dropped), ended(server, Outcome::killed, Role::server)}, served),
+      verdict({ended(0, Ending::dropped), ended(server, Ending::killed, Role::server)}, served),
       HasSubstr("no player finished"));
 }
 

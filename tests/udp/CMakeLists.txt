@@ -3,8 +3,8 @@ retcon_compile_options(udp_test_fixture)
 target_link_libraries(udp_test_fixture PUBLIC retcon::udp GTest::gmock)
 
 retcon_add_test(udp_test
-  SOURCES address_test.cpp failure_test.cpp impairment_test.cpp junk_test.cpp match_test.cpp
-    migration_test.cpp rematch_test.cpp secure_test.cpp
+  SOURCES address_test.cpp connect_test.cpp failure_test.cpp impairment_test.cpp junk_test.cpp
+    match_test.cpp migration_test.cpp rematch_test.cpp secure_test.cpp
   LIBRARIES udp_test_fixture)
 
 retcon_add_test(udp_allocation_test SOURCES allocation_test.cpp LIBRARIES udp_test_fixture)

@@ -93,10 +93,12 @@ TEST(UdpAddress, NullArgumentsAreRefused) {
   EXPECT_EQ(retcon_udp_open("127.0.0.1:0", nullptr, nullptr), RETCON_INVALID_ARGUMENT);
   ASSERT_EQ(retcon_udp_open("127.0.0.1:0", &udp, nullptr), RETCON_OK);
   EXPECT_EQ(retcon_udp_add_peer(udp, 1, nullptr, nullptr), RETCON_INVALID_ARGUMENT);
-  EXPECT_EQ(retcon_udp_impair(udp, nullptr, 1, nullptr), RETCON_INVALID_ARGUMENT);
-  EXPECT_EQ(retcon_udp_update(udp, nullptr, nullptr), RETCON_INVALID_ARGUMENT);
-  retcon_udp_close(udp);
-  retcon_udp_close(nullptr);
+  EXPECT_EQ(retcon_driver_impair(retcon_udp_driver(udp), nullptr, 1, nullptr),
+            RETCON_INVALID_ARGUMENT);
+  EXPECT_EQ(retcon_driver_update(retcon_udp_driver(udp), nullptr, nullptr),
+            RETCON_INVALID_ARGUMENT);
+  retcon_driver_destroy(retcon_udp_driver(udp));
+  retcon_driver_destroy(retcon_udp_driver(nullptr));
 }
 
 }  // namespace

@@ -10,8 +10,8 @@
 #include "../../transports/impairment/delay_line.hpp"
 #include "ducks.hpp"
 #include "fixture.hpp"
+#include "retcon/random.hpp"
 #include "retcon/secure.hpp"
-#include "retcon/testkit/random.hpp"
 
 namespace {
 std::size_t allocations = 0;
@@ -141,7 +141,7 @@ Game<Push> rink() {
       if (step.left(player)) world.despawn(world.controlled_by<Puck>(player).id());
     }
     for (const auto puck : world.each<Puck>()) {
-      const double drift = testkit::Random(puck.id(), step.tick()).unit() - 0.5;
+      const double drift = retcon::Random(puck.id(), step.tick()).unit() - 0.5;
       puck->position += static_cast<float>(drift + step.input(puck.controller()).force);
     }
   });
@@ -273,7 +273,7 @@ Game<Push> tournament() {
   game.sample([](int, Tick tick) { return Push{static_cast<std::int8_t>(tick / 7)}; });
   game.step([](World& world, Step<Push>& step) {
     for (const auto puck : world.each<Puck>()) {
-      puck->position += static_cast<float>(testkit::Random(puck.id(), step.tick()).unit() - 0.5);
+      puck->position += static_cast<float>(retcon::Random(puck.id(), step.tick()).unit() - 0.5);
       const int player = puck.controller();
       if (player == no_player || step.tick() % 4 != 0) continue;
       world.emit(Bump{step.input(player).force, puck->position}, {puck.id(), player});

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace retcon::udp_test {
 namespace {
@@ -17,11 +17,11 @@ struct Mixer {
 };
 
 Input input_of(int player, Tick tick) {
-  return {static_cast<std::uint16_t>(testkit::Random(player, tick / 3).next())};
+  return {static_cast<std::uint16_t>(retcon::Random(player, tick / 3).next())};
 }
 
 std::uint64_t mix(std::uint64_t state, Input input) {
-  return testkit::Random(state ^ input.buttons).next();
+  return retcon::Random(state ^ input.buttons).next();
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Datagrams that belong to no match.
 #include "fixture.hpp"
 #include "raw_socket.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace retcon::udp_test {
 namespace {
@@ -26,7 +26,7 @@ class UdpJunk : public testing::Test {
 };
 
 TEST_F(UdpJunk, IsCountedAndChangesNothing) {
-  testkit::Random random(1);
+  retcon::Random random(1);
   std::int64_t sent = 0;
   for (const int size : {0, 1, 2, 5, 16, 64, 1199, 1200, 1201, 1202, 9000, 65507}) {
     for (const RawSocket* from : {&stranger, &tap.socket}) {

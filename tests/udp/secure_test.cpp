@@ -7,7 +7,7 @@
 
 #include "fixture.hpp"
 #include "raw_socket.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace retcon::udp_test {
 namespace {
@@ -36,12 +36,12 @@ TEST_F(UdpSharedKey, TheTrafficIsWhatCrossesTheWire) {
     if (copy.to_port != host.udp->port()) continue;
     ++seen.sent_packets;
     seen.sent_bytes += std::ssize(copy.bytes);
-    seen.largest_sent_bytes =
-        std::max(seen.largest_sent_bytes, static_cast<int>(copy.bytes.size()));
+    seen.largest_packet_bytes =
+        std::max(seen.largest_packet_bytes, static_cast<int>(copy.bytes.size()));
   }
   EXPECT_EQ(guest.udp->traffic().sent_packets, seen.sent_packets);
   EXPECT_EQ(guest.udp->traffic().sent_bytes, seen.sent_bytes);
-  EXPECT_EQ(guest.udp->traffic().largest_sent_bytes, seen.largest_sent_bytes);
+  EXPECT_EQ(guest.udp->traffic().largest_packet_bytes, seen.largest_packet_bytes);
 }
 
 TEST_F(UdpSharedKey, ARematchMayStartItsClockAgain) {
@@ -65,7 +65,7 @@ TEST_F(UdpSharedKey, AnotherKeyReachesNoMatch) {
 TEST_F(UdpSharedKey, AFloodOfForgedReplayedAndTruncatedPacketsChangesNothing) {
   table.run_until([&] { return host.match.stats().confirmed_tick > 10; });
   const RawSocket stranger;
-  testkit::Random random(1);
+  retcon::Random random(1);
   std::int64_t sent = 0;
   table.each_frame = [&] {
     tap.forward();

@@ -1,9 +1,7 @@
 // The C API. It checks arguments and keeps exceptions from crossing.
-#include <algorithm>
-#include <cstring>
-
 #include "driver.hpp"
 #include "guarded.hpp"
+#include "retcon/detail/sized_struct.hpp"
 
 using retcon::driving::fail;
 using retcon::driving::guarded;
@@ -14,14 +12,14 @@ retcon_status retcon_driver_create(const retcon_transport* transport, retcon_dri
   if (transport == nullptr || driver == nullptr) {
     return fail(error, "transport and driver must not be NULL");
   }
-  if (transport->struct_size < sizeof *transport) {
+  if (!retcon::detail::reaches(transport, &retcon_transport::shares_addresses)) {
     return fail(error, "the transport's struct_size is too small");
   }
   if (transport->send == nullptr || transport->receive == nullptr) {
     return fail(error, "a transport needs send and receive");
   }
   return guarded(error, [&] {
-    *driver = new retcon_driver(*transport);
+    *driver = new retcon_driver(retcon::detail::read_sized(transport));
     return retcon::Result<>();
   });
 }
@@ -99,7 +97,5 @@ void retcon_driver_flush(retcon_driver* driver) {
 
 void retcon_driver_traffic(const retcon_driver* driver, retcon_traffic* traffic) {
   if (driver == nullptr || traffic == nullptr) return;
-  retcon_traffic counts = driver->traffic();
-  counts.struct_size = traffic->struct_size;
-  std::memcpy(traffic, &counts, std::min<std::size_t>(counts.struct_size, sizeof counts));
+  retcon::detail::write_sized(driver->traffic(), traffic);
 }

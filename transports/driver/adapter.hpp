@@ -38,6 +38,11 @@ T unless_thrown(T otherwise, Call call) {
   }
 }
 
+template <class Adapter>
+concept SharesAddresses = requires {
+  Adapter::shares_addresses;
+};
+
 // Gives `adapter` to a new driver, which it names in its member `driver`.
 template <class Adapter>
 Result<> drive(std::unique_ptr<Adapter> adapter, Adapter*& handle) {
@@ -63,20 +68,15 @@ Result<> drive(std::unique_ptr<Adapter> adapter, Adapter*& handle) {
                                  [&] { return static_cast<Adapter*>(self)->wait(timeout_us); });
           },
       .close = [](void* self) { delete static_cast<Adapter*>(self); },
-      .shares_addresses = requires {Adapter::shares_addresses;
-}
-};  // namespace retcon::driving
-Result<> created = detail::checked(
-    [&](retcon_error* error) { return retcon_driver_create(&transport, &adapter->driver, error); });
-if (created) handle = adapter.release();
-return created;
+      .shares_addresses = SharesAddresses<Adapter>};
+  Result<> created = detail::checked(retcon_driver_create, &transport, &adapter->driver);
+  if (created) handle = adapter.release();
+  return created;
 }
 
 inline Result<> add_peer(retcon_driver* driver, retcon_machine machine,
                          const retcon_address& address) {
-  return detail::checked([&](retcon_error* error) {
-    return retcon_driver_add_peer(driver, machine, &address, error);
-  });
+  return detail::checked(retcon_driver_add_peer, driver, machine, &address);
 }
 
 }  // namespace retcon::driving

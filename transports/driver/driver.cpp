@@ -83,7 +83,7 @@ Result<> Driver::encrypt(std::unique_ptr<Cipher> cipher) {
 void Driver::impair(const retcon_impairment& impairment, std::uint64_t seed) {
   impairment_ = impairment;
   // A slider calls this every frame, which must not repeat the same draw for ever.
-  if (seed != seed_) random_ = testkit::Random(seed);
+  if (seed != seed_) random_ = retcon::Random(seed);
   seed_ = seed;
 }
 
@@ -254,7 +254,7 @@ const char* Driver::put_on_wire(const Packet& packet) {
   if (cause != nullptr) return cause;
   ++traffic_.sent_packets;
   traffic_.sent_bytes += size;
-  traffic_.largest_sent_bytes = std::max(traffic_.largest_sent_bytes, size);
+  traffic_.largest_packet_bytes = std::max(traffic_.largest_packet_bytes, size);
   return nullptr;
 }
 

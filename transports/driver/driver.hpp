@@ -61,7 +61,7 @@ class Driver {
 
   retcon_impairment impairment_{};
   std::uint64_t seed_ = 0;
-  testkit::Random random_{seed_};
+  retcon::Random random_{seed_};
   std::map<retcon_machine, impairment::Bottleneck> bottlenecks_;
   impairment::DelayLine held_;
 };

@@ -1,5 +1,6 @@
 // The C API. It checks arguments and keeps exceptions from crossing.
 #include "adapter.hpp"
+#include "retcon/detail/sized_struct.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the C API names it.
 struct retcon_ice : retcon::ice::Adapter {
@@ -52,10 +53,11 @@ retcon_status retcon_ice_open(const retcon_ice_options* options, retcon_ice** ic
   if (options == nullptr || ice == nullptr) {
     return driving::fail(error, "options and ice must not be NULL");
   }
-  if (options->struct_size < sizeof *options) {
+  if (!retcon::detail::reaches(options, &retcon_ice_options::relay_only)) {
     return driving::fail(error, "the options' struct_size is too small");
   }
-  return driving::guarded(error, [&] { return open_ice(*options, *ice); });
+  return driving::guarded(error,
+                          [&] { return open_ice(retcon::detail::read_sized(options), *ice); });
 }
 
 retcon_driver* retcon_ice_driver(retcon_ice* ice) { return ice != nullptr ? ice->driver : nullptr; }
@@ -88,7 +90,7 @@ retcon_status retcon_ice_accept(retcon_ice* ice, retcon_machine machine, const c
 }
 
 retcon_ice_path retcon_ice_path_to(retcon_ice* ice, retcon_machine machine) {
-  if (ice == nullptr) return RETCON_ICE_NONE;
-  return ice->with_agent<retcon_ice_path>(machine, RETCON_ICE_NONE,
+  if (ice == nullptr) return RETCON_ICE_PATH_NONE;
+  return ice->with_agent<retcon_ice_path>(machine, RETCON_ICE_PATH_NONE,
                                           [](Agent& agent) { return agent.path(); });
 }

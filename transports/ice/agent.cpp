@@ -79,22 +79,22 @@ Result<> Agent::accept(const char* offer) {
 
 retcon_ice_path Agent::path() const {
   if (nice_agent_get_component_state(agent_, stream_, component) == NICE_COMPONENT_STATE_FAILED) {
-    return RETCON_ICE_NONE;
+    return RETCON_ICE_PATH_NONE;
   }
   NiceCandidate* local = nullptr;
   NiceCandidate* remote = nullptr;
   if (nice_agent_get_selected_pair(agent_, stream_, component, &local, &remote) == FALSE) {
-    return RETCON_ICE_PENDING;
+    return RETCON_ICE_PATH_PENDING;
   }
   const bool relayed =
       local->type == NICE_CANDIDATE_TYPE_RELAYED || remote->type == NICE_CANDIDATE_TYPE_RELAYED;
-  return relayed ? RETCON_ICE_RELAYED : RETCON_ICE_DIRECT;
+  return relayed ? RETCON_ICE_PATH_RELAYED : RETCON_ICE_PATH_DIRECT;
 }
 
 const char* Agent::send(std::span<const std::uint8_t> datagram) {
   const retcon_ice_path now = path();
-  if (now == RETCON_ICE_NONE) return "ICE found no path";
-  if (now == RETCON_ICE_PENDING) return nullptr;
+  if (now == RETCON_ICE_PATH_NONE) return "ICE found no path";
+  if (now == RETCON_ICE_PATH_PENDING) return nullptr;
   const gint sent = nice_agent_send(agent_, stream_, component, static_cast<guint>(datagram.size()),
                                     reinterpret_cast<const gchar*>(datagram.data()));
   return sent < 0 ? "libnice could not send" : nullptr;

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "retcon/impairment.h"
+#include "retcon/random.hpp"
 #include "retcon/retcon.h"
-#include "retcon/testkit/random.hpp"
 
 namespace retcon::impairment {
 
@@ -21,6 +21,8 @@ inline const char* find_fault(const retcon_impairment& link) {
   if (!(link.loss >= 0 && link.loss <= 1)) return "loss must be from 0 to 1";
   if (!(link.duplicate >= 0 && link.duplicate <= 1)) return "duplicate must be from 0 to 1";
   if (!(link.kbps >= 0 && link.kbps <= 1e12)) return "kbps must be from 0 (unlimited) to 1e12";
+  if (std::ranges::any_of(link.reserved, [](double value) { return value != 0; }))
+    return "reserved must be zero";
   return nullptr;
 }
 
@@ -33,7 +35,7 @@ class DelayLine {
   };
 
   // Loses, doubles and delays a packet that sets out at `now_us`.
-  void send(const retcon_impairment& link, testkit::Random& random, std::int64_t now_us,
+  void send(const retcon_impairment& link, retcon::Random& random, std::int64_t now_us,
             retcon_machine machine, std::span<const std::uint8_t> bytes) {
     if (random.chance(link.loss)) return;
     for (int copies = random.chance(link.duplicate) ? 2 : 1; copies > 0; --copies) {

@@ -2,11 +2,13 @@
 #include <cstdio>
 
 #include "gate.hpp"
+#include "retcon/detail/sized_struct.hpp"
 #include "token.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the C API names it.
 struct retcon_gate : retcon::secure::Gatekeeper {
   using Gatekeeper::Gatekeeper;
+  retcon_gate_arrival arrival{};
 };
 
 namespace {
@@ -80,7 +82,7 @@ retcon_status retcon_gate_create(const retcon_gate_options* options, retcon_gate
                                  retcon_error* error) {
   if (options == nullptr || gate == nullptr) return refuse(error, "options or gate is null");
   *gate = nullptr;
-  if (options->struct_size < sizeof *options) {
+  if (!retcon::detail::reaches(options, &retcon_gate_options::insecure_seed)) {
     return refuse(error, "struct_size must be sizeof(retcon_gate_options)");
   }
   if (options->max_sessions < 1 || options->max_sessions > RETCON_MAX_SESSIONS) {
@@ -90,7 +92,8 @@ retcon_status retcon_gate_create(const retcon_gate_options* options, retcon_gate
     return fail(error, RETCON_INVALID_OPTIONS, "machine must be the server, or 0 or more");
   }
   if (const retcon_status status = start_sodium(error)) return status;
-  std::unique_ptr<retcon_gate> created(new (std::nothrow) retcon_gate(*options));
+  std::unique_ptr<retcon_gate> created(new (std::nothrow)
+                                           retcon_gate(retcon::detail::read_sized(options)));
   if (!created || !created->seats().allocated()) {
     return fail(error, RETCON_OUT_OF_MEMORY, "out of memory");
   }
@@ -139,11 +142,13 @@ bool retcon_gate_seal(retcon_gate* gate, retcon_session session, const void* dat
          gate->seal(session, {static_cast<const std::uint8_t*>(data), size}, now_us, *packet);
 }
 
-retcon_gate_arrival retcon_gate_receive(retcon_gate* gate, const retcon_address* from,
-                                        const void* data, size_t size, int64_t now_us,
-                                        int64_t unix_s) {
-  if (gate == nullptr || from == nullptr || data == nullptr) {
-    return retcon_gate::verdict(RETCON_GATE_MALFORMED);
-  }
-  return gate->receive(*from, {static_cast<const std::uint8_t*>(data), size}, now_us, unix_s);
+const retcon_gate_arrival* retcon_gate_receive(retcon_gate* gate, const retcon_address* from,
+                                               const void* data, size_t size, int64_t now_us,
+                                               int64_t unix_s) {
+  if (gate == nullptr) return nullptr;
+  gate->arrival =
+      from != nullptr && data != nullptr
+          ? gate->receive(*from, {static_cast<const std::uint8_t*>(data), size}, now_us, unix_s)
+          : retcon_gate::verdict(RETCON_GATE_MALFORMED);
+  return &gate->arrival;
 }

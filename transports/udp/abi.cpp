@@ -36,8 +36,6 @@ retcon_status retcon_udp_open(const char* address, retcon_udp** udp, retcon_erro
   return driving::guarded(error, [&] { return open(address, *udp); });
 }
 
-void retcon_udp_close(retcon_udp* udp) { retcon_driver_destroy(retcon_udp_driver(udp)); }
-
 uint16_t retcon_udp_port(const retcon_udp* udp) { return udp != nullptr ? udp->local().port() : 0; }
 
 retcon_driver* retcon_udp_driver(retcon_udp* udp) { return udp != nullptr ? udp->driver : nullptr; }
@@ -53,32 +51,3 @@ retcon_status retcon_udp_add_peer(retcon_udp* udp, retcon_machine machine, const
     });
   });
 }
-
-retcon_status retcon_udp_impair(retcon_udp* udp, const retcon_impairment* impairment, uint64_t seed,
-                                retcon_error* error) {
-  return retcon_driver_impair(retcon_udp_driver(udp), impairment, seed, error);
-}
-
-int64_t retcon_udp_now_us() { return retcon_driver_now_us(); }
-
-retcon_status retcon_udp_update(retcon_udp* udp, retcon_match* match, retcon_error* error) {
-  return retcon_driver_update(retcon_udp_driver(udp), match, error);
-}
-
-void retcon_udp_receive(retcon_udp* udp, retcon_match* match, int64_t now_us) {
-  retcon_driver_receive(retcon_udp_driver(udp), match, now_us);
-}
-
-void retcon_udp_send(retcon_udp* udp, retcon_match* match) {
-  retcon_driver_send(retcon_udp_driver(udp), match);
-}
-
-void retcon_udp_wait(retcon_udp* udp, const retcon_match* match) {
-  retcon_driver_wait(retcon_udp_driver(udp), match);
-}
-
-void retcon_udp_wait_until(retcon_udp* udp, int64_t deadline_us) {
-  retcon_driver_wait_until(retcon_udp_driver(udp), deadline_us);
-}
-
-void retcon_udp_flush(retcon_udp* udp) { retcon_driver_flush(retcon_udp_driver(udp)); }

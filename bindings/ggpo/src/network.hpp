@@ -56,7 +56,8 @@ class Network {
   retcon_status start_driver(retcon_error& error);
 
   std::vector<Admitted> admitted_;
-  std::unique_ptr<retcon_udp, void (*)(retcon_udp*)> udp_{nullptr, retcon_udp_close};
+  std::unique_ptr<retcon_udp, void (*)(retcon_udp*)> udp_{
+      nullptr, [](retcon_udp* udp) { retcon_driver_destroy(retcon_udp_driver(udp)); }};
   // The last member, as it sends when it is destroyed.
   std::unique_ptr<retcon_driver, void (*)(retcon_driver*)> driver_{nullptr, retcon_driver_destroy};
 };

@@ -46,9 +46,9 @@ static void aim(Crew* crew, int32_t player) {
   crew->next_shot = stats_of(crew->match).tick + 15;
   const retcon_vec3 from = own->position;
   const retcon_vec3 to = target->position;
-  const retcon_query ray = {sizeof ray, .shape = {RETCON_SPHERE, .centre = from},
+  const retcon_query ray = {sizeof ray, .shape = {RETCON_SHAPE_SPHERE, .centre = from},
                             .path = {to.x - from.x, to.y - from.y, to.z - from.z}};
-  const retcon_shot shot = {sizeof shot, player, ray};
+  const retcon_shot shot = {sizeof shot, player, &ray};
   retcon_match_shoot(crew->match, &shot, NULL);
 }
 
@@ -58,9 +58,9 @@ static bool after_update(void* context, retcon_match* match) {
   while (battle->crews[place].match != match) ++place;
   Crew* crew = &battle->crews[place];
   for (const retcon_receipt* receipt; (receipt = retcon_match_next_receipt(match)) != NULL;)
-    crew->hits += receipt->verdict == RETCON_HIT;
+    crew->hits += receipt->verdict == RETCON_VERDICT_HIT;
   for (const retcon_effect* effect; (effect = retcon_match_next_effect(match)) != NULL;)
-    crew->blasts += effect->action == RETCON_CONFIRM;
+    crew->blasts += effect->action == RETCON_ACTION_CONFIRM;
   if (place > 0) aim(crew, place - 1);
   return true;
 }

@@ -23,7 +23,8 @@ Tank* tank_of(const retcon_world* world, int32_t player) {
 }
 
 static retcon_projectile projectile_of(Shell shell) {
-  return (retcon_projectile){shell.position,
+  return (retcon_projectile){sizeof(retcon_projectile),
+                             shell.position,
                              shell.velocity,
                              {0, -10, 0},
                              0.25,
@@ -36,7 +37,7 @@ static Shell lobbed_from(const Tank* tank) {
 }
 
 retcon_vec3 landing_point(const retcon_world* view, int32_t player, const Tank* tank) {
-  const retcon_moment now = {RETCON_NOW, player};
+  const retcon_moment now = {RETCON_MOMENT_NOW, player};
   const retcon_projectile shell = projectile_of(lobbed_from(tank));
   retcon_vec3 arc[90];
   retcon_receipt end = {sizeof end};
@@ -53,10 +54,10 @@ static void damage(retcon_world* world, retcon_entity id, int32_t points) {
 
 static void judge(void* context, retcon_world* world, const retcon_shot* shot) {
   (void)context;
-  const retcon_moment seen = {RETCON_SEEN, shot->player};
+  const retcon_moment seen = {RETCON_MOMENT_SEEN, shot->player};
   retcon_receipt receipt = {sizeof receipt};
-  retcon_world_shoot(world, &seen, &shot->query, &receipt);
-  if (receipt.verdict == RETCON_HIT) damage(world, receipt.entity, 5);
+  retcon_world_shoot(world, &seen, shot->query, &receipt);
+  if (receipt.verdict == RETCON_VERDICT_HIT) damage(world, receipt.entity, 5);
 }
 
 static void seat_players(retcon_world* world, const retcon_step* tick) {
@@ -81,12 +82,12 @@ static void fly_shells(retcon_world* world) {
     const retcon_slot held = shells.slots[slot];
     if (held.entity == 0) continue;
     Shell* shell = (Shell*)shells.data + slot;
-    const retcon_moment now = {RETCON_NOW, held.controller};
+    const retcon_moment now = {RETCON_MOMENT_NOW, held.controller};
     retcon_projectile flown = projectile_of(*shell);
     retcon_receipt receipt = {sizeof receipt};
     retcon_world_fly(world, &now, &flown, 0, &receipt);
     *shell = (Shell){flown.position, flown.velocity};
-    if (receipt.verdict == RETCON_MISS) continue;
+    if (receipt.verdict == RETCON_VERDICT_MISS) continue;
     damage(world, receipt.entity, 20);
     retcon_world_emit(world, 0, &flown.position, (retcon_cause){0, held.controller});
     retcon_world_despawn(world, held.entity);
@@ -125,7 +126,7 @@ static bool touch_ground(void* ground, const retcon_shape* moving, const retcon_
 }
 
 retcon_status create_ground(retcon_scenery** ground, retcon_error* error) {
-  const retcon_shape slab = {RETCON_BOX, .centre = {0, -1, 0}, .half_size = {1000, 1, 1000}};
+  const retcon_shape slab = {RETCON_SHAPE_BOX, .centre = {0, -1, 0}, .half_size = {1000, 1, 1000}};
   return retcon_scenery_create(&slab, 1, NULL, ground, error);
 }
 
@@ -167,7 +168,7 @@ retcon_status create_tanks(retcon_scenery* ground, const retcon_options* options
                                     sizeof(retcon_vec3),
                                     &blast_field,
                                     1,
-                                    RETCON_CANCELLABLE,
+                                    RETCON_POLICY_CANCELLABLE,
                                     .fade_ms = RETCON_AUTO,
                                     .per_tick = RETCON_AUTO};
   const retcon_game game = {sizeof game,

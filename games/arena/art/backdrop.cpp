@@ -1,12 +1,12 @@
 #include "arena/art/backdrop.hpp"
 
 #include "arena/map.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace arena {
 namespace {
 
-using retcon::testkit::Random;
+using retcon::Random;
 
 constexpr Color steel = rgb(0x27324A);
 constexpr Color concrete = rgb(0x66759A);

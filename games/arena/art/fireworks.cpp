@@ -6,12 +6,12 @@
 
 #include "arena/art/sprites.hpp"
 #include "arena/hit_shapes.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace arena {
 namespace {
 
-using retcon::testkit::Random;
+using retcon::Random;
 
 struct Burst {
   Point at;

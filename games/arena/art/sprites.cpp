@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "arena/hit_shapes.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace arena {
 namespace {
@@ -116,7 +116,7 @@ void draw_rotor(Canvas& canvas, const Rotor& rotor, double seconds) {
 
 void draw_bolt(Canvas& canvas, Point from, Point to, std::uint64_t seed, Color color) {
   constexpr int kinks = 6;
-  retcon::testkit::Random random(seed);
+  retcon::Random random(seed);
   const Point across = {from.y - to.y, to.x - from.x};
   std::vector<Point> points = {from};
   for (int kink = 1; kink < kinks; ++kink) {
@@ -128,7 +128,7 @@ void draw_bolt(Canvas& canvas, Point from, Point to, std::uint64_t seed, Color c
 }
 
 void draw_jam(Canvas& canvas, const Tank& tank, double seconds) {
-  retcon::testkit::Random random(static_cast<std::uint64_t>(14 * seconds));
+  retcon::Random random(static_cast<std::uint64_t>(14 * seconds));
   const Color color = pulse_color.faded(std::min(0.3 + tank.jam_ticks / 60.0, 1.0));
   for (int bolt = 0; bolt < 2; ++bolt) {
     const double from = 2 * pi * random.unit();

@@ -3,12 +3,12 @@
 #include <numbers>
 #include <vector>
 
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace duel {
 namespace {
 
-using retcon::testkit::Random;
+using retcon::Random;
 using std::numbers::pi;
 using window::polar;
 

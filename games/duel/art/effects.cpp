@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "duel/attacks.hpp"
-#include "retcon/testkit/random.hpp"
+#include "retcon/random.hpp"
 
 namespace duel {
 namespace {
 
-using retcon::testkit::Random;
+using retcon::Random;
 using std::numbers::pi;
 using window::polar;
 

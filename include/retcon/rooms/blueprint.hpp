@@ -38,6 +38,8 @@ namespace rooms {
 // Random, and from 1 to 2^53 - 1, so that JSON holds it and a token fits no later room.
 using RoomId = std::uint64_t;
 
+class Room;
+
 // Unlike elsewhere, the game's callbacks may throw: that closes their room.
 struct Blueprint {
   // `make` returns a Game with regions and opaque state of its own. Rooms run side by side, so
@@ -45,7 +47,7 @@ struct Blueprint {
   template <std::invocable Make>
   Blueprint(Make make, Options room_options)
       : options(std::move(room_options)),
-        create([make = std::move(make)](const Options& seated, detail::Containment::Fault& fault) {
+        create_([make = std::move(make)](const Options& seated, detail::Containment::Fault& fault) {
           return detail::Containment::create(make(), seated, fault);
         }) {}
 
@@ -54,7 +56,8 @@ struct Blueprint {
   Blueprint(const Game<Input>& game, Options room_options)
       : Blueprint([game] { return game; }, std::move(room_options)) {
     if (options.mode == Mode::relay || detail::Containment::has_entities_only(game)) return;
-    create = [](const Options& /*seated*/, detail::Containment::Fault& /*fault*/) -> Result<Match> {
+    create_ = [](const Options& /*seated*/,
+                 detail::Containment::Fault& /*fault*/) -> Result<Match> {
       return tl::make_unexpected(Error{RETCON_INVALID_GAME,
                                        "rooms would share this game's regions or saves: give the "
                                        "blueprint a function that makes a game for each"});
@@ -66,7 +69,11 @@ struct Blueprint {
   // May be empty. Takes and sends messages, kicks, and so on. What it leaves is thrown away, except
   // for events, which become notices.
   std::function<void(RoomId, Match&)> after_update;
-  std::function<Result<Match>(const Options&, detail::Containment::Fault&)> create;
+
+ private:
+  friend class Room;
+
+  std::function<Result<Match>(const Options&, detail::Containment::Fault&)> create_;
 };
 
 }  // namespace rooms

@@ -26,7 +26,7 @@ struct Notice {
   MachineId machine = no_machine;
 };
 
-struct HostSettings {
+struct HostOptions {
   std::string listen = "127.0.0.1:0";  // a numeric address; port 0 takes a free one
   // That of the connect tokens. Without one it is all zeros, so anyone can issue a token.
   std::optional<Key> key = {};
@@ -59,7 +59,7 @@ inline constexpr std::array<std::int64_t, 20> tick_bounds_us{
     1000, 1500, 2000, 3000, 5000, 10'000, 20'000, 50'000, 100'000, 1'000'000};
 
 // Totals since the host opened.
-struct Figures {
+struct HostStats {
   std::int64_t rooms_created = 0;
   std::array<std::int64_t, ending_names.size()> rooms_ended = {};  // by Ending
   std::int64_t received_packets = 0;
@@ -80,7 +80,8 @@ struct Figures {
 // Any thread may make any call, but a room's own callbacks must not destroy their host.
 class Host {
  public:
-  static Result<Host> open(HostSettings settings);
+  // Binds the port and starts the threads. The error names the option at fault.
+  static Result<Host> open(HostOptions options);
   Host(Host&&) noexcept;
   Host& operator=(Host&&) noexcept;
   // Waits for the turns in progress, and says nothing to the clients: close the rooms first.
@@ -97,7 +98,7 @@ class Host {
   void drain();
 
   [[nodiscard]] std::vector<RoomInfo> rooms() const;
-  [[nodiscard]] Figures figures() const;
+  [[nodiscard]] HostStats stats() const;
   // False while some room has waited five seconds for a thread, or every thread is that long in one
   // turn.
   [[nodiscard]] bool healthy() const;

@@ -1,9 +1,10 @@
+// Input for a player whom nobody plays.
 #pragma once
 
 #include <cstdint>
 
+#include "retcon/random.hpp"
 #include "retcon/retcon.h"
-#include "retcon/testkit/random.hpp"
 
 namespace retcon::testkit {
 

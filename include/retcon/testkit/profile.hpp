@@ -14,7 +14,7 @@ struct ProfileOptions {
   double budget_ms = 0;  // 0: the length of a tick
   // The match is played until its worst window repeats, and each window counts with its fastest
   // pass. That leaves out what other processes cost.
-  int most_passes = 6;
+  int max_passes = 6;
   std::function<std::int64_t()> now_ns = {};  // empty: the steady clock
   Hooks hooks = {};
 };

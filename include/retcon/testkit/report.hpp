@@ -13,7 +13,7 @@
 
 namespace retcon::testkit {
 
-enum class Outcome { finished, killed, left, dropped, unfinished };
+enum class Ending { finished, killed, left, dropped, unfinished };
 
 struct LoggedEvent {
   double at_ms = 0;
@@ -26,7 +26,7 @@ struct LoggedEvent {
   EntityId entity = 0;
   std::string entity_type = {};
   std::string field = {};
-  double size = 0;
+  double amount = 0;
   std::shared_ptr<const Difference> difference = {};  // of a desync
 };
 
@@ -37,7 +37,7 @@ inline constexpr int max_logged_corrections = 1000;
 struct MachineReport {
   MachineId id = 0;
   Role role = Role::player;
-  Outcome outcome = Outcome::unfinished;
+  Ending ending = Ending::unfinished;
   Stats stats = {};
   double seconds = 0;  // from its start until its match ended; like `stats`, since any rejoin
   std::vector<LoggedEvent> events;

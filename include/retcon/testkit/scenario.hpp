@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "retcon/impairment.h"
+#include "retcon/impairment.hpp"
 #include "retcon/options.hpp"
 #include "retcon/result.hpp"
 
@@ -17,15 +17,13 @@ inline constexpr double max_frame_rate = 10000;
 inline constexpr double max_absence_ms = RETCON_MAX_TIMEOUT_MS;  // a late start, or a freeze
 inline constexpr double max_time_ms = 1e12;                      // since the run began
 
-using LinkModel = retcon_impairment;
-
 enum class Role { player, spectator, server };
 
 // Replaces the model of one direction.
 struct LinkOverride {
   MachineId from = 0;
   MachineId to = 0;
-  LinkModel link = {};
+  Impairment link = {};
 };
 
 struct MachineModel {
@@ -46,8 +44,9 @@ struct Incident {
     set_input_delay,  // its players' delay becomes `ticks`
     set_link,         // what `machine` sends to `to` goes by `link` from now on
     set_all_links,    // so does every direction of every link
-    // Outside server mode, these two need `state_transfer`.
-    join,   // it is absent until now, and the server does not wait for it
+    // It is absent until now, and the server does not wait for it. Outside server mode, this and
+    // `rejoin` need `state_transfer`.
+    join,
     rejoin  // it starts afresh with a new match, as after a kill or a leave
   };
 
@@ -57,16 +56,17 @@ struct Incident {
   MachineId to = 0;
   double for_ms = 0;
   int ticks = 0;
-  LinkModel link = {};
+  Impairment link = {};
 };
 
+// A match, its links and machines, and what happens to them.
 struct Scenario {
   // For every machine; the simulator sets `machine`, `nonce` and, if it is empty,
   // `awaited_machines`. With `= {}` here, GCC 12 would wrongly warn of uninitialised memory
   // wherever a Scenario is written in braces.
   Options options = Options();
   std::uint64_t seed = 1;
-  LinkModel link = {};  // every direction of every link
+  Impairment link = {};  // every direction of every link
   std::vector<LinkOverride> overrides = {};
   std::vector<MachineModel> machines = {};
   std::vector<Incident> incidents = {};
@@ -95,6 +95,6 @@ std::vector<MachineId> awaited_machines_of(const Scenario& scenario);
 // Each names the member that is wrong. The options are mostly left for Match::create to check.
 Result<> validate(const Scenario& scenario);
 Result<> validate(const Incident& incident, const Options& options);
-Result<> validate(const LinkModel& link);
+Result<> validate(const Impairment& link);
 
 }  // namespace retcon::testkit

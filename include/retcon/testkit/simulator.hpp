@@ -13,12 +13,14 @@
 
 namespace retcon::testkit {
 
+// Owns the matches. It may be moved, and belongs to one thread at a time.
 class Simulator {
  public:
   // Makes one machine's match from the options given. A game with regions or opaque state needs
   // a copy of that state for each machine. It is kept, and called again for each rejoin.
   using MatchFactory = std::function<Result<Match>(const Options&)>;
 
+  // Copies the scenario and makes every match. The error names what is wrong with either.
   static Result<Simulator> create(const Scenario& scenario, const MatchFactory& factory);
 
   // For a game whose state is all in entities.
@@ -51,7 +53,7 @@ class Simulator {
 
   // These act on a run that is under way.
   Result<> schedule(const Incident& incident);  // but a join must be in the scenario
-  Result<> set_link(const LinkModel& link);     // every direction
+  Result<> set_link(const Impairment& link);    // every direction
   // Delivers bytes at `to`'s next frame, as if `from` (which may be no_machine) had sent them.
   Result<> inject(MachineId from, MachineId to, std::span<const std::uint8_t> datagram);
 

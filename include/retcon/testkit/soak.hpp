@@ -81,7 +81,7 @@ enum class Fault {
   failure  // a call or a handshake failed, or a limit was passed
 };
 
-struct Verdict {
+struct SoakReport {
   Fault fault = Fault::none;
   std::string problem;  // as a sentence
   Tally tally;
@@ -90,6 +90,6 @@ struct Verdict {
 
 // Plays a scenario that has `ticks`, with an instance of the game for each machine, all alive at
 // once. It takes the place of their `confirmed` callback. It fails only if they cannot be created.
-Result<Verdict> soak(const Subject& subject, const Scenario& scenario, const Hooks& hooks = {});
+Result<SoakReport> soak(const Subject& subject, const Scenario& scenario, const Hooks& hooks = {});
 
 }  // namespace retcon::testkit

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(c_game LANGUAGES C)
 
-find_package(retcon 0.1 REQUIRED)
+find_package(retcon 1.0 REQUIRED)
 
 add_executable(game game.c)
 set_target_properties(game PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)

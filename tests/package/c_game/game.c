@@ -61,12 +61,13 @@ int main(void) {
   must(retcon_udp_add_peer(sockets[1], 0, address, &error));
 
   while (retcon_match_active(matches[0]) || retcon_match_active(matches[1])) {
-    for (int i = 0; i < 2; ++i) must(retcon_udp_update(sockets[i], matches[i], &error));
-    retcon_udp_wait_until(sockets[0], retcon_udp_now_us() + 1000);
+    for (int i = 0; i < 2; ++i)
+      must(retcon_driver_update(retcon_udp_driver(sockets[i]), matches[i], &error));
+    retcon_driver_wait_until(retcon_udp_driver(sockets[0]), retcon_driver_now_us() + 1000);
   }
   printf("udp %d %d\n", totals[0], totals[1]);
   for (int i = 0; i < 2; ++i) {
-    retcon_udp_close(sockets[i]);
+    retcon_driver_destroy(retcon_udp_driver(sockets[i]));
     retcon_match_destroy(matches[i]);
   }
   return 0;

@@ -35,6 +35,10 @@ struct Payload {
   const void* data = nullptr;
 };
 
+inline Payload payload_of(const std::vector<TypeKey>& keys, std::uint32_t type, const void* data) {
+  return {type < keys.size() ? keys[type] : nullptr, data};
+}
+
 // Past the end, if T is not among them.
 template <class T>
 std::uint32_t index_of(std::span<const TypeKey> types) {
