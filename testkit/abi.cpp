@@ -13,6 +13,10 @@ using detail::reaches;
 using detail::read_sized;
 using detail::write_sized;
 
+// These are cast to each other.
+static_assert(Incident::Kind{RETCON_INCIDENT_REJOIN} == Incident::Kind::rejoin);
+static_assert(Ending{RETCON_ENDING_UNFINISHED} == Ending::unfinished);
+
 void copy_text(std::string_view text, char* to) {
   std::snprintf(to, RETCON_MAX_TEXT_BYTES, "%.*s", static_cast<int>(text.size()), text.data());
 }

@@ -30,6 +30,7 @@ typedef struct retcon_shape {
   double radius;
 } retcon_shape;
 
+/* Where a moving shape first touches another. */
 typedef struct retcon_contact {
   double share;       /* of the path, from 0 to 1; 0 if the two overlap at its start */
   retcon_vec3 point;  /* on what was touched */

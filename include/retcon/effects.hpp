@@ -22,6 +22,7 @@ enum class Action : retcon_action {
   confirm = RETCON_ACTION_CONFIRM
 };
 
+// How one type of effect is predicted and sent.
 struct EffectRules {
   Policy policy = Policy::cancellable;
   int slack_ticks = 0;

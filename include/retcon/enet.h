@@ -21,6 +21,7 @@ retcon_status retcon_enet_open(const char* address, int32_t max_peers, retcon_en
 /* Destroying this driver closes `enet`. */
 retcon_driver* retcon_enet_driver(retcon_enet* enet);
 
+/* That it listens on. */
 uint16_t retcon_enet_port(const retcon_enet* enet);
 
 /* retcon_driver_add_peer, with an address in text. Looking up a host name may block. Sending makes

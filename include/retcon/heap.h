@@ -43,6 +43,7 @@ typedef struct retcon_heap_stats {
   uint64_t failures;
 } retcon_heap_stats;
 
+/* Set `struct_size` before the call. */
 void retcon_heap_describe(const retcon_heap* heap, retcon_heap_stats* stats);
 
 #ifdef __cplusplus

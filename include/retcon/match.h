@@ -123,6 +123,7 @@ enum {
   RETCON_SOURCE_HELD = 3 /* as in one snapshot: by its rules, or until a teleport or its end */
 };
 
+/* How the view shows one entity. */
 typedef struct retcon_appearance {
   uint32_t struct_size;
   retcon_source source;

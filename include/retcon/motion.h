@@ -86,6 +86,7 @@ typedef struct retcon_extrapolator {
   uint64_t opaque[32];
 } retcon_extrapolator;
 
+/* Where to draw something. */
 typedef struct retcon_estimate {
   retcon_vec3 position;
   bool stale; /* the window has passed, or there is no truth yet and the position is 0 */
@@ -131,6 +132,7 @@ typedef struct retcon_curve_key {
   retcon_vec3 velocity; /* per unit of time; for RETCON_BLEND_HERMITE */
 } retcon_curve_key;
 
+/* A path through keys. */
 typedef struct retcon_curve {
   const retcon_curve_key* keys; /* the caller's own */
   uint32_t count;               /* at least 1 */

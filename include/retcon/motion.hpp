@@ -34,6 +34,7 @@ inline Result<Pose> predict_pose(const Pose& pose, Vec3 velocity, Vec3 angular_v
   return detail::produced<Pose>(retcon_predict_pose, &pose, &velocity, &angular_velocity, seconds);
 }
 
+// Follows one thing from frame to frame.
 class Tracker {
  public:
   void interrupt(retcon_break cause) { retcon_tracker_interrupt(&raw_, cause); }
@@ -102,6 +103,7 @@ enum class Boundary : retcon_boundary {
 
 enum class Blend : retcon_blend { linear = RETCON_BLEND_LINEAR, hermite = RETCON_BLEND_HERMITE };
 
+// A path through keys, which it owns.
 class Curve {
  public:
   static Result<Curve> create(std::vector<CurveKey> keys, Boundary boundary = Boundary::clamp,

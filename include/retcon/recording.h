@@ -14,6 +14,7 @@ enum {
   RETCON_MAX_NOTES_BYTES = 1 << 16
 };
 
+/* Bytes that are lent, for as long as the call that gives them says. */
 typedef struct retcon_bytes {
   const uint8_t* data;
   size_t size;
@@ -68,6 +69,7 @@ typedef struct retcon_recording_info {
   int64_t key_frames; /* that playback can start from */
 } retcon_recording_info;
 
+/* Set `struct_size` before the call. */
 void retcon_recording_describe(const retcon_recording* recording, retcon_recording_info* info);
 
 typedef int32_t retcon_figure_kind;

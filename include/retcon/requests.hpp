@@ -30,6 +30,7 @@ inline constexpr int expired = RETCON_REASON_EXPIRED;
 inline constexpr int ended = RETCON_REASON_ENDED;
 }  // namespace reason
 
+// The limits on one type of request.
 struct RequestRules {
   int cooldown_ms = 0;
   int timeout_ms = automatic;

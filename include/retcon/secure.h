@@ -18,6 +18,7 @@ enum {
   RETCON_MAX_SESSIONS = 65536
 };
 
+/* A secret that machines share. */
 typedef struct retcon_key {
   uint8_t bytes[RETCON_KEY_BYTES];
 } retcon_key;

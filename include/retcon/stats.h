@@ -58,8 +58,10 @@ typedef struct retcon_stats {
   retcon_machine host;        /* that does the work of RETCON_SERVER; among peers, none */
 } retcon_stats;
 
+/* Leaves `stats` alone if the match is NULL. */
 void retcon_match_stats(const retcon_match* match, retcon_stats* stats);
 
+/* Of the link with one other machine. */
 typedef struct retcon_link_stats {
   uint32_t struct_size;
   bool connected;
@@ -82,6 +84,7 @@ retcon_status retcon_match_link_stats(const retcon_match* match, retcon_machine 
 /* Whether any of this machine's links is congested. */
 bool retcon_match_congested(const retcon_match* match);
 
+/* Of one player's inputs, as this machine has them. */
 typedef struct retcon_player_stats {
   uint32_t struct_size;
   retcon_machine machine;

@@ -43,6 +43,7 @@ typedef struct retcon_link_override {
   retcon_impairment link;
 } retcon_link_override;
 
+/* One machine's clock and frames. */
 typedef struct retcon_machine_model {
   uint32_t struct_size;
   retcon_machine id;
@@ -113,6 +114,7 @@ retcon_status retcon_simulator_run(retcon_simulator* simulator, retcon_error* er
 retcon_status retcon_simulator_run_until(retcon_simulator* simulator, double ms, bool* running,
                                          retcon_error* error);
 
+/* Adds an incident to a run that is under way. It fails for a join, or one that is not valid. */
 retcon_status retcon_simulator_schedule(retcon_simulator* simulator,
                                         const retcon_incident* incident, retcon_error* error);
 double retcon_simulator_now_ms(const retcon_simulator* simulator);
@@ -134,6 +136,7 @@ enum {
   RETCON_ENDING_UNFINISHED = 4
 };
 
+/* How the match went for one machine. */
 typedef struct retcon_machine_report {
   uint32_t struct_size;
   retcon_machine id;

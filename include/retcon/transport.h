@@ -23,6 +23,7 @@ enum {
   RETCON_INCOMING_FAILURE = 3      /* receiving failed, for `cause` */
 };
 
+/* What a transport's `receive` fills in. */
 typedef struct retcon_incoming {
   retcon_address from;
   const char* cause;
@@ -129,6 +130,7 @@ typedef struct retcon_traffic {
   int64_t refused_packets; /* of those received: by encryption, so that no match saw them */
 } retcon_traffic;
 
+/* Set `struct_size` before the call. */
 void retcon_driver_traffic(const retcon_driver* driver, retcon_traffic* traffic);
 
 #ifdef __cplusplus

@@ -20,6 +20,7 @@ retcon_status retcon_udp_open(const char* address, retcon_udp** udp, retcon_erro
 /* Destroying this driver closes `udp`. */
 retcon_driver* retcon_udp_driver(retcon_udp* udp);
 
+/* That it listens on. */
 uint16_t retcon_udp_port(const retcon_udp* udp);
 
 /* retcon_driver_add_peer, with an address in text. Looking up a host name may block. */

@@ -21,6 +21,7 @@ retcon_status retcon_websocket_open(const char* address, int32_t max_peers,
 /* Destroying this driver closes `websocket`. */
 retcon_driver* retcon_websocket_driver(retcon_websocket* websocket);
 
+/* That it listens on. */
 uint16_t retcon_websocket_port(const retcon_websocket* websocket);
 
 /* retcon_driver_add_peer, with an address in text. Looking up a host name may block. Sending makes

@@ -16,6 +16,7 @@ typedef struct retcon_world retcon_world;
 /* Type, slot and generation, so the id of a despawned entity finds nothing. Never 0. */
 typedef uint64_t retcon_entity;
 
+/* Which entity is in one place of its type, and who controls it. */
 typedef struct retcon_slot {
   retcon_entity entity; /* 0 while the slot is free */
   int16_t controller;   /* a player, or RETCON_NO_PLAYER */

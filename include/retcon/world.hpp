@@ -155,6 +155,7 @@ class BasicWorld {
 
   // Returns false if it was already gone.
   bool despawn(EntityId id) requires Writable { return retcon_world_despawn(world_, id); }
+  // The same, by its handle.
   template <class T>
   bool despawn(Entity<T> entity) requires Writable {
     return despawn(entity.id());
@@ -164,6 +165,7 @@ class BasicWorld {
   bool set_controller(EntityId id, int player) requires Writable {
     return retcon_world_set_controller(world_, id, player, false);
   }
+  // The same, by its handle.
   template <class T>
   bool set_controller(Entity<T> entity, int player) requires Writable {
     return set_controller(entity.id(), player);
@@ -174,6 +176,7 @@ class BasicWorld {
   bool delegate(EntityId id, int player) requires Writable {
     return retcon_world_set_controller(world_, id, player, true);
   }
+  // The same, by its handle.
   template <class T>
   bool delegate(Entity<T> entity, int player) requires Writable {
     return delegate(entity.id(), player);

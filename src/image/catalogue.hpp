@@ -48,7 +48,6 @@ struct Catalogue {
 
   [[nodiscard]] std::size_t digest_words() const { return foreign_word() - first_digest_word; }
   [[nodiscard]] std::size_t foreign_word() const { return words - 2; }
-  [[nodiscard]] std::size_t ending_word() const { return words - 1; }
   [[nodiscard]] std::uint64_t region_bytes() const;
   // Whether both place the same things in the same words.
   [[nodiscard]] bool matches(const Catalogue& other) const;
