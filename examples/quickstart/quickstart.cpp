@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "retcon/retcon.hpp"
-#include "retcon/udp.hpp"
+#include "retcon/udp_match.hpp"
 
 struct Input {
   std::int8_t move;
@@ -25,7 +25,7 @@ int fail(const retcon::Error& error) {
 
 int main(int argc, char** argv) {
   if (argc != 4) return fail({.message = "usage: quickstart 0|1 MY_ADDRESS THEIR_ADDRESS"});
-  const int me = argv[1][0] - '0';
+  const int me = argv[1][0] == '1' ? 1 : 0;
 
   retcon::Game<Input> game("race");
   game.input(retcon::field("move", &Input::move));
@@ -34,18 +34,16 @@ int main(int argc, char** argv) {
     for (int player = 0; player < players; ++player) world.spawn(Runner{}, player);
   });
   game.step([](retcon::World& world, retcon::Step<Input>& step) {
-    for (auto runner : world.each<Runner>()) runner->x += step.input(runner.controller()).move;
+    for (auto runner : world.each<Runner>()) runner->x += step.input(runner).move;
   });
 
-  auto match = retcon::Match::create(game, {.machine = me, .ticks = 180});
-  auto udp = retcon::Udp::open(argv[2]);
-  if (!match || !udp) return fail(match ? udp.error() : match.error());
-  if (auto added = udp->add_peer(1 - me, argv[3]); !added) return fail(added.error());
-  while (match->active()) {
+  auto match = retcon::connect(game, {.machine = me, .ticks = 180}, {argv[2 + me], argv[3 - me]});
+  if (!match) return fail(match.error());
+  while (match->next_frame()) {
     match->set_input(read_pad());
-    udp->update(*match);  // receives, rolls back, runs the ticks that are due, sends
+    match->update();  // receives, rolls back, runs the ticks that are due, sends
     for (const auto& event : match->events()) std::puts(event.message.data());
-    udp->wait(*match);  // a real game draws match->view() here
+    // A real game draws match->view() here.
   }
 
   for (auto runner : match->view().each<Runner>()) {
