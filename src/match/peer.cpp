@@ -21,8 +21,8 @@ retcon_status Peer::kick(Machine machine, retcon_error* error) {
   }
   if (is_joining())
     return fail(error, RETCON_OUT_OF_ORDER, Message("this machine has yet to join the match"));
-  // One that is out itself has no say in who stays.
-  if (channel->gone || departed()) return RETCON_OK;
+  // One that is out itself has no say in who plays on, but may still send its spectators away.
+  if (channel->gone || (departed() && !channel->to_spectator)) return RETCON_OK;
   // The farewell leaves with the next update, which may be the game's last.
   channel->sent_us = -never;
   if (channel->to_spectator && channel->open()) {
