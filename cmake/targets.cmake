@@ -34,7 +34,7 @@ endfunction()
 # For code whose time goes in other libraries, and that no benchmark measures.
 function(retcon_optimise_lightly target)
   if(NOT MSVC)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(${target} PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
   endif()
 endfunction()
 

@@ -3,6 +3,7 @@ pkg_check_modules(bullet_example REQUIRED IMPORTED_TARGET bullet-float64)
 
 add_executable(retcon-bullet main.cpp)
 retcon_compile_options(retcon-bullet)
+retcon_optimise_lightly(retcon-bullet)
 target_link_libraries(retcon-bullet PRIVATE retcon::testkit PkgConfig::bullet_example)
 
 if(RETCON_TESTS)

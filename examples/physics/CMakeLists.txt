@@ -11,4 +11,5 @@ target_link_libraries(retcon_physics_example
 
 add_executable(retcon-physics main.cpp)
 retcon_compile_options(retcon-physics)
+retcon_optimise_lightly(retcon-physics)
 target_link_libraries(retcon-physics PRIVATE retcon_physics_example)
