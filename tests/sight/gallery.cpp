@@ -288,6 +288,13 @@ void Gallery::expect_same_receipts(MachineId client, int player) {
   }
 }
 
+void on_shot(Gallery& gallery, std::function<void(World&, const Shot&)>& call) {
+  gallery.adjust = [&call, earlier = gallery.adjust](Game<Aim>& game) {
+    if (earlier) earlier(game);
+    game.shot([&call](World& world, const Shot& shot) { call(world, shot); });
+  };
+}
+
 void Marksman::on_frame(Gallery& gallery, Match& match) {
   if (match.phase() != Phase::running) return;
   std::vector<Entity<const Target>> shown;

@@ -182,6 +182,9 @@ class Gallery {
   std::optional<Simulator> sim_;
 };
 
+// Has the server's hook call `call`, for a shot fired now.
+void on_shot(Gallery& gallery, std::function<void(World&, const Shot&)>& call);
+
 // Fires straight down at the very edge of what a player's machine draws, half of its shots a hair
 // inside and half a hair outside, and remembers what it saw.
 class Marksman {
