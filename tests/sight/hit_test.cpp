@@ -285,6 +285,24 @@ TEST(Cover, TheMapBlocksWhatIsBehindItAndNothingBeforeIt) {
   EXPECT_EQ(view.now().overlap(sphere({0, 3, 0}, 1), [](const Receipt&) {}), 0U);
 }
 
+TEST(Cover, TheGamesOwnMapIsAskedAsItIsNowAndNoCopyIsKept) {
+  Gallery gallery;
+  bool has_roof = true;
+  gallery.adjust = [&](Game<Aim>& game) {
+    game.map([&](const Shape& moving, Vec3 path) {
+      return has_roof ? cast(moving, path, box({0, 3, 0}, {999, 0.5, 9})) : std::nullopt;
+    });
+  };
+  gallery.run_to(2);
+  for (const bool will_have_roof : {false, true}) {
+    const Query query = ray_down(gallery.next_frame().target().position);
+    has_roof = will_have_roof;
+    const Receipt receipt = gallery.judge(query);
+    EXPECT_EQ(receipt.verdict, has_roof ? Verdict::blocked : Verdict::hit);
+    EXPECT_GT(receipt.rewound_ms, 200);
+  }
+}
+
 TEST(Cover, AGamesOwnColliderIsAskedAboutNearbyShapesAtTheirRewoundPoses) {
   Gallery gallery;
   gallery.targets = 30;

@@ -46,6 +46,27 @@ TEST(History, IsBlendedAtAnyTimeInTheWindowAndRefusedOutsideIt) {
   }
 }
 
+TEST(History, IsTheVerySnapshotsThatClientsReconcileWith) {
+  Gallery gallery;
+  gallery.course = round_course;
+  gallery.precision = 0.01;
+  std::map<Tick, Vec3> received;
+  gallery.adjust = [&](Game<Aim>& game) {
+    game.received([&](const View& view, Tick tick) {
+      if (tick >= 60) received[tick] = view.first<Target>()->position;
+    });
+  };
+  gallery.run_to(2);
+  ASSERT_GT(received.size(), 15U);
+  const View world = gallery.match(server).state();
+  const auto past = [&](Tick tick) {
+    return world.at({tick, 0}).recall<Target>(world.first<Target>().id()).value().position;
+  };
+  for (const auto& [tick, position] : received) EXPECT_EQ(past(tick), position) << tick;
+  // No state between two snapshots is kept.
+  EXPECT_TRUE(is_near(past(91), received[90] + (received[93] - received[90]) * (1.0 / 3)));
+}
+
 TEST(History, ReachesFromTheLastSnapshotUpToThePresent) {
   Gallery gallery;
   gallery.run_to(2.03);
