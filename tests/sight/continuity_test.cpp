@@ -10,7 +10,7 @@ namespace {
 
 // Runs `check` for each way that a client may come to draw a target.
 void on_each_link_and_display(const std::function<void(Gallery&)>& check) {
-  for (const LinkModel& link : {steady_link, bad_link}) {
+  for (const Impairment& link : {steady_link, bad_link}) {
     for (const int variant : {0, 1, 2, 3}) {
       SCOPED_TRACE(testing::Message() << "loss " << link.loss << ", variant " << variant);
       Gallery gallery(link);
@@ -144,7 +144,7 @@ TEST(Motion, IsTheSameHoweverOftenOneFrameIsAskedFor) {
 // ---- What a client is not sent ----
 
 TEST(PartialView, AnEntityThatLeavesInterestAndComesBackDoesNotGlideAcrossTheGap) {
-  for (const LinkModel& link : {steady_link, bad_link}) {
+  for (const Impairment& link : {steady_link, bad_link}) {
     Gallery gallery(link);
     gallery.adjust = [](Game<Aim>& game) {
       game.visible<Target>([](const View&, int, Entity<const Target> target) {

@@ -309,7 +309,7 @@ TEST(Cover, AGamesOwnColliderIsAskedAboutNearbyShapesAtTheirRewoundPoses) {
   std::vector<Shape> asked;
   gallery.adjust = [&](Game<Aim>& game) {
     game.shapes<Target>([](const Target&, Shapes& shapes) {
-      shapes.add({RETCON_CUSTOM, 42, {0, 0.125, 0}, no_rotation, {}, 0.25});
+      shapes.add({RETCON_SHAPE_CUSTOM, 42, {0, 0.125, 0}, no_rotation, {}, 0.25});
     });
     // A ring, which a ray through the middle misses.
     game.collider([&](const Shape& moving, Vec3, const Shape& target) -> std::optional<Contact> {
@@ -324,7 +324,7 @@ TEST(Cover, AGamesOwnColliderIsAskedAboutNearbyShapesAtTheirRewoundPoses) {
     const Vec3 drawn = gallery.next_frame().targets[11].position;
     const Receipt receipt = gallery.judge(ray_down(drawn + Vec3{aside, 0, 0}));
     ASSERT_EQ(asked.size(), 1U);
-    EXPECT_EQ(asked[0].kind, RETCON_CUSTOM);
+    EXPECT_EQ(asked[0].kind, RETCON_SHAPE_CUSTOM);
     EXPECT_EQ(asked[0].centre, drawn + (Vec3{0, 0.125, 0}));
     ASSERT_EQ(receipt.hit(), aside > 0);
     EXPECT_TRUE(!receipt.hit() || (receipt.contact.share == 0.75 && receipt.contact.part == 42));

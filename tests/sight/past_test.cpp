@@ -195,15 +195,15 @@ struct Grenade {
 };
 
 Projectile flight_of(const Grenade& grenade) {
-  return {grenade.position,
-          grenade.velocity,
-          {0, -9.81, 0},
-          0.1,
-          grenade.bounces,
-          0.6,
-          0.2,
-          0.01,
-          0.05};
+  return {.position = grenade.position,
+          .velocity = grenade.velocity,
+          .gravity = {0, -9.81, 0},
+          .radius = 0.1,
+          .bounces = grenade.bounces,
+          .restitution = 0.6,
+          .friction = 0.2,
+          .position_precision = 0.01,
+          .velocity_precision = 0.05};
 }
 
 TEST(Projectiles, AnAimingArcIsTheSameOnBothSidesAndIsTheRealFlight) {

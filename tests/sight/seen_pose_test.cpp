@@ -11,7 +11,7 @@ using Way = Marksman::Way;
 
 struct Conditions {
   const char* name;
-  LinkModel link;
+  Impairment link;
   void (*arrange)(Gallery&) = [](Gallery&) {};
   bool guesses = false;  // many shots must be at extrapolated poses, and many at fading ones
 };
