@@ -28,6 +28,7 @@ Trail::Trail(const Catalogue& catalogue, const History& history, std::uint64_t b
       has_room_(bytes / 8 >= stride_words_),
       places_(memory.take<std::int64_t>(has_room_ ? bytes / 8 / stride_words_ * stride_words_ : 1)),
       next_(places_.data()) {
+  if (places_.size() >= stride_words_) last_ = &places_[places_.size() - stride_words_];
   clear();
 }
 

@@ -14,15 +14,16 @@ class Trail {
 
   Trail(const Catalogue& catalogue, const History& history, std::uint64_t bytes, Memory& memory);
 
-  void keep(const History& history, Tick tick, bool is_live) {
+  // `world` is what the history has for that state.
+  void keep(const History& history, const World& world, Tick tick) {
     // Without room, the one place is never written.
     if (*next_ >= pinned_ && tick < pinned_until_) [[unlikely]]
       return;
-    *next_ = tick;
-    if (has_more_than_entities_) keep_digests(history, tick, is_live);
-    std::memcpy(next_ + block_word_, history.world(tick, is_live).block, block_bytes_);
-    next_ += stride_words_;
-    if (next_ == places_.data() + places_.size()) next_ = places_.data();
+    if (has_more_than_entities_) keep_digests(history, tick, history.is_live(world));
+    std::int64_t* place = next_;
+    next_ = place != last_ ? place + stride_words_ : places_.data();
+    *place = tick;
+    std::memcpy(place + block_word_, world.block, block_bytes_);
   }
   // No state from `tick` on gives way to one before `until`.
   void pin(Tick tick, Tick now, Tick until);
@@ -48,6 +49,7 @@ class Trail {
   bool has_room_;
   std::span<std::int64_t> places_;
   std::int64_t* next_;
+  std::int64_t* last_ = nullptr;
   Tick pinned_ = never;
   Tick pinned_until_ = 0;
 };

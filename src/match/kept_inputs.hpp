@@ -30,10 +30,11 @@ class KeptInputs : public SharedInputs {
   }
 
   void finalise(const History& history, Tick tick, retcon_step& step, bool is_live, bool is_last) {
-    SharedInputs::finalise(history, tick, step, is_live, is_last);
-    trail_->keep(history, tick + 1, is_live);
+    const World after = history.world(tick + 1, is_live);
+    SharedInputs::finalise(history, after, tick, step, is_last);
+    trail_->keep(history, after, tick + 1);
     if (keeper_ != nullptr) [[unlikely]]
-      hand_on(tick, step, is_live, is_last);
+      hand_on(tick, step, history.is_live(after), is_last);
   }
 
  private:

@@ -63,22 +63,21 @@ void Player::steer() {
 [[gnu::flatten]] bool Player::admit_tick() {
   if (is_catching_up_) [[unlikely]]
     return admit_catching_up();
-  const Tick tick = timeline_.head();
   // Even a tick that must wait is sampled, or in lockstep each would wait for the other.
-  if (local_.sample(tick)) has_news_ = true;
-  if (timeline_.at_prediction_limit()) {
+  if (local_.sample(timeline_.head())) has_news_ = true;
+  if (timeline_.at_prediction_limit()) [[unlikely]] {
     announce_wait();
     return false;
   }
   waiting_since_us_ = never;
   for (const int machine : auditors()) {
-    const IdSet players = config_.seating.players_at[machine];
-    if (inputs_.track(players.lowest()).is_in_gap()) continue;
-    Tick frontier = never;
-    for (const int player : players) {
-      frontier = std::min(frontier, inputs_.frontier(player));
-    }
-    partners_[machine].lead.sample(tick + 1 - frontier);
+    IdSet players = config_.seating.players_at[machine];
+    const InputTrack& first = inputs_.track(*players);
+    if (first.is_in_gap()) continue;
+    Tick frontier = first.frontier();
+    for (++players; !players.empty(); ++players)
+      frontier = std::min(frontier, inputs_.frontier(*players));
+    partners_[machine].lead.sample(timeline_.head() + 1 - frontier);
   }
   return true;
 }

@@ -15,8 +15,8 @@ class Player : public Stepper {
   [[nodiscard]] bool is_joining() const override { return stage_ != Stage::playing; }
   void hear(Channel& channel, const Packet& packet) override;
   void compose(Channel& channel, Packet& packet, bool report_due) override;
-  bool admit_tick() override;
-  [[nodiscard]] IdSet auditors() const override;
+  bool admit_tick() final;
+  [[nodiscard]] IdSet auditors() const final;
   [[nodiscard]] Micros send_interval_us(const Channel& channel) const override;
 
   // The way to the furthest other player.

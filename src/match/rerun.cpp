@@ -247,7 +247,7 @@ void Rerun::report(const retcon_difference& difference) {
 void Rerun::finalise(History& history, Tick tick, retcon_step& step, bool is_live, bool is_last) {
   announce(RETCON_ACTIVITY_OTHER);
   inputs_.set_final(tick + 1);
-  trail_.keep(history, tick + 1, is_live);
+  trail_.keep(history, history.world(tick + 1, is_live), tick + 1);
   const World after = history.world(tick + 1, is_live);
   confirmed_hash_ = hash_of(tick + 1, is_live);
   if (forces_rollbacks()) read_tick(tick, step);
@@ -263,7 +263,8 @@ void Rerun::finalise(History& history, Tick tick, retcon_step& step, bool is_liv
 
 std::uint64_t Rerun::hash_of(Tick tick, bool is_live) const {
   const History& history = timeline_.history();
-  return config_.served ? history.world(tick, is_live).public_hash() : history.hash(tick, is_live);
+  const World world = history.world(tick, is_live);
+  return config_.served ? world.public_hash() : history.hash(world, tick);
 }
 
 void Rerun::announce(retcon_activity activity) {

@@ -30,9 +30,11 @@ class TickClock {
     const std::int64_t elapsed = (now_us - last_us_) * tick_rate_;
     last_us_ = now_us;
     stretch_ = stretch;
-    waited_ = stalled_ ? elapsed : 0;
-    stalled_time_ += waited_;
-    stalled_ = false;
+    waited_ = 0;
+    if (stalled_) [[unlikely]] {
+      stalled_time_ += waited_ = elapsed;
+      stalled_ = false;
+    }
     credit_ += elapsed - static_cast<std::int64_t>(static_cast<float>(elapsed) * stretch);
     credit_ = std::min(credit_, max_credit_);
     // After an update with one tick, lean towards one again. Otherwise the jitter of a display

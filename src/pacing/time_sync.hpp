@@ -16,7 +16,8 @@ class Lead {
   using Report = std::int64_t;
 
   void sample(Tick ticks_guessed) {
-    weight_ = std::max(weight_ / (1 + weight_), steady_weight);
+    if (weight_ > steady_weight) [[unlikely]]
+      weight_ = std::max(weight_ / (1 + weight_), steady_weight);
     ours_ += (static_cast<float>(ticks_guessed) - ours_) * weight_;
   }
   [[nodiscard]] bool can_report() const { return weight_ < 0.3F; }

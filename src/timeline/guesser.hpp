@@ -15,7 +15,12 @@ class Guesser {
   // `last` is the player's input at `last_tick`.
   void guess(int player, const InputWord* last, Tick last_tick, Tick tick, InputWord* row) const {
     layout_.copy_held(last, row);
-    if (improve_ == nullptr) return;
+    if (asks_game()) [[unlikely]]
+      ask_game(player, last_tick, tick, row);
+  }
+
+ private:
+  [[gnu::noinline]] void ask_game(int player, Tick last_tick, Tick tick, InputWord* row) const {
     InputValue guess{};
     layout_.copy_declared(row, guess.data());
     const Tick age_ticks = std::clamp<Tick>(tick - last_tick, 1, INT32_MAX);
@@ -24,7 +29,6 @@ class Guesser {
     layout_.copy_declared(guess.data(), row);
   }
 
- private:
   const InputLayout& layout_;
   retcon_tick start_tick_;
   void* context_;

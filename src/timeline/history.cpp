@@ -139,9 +139,9 @@ retcon_save* History::opaque_save(Tick tick) {
   return &loading_;
 }
 
-std::uint64_t History::hash(Tick tick, bool is_live) const {
-  const std::uint64_t hash = world(tick, is_live).hash();
-  return entities_only_ ? hash : hash_rest(tick, is_live, hash);
+std::uint64_t History::hash(const World& world, Tick tick) const {
+  const std::uint64_t hash = world.hash();
+  return entities_only_ ? hash : hash_rest(tick, is_live(world), hash);
 }
 
 std::uint64_t History::hash_rest(Tick tick, bool is_live, std::uint64_t hash) const {

@@ -73,7 +73,9 @@ class History {
   [[nodiscard]] World world(Tick tick, bool is_live) const {
     return {live_.layout, is_live ? live_.block : copy_of(tick)};
   }
-  [[nodiscard]] std::uint64_t hash(Tick tick, bool is_live) const;
+  // These two take what `world` has returned.
+  [[nodiscard]] bool is_live(const World& world) const { return world.block == live_.block; }
+  [[nodiscard]] std::uint64_t hash(const World& world, Tick tick) const;
 
   // The game's hash of that state, or that of its opaque save, or 0.
   [[nodiscard]] std::uint64_t foreign_hash(Tick tick, bool is_live) const;

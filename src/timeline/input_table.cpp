@@ -50,20 +50,23 @@ bool InputTable::admits(const InputWord* input) const {
 
 void InputTable::append(int player, const InputWord* input) {
   InputTrack& track = tracks_[player];
-  const Tick tick = track.frontier_++;
+  // All is looked up first, as each store of a word could change the members.
+  const Tick tick = track.frontier_;
   InputWord* row = track.at(tick);
   const InputWord* before = track.at(tick - 1);
+  std::uint8_t& quiet_ticks = track.quiet_[tick & track.tick_mask_];
+  const int quiet_before = track.quiet_[(tick - 1) & track.tick_mask_];
+  track.frontier_ = tick + 1;
   InputWord from_guess = 0;
   InputWord from_before = 0;
   layout_.for_each_word([&](int i) {
-    from_guess |= row[i] ^ input[i];
-    from_before |= before[i] ^ input[i];
-    row[i] = input[i];
+    const InputWord word = input[i];
+    from_before |= before[i] ^ word;
+    from_guess |= std::exchange(row[i], word) ^ word;
   });
   if (from_guess != 0) doubt(tick);
-  const Tick quiet_ticks = from_before != 0 ? 0 : tick - track.last_change(tick - 1);
-  track.quiet_[tick & track.tick_mask_] =
-      static_cast<std::uint8_t>(std::min<Tick>(quiet_ticks, InputTrack::max_quiet_ticks));
+  quiet_ticks = static_cast<std::uint8_t>(
+      from_before != 0 ? 0 : quiet_before + (quiet_before < InputTrack::max_quiet_ticks ? 1 : 0));
   if (tick == complete_) find_complete();
 }
 
@@ -193,7 +196,9 @@ void InputTable::copy(const InputTable& other) {
 
 void InputTable::find_complete() {
   Tick lowest = ceiling_;
-  for (const int player : playing_) lowest = std::min(lowest, frontier(player));
+  for (const InputTrack& track : tracks()) {
+    if (!track.ended()) lowest = std::min(lowest, track.frontier());
+  }
   complete_ = lowest;
 }
 

@@ -27,6 +27,9 @@ class alignas(64) InputTrack {
   // than max_quiet_ticks, the tick that far back.
   [[nodiscard]] Tick last_change(Tick tick) const { return tick - quiet_[tick & tick_mask_]; }
 
+  // Whether any input from `first` up to `end`, at most max_quiet_ticks, is such a change.
+  [[nodiscard]] bool varies(Tick first, Tick end) const { return last_change(end - 1) >= first; }
+
   // Past the frontier, this is a guess unless the player has ended.
   [[nodiscard]] bool is_present(Tick tick) const {
     return (tick < frontier_ || !ended_) && gap_at(std::min(tick, frontier_ - 1)) == nullptr;
@@ -92,6 +95,9 @@ class InputTable {
 
   // The players' inputs for one tick lie side by side.
   [[nodiscard]] const InputTrack& track(int player) const { return tracks_[player]; }
+  [[nodiscard]] std::span<const InputTrack> tracks() const {
+    return {tracks_.data(), static_cast<std::size_t>(players_)};
+  }
   [[nodiscard]] Tick frontier(int player) const { return tracks_[player].frontier(); }
   // The first tick for which some input is missing.
   [[nodiscard]] Tick complete() const { return complete_; }

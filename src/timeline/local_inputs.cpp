@@ -9,6 +9,7 @@ LocalInputs::LocalInputs(const retcon_game& game, const Schema& schema, FieldLog
                          InputTable& table, IdSet tracks, std::span<const int> players,
                          retcon_tick start_tick, Tick end_tick)
     : table_(table),
+      layout_(table.layout()),
       input_(schema.input()),
       fields_(input_.settles ? &fields : nullptr),
       tracks_(tracks),
@@ -30,17 +31,16 @@ int LocalInputs::track_of(int player) const {
 }
 
 void LocalInputs::hold(int track, const void* input) {
-  const InputLayout& layout = table_.layout();
   InputValue value{};
-  std::memcpy(value.data(), input, layout.size_bytes());
-  layout.copy_declared(value.data(), value.data());
+  std::memcpy(value.data(), input, layout_.size_bytes());
+  layout_.copy_declared(value.data(), value.data());
   Seat& seat = seats_[track];
   seat.newest = value;
   // At a frame rate above the tick rate, a tap can begin and end between two ticks. One that fires
   // keeps the rest of its input too, as that is its aim.
-  if (layout.taps_trigger(seat.held.data()) && !layout.pulls_trigger(value.data()))
+  if (layout_.taps_trigger(seat.held.data()) && !layout_.pulls_trigger(value.data()))
     std::swap(seat.held, value);
-  layout.keep_momentary(seat.held, value);
+  layout_.keep_momentary(seat.held, value);
   seat.held = value;
 }
 
@@ -51,27 +51,30 @@ void LocalInputs::prime() {
 bool LocalInputs::sample(Tick tick) {
   if (tick < sampled_) return false;
   sampled_ = tick + 1;
-  const InputLayout& layout = table_.layout();
-  for (const int track : tracks_) {
-    Seat& seat = seats_[track];
-    if (sample_ != nullptr) {
-      layout.for_each_word([&](int i) { seat.held[i] = 0; });
-      sample_(context_, seat.player, start_tick_ + tick, seat.held.data());
-      layout.copy_declared(seat.held.data(), seat.held.data());
-    }
-    if (fields_ != nullptr) {
-      fields_->settle(input_, 0, reinterpret_cast<std::byte*>(seat.held.data()), tick);
-    }
-    const Tick effective = tick + seat.delay_ticks;
-    if (table_.frontier(track) < effective) fill_until(track, effective);
-    // After the delay has shrunk, this tick is filled already. A tap then waits for the next.
-    if (table_.frontier(track) == effective && effective < end_tick_) {
-      if (passengers_ != nullptr) passengers_->board(seat.player, effective, seat.held.data());
-      table_.append(track, seat.held.data());
-      if (sample_ == nullptr) layout.copy_held(seat.newest.data(), seat.held.data());
-    }
-  }
+  for (const int track : tracks_) sample_seat(seats_[track], track, tick);
   return true;
+}
+
+void LocalInputs::sample_seat(Seat& seat, int track, Tick tick) {
+  InputWord* const held = seat.held.data();
+  if (sample_ != nullptr) {
+    layout_.for_each_word([&](int i) { held[i] = 0; });
+    sample_(context_, seat.player, start_tick_ + tick, held);
+    layout_.copy_declared(held, held);
+  }
+  if (fields_ != nullptr) [[unlikely]]
+    fields_->settle(input_, 0, reinterpret_cast<std::byte*>(held), tick);
+  const Tick effective = tick + seat.delay_ticks;
+  if (table_.frontier(track) != effective) [[unlikely]] {
+    // After the delay has shrunk, this tick is filled already. A tap then waits for the next.
+    if (table_.frontier(track) > effective) return;
+    fill_until(track, effective);
+  }
+  if (effective >= end_tick_) return;
+  if (passengers_ != nullptr) [[unlikely]]
+    passengers_->board(seat.player, effective, held);
+  table_.append(track, held);
+  if (sample_ == nullptr) layout_.copy_held(seat.newest.data(), held);
 }
 
 void LocalInputs::skip_to(Tick tick) {
@@ -85,7 +88,7 @@ void LocalInputs::skip_to(Tick tick) {
 
 void LocalInputs::fill_until(int track, Tick tick) {
   InputValue repeated{};
-  table_.layout().copy_held(table_.track(track).at(table_.frontier(track) - 1), repeated.data());
+  layout_.copy_held(table_.track(track).at(table_.frontier(track) - 1), repeated.data());
   for (Tick gap = std::min(tick, end_tick_) - table_.frontier(track); gap > 0; --gap) {
     table_.append(track, repeated.data());
   }

@@ -54,9 +54,11 @@ class LocalInputs {
   void set_seats(const Seats& seats) { seats_ = seats; }
 
  private:
-  void fill_until(int track, Tick tick);
+  void sample_seat(Seat& seat, int track, Tick tick);
+  [[gnu::noinline]] void fill_until(int track, Tick tick);
 
   InputTable& table_;
+  const InputLayout& layout_;
   const Schema::Type& input_;
   FieldLog* fields_;  // null if no field of the input needs settling
   Passengers* passengers_ = nullptr;

@@ -25,24 +25,24 @@ void SharedInputs::prepare(Tick tick, retcon_step& step) {
 }
 
 void SharedInputs::guess_missing(Tick tick) {
-  const int players = inputs_.players();
-  for (int player = 0; player < players; ++player) {
-    const InputTrack& track = inputs_.track(player);
-    const Tick last = track.frontier() - 1;
-    if (tick <= last) continue;
-    if (track.ended() || track.is_in_gap()) {
+  const std::span tracks = inputs_.tracks();
+  for (const InputTrack& track : tracks) {
+    if (tick < track.frontier()) continue;
+    if (track.ended() || track.is_in_gap()) [[unlikely]] {
       std::fill_n(track.at(tick), inputs_.layout().words(), 0);
     } else {
-      guesser_.guess(player, track.at(last), last, tick, track.at(tick));
+      const Tick last = track.frontier() - 1;
+      guesser_.guess(static_cast<int>(&track - tracks.data()), track.at(last), last, tick,
+                     track.at(tick));
     }
   }
 }
 
 void SharedInputs::describe_step(Tick tick, retcon_step& step) {
-  step.tick = start_tick_ + tick;
   step.inputs = inputs_.track(0).at(tick);
-  step.was_present = was_present_.data();
-  if (!has_begun_ || tick == 0 || inputs_.has_absences()) describe_presence(tick, step);
+  step.tick = start_tick_ + tick;
+  if (tick < unchanged_from_ || inputs_.has_absences()) [[unlikely]]
+    describe_presence(tick, step);
 }
 
 void SharedInputs::describe_presence(Tick tick, retcon_step& step) {
@@ -50,24 +50,23 @@ void SharedInputs::describe_presence(Tick tick, retcon_step& step) {
     present_[player] = inputs_.track(player).is_present(tick);
     was_present_[player] = inputs_.track(player).is_present(tick - 1);
   }
-  has_begun_ = tick > 0;
+  unchanged_from_ = tick > 0 ? 1 : never;
   step.present = present_.data();
-  if (tick == 0) step.was_present = nobody.data();
+  step.was_present = tick > 0 ? was_present_.data() : nobody.data();
   step.input_stride = inputs_.layout().stride_bytes();
   step.players = inputs_.players();
 }
 
-void SharedInputs::finalise(const History& history, Tick tick, retcon_step& step, bool is_live,
-                            bool is_last) {
-  hashes_.append(history.hash(tick + 1, is_live), is_last);
+void SharedInputs::finalise(const History& history, const World& after, Tick tick,
+                            retcon_step& step, bool is_last) {
+  hashes_.append(history.hash(after, tick + 1), is_last);
   inputs_.set_final(tick + 1);
-  if (inputs_.has_absences()) announce_presence(tick);
-  if (confirmed_ != nullptr) {
-    const World after = history.world(tick + 1, is_live);
-    describe_step(tick, step);
-    step.ends_match = is_last;
-    confirmed_(context_, &after, &step, hashes_.last_hash());
-  }
+  if (inputs_.has_absences()) [[unlikely]]
+    announce_presence(tick);
+  if (confirmed_ == nullptr) return;
+  describe_step(tick, step);
+  step.ends_match = is_last;
+  confirmed_(context_, &after, &step, hashes_.last_hash());
 }
 
 void SharedInputs::announce_presence(Tick tick) {
@@ -85,7 +84,7 @@ void SharedInputs::go_on_from(Tick tick, std::uint64_t chain, std::uint64_t hash
   hashes_.restart(tick, chain, hash);
   inputs_.set_stepped(tick);
   inputs_.clear_first_wrong();
-  has_begun_ = false;
+  unchanged_from_ = never;
 }
 
 }  // namespace retcon::core

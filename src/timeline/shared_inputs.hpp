@@ -27,7 +27,9 @@ class SharedInputs {
     inputs_.set_stepped(tick);
     inputs_.clear_first_wrong();
   }
-  void finalise(const History& history, Tick tick, retcon_step& step, bool is_live, bool is_last);
+  // `after` is what that tick made.
+  void finalise(const History& history, const World& after, Tick tick, retcon_step& step,
+                bool is_last);
 
   // Nobody waits for these at the start, so their absence is no news.
   void expect_late(IdSet players) { latecomers_ = players; }
@@ -51,7 +53,7 @@ class SharedInputs {
   HashLog hashes_;
   IdSet latecomers_;
   Tick announced_ = 0;
-  bool has_begun_ = false;  // the step has been told who is there
+  Tick unchanged_from_ = never;  // the step says who is there in those ticks, if nobody is absent
   retcon_tick start_tick_;
   void* context_;
   decltype(retcon_game::confirmed) confirmed_;
