@@ -26,11 +26,12 @@ LIBRARY_CEILING = 2900
 # Of a query, with ten times the entities. Only the tree's depth should add to it.
 QUERY_GROWTH_CEILING = 1.5
 
-# Counting starts on entering the library, and pauses while it calls back into the game.
+# Counting starts on entering the library, and pauses while it calls back into the game: those that
+# are given a world, and `sample`. One that matched a caller of the library would turn that round.
 LIBRARY = ["retcon_match_*", "retcon_world_*"]
 CALLBACKS = [
-    f"std::_Function_handler<void ({first_argument}*_M_invoke*"
-    for first_argument in ("retcon::BasicWorld", "int, ")
+    f"std::_Function_handler<void ({arguments}*_M_invoke*"
+    for arguments in ("retcon::BasicWorld", "int, long, void")
 ]
 LIBRARY_ONLY = [f"--toggle-collect={pattern}" for pattern in LIBRARY + CALLBACKS]
 ALLOCATORS = {"malloc", "calloc", "realloc", "memalign", "aligned_alloc", "posix_memalign"}

@@ -41,7 +41,7 @@ void Link::set_nonces(std::uint64_t ours, std::uint64_t theirs) {
 
 void Link::begin_packet(BitWriter& writer, Micros now_us) {
   departure(++sent_).at_us = static_cast<std::uint32_t>(now_us);
-  if (sent_ - known_received_ <= max_short_gap) {
+  if (sent_ - known_received_ <= max_short_gap) [[likely]] {
     writer.field(sent_ << 1 | 1, 8);
   } else {
     writer.write(long_form, 8);
@@ -66,31 +66,27 @@ int Link::seal(PacketBuffer& packet, int body_bytes) {
 Link::Arrival Link::open(BitReader& reader, const PacketBuffer& packet, int body_bytes,
                          std::int64_t& sequence) const {
   const std::uint64_t first = reader.read(8);
-  const bool is_short = (first & 1) != 0;
-  if (!is_short && first != long_form)
-    return open_burst_packet(reader, packet, body_bytes, first, sequence);
-  const std::uint64_t low = is_short ? first >> 1 : reader.read(32);
-  sequence = widen(low, is_short ? short_bits : 32, newest_ - max_overtaken);
+  if ((first & 1) != 0) [[likely]] {
+    sequence = widen(first >> 1, short_bits, newest_ - max_overtaken);
+  } else if (first == long_form) {
+    sequence = widen(reader.read(32), 32, newest_ - max_overtaken);
+  } else {
+    sequence = widen(first >> 2 | reader.read(8) << 6, burst_bits, newest_ - max_burst_overtaken);
+    reader.require(first % 4 == 0);
+  }
   return reader.ok() ? classify(packet, body_bytes, sequence) : Arrival::invalid;
-}
-
-Link::Arrival Link::open_burst_packet(BitReader& reader, const PacketBuffer& packet, int body_bytes,
-                                      std::uint64_t first_byte, std::int64_t& sequence) const {
-  sequence =
-      widen(first_byte >> 2 | reader.read(8) << 6, burst_bits, newest_ - max_burst_overtaken);
-  return first_byte % 4 == 0 && reader.ok() ? classify(packet, body_bytes, sequence)
-                                            : Arrival::invalid;
 }
 
 Link::Arrival Link::classify(const PacketBuffer& packet, int body_bytes,
                              std::int64_t sequence) const {
   std::uint32_t tag;
   std::memcpy(&tag, packet.data() + body_bytes, sizeof tag);
-  if ((tag & low_bits(tag_bytes * 8)) != tag_of(packet, body_bytes, receive_key_, sequence) ||
-      sequence < 1) {
+  if ((tag & low_bits(tag_bytes * 8)) != tag_of(packet, body_bytes, receive_key_, sequence))
+      [[unlikely]]
     return Arrival::invalid;
-  }
-  if (sequence > newest_) return Arrival::newest;
+  if (sequence > newest_) [[likely]]
+    return Arrival::newest;
+  if (sequence < 1) return Arrival::invalid;
   // A repeat from further back is left for the reader to recognise.
   const std::int64_t age = newest_ - sequence;
   return age < 64 && (seen_ >> age & 1) != 0 ? Arrival::repeated : Arrival::overtaken;
@@ -100,20 +96,21 @@ void Link::accept(std::int64_t sequence, int size, Micros now_us) {
   ++recent_received_;
   received_bytes_ += size + header_bytes;
   const std::int64_t gap = sequence - newest_;
-  if (gap <= 0) {
+  if (gap == 1 || gap == 2) [[likely]] {
+    seen_ = seen_ << gap | 1;
+  } else if (gap <= 0) {
     seen_ |= gap > -64 ? std::uint64_t{1} << -gap : 0;
     return;
-  }
-  seen_ = (gap < 64 ? seen_ << gap : 0) | 1;
-  // Losses in a row may be a full queue, and the same may be taking the echoes.
-  if (gap > 2) [[unlikely]] {
+  } else {
+    seen_ = (gap < 64 ? seen_ << gap : 0) | 1;
+    // Losses in a row may be a full queue, and the same may be taking the echoes.
     echo_due_us_ = now_us;
     echo_repeats_ = gap > 3 ? 2 : 0;
   }
   newest_ = sequence;
   newest_at_us_ = now_us;
   recent_expected_ += gap;
-  if (recent_expected_ >= loss_window_packets) {
+  if (recent_expected_ >= loss_window_packets) [[unlikely]] {
     // Halving what is missing, not what arrived, keeps a perfect link at exactly zero.
     const std::int64_t missing = (recent_expected_ - recent_received_) / 2;
     recent_expected_ /= 2;

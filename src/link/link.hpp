@@ -69,9 +69,6 @@ class Link {
     std::uint32_t total_bytes = 0;
   };
 
-  [[gnu::noinline]] Arrival open_burst_packet(BitReader& reader, const PacketBuffer& packet,
-                                              int body_bytes, std::uint64_t first_byte,
-                                              std::int64_t& sequence) const;
   [[nodiscard]] Arrival classify(const PacketBuffer& packet, int body_bytes,
                                  std::int64_t sequence) const;
   void add_sample(Micros rtt_us);

@@ -26,6 +26,11 @@ struct Channel {
   }
 
   [[nodiscard]] bool open() const { return handshake.connected() && !gone; }
+  // It is between two that play, and has no greeting, farewell or congestion to see to.
+  [[nodiscard]] bool is_steady() const {
+    return handshake.complete() && !handshake.owes_answer() && carries_inputs && !gone && !done &&
+           !to_spectator && !is_newcomer && !congestion.limits();
+  }
   // The match cannot start without that machine.
   [[nodiscard]] bool needed() const { return !to_spectator && !optional && !gone; }
   [[nodiscard]] bool missing() const { return needed() && !handshake.connected(); }
@@ -73,9 +78,9 @@ struct Channel {
   Micros greeted_us = -never;
 
   Handshake handshake;
-  InputStreams streams;
-  Link link;
   Congestion congestion;
+  Link link;
+  InputStreams streams;
 };
 
 }  // namespace retcon::core

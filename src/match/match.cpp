@@ -38,17 +38,38 @@ Match::Match(const retcon_game& game, const retcon_options& options, Memory& mem
 }
 
 void Match::advance_clock(Micros host_us) {
-  if (!clock_started_) [[unlikely]] {
-    clock_started_ = true;
-    clock_.start(host_us);
-    // 0 stands for "none" in a greeting.
-    board_.set_nonce(hash_value(host_us, hash_value(config_.self, config_.nonce)) | 1);
-  }
+  if (!clock_started_) [[unlikely]]
+    start_clock(host_us);
   clock_.advance(host_us);
 }
 
-[[gnu::flatten]] retcon_arrival Match::receive(Machine from, std::span<const std::uint8_t> datagram,
-                                               Micros host_us) {
+void Match::start_clock(Micros host_us) {
+  clock_started_ = true;
+  clock_.start(host_us);
+  // 0 stands for "none" in a greeting.
+  board_.set_nonce(hash_value(host_us, hash_value(config_.self, config_.nonce)) | 1);
+}
+
+retcon_arrival Match::receive(Machine from, std::span<const std::uint8_t> datagram,
+                              Micros host_us) {
+  Channel* channel = busy_ ? nullptr : board_.known_sender(from, datagram);
+  return channel != nullptr ? receive_known(*channel, datagram, host_us)
+                            : receive_any(from, datagram, host_us);
+}
+
+[[gnu::flatten]] retcon_arrival Match::receive_known(Channel& channel,
+                                                     std::span<const std::uint8_t> datagram,
+                                                     Micros host_us) {
+  clock_.advance(host_us);
+  const auto reception = board_.receive_packet(channel, board_.take_in(datagram), now_us());
+  if (reception == Switchboard::Reception::dropped) return {RETCON_NO_MACHINE, false, false};
+  if (reception == Switchboard::Reception::news) hear_packet(channel, board_.packet());
+  return {channel.machine, true, false};
+}
+
+[[gnu::flatten]] retcon_arrival Match::receive_any(Machine from,
+                                                   std::span<const std::uint8_t> datagram,
+                                                   Micros host_us) {
   if (busy_) return {RETCON_NO_MACHINE, false, false};
   advance_clock(host_us);
   const Switchboard::Incoming in = board_.receive(from, datagram, now_us());
@@ -66,12 +87,8 @@ void Match::advance_clock(Micros host_us) {
 }
 
 retcon_status Match::update(Micros host_us, retcon_error* error) {
-  if (busy_ || ticks_pending_) [[unlikely]] {
-    return fail(error, RETCON_OUT_OF_ORDER,
-                Message(busy_ ? "a callback cannot update its own match"
-                              : "the last update has tasks left: carry out all of them, or "
-                                "give the game a step callback"));
-  }
+  if (busy_ || ticks_pending_) [[unlikely]]
+    return refuse_update(error);
   if (closed_) [[unlikely]] {
     has_frame_ = false;
     return RETCON_OK;
@@ -96,6 +113,13 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
   }
   busy_ = false;
   return RETCON_OK;
+}
+
+retcon_status Match::refuse_update(retcon_error* error) const {
+  return fail(error, RETCON_OUT_OF_ORDER,
+              Message(busy_ ? "a callback cannot update its own match"
+                            : "the last update has tasks left: carry out all of them, or "
+                              "give the game a step callback"));
 }
 
 const retcon_task* Match::next_task() {

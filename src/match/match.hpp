@@ -267,6 +267,13 @@ class Match {
  private:
   static Match* hand_memory(Match* match, Memory& memory);
   void advance_clock(Micros host_us);
+  [[gnu::noinline]] void start_clock(Micros host_us);
+  [[gnu::noinline]] retcon_status refuse_update(retcon_error* error) const;
+  [[gnu::noinline]] retcon_arrival receive_known(Channel& channel,
+                                                 std::span<const std::uint8_t> datagram,
+                                                 Micros host_us);
+  [[gnu::noinline]] retcon_arrival receive_any(Machine from, std::span<const std::uint8_t> datagram,
+                                               Micros host_us);
   // Returns false if the game has called the match off.
   bool carry_out(const retcon_task& task);
   [[gnu::noinline]] void carry_out_observed();
@@ -288,12 +295,17 @@ class Match {
   [[nodiscard]] bool all_measured() const;
 
   void hear_packet(Channel& channel, const Packet& packet);
+  [[gnu::noinline]] void hear_parts(Channel& channel, const Packet& packet);
   [[gnu::noinline]] void hear_parting(Channel& channel, const Packet& packet);
   void hear_lobby(Channel& channel, const Packet& packet);
   [[gnu::noinline]] void announce_congestion(Channel& channel);
   [[nodiscard]] Micros greeting_due_us(const Channel& channel) const;
   [[nodiscard]] Micros packet_due_us(const Channel& channel) const;
+  [[gnu::noinline]] const retcon_datagram* send_news(Channel& channel);
+  [[gnu::noinline]] const retcon_datagram* send_any();
   const retcon_datagram* send_packet(Channel& channel);
+  // Returns whether a report is due, which an echo always goes with.
+  bool add_echo(Channel& channel, Packet& packet) const;
 
   [[nodiscard]] Heading heading_for(const retcon_game& game, const char* notes) const;
   [[gnu::noinline]] void keep_log(bool is_last);

@@ -28,8 +28,10 @@ constexpr Micros longest_pacing_us = 500 * millisecond;
 void Match::hear_packet(Channel& channel, const Packet& packet) {
   // Most packets hold only inputs, and so say no more than the one before did.
   const bool was_plain = std::exchange(channel.last_was_plain, packet.parts == 0);
-  if (was_plain && packet.parts == 0 && !channel.gone) return;
+  if (!was_plain || packet.parts != 0 || channel.gone) hear_parts(channel, packet);
+}
 
+void Match::hear_parts(Channel& channel, const Packet& packet) {
   const bool has_farewell = packet.has(Packet::farewell_part);
   if (channel.gone) [[unlikely]] {
     // It has not heard that it is gone, or awaits an answer to its leaving.
@@ -115,8 +117,37 @@ Micros Match::packet_due_us(const Channel& channel) const {
   return std::max(channel.sent_us + std::min(interval_us, idle_interval_us()), channel.paced_us);
 }
 
-[[gnu::flatten]] const retcon_datagram* Match::next_datagram() {
+const retcon_datagram* Match::next_datagram() {
   if (busy_) return nullptr;
+  if (send_cursor_ == board_.channels().size()) {
+    has_news_ = false;
+    return nullptr;
+  }
+  // Nearly every packet among peers is a tick's news on a steady link, which is due at once.
+  Channel& channel = board_.channels()[send_cursor_];
+  const bool is_plain_news = has_news_ && !config_.served && phase_ == RETCON_PHASE_RUNNING &&
+                             channel.is_steady() && now_us() >= channel.paced_us;
+  return is_plain_news ? send_news(channel) : send_any();
+}
+
+[[gnu::flatten]] const retcon_datagram* Match::send_news(Channel& channel) {
+  ++send_cursor_;
+  Packet& packet = board_.begin_packet();
+  compose(channel, packet, add_echo(channel, packet));
+  return board_.send_streams(channel, now_us());
+}
+
+bool Match::add_echo(Channel& channel, Packet& packet) const {
+  const bool report_due = now_us() - channel.reported_us >= report_interval_us_;
+  if (report_due) channel.reported_us = now_us();
+  if ((report_due || channel.link.owes_echo(now_us())) && channel.link.has_echo()) {
+    packet.add(Packet::echo_part);
+    packet.echo = channel.link.take_echo(now_us());
+  }
+  return report_due;
+}
+
+[[gnu::flatten]] const retcon_datagram* Match::send_any() {
   while (send_cursor_ < board_.channels().size()) {
     Channel& channel = board_.channels()[send_cursor_];
     if (now_us() >= greeting_due_us(channel)) return board_.send_greeting(channel, now_us());
@@ -151,12 +182,7 @@ Micros Match::packet_due_us(const Channel& channel) const {
     return board_.send_packet(channel, now_us());
   }
 
-  const bool report_due = now_us() - channel.reported_us >= report_interval_us_;
-  if (report_due) channel.reported_us = now_us();
-  if ((report_due || channel.link.owes_echo(now_us())) && channel.link.has_echo()) {
-    packet.add(Packet::echo_part);
-    packet.echo = channel.link.take_echo(now_us());
-  }
+  const bool report_due = add_echo(channel, packet);
   // One that is joining must not pass for a started machine with another that has just come back.
   if (!channel.to_spectator &&
       (phase_ == RETCON_PHASE_CONNECTING || (!channel.carries_inputs && is_joining()))) {

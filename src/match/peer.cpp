@@ -99,8 +99,14 @@ void Peer::hear_farewell(Channel& channel, Farewell farewell) {
 }
 
 void Peer::compose(Channel& channel, Packet& packet, bool report_due) {
-  if (config_.state_transfer && !is_joining()) [[unlikely]]
-    add_welcome(channel, roster_.standing(), packet);
+  // Latecomers, pleas and errands all need state transfer.
+  if (config_.state_transfer || channel.to_spectator || !roster_.calm()) [[unlikely]]
+    return compose_all(channel, packet, report_due);
+  offer_notes(channel, packet, report_due);
+}
+
+void Peer::compose_all(Channel& channel, Packet& packet, bool report_due) {
+  if (config_.state_transfer && !is_joining()) add_welcome(channel, roster_.standing(), packet);
   if (channel.to_spectator || channel.is_newcomer) {
     channel.horizon = std::max(channel.horizon, final_everywhere());
   } else if (roster_.owes_report(channel.machine) && !is_joining()) {

@@ -21,6 +21,7 @@ class Peer final : public Player {
   void compose(Channel& channel, Packet& packet, bool report_due) override;
   [[nodiscard]] Distance distance() const override { return board_.furthest(); }
 
+  [[gnu::noinline]] void compose_all(Channel& channel, Packet& packet, bool report_due);
   [[nodiscard]] Roster::Hearing hearing() const;
   void close_gone_channels();
   void expel(Channel& channel);

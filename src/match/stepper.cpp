@@ -153,7 +153,7 @@ void Stepper::hear_note(Machine from, const Note& note) {
 }
 
 void Stepper::compose(Channel& channel, Packet& packet, bool report_due) {
-  if (report_due || !notes_owed_.empty()) add_notes(channel, packet, report_due);
+  offer_notes(channel, packet, report_due);
   if (transfer_ != nullptr) [[unlikely]]
     add_errand(channel, packet);
 }

@@ -62,6 +62,10 @@ class Stepper : public Match, private KeptInputs::Keeper {
   void hear(Channel& channel, const Packet& packet) override;
   void compose(Channel& channel, Packet& packet, bool report_due) override;
 
+  void offer_notes(const Channel& channel, Packet& packet, bool report_due) {
+    if (report_due || !notes_owed_.empty()) add_notes(channel, packet, report_due);
+  }
+
   bool part_from_host() override;
   [[nodiscard]] Candidacy candidacy() const override;
   void end_without_host(const Message& cause) override { finish_or_drop(cause); }

@@ -96,18 +96,35 @@ Distance Switchboard::furthest(const Channel* ignored) const {
 
 Switchboard::Incoming Switchboard::receive(Machine from, std::span<const std::uint8_t> datagram,
                                            Micros now_us) {
-  if (datagram.size() <= Link::tag_bytes || datagram.size() > RETCON_MAX_DATAGRAM_BYTES) {
-    return drop(counts_.invalid_packets);
-  }
-  const auto size = static_cast<int>(datagram.size());
-  std::memcpy(in_.data(), datagram.data(), datagram.size());
+  if (!has_sound_size(datagram)) return drop(counts_.invalid_packets);
+  const int size = take_in(datagram);
   if (is_greeting(in_)) return receive_greeting(from, size, now_us);
   Channel* channel = channel_to(from);
   if (channel == nullptr || !channel->handshake.can_take_packets()) {
     return drop(counts_.invalid_packets);
   }
   if (cargo_ != nullptr) return receive_cargo(*channel, size, now_us);
-  return receive_packet(*channel, size, now_us);
+  const bool connects = !channel->handshake.connected();
+  const Reception reception = receive_packet(*channel, size, now_us);
+  if (reception == Reception::dropped) return {};
+  return {channel, reception == Reception::news ? &packet_ : nullptr, true, connects};
+}
+
+int Switchboard::take_in(std::span<const std::uint8_t> datagram) {
+  const std::size_t size = datagram.size();
+  const auto copy_both_ends = [&](std::size_t bytes) {
+    std::memcpy(in_.data(), datagram.data(), bytes);
+    std::memcpy(in_.data() + size - bytes, datagram.data() + size - bytes, bytes);
+  };
+  // Most packets among peers are too small to be worth a call.
+  if (size <= 8) {
+    copy_both_ends(4);
+  } else if (size <= 16) {
+    copy_both_ends(8);
+  } else {
+    std::memcpy(in_.data(), datagram.data(), size);
+  }
+  return static_cast<int>(size);
 }
 
 Switchboard::Incoming Switchboard::receive_greeting(Machine from, int size, Micros now_us) {
@@ -215,32 +232,32 @@ Switchboard::Incoming Switchboard::accept(Channel& channel, std::int64_t sequenc
   return incoming;
 }
 
-Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Micros now_us) {
+Switchboard::Reception Switchboard::receive_packet(Channel& channel, int size, Micros now_us) {
   const int body_bytes = size - Link::tag_bytes;
   BitReader reader(in_, body_bytes);
   std::int64_t sequence = 0;
   const Link::Arrival arrival = channel.link.open(reader, in_, body_bytes, sequence);
-  if (arrival == Link::Arrival::repeated) return drop(counts_.repeated_packets);
   // An overtaken packet says nothing that the newer one did not, so it is not read.
-  const bool is_news = arrival == Link::Arrival::newest;
-  if (arrival == Link::Arrival::invalid || (is_news && !read_body(reader, channel))) {
-    return drop(counts_.invalid_packets);
+  if (arrival == Link::Arrival::overtaken) [[unlikely]] {
+    accept(channel, sequence, size, now_us);
+    return Reception::overtaken;
+  }
+  if (arrival != Link::Arrival::newest || !read_body(reader, channel)) [[unlikely]] {
+    drop(arrival == Link::Arrival::repeated ? counts_.repeated_packets : counts_.invalid_packets);
+    return Reception::dropped;
   }
 
-  Incoming incoming = accept(channel, sequence, size, now_us);
-  if (!is_news) return incoming;
-
+  accept(channel, sequence, size, now_us);
   if (packet_.has(Packet::echo_part)) hear_echo(channel, now_us);
-  if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
-    channel.streams.accept();
-    if (channel.machine == RETCON_SERVER) [[unlikely]] {
-      apply_under_relay(channel);
-    } else {
-      counts_.ignored_inputs += delivery_.apply();
-    }
+  if (channel.gone || packet_.has(Packet::no_inputs_flag)) [[unlikely]]
+    return Reception::news;
+  channel.streams.accept();
+  if (channel.machine == RETCON_SERVER) [[unlikely]] {
+    apply_under_relay(channel);
+  } else {
+    counts_.ignored_inputs += delivery_.apply();
   }
-  incoming.packet = &packet_;
-  return incoming;
+  return Reception::news;
 }
 
 // A relay lets a player back in after the newest input that it has. So a machine that is left alone
@@ -256,8 +273,9 @@ void Switchboard::apply_under_relay(const Channel& relay) {
 
 bool Switchboard::read_body(BitReader& reader, Channel& channel) {
   read_parts(reader, packet_, config_.seating, config_.relayed());
-  if (channel.gone) return reader.ok();
-  if (packet_.has(Packet::no_inputs_flag)) {
+  if (channel.gone) [[unlikely]]
+    return reader.ok();
+  if (packet_.has(Packet::no_inputs_flag)) [[unlikely]] {
     return reader.at_end() && !packet_.has(Packet::roster_part);
   }
 
@@ -265,17 +283,19 @@ bool Switchboard::read_body(BitReader& reader, Channel& channel) {
   reader.require(channel.carries_inputs || channel.to_spectator || channel.is_newcomer);
   delivery_.clear();
   channel.streams.read(reader, delivery_);
-  if (packet_.has(Packet::roster_part)) {
-    const IdSet gone = packet_.roster.gone;
-    reader.require(!config_.relayed() && !channel.to_spectator &&
-                   !config_.local_players().empty() && !gone.has(config_.self) &&
-                   !gone.has(channel.machine));
-    for (const int player : config_.seating.players_of(gone)) {
-      if (reader.read(1) == 0 || !reader.ok()) continue;
-      delivery_.read_run(reader, player);
-    }
-  }
+  if (packet_.has(Packet::roster_part)) [[unlikely]]
+    read_forwarded(reader, channel);
   return reader.at_end();
+}
+
+void Switchboard::read_forwarded(BitReader& reader, const Channel& channel) {
+  const IdSet gone = packet_.roster.gone;
+  reader.require(!config_.relayed() && !channel.to_spectator && !config_.local_players().empty() &&
+                 !gone.has(config_.self) && !gone.has(channel.machine));
+  for (const int player : config_.seating.players_of(gone)) {
+    if (reader.read(1) == 0 || !reader.ok()) continue;
+    delivery_.read_run(reader, player);
+  }
 }
 
 const retcon_datagram* Switchboard::send_greeting(Channel& channel, Micros now_us) {
@@ -301,22 +321,29 @@ const retcon_datagram* Switchboard::send_cargo(Channel& channel, Micros now_us) 
 
 const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us) {
   if (cargo_ != nullptr) return send_cargo(channel, now_us);
+  if (!channel.carries_inputs || channel.gone) packet_.add(Packet::no_inputs_flag);
+  return send_streams(channel, now_us);
+}
+
+const retcon_datagram* Switchboard::send_streams(Channel& channel, Micros now_us) {
   BitWriter writer(out_, Link::max_body_bytes);
   channel.link.begin_packet(writer, now_us);
   channel.sent_us = now_us;
-  const bool has_inputs = channel.carries_inputs && !channel.gone;
-  if (!has_inputs) packet_.add(Packet::no_inputs_flag);
   write_parts(writer, packet_, config_.seating, config_.relayed());
-  if (has_inputs) channel.streams.write(writer, inputs_, channel.horizon);
-  if (packet_.has(Packet::roster_part)) {
-    for (const int player : config_.seating.players_of(packet_.roster.gone)) {
-      const Tick first = packet_.forward_from[player];
-      writer.flag(first != never);
-      if (first == never) continue;
-      write_run(writer, inputs_, player, first, inputs_.track(player).present_end(), false, 1);
-    }
-  }
+  if (!packet_.has(Packet::no_inputs_flag)) [[likely]]
+    channel.streams.write(writer, inputs_, channel.horizon);
+  if (packet_.has(Packet::roster_part)) [[unlikely]]
+    write_forwarded(writer);
   return emit(channel, channel.link.seal(out_, writer.finish(out_)));
+}
+
+void Switchboard::write_forwarded(BitWriter& writer) const {
+  for (const int player : config_.seating.players_of(packet_.roster.gone)) {
+    const Tick first = packet_.forward_from[player];
+    writer.flag(first != never);
+    if (first == never) continue;
+    write_run(writer, inputs_, player, first, inputs_.track(player).present_end(), false, 1);
+  }
 }
 
 const retcon_datagram* Switchboard::emit(const Channel& channel, int size) {

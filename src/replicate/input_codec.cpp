@@ -48,18 +48,15 @@ std::uint32_t add_difference(const Lane& lane, std::uint32_t value, std::uint32_
   return (value + static_cast<std::uint32_t>(unzigzag(code))) & lane.mask;
 }
 
-// Enough to number a lane's bits.
-int index_bits(const Lane& lane) { return std::countr_zero(lane.bits); }
-
 // A code from 1: its width, then its bits below the highest.
 void write_magnitude(BitWriter& writer, const Lane& lane, std::uint32_t code) {
-  const int rest = width_of(code) - 1;
-  writer.write(rest, index_bits(lane));
+  const int rest = width_of_32(code) - 1;
+  writer.write(rest, lane.index_bits);
   writer.field(code, rest);
 }
 
 std::uint32_t read_magnitude(BitReader& reader, const Lane& lane) {
-  const int rest = static_cast<int>(reader.read(index_bits(lane)));
+  const int rest = static_cast<int>(reader.read(lane.index_bits));
   return static_cast<std::uint32_t>(std::uint64_t{1} << rest | reader.read(rest));
 }
 
@@ -69,8 +66,8 @@ void write_change(BitWriter& writer, const Lane& lane, std::uint32_t from, std::
   const std::uint32_t step = code_of_difference(lane, to - from);
   // std::has_single_bit is a library call where the processor may lack a count of bits.
   if (const std::uint32_t flips = from ^ to; flips != 0 && (flips & (flips - 1)) == 0) {
-    writer.write(std::countr_zero(from ^ to) << 2 | 0b01, 2 + index_bits(lane));
-  } else if (index_bits(lane) + width_of(step) < lane.bits) {
+    writer.write(std::countr_zero(from ^ to) << 2 | 0b01, 2 + lane.index_bits);
+  } else if (lane.index_bits + width_of_32(step) < lane.bits) {
     writer.write(0b11, 2);
     write_magnitude(writer, lane, step);
   } else {
@@ -82,7 +79,7 @@ void write_change(BitWriter& writer, const Lane& lane, std::uint32_t from, std::
 std::uint32_t read_change(BitReader& reader, const Lane& lane, std::uint32_t from) {
   if (lane.bits == 1) return from ^ 1;
   if (reader.read(1) == 0) return static_cast<std::uint32_t>(reader.read(lane.bits));
-  if (reader.read(1) == 0) return from ^ 1U << reader.read(index_bits(lane));
+  if (reader.read(1) == 0) return from ^ 1U << reader.read(lane.index_bits);
   return add_difference(lane, from, read_magnitude(reader, lane));
 }
 
@@ -93,7 +90,7 @@ void write_changes(BitWriter& writer, const LaneHistory& column, int count,
   for (int next = 0, left = changes.count; left > 0;) {
     const int offset = changes.offsets[--left];
     const std::uint32_t changed = column[offset];
-    writer.write(offset - next, width_of(count - 1 - next));
+    writer.write(offset - next, width_of_32(count - 1 - next));
     write_change(writer, column.lane, value, changed);
     value = changed;
     next = offset + 1;
@@ -105,7 +102,7 @@ void read_changes(BitReader& reader, const LaneHistory& column, const Rows& rows
   std::uint32_t value = column[-1];
   int next = 0;
   do {
-    const int offset = next + static_cast<int>(reader.read(width_of(rows.count - 1 - next)));
+    const int offset = next + static_cast<int>(reader.read(width_of_32(rows.count - 1 - next)));
     reader.require(offset < rows.count);
     const std::uint32_t changed = read_change(reader, column.lane, value);
     for (int i = std::max(offset, rows.first_new); i < rows.count; ++i) {
@@ -151,49 +148,59 @@ void read_trend(BitReader& reader, const LaneHistory& column, const Rows& rows) 
 }
 
 void write_lane(BitWriter& writer, const LaneHistory& column, int count, const Changes& changes) {
-  writer.flag(changes.count > 0);
-  if (changes.count == 0) return;
-  if (column.lane.bits > 1) {
-    // Whatever moves on most ticks is an axis, so no field needs declaring as one.
-    const bool is_axis =
-        2 * changes.count > count + 1 || (2 * changes.count >= count && column[-1] != column[-2]);
-    writer.flag(is_axis);
-    if (is_axis) return write_trend(writer, column, count);
+  // Whatever moves on most ticks is an axis, so no field needs declaring as one.
+  const bool is_axis = 2 * changes.count >= count && column.lane.bits > 1 &&
+                       (2 * changes.count > count + 1 || column[-1] != column[-2]);
+  if (is_axis) {
+    writer.write(0b11, 2);
+    return write_trend(writer, column, count);
   }
+  writer.write(0b01, column.lane.bits > 1 ? 2 : 1);
   write_changes(writer, column, count, changes);
+}
+
+// `changes` are those of the whole input.
+void write_one_of_lanes(BitWriter& writer, const LaneHistory& column, int count,
+                        const Changes& changes) {
+  Changes of_lane;
+  for (const int offset : std::span(changes.offsets.data(), changes.count)) {
+    if (column[offset] != column[offset - 1]) of_lane.add(offset);
+  }
+  if (of_lane.count == 0) return writer.flag(false);
+  write_lane(writer, column, count, of_lane);
 }
 
 }  // namespace
 
-void write_inputs(BitWriter& writer, const InputLayout& layout, const InputTrack& track, Tick first,
-                  int count) {
+// Both work on a copy of the stream, which no store of a byte can change.
+[[gnu::flatten]] void write_lanes(BitWriter& stream, const InputLayout& layout,
+                                  const InputTrack& track, Tick first, int count) {
   Changes changes;
-  for (Tick tick = first + count; tick > first;) {
+  Tick tick = track.last_change(first + count - 1);
+  do {
+    changes.add(tick - first);
     tick = track.last_change(tick - 1);
-    if (tick >= first) changes.add(tick - first);
+  } while (tick >= first);
+
+  BitWriter writer = stream;
+  if (layout.lanes().size() == 1) {
+    write_lane(writer, {track, first, layout.lanes()[0]}, count, changes);
+  } else {
+    for (const Lane& lane : layout.lanes())
+      write_one_of_lanes(writer, {track, first, lane}, count, changes);
   }
-  writer.flag(changes.count > 0);
-  if (changes.count == 0) return;
-  const bool one_lane = layout.lanes().size() == 1;
-  for (const Lane& lane : layout.lanes()) {
-    const LaneHistory column{track, first, lane};
-    Changes of_lane;
-    for (int i = 0; !one_lane && i < changes.count; ++i) {
-      const int offset = changes.offsets[i];
-      if (column[offset] != column[offset - 1]) of_lane.add(offset);
-    }
-    write_lane(writer, column, count, one_lane ? changes : of_lane);
-  }
+  stream = writer;
 }
 
-bool read_inputs(BitReader& reader, const InputLayout& layout, const InputTrack& track, Tick first,
-                 int count, InputWord* decoded) {
-  if (reader.read(1) == 0) return false;
-
+[[gnu::flatten]] void read_lanes(BitReader& stream, const InputLayout& layout,
+                                 const InputTrack& track, Tick first, int count,
+                                 InputWord* decoded) {
   const Rows rows{decoded, layout.words(), static_cast<int>(track.frontier() - first), count};
   const InputWord* before = track.at(first - 1);
   for (int i = rows.first_new; i < count; ++i)
     layout.for_each_word([&](int word) { decoded[i * rows.words + word] = before[word]; });
+
+  BitReader reader = stream;
   for (const Lane& lane : layout.lanes()) {
     if (reader.read(1) == 0) continue;
     if (lane.bits > 1 && reader.read(1) != 0) {
@@ -202,7 +209,7 @@ bool read_inputs(BitReader& reader, const InputLayout& layout, const InputTrack&
       read_changes(reader, {track, first, lane}, rows);
     }
   }
-  return true;
+  stream = reader;
 }
 
 }  // namespace retcon::core

@@ -8,13 +8,13 @@ namespace retcon::core {
 
 inline constexpr int max_run_ticks = InputTrack::max_quiet_ticks;
 
-// `count` is from 1 to max_run_ticks.
-void write_inputs(BitWriter& writer, const InputLayout& layout, const InputTrack& track, Tick first,
-                  int count);
+// For a run that varies. `count` is from 1 to max_run_ticks.
+[[gnu::noinline]] void write_lanes(BitWriter& stream, const InputLayout& layout,
+                                   const InputTrack& track, Tick first, int count);
 
 // `decoded` has room for `count` inputs, of which those past the player's frontier are filled in.
-// If the input before `first` is simply repeated, none is, and the result is false.
-bool read_inputs(BitReader& reader, const InputLayout& layout, const InputTrack& track, Tick first,
-                 int count, InputWord* decoded);
+[[gnu::noinline]] void read_lanes(BitReader& stream, const InputLayout& layout,
+                                  const InputTrack& track, Tick first, int count,
+                                  InputWord* decoded);
 
 }  // namespace retcon::core

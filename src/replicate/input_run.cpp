@@ -12,10 +12,20 @@ static_assert(max_run_ticks == low_bits(far_count_bits));
 // What the streams after a run need, to say that they send nothing this time.
 constexpr int kept_back_bits = RETCON_MAX_PLAYERS * 80;
 
-}  // namespace
+// A zero, the first tick's low bits and the count.
+constexpr int near_header_bits = 1 + 2 * near_bits;
+constexpr std::uint64_t near_header(Tick first, Tick count) {
+  return count << (1 + near_bits) | (first & (near_ticks - 1)) << 1;
+}
 
-Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick first, Tick limit,
-               bool is_near, int sharers) {
+// Whether a run has kept to its share of the room that there was.
+bool fits(int room_before, const BitWriter& writer, int count, int sharers) {
+  const int claimed_bits = (room_before - writer.room()) * (count == 1 ? 1 : sharers);
+  return claimed_bits <= room_before - kept_back_bits;
+}
+
+[[gnu::noinline]] Tick write_any_run(BitWriter& writer, const InputTable& table, int player,
+                                     Tick first, Tick limit, bool is_near, int sharers) {
   const InputTrack& track = table.track(player);
   const Tick start_tick = first;
   Tick next_return = 0;
@@ -29,7 +39,7 @@ Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick firs
   const BitWriter start = writer;
   for (int count = static_cast<int>(std::min<Tick>(limit - first, max_run_ticks));; count /= 2) {
     if (is_near) {
-      writer.write(count << (1 + near_bits) | (first & (near_ticks - 1)) << 1, 1 + 2 * near_bits);
+      writer.write(near_header(first, count), near_header_bits);
     } else {
       writer.flag(true);
       writer.number(start_tick);
@@ -41,12 +51,36 @@ Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick firs
       writer.write(count, far_count_bits);
     }
     if (count == 0) return first;
-    write_inputs(writer, table.layout(), track, first, count);
-    if (sharers == 1 && writer.room() >= kept_back_bits) return first + count;
-    const int claimed_bits = (start.room() - writer.room()) * (count == 1 ? 1 : sharers);
-    if (claimed_bits <= start.room() - kept_back_bits) return first + count;
+    const bool varies = track.varies(first, first + count);
+    writer.flag(varies);
+    if (varies) write_lanes(writer, table.layout(), track, first, count);
+    if (fits(start.room(), writer, count, sharers)) return first + count;
     writer = start;
   }
+}
+
+}  // namespace
+
+// Nearly every run is near, has no absence, and fits at the first try.
+Tick write_run(BitWriter& writer, const InputTable& table, int player, Tick first, Tick limit,
+               bool is_near, int sharers) {
+  const InputTrack& track = table.track(player);
+  if (is_near && first < limit && first >= track.last_return()) [[likely]] {
+    const auto count = static_cast<int>(limit - first);
+    const std::uint64_t header = near_header(first, count);
+    if (!track.varies(first, limit)) {
+      // This much has been kept back for it.
+      writer.write(header, near_header_bits + 1);
+      return limit;
+    }
+    const BitWriter start = writer;
+    writer.write(header | 1 << near_header_bits, near_header_bits + 1);
+    write_lanes(writer, table.layout(), track, first, count);
+    if (fits(start.room(), writer, count, sharers)) [[likely]]
+      return limit;
+    writer = start;
+  }
+  return write_any_run(writer, table, player, first, limit, is_near, sharers);
 }
 
 Delivery::Delivery(InputTable& table, Absences absences, Memory& memory)
@@ -57,30 +91,36 @@ Delivery::Delivery(InputTable& table, Absences absences, Memory& memory)
 }
 
 Tick Delivery::read_run(BitReader& reader, int player) {
+  const auto header = static_cast<Tick>(reader.peek(near_header_bits));
+  if ((header & 1) != 0) [[unlikely]]
+    return read_far_run(reader, player);
+  reader.skip(near_header_bits);
   const InputTrack& track = table_.track(player);
-  Tick first = 0;
-  int count = 0;
-  if (reader.read(1) == 0) {
-    const auto both = static_cast<Tick>(reader.read(2 * near_bits));
-    first = track.frontier() - ((track.frontier() - both) & (near_ticks - 1));
-    count = static_cast<int>(both >> near_bits);
-  } else {
-    reader.number(first);
-    if (reader.read(1) != 0) [[unlikely]]
-      return read_among_gaps(reader, player, first);
-    reader.field(count, far_count_bits);
-  }
-  const bool sound = first >= 0 && first <= track.frontier() && table_.holds(first);
-  reader.require(sound);
-  Run& run = runs_[count_++];
-  run.first = first;
-  run.end = first + count;
-  run.player = player;
-  run.ends = false;
-  run.varies =
-      sound && count > 0 && read_inputs(reader, table_.layout(), track, first, count, run.decoded);
-  if (run.varies && table_.has_ranges()) check_ranges(reader, run);
+  const Tick first = track.frontier() - ((track.frontier() - (header >> 1)) & (near_ticks - 1));
+  add_run(reader, player, track, first, static_cast<int>(header >> (1 + near_bits)),
+          table_.holds(first));
   return first;
+}
+
+Tick Delivery::read_far_run(BitReader& reader, int player) {
+  reader.skip(1);
+  const auto first = static_cast<Tick>(reader.read_number());
+  if (reader.read(1) != 0) return read_among_gaps(reader, player, first);
+  const InputTrack& track = table_.track(player);
+  add_run(reader, player, track, first, static_cast<int>(reader.read(far_count_bits)),
+          first <= track.frontier() && table_.holds(first));
+  return first;
+}
+
+void Delivery::add_run(BitReader& reader, int player, const InputTrack& track, Tick first,
+                       int count, bool is_sound) {
+  reader.require(is_sound);
+  Run& run = runs_[count_++];
+  run = {run.decoded, first, first + count, player, false, false};
+  if (!is_sound || count == 0 || reader.read(1) == 0) return;
+  run.varies = true;
+  read_lanes(reader, table_.layout(), track, first, count, run.decoded);
+  if (table_.has_ranges()) check_ranges(reader, run);
 }
 
 void Delivery::check_ranges(BitReader& reader, const Run& run) const {
@@ -103,15 +143,8 @@ Tick Delivery::read_among_gaps(BitReader& reader, int player, Tick gap_first) {
   // An end is acknowledged as one more tick.
   const bool sound = gap_first <= track.frontier() + (track.ended() ? 1 : 0) &&
                      (is_new || count == 0 || table_.holds(first));
-  reader.require(sound);
   InputValue zeros{};
-  Run& run = runs_[count_++];
-  run = {run.decoded, first, first + count, player, false, false};
-  run.varies =
-      sound && count > 0 &&
-      read_inputs(reader, table_.layout(), is_new ? InputTrack::blank(zeros, first) : track, first,
-                  count, run.decoded);
-  if (run.varies && table_.has_ranges()) check_ranges(reader, run);
+  add_run(reader, player, is_new ? InputTrack::blank(zeros, first) : track, first, count, sound);
   return gap_first;
 }
 
@@ -128,21 +161,30 @@ std::int64_t Delivery::apply() {
     apply_gaps();
   std::int64_t ignored = 0;
   for (const Run& run : std::span(runs_.data(), count_)) {
-    const InputTrack& track = table_.track(run.player);
-    ignored += std::max<Tick>(0, std::min(run.end, table_.final()) - run.first);
-    // What does not fit stays unacknowledged, and comes again.
-    const Tick last = std::min(run.end, table_.limit());
-    if (track.ended() || track.frontier() < run.first) continue;
-    if (track.is_in_gap() && last > track.frontier()) [[unlikely]]
-      table_.note_return(run.player);
-    for (Tick tick = track.frontier(); tick < last; ++tick) {
-      table_.append(run.player, run.varies
-                                    ? run.decoded + (tick - run.first) * table_.layout().words()
-                                    : track.at(tick - 1));
-    }
-    if (run.ends && track.frontier() == run.end) table_.end(run.player, run.end);
+    if (run.first < table_.final()) ignored += std::min(run.end, table_.final()) - run.first;
+    append(run);
   }
   return ignored;
+}
+
+void Delivery::append(const Run& run) {
+  const int player = run.player;
+  const InputTrack& track = table_.track(player);
+  Tick tick = track.frontier();
+  if (track.ended() || tick < run.first) [[unlikely]]
+    return;
+  // What does not fit stays unacknowledged, and comes again.
+  const Tick last = std::min(run.end, table_.limit());
+  if (tick < last) {
+    if (track.is_in_gap()) [[unlikely]]
+      table_.note_return(player);
+    const int stride = run.varies ? table_.layout().words() : 0;
+    const InputWord* input =
+        run.varies ? run.decoded + (tick - run.first) * stride : track.at(tick - 1);
+    for (; tick < last; ++tick, input += stride) table_.append(player, input);
+  }
+  if (run.ends && track.frontier() == run.end) [[unlikely]]
+    table_.end(player, run.end);
 }
 
 }  // namespace retcon::core

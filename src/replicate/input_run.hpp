@@ -52,7 +52,12 @@ class Delivery {
     Tick end;
   };
 
-  [[gnu::noinline]] Tick read_among_gaps(BitReader& reader, int player, Tick gap_first);
+  [[gnu::noinline]] Tick read_far_run(BitReader& reader, int player);
+  Tick read_among_gaps(BitReader& reader, int player, Tick gap_first);
+  // Reads the inputs that follow a header, against those before them in `track`.
+  void add_run(BitReader& reader, int player, const InputTrack& track, Tick first, int count,
+               bool is_sound);
+  void append(const Run& run);
   [[gnu::noinline]] void check_ranges(BitReader& reader, const Run& run) const;
   [[gnu::noinline]] void apply_gaps();
 

@@ -5,19 +5,26 @@
 namespace retcon::core {
 namespace {
 
+[[gnu::noinline]] void write_far_ack(BitWriter& writer, Tick tick) {
+  writer.flag(true);
+  writer.number(tick);
+}
+
 void write_ack(BitWriter& writer, Tick tick, bool is_near) {
-  if (is_near) {
-    writer.field(tick << 1, 1 + near_bits);
-  } else {
-    writer.flag(true);
-    writer.number(tick);
-  }
+  if (!is_near) [[unlikely]]
+    return write_far_ack(writer, tick);
+  writer.field(tick << 1, 1 + near_bits);
 }
 
 // A near one is `lowest` or one of the ticks just after it.
 Tick read_ack(BitReader& reader, Tick lowest) {
-  if (reader.read(1) != 0) return static_cast<Tick>(reader.read_number());
-  return widen(reader.read(near_bits), near_bits, lowest);
+  const std::uint64_t bits = reader.peek(1 + near_bits);
+  if ((bits & 1) != 0) [[unlikely]] {
+    reader.skip(1);
+    return static_cast<Tick>(reader.read_number());
+  }
+  reader.skip(1 + near_bits);
+  return widen(bits >> 1, near_bits, lowest);
 }
 
 Tick full_ack(const InputTrack& track, bool can_end) {
@@ -45,21 +52,37 @@ void InputStreams::write(BitWriter& writer, const InputTable& table, Tick horizo
       write_ack(writer, ack, ack - first < near_ticks);
       continue;
     }
-    Tick limit = std::min(track.frontier(), horizon);
-    bool ends = stream.can_end && track.ended() && limit < horizon;
-    // A return may yet be called off. So until it is final, a spectator hears only of the end.
-    if (stream.can_end && horizon != never) [[unlikely]] {
-      const InputTrack::Gap* gap = track.gap_at(limit - 1);
-      limit = gap != nullptr ? gap->first : limit;
-      ends = ends || gap != nullptr;
+    const Tick limit = std::min(track.frontier(), horizon);
+    if (stream.can_end) {
+      write_with_end(writer, table, stream, horizon);
+    } else if (first < limit) {
+      writer.flag(true);
+      write_run(writer, table, stream.player, first, limit, limit - first < near_ticks,
+                stream.sharers);
+    } else {
+      writer.flag(false);
     }
-    const bool has_news = first < limit || (ends && first == limit);
-    writer.flag(has_news);
-    if (!has_news) continue;
-    const Tick sent = write_run(writer, table, stream.player, first, limit,
-                                limit - first < near_ticks, stream.sharers);
-    if (stream.can_end) writer.flag(ends && sent == limit);
   }
+}
+
+void InputStreams::write_with_end(BitWriter& writer, const InputTable& table, const Stream& stream,
+                                  Tick horizon) {
+  const InputTrack& track = table.track(stream.player);
+  const Tick first = stream.acked;
+  Tick limit = std::min(track.frontier(), horizon);
+  bool ends = track.ended() && limit < horizon;
+  // A return may yet be called off. So until it is final, a spectator hears only of the end.
+  if (horizon != never) {
+    const InputTrack::Gap* gap = track.gap_at(limit - 1);
+    limit = gap != nullptr ? gap->first : limit;
+    ends = ends || gap != nullptr;
+  }
+  const bool has_news = first < limit || (ends && first == limit);
+  writer.flag(has_news);
+  if (!has_news) return;
+  const Tick sent = write_run(writer, table, stream.player, first, limit,
+                              limit - first < near_ticks, stream.sharers);
+  writer.flag(ends && sent == limit);
 }
 
 void InputStreams::read(BitReader& reader, Delivery& delivery) {

@@ -52,6 +52,9 @@ class InputStreams {
     bool can_end;
   };
 
+  [[gnu::noinline]] static void write_with_end(BitWriter& writer, const InputTable& table,
+                                               const Stream& stream, Tick horizon);
+
   [[nodiscard]] std::span<const Stream> streams() const { return {streams_.data(), count_}; }
 
   std::size_t count_ = 0;

@@ -32,9 +32,7 @@ void describe_notes(Stream& stream, Message& packet, bool relayed) {
 }
 
 template <class Stream, class Message>
-void describe(Stream& stream, Message& packet, const Seating& seating, bool relayed) {
-  if (packet.has(Packet::echo_part)) describe_echo(stream, packet.echo);
-  if (packet.has(Packet::notes_part)) describe_notes(stream, packet, relayed);
+[[gnu::noinline]] void describe_rare(Stream& stream, Message& packet, const Seating& seating) {
   if (packet.has(Packet::distance_part)) {
     stream.number(packet.distance.rtt_us);
     stream.number(packet.distance.jitter_us);
@@ -67,11 +65,18 @@ void describe(Stream& stream, Message& packet, const Seating& seating, bool rela
   if (packet.has(Packet::errand_part)) describe_errand(stream, packet.errand);
 }
 
-}  // namespace
+template <class Stream, class Message>
+void describe(Stream& stream, Message& packet, const Seating& seating, bool relayed) {
+  // No store to the packet can change a copy, which so stays in registers.
+  Stream copy = stream;
+  if (packet.has(Packet::echo_part)) describe_echo(copy, packet.echo);
+  if (packet.has(Packet::notes_part)) describe_notes(copy, packet, relayed);
+  stream = copy;
+  if (packet.parts >> Packet::common_parts != 0) describe_rare(stream, packet, seating);
+}
 
-void write_parts(BitWriter& writer, const Packet& packet, const Seating& seating, bool relayed) {
-  writer.flag(packet.parts != 0);
-  if (packet.parts == 0) return;
+[[gnu::noinline, gnu::flatten]] void write_some_parts(BitWriter& writer, const Packet& packet,
+                                                      const Seating& seating, bool relayed) {
   const int rare = packet.parts >> Packet::common_parts;
   writer.field(packet.parts, Packet::common_parts);
   writer.flag(rare != 0);
@@ -79,14 +84,25 @@ void write_parts(BitWriter& writer, const Packet& packet, const Seating& seating
   describe(writer, packet, seating, relayed);
 }
 
-void read_parts(BitReader& reader, Packet& packet, const Seating& seating, bool relayed) {
-  packet.clear();
-  if (reader.read(1) == 0) return;
+[[gnu::noinline, gnu::flatten]] void read_some_parts(BitReader& reader, Packet& packet,
+                                                     const Seating& seating, bool relayed) {
   packet.parts = static_cast<int>(reader.read(Packet::common_parts));
   if (reader.read(1) != 0) {
     packet.parts |= static_cast<int>(reader.read(Packet::rare_parts)) << Packet::common_parts;
   }
   describe(reader, packet, seating, relayed);
+}
+
+}  // namespace
+
+void write_parts(BitWriter& writer, const Packet& packet, const Seating& seating, bool relayed) {
+  writer.flag(packet.parts != 0);
+  if (packet.parts != 0) write_some_parts(writer, packet, seating, relayed);
+}
+
+void read_parts(BitReader& reader, Packet& packet, const Seating& seating, bool relayed) {
+  packet.clear();
+  if (reader.read(1) != 0) read_some_parts(reader, packet, seating, relayed);
 }
 
 }  // namespace retcon::core

@@ -33,7 +33,7 @@ InputLayout::InputLayout(const retcon_game& game, bool has_riders)
     add_field(read_field(game.input_fields, i));
   }
   for (std::uint32_t at = 0; at < rider_bytes_; at += 4)
-    lanes_[lane_count_++] = {static_cast<std::uint8_t>(rider_offset() + at), 0, 32, ~0U};
+    lanes_[lane_count_++] = {static_cast<std::uint8_t>(rider_offset() + at), 0, 32, 5, ~0U};
 }
 
 void InputLayout::add_field(const retcon_field& field) {
@@ -46,7 +46,8 @@ void InputLayout::add_field(const retcon_field& field) {
     const std::uint32_t window = std::min<std::uint32_t>(offset, words_ * 8 - 4);
     const Lane lane{static_cast<std::uint8_t>(window),
                     static_cast<std::uint8_t>((offset - window) * 8),
-                    static_cast<std::uint8_t>(bits), static_cast<std::uint32_t>(low_bits(bits))};
+                    static_cast<std::uint8_t>(bits), static_cast<std::uint8_t>(width_of(bits - 1)),
+                    static_cast<std::uint32_t>(low_bits(bits))};
     lanes_[lane_count_++] = lane;
     lane.toggle(declared_.data(), lane.mask);
     if ((field.flags & RETCON_FIELD_TRIGGER) != 0) {

@@ -21,6 +21,7 @@ struct Lane {
   std::uint8_t window;  // offset of four bytes that hold it and lie within the input's words
   std::uint8_t shift;
   std::uint8_t bits;
+  std::uint8_t index_bits;  // enough to number those
   std::uint32_t mask;
 
   [[nodiscard]] std::uint32_t get(const InputWord* input) const {

@@ -18,6 +18,10 @@ using PacketBuffer = std::array<std::uint8_t, RETCON_MAX_DATAGRAM_BYTES + 8>;
 
 constexpr std::uint64_t low_bits(int count) { return (std::uint64_t{1} << count) - 1; }
 constexpr int width_of(std::uint64_t value) { return static_cast<int>(std::bit_width(value)); }
+// The same, with no branch for 0.
+constexpr int width_of_32(std::uint32_t value) {
+  return 63 ^ std::countl_zero(std::uint64_t{value} << 1 | 1);
+}
 
 // 0, -1, 1, -2, ... become 0, 1, 2, 3, ...
 constexpr std::uint64_t zigzag(std::int64_t value) {
@@ -147,13 +151,20 @@ class BitReader {
 
   // At most 56 bits.
   std::uint64_t read(int count) {
+    const std::uint64_t value = peek(count);
+    skip(count);
+    return value;
+  }
+  // These two let several fields share one read. No more is skipped than was peeked at.
+  std::uint64_t peek(int count) {
     if (held_bits_ < count) [[unlikely]] {
       refill();
     }
-    const std::uint64_t value = held_ & low_bits(count);
+    return held_ & low_bits(count);
+  }
+  void skip(int count) {
     held_ >>= count;
     held_bits_ -= count;
-    return value;
   }
 
   std::uint64_t read_number() {
@@ -189,14 +200,15 @@ class BitReader {
   void number(std::int64_t& value) { value = static_cast<std::int64_t>(read_number()); }
   void signed_number(std::int64_t& value) { value = unzigzag(read_number()); }
   void require(bool holds) {
-    if (!holds) limit_bits_ = -1;
+    if (!holds) [[unlikely]]
+      limit_bits_ = -1;
   }
 
   [[nodiscard]] bool ok() const { return position() <= limit_bits_; }
   // Whether all was read, but for the zeros that fill the last byte.
   bool at_end() {
     const int left = limit_bits_ - position();
-    return left >= 0 && left < 8 && read(left) == 0;
+    return left >= 0 && left < 8 && peek(left) == 0;
   }
 
  private:
