@@ -107,9 +107,7 @@ retcon_status Match::update(Micros host_us, retcon_error* error) {
   if (is_observed_) [[unlikely]] {
     carry_out_observed();
   } else {
-    while (const retcon_task* task = run_ticks()) {
-      if (!carry_out(*task)) break;
-    }
+    carry_out_ticks();
   }
   busy_ = false;
   return RETCON_OK;
@@ -131,10 +129,12 @@ const retcon_task* Match::next_task() {
   return task;
 }
 
+void Match::carry_out_ticks() {
+  carry_out_all([this] { return run_ticks(); });
+}
+
 void Match::carry_out_observed() {
-  while (const retcon_task* task = next_observed_task()) {
-    if (!carry_out(*task)) break;
-  }
+  carry_out_all([this] { return next_observed_task(); });
 }
 
 const retcon_task* Match::next_observed_task() {
@@ -146,7 +146,7 @@ const retcon_task* Match::next_observed_task() {
 }
 
 bool Match::carry_out(const retcon_task& task) {
-  if (task.kind == RETCON_TASK_STEP) {
+  if (task.kind == RETCON_TASK_STEP) [[likely]] {
     game_.step(game_.context, task.world, task.step);
   } else if (task.kind == RETCON_TASK_SAVE) {
     game_.save(game_.context, task.save);

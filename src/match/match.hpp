@@ -140,6 +140,9 @@ class Match {
   // Returns whether this update has ticks to run, which `run_ticks` then hands out.
   virtual bool begin_ticks() { return false; }
   virtual const retcon_task* run_ticks() { return nullptr; }
+  // All that `run_ticks` hands out, through the game's callbacks. A role may have its own copy of
+  // this loop, to save a call for each task.
+  virtual void carry_out_ticks();
   [[nodiscard]] virtual Micros next_tick_us() const { return never; }
   struct Head {
     Tick tick = 0;
@@ -193,6 +196,13 @@ class Match {
   [[nodiscard]] bool departed() const { return departed_us_ != never; }
   [[nodiscard]] bool is_leaving() const { return leaving_us_ != never || departed() || closed_; }
   void supervise_soon() { supervise_us_ = 0; }
+
+  template <class Next>
+  void carry_out_all(Next next_task) {
+    while (const retcon_task* task = next_task()) {
+      if (!carry_out(*task)) break;
+    }
+  }
 
   // Makes sure that there is a frame for a shot to name, even if the game draws none.
   void prepare_to_aim();

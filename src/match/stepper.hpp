@@ -51,7 +51,8 @@ class Stepper : public Match, private KeptInputs::Keeper {
   void set_up() override { set_up_world(timeline_.history().live()); }
   void tear_down() override { timeline_.history().release_saves(); }
   void wind_up() override { give_up_inquiries(true); }
-  const retcon_task* run_ticks() override;
+  const retcon_task* run_ticks() final;
+  void carry_out_ticks() final;
   [[nodiscard]] Micros next_tick_us() const override;
   [[nodiscard]] Head head() const override {
     return {timeline_.head(), tick_clock_.share(), timeline_.replaying()};
