@@ -92,7 +92,7 @@ const retcon_task* Rerun::run_ticks() {
   if (!std::exchange(has_origin_, true)) {
     if (const retcon_task* save = take_origin()) return save;
   }
-  if (loading_ != never) end_load();
+  if (timeline_.is_loading()) end_load();
   if (fault_.empty() && !origin_.has_sound_save())
     fault_ = Message("the game's save is larger than the declared capacity");
   const retcon_task* task = fault_.empty() ? timeline_.next_task() : nullptr;

@@ -91,7 +91,6 @@ class Rerun final : public Match {
   void end_silence();
   void aim_at(Tick tick, bool is_silent);
   [[nodiscard]] Tick destination() const { return target_ != never ? target_ : timeline_.head(); }
-  const retcon_task* issue(retcon_task_kind kind, Tick tick, retcon_save* save);
 
   const Reel& reel_;
   const retcon_playback_options playback_;
@@ -113,9 +112,7 @@ class Rerun final : public Match {
   bool has_new_target_ = false;
   bool is_silent_ = false;  // on the way there
   bool has_origin_ = false;
-  Tick loading_ = never;  // the state that the game has been asked to load
-  retcon_task task_{};
-  retcon_save key_frames_save_{};
+  retcon_task origin_task_{};
 
   Tick loaded_ = 0;  // no rollback reaches before it
   Tick live_ = 0;

@@ -36,7 +36,8 @@ const retcon_task* Rerun::take_origin() {
   updated_us_ = now_us();
   if (reel_.first() > 0) return nullptr;
   origin_.take(timeline_.history());
-  return game_.opaque ? issue(RETCON_TASK_SAVE, 0, &origin_.save()) : nullptr;
+  origin_task_ = {RETCON_TASK_SAVE, config_.start_tick, &origin_.save()};
+  return game_.opaque ? &origin_task_ : nullptr;
 }
 
 const retcon_task* Rerun::begin_seek() {
@@ -52,29 +53,24 @@ const retcon_task* Rerun::begin_seek() {
 const retcon_task* Rerun::load(const Reel::Entry* key_frame) {
   History& history = timeline_.history();
   const Tick tick = key_frame != nullptr ? key_frame->chunk.first : 0;
+  const retcon_save* save = &origin_.save();
   if (key_frame == nullptr) {
     origin_.restore(history);
-    key_frames_save_ = origin_.save();
   } else {
     ByteReader reader = recorded_.load(*key_frame);
-    const retcon_save* save =
-        read_key_frame(reader, recorded_.image(), schema_, history, tick, game_.opaque_capacity);
-    if (save == nullptr) {
-      fault_ = reel_.senseless(tick);
-      return nullptr;
-    }
-    key_frames_save_ = *save;
+    save = read_key_frame(reader, recorded_.image(), schema_, history, tick, game_.opaque_capacity);
   }
-  loading_ = tick;
-  if (game_.opaque) return issue(RETCON_TASK_LOAD, tick, &key_frames_save_);
-  end_load();
-  return nullptr;
+  if (save == nullptr) {
+    fault_ = reel_.senseless(tick);
+    return nullptr;
+  }
+  const retcon_task* task = timeline_.begin_load(tick, *save);
+  if (task == nullptr) end_load();
+  return task;
 }
 
 void Rerun::end_load() {
-  History& history = timeline_.history();
-  loaded_ = live_ = std::exchange(loading_, never);
-  history.reset(loaded_);
+  loaded_ = live_ = timeline_.end_load();
   timeline_.jump(loaded_);
   timeline_.forget_steps();
   inputs_.set_final(loaded_);
@@ -94,11 +90,6 @@ void Rerun::end_silence() {
   ledger_.set_muted(false);
   // A forced rollback would emit again what was passed over.
   loaded_ = timeline_.head();
-}
-
-const retcon_task* Rerun::issue(retcon_task_kind kind, Tick tick, retcon_save* save) {
-  task_ = {kind, config_.start_tick + tick, save};
-  return &task_;
 }
 
 }  // namespace retcon::core

@@ -89,7 +89,7 @@ class Stepper : public Match, private KeptInputs::Keeper {
     return now_us() - transfer_->progress_us() > config_.timeout_us + 2 * second;
   }
   // The state that has arrived is loaded with the next ticks.
-  void load_soon(bool is_due = true) { is_load_due_ = is_due || is_loading_; }
+  void load_soon(bool is_due = true) { is_load_due_ = is_due || timeline_.is_loading(); }
   [[nodiscard]] Tick final_everywhere() const;
 
   void start_ticks();
@@ -137,9 +137,6 @@ class Stepper : public Match, private KeptInputs::Keeper {
   Machine donor_ = RETCON_NO_MACHINE;
   bool is_mending_ = false;  // the state will replace one that is wrong
   bool is_load_due_ = false;
-  bool is_loading_ = false;
-  retcon_task load_task_{};
-  retcon_save loaded_save_{};
   Tick repeats_until_ = 0;  // the ticks before this have had their effects
   std::int64_t revision_ = 0;
 

@@ -46,7 +46,7 @@ void Stepper::hear_errand(const Channel& channel, const Errand& errand) {
 
 void Stepper::add_errand(Channel& channel, Packet& packet) {
   channel.has_errand =
-      packet.has_room_for_errand() &&
+      !transfer_->is_idle(now_us()) && packet.has_room_for_errand() &&
       transfer_->write(channel.machine, final_everywhere(), now_us(), packet.errand);
   if (channel.has_errand) packet.add(Packet::errand_part);
 }
@@ -65,7 +65,8 @@ retcon_status Stepper::take_state(Machine from, retcon_error* error) {
     return fail(error, RETCON_INVALID_ARGUMENT,
                 Message("this machine is not comparing states with %s", name_of(from).c_str()));
   }
-  if (is_loading_) return fail(error, RETCON_OUT_OF_ORDER, Message("a state is being loaded"));
+  if (timeline_.is_loading())
+    return fail(error, RETCON_OUT_OF_ORDER, Message("a state is being loaded"));
   is_mending_ = true;
   call_for_state(from);
   return RETCON_OK;
@@ -87,34 +88,31 @@ void Stepper::supervise_mending() {
 
 // Called twice, if the game has a save to load in between.
 const retcon_task* Stepper::load_state() {
-  if (!is_loading_) {
+  if (!timeline_.is_loading()) {
     if (const retcon_task* task = timeline_.next_task()) return task;
-    is_loading_ = true;
     if (is_mending_) timeline_.hold_view();
     const bool is_sound =
         transfer_->open() != nullptr && transfer_->handover().tick < config_.end_tick;
     const retcon_save* save = is_sound ? transfer_->load() : nullptr;
     if (save == nullptr) {
-      is_loading_ = is_load_due_ = false;
+      is_load_due_ = false;
       depart(RETCON_PHASE_FAILED,
              Message("%s sent a state that makes no sense", name_of(donor_).c_str()));
       return nullptr;
     }
-    loaded_save_ = *save;
-    load_task_ = {RETCON_TASK_LOAD, config_.start_tick + transfer_->handover().tick, &loaded_save_};
-    if (game_.opaque) return &load_task_;
+    if (const retcon_task* task = timeline_.begin_load(transfer_->handover().tick, *save))
+      return task;
   }
-  is_loading_ = is_load_due_ = false;
+  is_load_due_ = false;
   go_on_from(transfer_->handover());
   return timeline_.next_task();
 }
 
 void Stepper::go_on_from(const Transfer::Handover& handover) {
-  const Tick tick = handover.tick;
+  const Tick tick = timeline_.end_load();
   events_.raise({.kind = RETCON_EVENT_STATE_TAKEN, .tick = tick, .machine = donor_},
                 Message("this machine goes on from the state of %s at tick %" PRId64,
                         name_of(donor_).c_str(), config_.start_tick + tick));
-  timeline_.history().reset(tick);
   if (std::exchange(is_mending_, false)) {
     repeats_until_ = timeline_.final();
     ledger_.roll_back(repeats_until_);

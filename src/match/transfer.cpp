@@ -30,13 +30,15 @@ void Transfer::hear(Machine from, const Errand& errand, Tick head, Micros now_us
   if (!errand.is_piece) return hear_call(from, errand, head, now_us);
   if (from != donor_ || errand.attempt != attempt_) return;
   owes_call_ = true;
-  if (receiver_.hear(errand)) progress_us_ = now_us;
+  if (!receiver_.hear(errand)) return;
+  progress_us_ = now_us;
+  is_open_ = false;
 }
 
 void Transfer::hear_call(Machine from, const Errand& call, Tick head, Micros now_us) {
   if (from != caller_ || call.attempt != callers_attempt_) {
     if (call.has_all || call.piece > 0 || call.held != 0) return;
-    if (from != caller_ && now_us - called_us_ < caller_patience_us) return;
+    if (from != caller_ && is_called(now_us)) return;
     caller_ = from;
     callers_attempt_ = call.attempt;
     // An earlier state may have been made without its opaque save.
@@ -47,13 +49,14 @@ void Transfer::hear_call(Machine from, const Errand& call, Tick head, Micros now
   if (captured_ != never) sender_.hear(call);
 }
 
+bool Transfer::is_called(Micros now_us) const {
+  return caller_ != RETCON_NO_MACHINE && now_us - called_us_ < caller_patience_us;
+}
+
 bool Transfer::write(Machine to, Tick settled, Micros now_us, Errand& errand) {
-  const auto reaches = [=](Machine other) {
-    return other != RETCON_NO_MACHINE && (to == other || to == RETCON_SERVER);
-  };
-  const bool calls = reaches(donor_) && (owes_call_ || !receiver_.has_all());
-  const bool gives =
-      reaches(caller_) && captured_ <= settled && now_us - called_us_ < caller_patience_us;
+  const auto reaches = [=](Machine other) { return to == other || to == RETCON_SERVER; };
+  const bool calls = is_calling() && reaches(donor_);
+  const bool gives = is_called(now_us) && reaches(caller_) && captured_ <= settled;
   calls_next_ = !calls_next_;
   if (gives && !(calls && calls_next_) && sender_.write(errand)) {
     errand.other = caller_;
@@ -108,6 +111,7 @@ void Transfer::capture(const HashLog& hashes, const Standing& standing, bool is_
       std::copy_n(track.at(tick - 2 + i), inputs_.layout().words(),
                   described.last_inputs[i].begin());
   }
+  is_open_ = false;
   ByteWriter writer(raw_);
   describe(writer, handover);
   image_.clear();
@@ -122,18 +126,21 @@ void Transfer::call(Machine donor, std::uint32_t attempt, Micros now_us) {
   donor_ = donor;
   attempt_ = attempt & low_bits(16);
   progress_us_ = now_us;
-  is_loaded_ = false;
+  is_loaded_ = is_open_ = false;
   receiver_.clear();
 }
 
 const Transfer::Handover* Transfer::open() {
-  opened_ = receiver_.unpack(raw_);
-  describe(opened_, handover_);
+  if (!std::exchange(is_open_, true)) {
+    opened_ = receiver_.unpack(raw_);
+    describe(opened_, handover_);
+  }
   return opened_.ok() ? &handover_ : nullptr;
 }
 
 const retcon_save* Transfer::load() {
   is_loaded_ = true;
+  is_open_ = false;
   image_.clear();
   image_.apply(opened_);
   return read_key_frame(opened_, image_, schema_, history_, handover_.tick, opaque_capacity_);

@@ -31,6 +31,8 @@ class Transfer {
 
   // `head` is the newest state that has been made.
   void hear(Machine from, const Errand& errand, Tick head, Micros now_us);
+  // It has nothing to write to anyone.
+  [[nodiscard]] bool is_idle(Micros now_us) const { return !is_calling() && !is_called(now_us); }
   // For a packet to `to`, or with RETCON_SERVER to anyone. No state after `settled` is given out.
   bool write(Machine to, Tick settled, Micros now_us, Errand& errand);
 
@@ -58,6 +60,10 @@ class Transfer {
  private:
   template <class Stream>
   void describe(Stream& stream, Handover& handover) const;
+  [[nodiscard]] bool is_calling() const {
+    return donor_ != RETCON_NO_MACHINE && (owes_call_ || !receiver_.has_all());
+  }
+  [[nodiscard]] bool is_called(Micros now_us) const;
   void hear_call(Machine from, const Errand& call, Tick head, Micros now_us);
 
   const Schema& schema_;
@@ -80,6 +86,7 @@ class Transfer {
   std::uint32_t attempt_ = 0;
   Micros progress_us_ = 0;
   bool owes_call_ = false;
+  bool is_open_ = false;  // `raw_` holds what has arrived, and not a state to give
   bool is_loaded_ = false;
   bool calls_next_ = false;
   ByteReader opened_;

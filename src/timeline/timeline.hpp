@@ -81,22 +81,36 @@ class Timeline {
   }
   // Returns the first task for it.
   const retcon_task* add_tick();
-  // The live state has been made into state `tick` from outside, and all before it is forgotten.
+  // The live entities and regions have been made into state `tick` from outside. Returns a task if
+  // the game has an opaque part to load. After that, call `end_load` and one of the next two.
+  const retcon_task* begin_load(Tick tick, const retcon_save& save) {
+    loading_ = tick;
+    loaded_save_ = save;
+    load_task_ = {RETCON_TASK_LOAD, limits_.start_tick + tick, &loaded_save_};
+    return history_.has_opaque() ? &load_task_ : nullptr;
+  }
+  [[nodiscard]] bool is_loading() const { return loading_ != never; }
+  // Returns that tick.
+  Tick end_load() {
+    history_.reset(loading_);
+    return std::exchange(loading_, never);
+  }
+  // The live state is state `tick`, and all before it is forgotten.
   void jump(Tick tick) {
     origin_ = final_ = live_ = head_ = tick;
     view_held_ = false;
     history_.forget();
-  }
-  // Keeps the live entities on show until the head is reached again.
-  void hold_view() {
-    if (std::exchange(view_held_, true)) return;
-    std::memcpy(held_view_.block, history_.live().block, held_view_.layout->block_bytes());
   }
   // As `jump`, for a final state, from which the ticks up to the head are stepped again.
   void replay_from(Tick tick) {
     final_ = live_ = tick;
     end_tick_ = limits_.end_tick;
     history_.forget();
+  }
+  // Keeps the live entities on show until the head is reached again.
+  void hold_view() {
+    if (std::exchange(view_held_, true)) return;
+    std::memcpy(held_view_.block, history_.live().block, held_view_.layout->block_bytes());
   }
   // For a playback, whose steps after a seek are no replays.
   void forget_steps() { ever_run_ = 0; }
@@ -161,6 +175,10 @@ class Timeline {
   int deepest_rollback_ticks_ = 0;
   int last_rollback_ticks_ = 0;
   Message failure_;
+
+  Tick loading_ = never;
+  retcon_task load_task_{};
+  retcon_save loaded_save_{};
 };
 
 template <class Source>
