@@ -43,9 +43,12 @@ Fade::Fade(const Fades& owner, std::uint32_t type, std::uint32_t slot)
       head_(owner.shelves_[type].heads[slot]),
       offsets_(owner.shelves_[type].offsets.data() + std::size_t{slot} * type_.smooth_numbers) {}
 
+bool Fade::is_of(retcon_entity entity, const std::byte* value) const {
+  return head_.entity == entity && head_.stretch == stretch_of(type_, value);
+}
+
 double Fade::share_left(retcon_entity entity, const std::byte* value, std::int64_t time) const {
-  if (head_.entity != entity || head_.stretch != stretch_of(type_, value)) return 0;
-  if (type_.rules.fade_ms == 0) return 0;
+  if (!is_of(entity, value) || type_.rules.fade_ms == 0) return 0;
   const double constants = static_cast<double>(time - head_.since) * owner_.seconds_per_unit_ *
                            1000 / type_.rules.fade_ms;
   return constants >= 0 && constants < horizon ? decay(constants) : 0;
@@ -96,7 +99,19 @@ bool Fade::snap() const {
 bool Fade::apply(retcon_entity entity, std::byte* value, std::int64_t time) const {
   if (head_.entity == 0) return false;
   const double left = share_left(entity, value, time);
-  if (left == 0) return false;
+  if (left != 0) add(left, value);
+  return left != 0;
+}
+
+bool Fade::ease(retcon_entity entity, std::byte* value, std::int64_t time,
+                std::int64_t span) const {
+  const double gone = static_cast<double>(time - head_.since) / static_cast<double>(span);
+  if (gone >= 1 || !is_of(entity, value)) return false;
+  add(1 - gone * gone * (3 - 2 * gone), value);
+  return true;
+}
+
+void Fade::add(double left, std::byte* value) const {
   if (type_.rules.constrained) std::memcpy(owner_.unmoved_.data(), value, type_.size);
   for_each_offset(type_, offsets_, [&](const Schema::Field& field, std::span<double> offset) {
     const FieldCodec& codec = field.codec;
@@ -110,7 +125,6 @@ bool Fade::apply(retcon_entity entity, std::byte* value, std::int64_t time) cons
   });
   if (type_.rules.constrained)
     owner_.constrain_(owner_.context_, type_index_, owner_.unmoved_.data(), value);
-  return true;
 }
 
 Fades::Fades(const retcon_game& game, const Schema& schema, For extent, double seconds_per_unit,

@@ -33,8 +33,12 @@ class Fade {
   bool snap() const;
   // Adds what is left at `time`, within the game's constraint, and returns whether anything was.
   bool apply(retcon_entity entity, std::byte* value, std::int64_t time) const;
+  // The same, for an offset that starts and ends gently, and is gone after `span`.
+  bool ease(retcon_entity entity, std::byte* value, std::int64_t time, std::int64_t span) const;
 
  private:
+  [[nodiscard]] bool is_of(retcon_entity entity, const std::byte* value) const;
+  void add(double left, std::byte* value) const;
   [[nodiscard]] double share_left(retcon_entity entity, const std::byte* value,
                                   std::int64_t time) const;
 

@@ -20,7 +20,10 @@ Screen::Screen(const retcon_game& game, const Schema& schema, const EntityLayout
                bool served, bool is_client, Memory& memory)
     : schema_(schema),
       glide_(game, schema, layout, schema.blends() && (!is_client || schema.predicts()), served,
-             memory) {
+             memory),
+      leaps_(game, schema,
+             is_client && glide_.in_use() ? Fades::For::every_entity : Fades::For::no_entity,
+             1.0 / second, memory) {
   if (!is_client && !needs_screen(schema)) return;
   drawn_ = take_world(layout, memory);
   last_ = take_world(layout, memory);
@@ -85,6 +88,7 @@ void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slo
   const bool was_remote = mark.source != RETCON_SOURCE_SIMULATED;
   const bool is_remote = is_playing_back_ && !(prediction_ && glide_.follows(type, slot));
   const bool was_kept = mark.kept;
+  const std::int32_t leap_us = mark.leap_us;
   const bool may_glide = !has_jumped_ && smoothing_ && schema_.types()[type].blends() &&
                          (is_remote || glide_.in_use());
   const auto fade = [&] {
@@ -98,16 +102,39 @@ void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slo
     draw_stepped(state.table(type), type, slot);
   }
 
-  // It leaps between the past and the predicted future, or on from where it was kept. That fades
-  // like any other correction.
-  const bool leaps = may_glide && !mark.kept && (is_remote != was_remote || was_kept);
+  const bool switches = is_remote != was_remote;
+  if (!may_glide || mark.kept || !(switches || was_kept || leap_us > 0)) return;
   const retcon_entity entity = drawn_.table(type).slots[slot].entity;
-  if (!leaps || entity == 0 || last_.table(type).slots[slot].entity != entity) return;
+  if (entity == 0 || last_.table(type).slots[slot].entity != entity) return;
+  if (is_playing_back_ && glide_.in_use() && schema_.types()[type].rules.fade_ms > 0 &&
+      (switches || !was_kept))
+    return draw_leap(type, slot, switches, leap_us);
+
+  // It goes on from where it was. That fades like any other correction.
   std::byte* value = drawn_.table(type).at(slot);
   const std::int64_t time = is_remote ? playback_->sight().glance.clock : glide_.now_us();
   fade().absorb(entity, last_.table(type).at(slot), value, time);
   mark.snapped = fade().snap();
   mark.fading = fade().apply(entity, value, time);
+}
+
+// Between the past and the predicted future. That is no error, so it never snaps; and it takes
+// twice the time between the two, so that an entity slows or hurries but does not turn back.
+void Screen::draw_leap(std::uint32_t type, std::uint32_t slot, bool starts, std::int32_t span_us) {
+  const Schema::Type& described = schema_.types()[type];
+  const Fade leap = leaps_.of(type, slot);
+  const retcon_entity entity = drawn_.table(type).slots[slot].entity;
+  std::byte* value = drawn_.table(type).at(slot);
+  if (starts) {
+    const double apart_us = schema_.seconds(stepped_time_ - time_of(described)) * second;
+    span_us =
+        static_cast<std::int32_t>(std::clamp(2 * apart_us, 1000.0 * described.rules.fade_ms, 1e9));
+    leap.clear();
+    leap.absorb(entity, last_.table(type).at(slot), value, glide_.now_us());
+  }
+  if (!leap.ease(entity, value, glide_.now_us(), span_us)) return;
+  mark_of(type, slot).fading = true;
+  mark_of(type, slot).leap_us = span_us;
 }
 
 void Screen::draw_stepped(const Table& state, std::uint32_t type, std::uint32_t slot) {

@@ -54,7 +54,8 @@ class Screen {
     bool stale;
     bool fading;
     bool snapped;
-    bool kept;  // as in the frame before, for want of a snapshot
+    bool kept;             // as in the frame before, for want of a snapshot
+    std::int32_t leap_us;  // how long its leap takes, while it makes one
   };
 
   [[nodiscard]] Mark& mark_of(std::uint32_t type, std::uint32_t slot) const {
@@ -63,10 +64,12 @@ class Screen {
   void draw_slot(const World& state, std::uint32_t type, std::uint32_t slot);
   void draw_stepped(const Table& state, std::uint32_t type, std::uint32_t slot);
   void draw_remote(const Table& state, std::uint32_t type, std::uint32_t slot, bool was_remote);
+  void draw_leap(std::uint32_t type, std::uint32_t slot, bool starts, std::int32_t span_us);
   void delay_unpredicted();
 
   const Schema& schema_;
   Glide glide_;
+  Fades leaps_;  // of entities that a client starts or stops predicting
   Playback* playback_ = nullptr;
   World drawn_;
   World last_;

@@ -83,6 +83,39 @@ TEST(Seats, FollowThePlayersInEveryModeAndAVehicleIsLeftToNobody) {
   }
 }
 
+TEST(Vehicle, NeitherJumpsNorTurnsBackAsItsDriverGetsInAndOut) {
+  constexpr float stride = 0.25;
+  Game<Stick> game("road");
+  game.input(field("tilt", &Stick::tilt));
+  game.entity<Walker>("car", 1, field("position", &Walker::position).position());
+  game.setup([](World& world) { world.spawn(Walker{}); });
+  game.step([](World& world, Step<Stick>& step) {
+    const auto car = world.first<Walker>();
+    car->position.x += stride;
+    if (step.tick() % 200 == 0) world.set_controller(car, step.tick() == 200 ? 0 : no_player);
+  });
+  for (const double rtt_ms : {100, 300}) {
+    Simulator sim = Simulator::create(short_match(1, {rtt_ms}, Mode::server), game).value();
+    sim.run_until(2500);
+    Match& client = *sim.match(0);
+    double last_x = client.view().first<Walker>()->position.x;
+    std::map<Source, int> settled_frames;
+    sim.after_update([&](MachineId machine, Match& /*match*/) {
+      if (machine == server) return;
+      const auto car = client.view().first<Walker>();
+      const double moved = car->position.x - std::exchange(last_x, car->position.x);
+      EXPECT_TRUE(moved >= 0 && moved < 2 * stride) << moved << " at " << sim.now_ms();
+      const Appearance look = client.appearance(car.id()).value();
+      EXPECT_TRUE(look.motion.valid);
+      if (!look.fading) ++settled_frames[look.source];
+    });
+    sim.run_until(9500);
+    EXPECT_GT(settled_frames[Source::simulated], 120);
+    const ViewTime time = client.view_time<Walker>();
+    EXPECT_NEAR(last_x, stride * (static_cast<double>(time.tick) + time.fraction), 1e-3);
+  }
+}
+
 TEST(Victim, IsOnlyWhatWasHitAndNotWhatBlocked) {
   Simulator sim = Simulator::create(short_match(3), street()).value();
   sim.run_until(2000);
