@@ -157,8 +157,12 @@ Message check_machines(const retcon_options& options) {
     Message fault = check_range("one of awaited_machines", machine, 0, clients - 1);
     if (!fault.empty()) return fault;
   }
-  if (options.machine != RETCON_SERVER)
-    return check_range("machine", options.machine, 0, clients - 1);
+  if (options.machine != RETCON_SERVER) {
+    const Message fault = check_range("machine", options.machine, 0, clients - 1);
+    if (fault.empty()) return fault;
+    return Message("%s, with %d players and %d spectators", fault.c_str(), options.players,
+                   options.spectators);
+  }
   if (options.mode >= RETCON_MODE_RELAY) return {};
   return Message("machine is the server, but only relay mode and server mode have one");
 }
