@@ -1,5 +1,6 @@
 #include "view/screen.hpp"
 
+#include <array>
 #include <utility>
 
 #include "view/blend.hpp"
@@ -23,7 +24,8 @@ Screen::Screen(const retcon_game& game, const Schema& schema, const EntityLayout
              memory),
       leaps_(game, schema,
              is_client && glide_.in_use() ? Fades::For::every_entity : Fades::For::no_entity,
-             1.0 / second, memory) {
+             1.0 / second, memory),
+      carried_(memory.take<std::byte>(is_client ? schema.largest_entity_bytes() : 0).data()) {
   if (!is_client && !needs_screen(schema)) return;
   drawn_ = take_world(layout, memory);
   last_ = take_world(layout, memory);
@@ -35,6 +37,8 @@ void Screen::compose(const World& state, bool as_it_is) {
   const bool was_playing_back =
       std::exchange(is_playing_back_, !as_it_is && playback_ != nullptr && playback_->started());
   has_jumped_ = is_playing_back_ ? playback_->begin(smoothing_) : was_playing_back;
+  last_frame_us_ = std::exchange(frame_us_, glide_.now_us() - frame_at_us_);
+  frame_at_us_ = glide_.now_us();
   stepped_time_ = smoothing_ && !as_it_is ? glide_.time() : glide_.head_time();
   for (std::uint32_t type = 0; type < schema_.types().size(); ++type) {
     const Table table = drawn_.table(type);
@@ -94,7 +98,9 @@ void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slo
   const auto fade = [&] {
     return (is_remote ? playback_->fades() : glide_.fades()).of(type, slot);
   };
-  if (may_glide && (is_remote != was_remote || was_kept)) fade().clear();
+  const bool switches = is_remote != was_remote;
+  if (may_glide && (switches || was_kept)) fade().clear();
+  if (may_glide && switches && is_playing_back_) carry_on(type, slot);
 
   if (is_remote) {
     draw_remote(state.table(type), type, slot, was_remote);
@@ -102,7 +108,6 @@ void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slo
     draw_stepped(state.table(type), type, slot);
   }
 
-  const bool switches = is_remote != was_remote;
   if (!may_glide || mark.kept || !(switches || was_kept || leap_us > 0)) return;
   const retcon_entity entity = drawn_.table(type).slots[slot].entity;
   if (entity == 0 || last_.table(type).slots[slot].entity != entity) return;
@@ -118,6 +123,21 @@ void Screen::draw_slot(const World& state, std::uint32_t type, std::uint32_t slo
   mark.fading = fade().apply(entity, value, time);
 }
 
+// Until that slot is drawn, it holds the frame before the last.
+void Screen::carry_on(std::uint32_t type, std::uint32_t slot) const {
+  const Schema::Type& described = schema_.types()[type];
+  const Table older = drawn_.table(type);
+  const Table last = last_.table(type);
+  std::memcpy(carried_, last.at(slot), last.size);
+  if (older.slots[slot].entity != last.slots[slot].entity || mark_of(type, slot).snapped ||
+      last_frame_us_ <= 0 || is_break(described, older.at(slot), last.at(slot)))
+    return;
+  const auto seconds = [](Micros span) { return static_cast<double>(span) / second; };
+  const std::array<KnownState, 2> known{
+      {{last.at(slot), 0}, {older.at(slot), seconds(last_frame_us_)}}};
+  extrapolate(described, known, seconds(std::min(frame_us_, 2 * last_frame_us_)), carried_);
+}
+
 // Between the past and the predicted future. That is no error, so it never snaps; and it takes
 // twice the time between the two, so that an entity slows or hurries but does not turn back.
 void Screen::draw_leap(std::uint32_t type, std::uint32_t slot, bool starts, std::int32_t span_us) {
@@ -130,7 +150,7 @@ void Screen::draw_leap(std::uint32_t type, std::uint32_t slot, bool starts, std:
     span_us =
         static_cast<std::int32_t>(std::clamp(2 * apart_us, 1000.0 * described.rules.fade_ms, 1e9));
     leap.clear();
-    leap.absorb(entity, last_.table(type).at(slot), value, glide_.now_us());
+    leap.absorb(entity, carried_, value, glide_.now_us());
   }
   if (!leap.ease(entity, value, glide_.now_us(), span_us)) return;
   mark_of(type, slot).fading = true;

@@ -64,12 +64,14 @@ class Screen {
   void draw_slot(const World& state, std::uint32_t type, std::uint32_t slot);
   void draw_stepped(const Table& state, std::uint32_t type, std::uint32_t slot);
   void draw_remote(const Table& state, std::uint32_t type, std::uint32_t slot, bool was_remote);
+  void carry_on(std::uint32_t type, std::uint32_t slot) const;
   void draw_leap(std::uint32_t type, std::uint32_t slot, bool starts, std::int32_t span_us);
   void delay_unpredicted();
 
   const Schema& schema_;
   Glide glide_;
-  Fades leaps_;  // of entities that a client starts or stops predicting
+  Fades leaps_;         // of entities that a client starts or stops predicting
+  std::byte* carried_;  // where one would be in this frame, but for its leap
   Playback* playback_ = nullptr;
   World drawn_;
   World last_;
@@ -79,6 +81,9 @@ class Screen {
   bool is_playing_back_ = false;  // in this frame
   bool has_jumped_ = false;
   Fine stepped_time_ = 0;
+  Micros frame_at_us_ = 0;
+  Micros frame_us_ = 0;  // since the frame before
+  Micros last_frame_us_ = 0;
   const Trail* trail_ = nullptr;
   int viewer_ = RETCON_NO_PLAYER;
   Fine lag_ = 0;

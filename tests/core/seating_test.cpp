@@ -83,7 +83,7 @@ TEST(Seats, FollowThePlayersInEveryModeAndAVehicleIsLeftToNobody) {
   }
 }
 
-TEST(Vehicle, NeitherJumpsNorTurnsBackAsItsDriverGetsInAndOut) {
+TEST(Vehicle, NeitherJumpsNorStopsAsItsDriverGetsInAndOut) {
   constexpr float stride = 0.25;
   Game<Stick> game("road");
   game.input(field("tilt", &Stick::tilt));
@@ -104,7 +104,7 @@ TEST(Vehicle, NeitherJumpsNorTurnsBackAsItsDriverGetsInAndOut) {
       if (machine == server) return;
       const auto car = client.view().first<Walker>();
       const double moved = car->position.x - std::exchange(last_x, car->position.x);
-      EXPECT_TRUE(moved >= 0 && moved < 2 * stride) << moved << " at " << sim.now_ms();
+      EXPECT_TRUE(moved > stride / 8 && moved < 2 * stride) << moved << " at " << sim.now_ms();
       const Appearance look = client.appearance(car.id()).value();
       EXPECT_TRUE(look.motion.valid);
       if (!look.fading) ++settled_frames[look.source];
