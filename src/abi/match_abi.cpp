@@ -90,8 +90,9 @@ retcon_status retcon_match_set_input_delay(retcon_match* match, int32_t player, 
   return unwrap(match).set_input_delay(player, ticks, error);
 }
 
-retcon_arrival retcon_match_receive(retcon_match* match, retcon_machine from, const void* data,
-                                    size_t size, int64_t now_us) {
+[[gnu::flatten]] retcon_arrival retcon_match_receive(retcon_match* match, retcon_machine from,
+                                                     const void* data, size_t size,
+                                                     int64_t now_us) {
   if (match == nullptr) return {RETCON_NO_MACHINE, false, false};
   const std::span datagram(static_cast<const uint8_t*>(data), data != nullptr ? size : 0);
   return drive(match, [=](auto& driven) { return driven.receive(from, datagram, now_us); });

@@ -9,8 +9,6 @@
 namespace retcon::core {
 namespace {
 
-constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-
 // All in one hash, as XXH3 mixes a seed too lightly into a few bytes.
 std::uint64_t key_of(const Schema::Effect& type, const Ledger::Emission& emission) {
   struct {
@@ -161,17 +159,24 @@ Ledger::Entry* Ledger::match(const Emission& emission, bool Entry::*taken) {
   at(end_) = {key,
               id,
               std::exchange(newest, end_),
+              &values_[(end_ & mask_) * value_bytes_],
               emission.tick,
               emission.tick,
               emission.tick,
               emission.cause,
-              emission.type};
+              emission.type,
+              0,
+              0,
+              Told::nothing,
+              false,
+              false,
+              false};
   return &at(end_++);
 }
 
 void Ledger::revise(Entry& entry, const Emission& emission) const {
   entry.tick = emission.tick;
-  std::memcpy(value_of(entry), emission.value, value_bytes_);
+  std::memcpy(entry.value, emission.value, value_bytes_);
 }
 
 void Ledger::roll_back(Tick tick) {
@@ -199,7 +204,7 @@ const retcon_effect* Ledger::next(const Clock& clock) {
                entry.id,
                start_tick_ + entry.tick,
                entry.cause,
-               value_of(entry),
+               entry.value,
                1000 * schema_.seconds(std::max<Fine>(0, lateness(entry, clock))),
                type.fade_ms};
       return &told_;

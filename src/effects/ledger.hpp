@@ -94,6 +94,7 @@ class Ledger final : public RollbackListener {
     std::uint64_t key;  // a hash of all that makes it this effect, but for its tick
     std::uint64_t id;
     std::int64_t previous;  // in the same bucket
+    std::byte* value;
     Tick first_tick;
     Tick tick;  // the server's, once it is heard
     Tick emitted_tick;
@@ -113,9 +114,6 @@ class Ledger final : public RollbackListener {
   };
 
   [[nodiscard]] Entry& at(std::int64_t number) const { return entries_[number & mask_]; }
-  [[nodiscard]] std::byte* value_of(const Entry& entry) const {
-    return &values_[(&entry - entries_.data()) * value_bytes_];
-  }
   [[nodiscard]] bool is_client() const { return viewer_ != nullptr; }
   [[nodiscard]] bool full() const { return end_ - first_ == capacity_; }
   [[gnu::noinline]] void note_full(Tick tick);

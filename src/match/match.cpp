@@ -50,21 +50,16 @@ void Match::start_clock(Micros host_us) {
   board_.set_nonce(hash_value(host_us, hash_value(config_.self, config_.nonce)) | 1);
 }
 
-retcon_arrival Match::receive(Machine from, std::span<const std::uint8_t> datagram,
-                              Micros host_us) {
+[[gnu::flatten]] retcon_arrival Match::receive(Machine from, std::span<const std::uint8_t> datagram,
+                                               Micros host_us) {
   Channel* channel = busy_ ? nullptr : board_.known_sender(from, datagram);
-  return channel != nullptr ? receive_known(*channel, datagram, host_us)
-                            : receive_any(from, datagram, host_us);
-}
-
-[[gnu::flatten]] retcon_arrival Match::receive_known(Channel& channel,
-                                                     std::span<const std::uint8_t> datagram,
-                                                     Micros host_us) {
+  if (channel == nullptr) [[unlikely]]
+    return receive_any(from, datagram, host_us);
   clock_.advance(host_us);
-  const auto reception = board_.receive_packet(channel, board_.take_in(datagram), now_us());
+  const auto reception = board_.receive_packet(*channel, board_.take_in(datagram), now_us());
   if (reception == Switchboard::Reception::dropped) return {RETCON_NO_MACHINE, false, false};
-  if (reception == Switchboard::Reception::news) hear_packet(channel, board_.packet());
-  return {channel.machine, true, false};
+  if (reception == Switchboard::Reception::news) hear_packet(*channel, board_.packet());
+  return {channel->machine, true, false};
 }
 
 [[gnu::flatten]] retcon_arrival Match::receive_any(Machine from,

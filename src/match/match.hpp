@@ -279,9 +279,6 @@ class Match {
   void advance_clock(Micros host_us);
   [[gnu::noinline]] void start_clock(Micros host_us);
   [[gnu::noinline]] retcon_status refuse_update(retcon_error* error) const;
-  [[gnu::noinline]] retcon_arrival receive_known(Channel& channel,
-                                                 std::span<const std::uint8_t> datagram,
-                                                 Micros host_us);
   [[gnu::noinline]] retcon_arrival receive_any(Machine from, std::span<const std::uint8_t> datagram,
                                                Micros host_us);
   // Returns false if the game has called the match off.
@@ -292,6 +289,7 @@ class Match {
   // Shows the screen, the referee and the counter each task, and then null.
   void observe(const retcon_task* task);
   void compose_frame();
+  [[gnu::noinline]] const retcon_effect* take_effect();
   [[gnu::noinline]] void watch();
   void watch_spectators();
   [[gnu::noinline]] void depart_failed();

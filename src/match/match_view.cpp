@@ -80,7 +80,10 @@ bool Match::appearance(retcon_entity entity, retcon_appearance& appearance) {
 }
 
 const retcon_effect* Match::next_effect() {
-  if (ledger_.is_idle() || busy_ || ticks_pending_) return nullptr;
+  return ledger_.is_idle() || is_updating() ? nullptr : take_effect();
+}
+
+[[gnu::flatten]] const retcon_effect* Match::take_effect() {
   const std::optional clock = effect_clock();
   return clock ? ledger_.next(*clock) : nullptr;
 }

@@ -11,7 +11,9 @@ constexpr Micros noticeable_wait_us = 100 * millisecond;
 }  // namespace
 
 Player::Player(const retcon_game& game, const retcon_options& options, Memory& memory)
-    : Stepper(game, options, memory), auto_delay_(config_.tick_rate, config_.max_prediction_ticks) {
+    : Stepper(game, options, memory),
+      others_(config_.seating.all_machines() - IdSet::of(config_.self)),
+      auto_delay_(config_.tick_rate, config_.max_prediction_ticks) {
   if (config_.comes_late()) begin_fetching();
 }
 
@@ -43,6 +45,10 @@ bool Player::begin_ticks() {
   tick_clock_.begin_update(now_us(), is_catching_up_ ? 1 - catch_up_speed : pacer_.stretch());
   timeline_.begin_update();
   return true;
+}
+
+[[gnu::flatten]] void Player::carry_out_ticks() {
+  carry_out_all([this] { return run_ticks_if([this] { return admit_tick(); }); });
 }
 
 // Leads cancel in pairs, so steering by their mean cannot make everyone wait for everyone else.
@@ -101,8 +107,7 @@ void Player::announce_wait() {
 
 IdSet Player::auditors() const {
   if (stage_ != Stage::playing) return {};
-  const Seating& seating = config_.seating;
-  return seating.all_machines() - IdSet::of(config_.self) - seating.machines_of(inputs_.ended());
+  return others_ - config_.seating.machines_of(inputs_.ended());
 }
 
 void Player::hear(Channel& channel, const Packet& packet) {

@@ -12,6 +12,7 @@ class Player : public Stepper {
   ~Player() = default;
 
   bool begin_ticks() override;
+  void carry_out_ticks() final;
   [[nodiscard]] bool is_joining() const override { return stage_ != Stage::playing; }
   void hear(Channel& channel, const Packet& packet) override;
   void compose(Channel& channel, Packet& packet, bool report_due) override;
@@ -58,6 +59,7 @@ class Player : public Stepper {
   [[gnu::noinline]] void steer();
   [[gnu::noinline]] void announce_wait();
 
+  const IdSet others_;  // the machines that have players
   AutoDelay auto_delay_;
   Pacer pacer_;
   bool primed_ = false;

@@ -51,23 +51,7 @@ retcon_status Stepper::allow_ticks(int ticks, retcon_error* error) {
 }
 
 [[gnu::flatten]] const retcon_task* Stepper::run_ticks() {
-  if (is_load_due_) [[unlikely]]
-    return load_state();
-  if (const retcon_task* task = timeline_.next_task()) return task;
-  if (tick_clock_.due() && timeline_.has_room()) {
-    if (admit_tick()) [[likely]] {
-      tick_clock_.take();
-      return timeline_.add_tick();
-    }
-    tick_clock_.stall();
-  }
-  if (timeline_.at_end()) supervise_soon();
-  if (!timeline_.failure().empty()) depart(RETCON_PHASE_FAILED, timeline_.failure());
-  return nullptr;
-}
-
-[[gnu::flatten]] void Stepper::carry_out_ticks() {
-  carry_out_all([this] { return run_ticks(); });
+  return run_ticks_if([this] { return admit_tick(); });
 }
 
 Micros Stepper::next_tick_us() const {

@@ -52,7 +52,6 @@ class Stepper : public Match, private KeptInputs::Keeper {
   void tear_down() override { timeline_.history().release_saves(); }
   void wind_up() override { give_up_inquiries(true); }
   const retcon_task* run_ticks() final;
-  void carry_out_ticks() final;
   [[nodiscard]] Micros next_tick_us() const override;
   [[nodiscard]] Head head() const override {
     return {timeline_.head(), tick_clock_.share(), timeline_.replaying()};
@@ -73,6 +72,9 @@ class Stepper : public Match, private KeptInputs::Keeper {
 
   // A tick is due and there is room for it. Returns whether it may run.
   virtual bool admit_tick() = 0;
+  // As `run_ticks`, for a role that knows which `admit_tick` is its own.
+  template <class Admit>
+  const retcon_task* run_ticks_if(Admit admit);
   // The machines whose states must agree with ours before the match is finished.
   [[nodiscard]] virtual IdSet auditors() const = 0;
 
@@ -148,5 +150,22 @@ class Stepper : public Match, private KeptInputs::Keeper {
   Tick imaged_tick_ = -1;
   IdSet inquiring_;  // the partners whose states differ, until that is reported
 };
+
+template <class Admit>
+const retcon_task* Stepper::run_ticks_if(Admit admit) {
+  if (is_load_due_) [[unlikely]]
+    return load_state();
+  if (const retcon_task* task = timeline_.next_task()) return task;
+  if (tick_clock_.due() && timeline_.has_room()) {
+    if (admit()) [[likely]] {
+      tick_clock_.take();
+      return timeline_.add_tick();
+    }
+    tick_clock_.stall();
+  }
+  if (timeline_.at_end()) supervise_soon();
+  if (!timeline_.failure().empty()) depart(RETCON_PHASE_FAILED, timeline_.failure());
+  return nullptr;
+}
 
 }  // namespace retcon::core

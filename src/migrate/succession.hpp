@@ -38,8 +38,9 @@ class Succession {
   }
 
   // ---- succession_traffic.cpp ----
-  retcon_arrival receive(Machine from, std::span<const std::uint8_t> datagram, Micros host_us);
-  const retcon_datagram* next_datagram();
+  [[gnu::noinline]] retcon_arrival receive(Machine from, std::span<const std::uint8_t> datagram,
+                                           Micros host_us);
+  [[gnu::noinline]] const retcon_datagram* next_datagram();
   void set_address(Machine machine, const retcon_address& address);
   [[nodiscard]] const Directory& directory() const { return directory_; }
 

@@ -27,14 +27,21 @@ struct LaneHistory {
 
 // Where a decoded run goes. Its ticks before `first_new` are in the table already.
 struct Rows {
-  void toggle(const Lane& lane, int offset, std::uint32_t change) const {
-    if (offset >= first_new) lane.toggle(data + offset * words, change);
+  // Each new tick starts out as the table's newest.
+  void fill() {
+    if (std::exchange(is_filled, true)) return;
+    const InputWord* newest = track.at(track.frontier() - 1);
+    for (int offset = first_new; offset < count; ++offset)
+      layout.for_each_word([&](int word) { at(offset)[word] = newest[word]; });
   }
+  [[nodiscard]] InputWord* at(int offset) const { return data + offset * layout.words(); }
 
+  const InputLayout& layout;
+  const InputTrack& track;
   InputWord* data;
-  int words;
   int first_new;
   int count;
+  bool is_filled = false;
 };
 
 // Differences wrap at the lane's width, so signed and unsigned fields are coded alike.
@@ -86,35 +93,49 @@ std::uint32_t read_change(BitReader& reader, const Lane& lane, std::uint32_t fro
 // For buttons: where each change lies among the ticks that remain, and the new value.
 void write_changes(BitWriter& writer, const LaneHistory& column, int count,
                    const Changes& changes) {
-  std::uint32_t value = column[-1];
-  for (int next = 0, left = changes.count; left > 0;) {
+  for (int next = 0, left = changes.count;;) {
     const int offset = changes.offsets[--left];
-    const std::uint32_t changed = column[offset];
+    const std::uint32_t from = column[offset - 1];
+    const std::uint32_t to = column[offset];
     writer.write(offset - next, width_of_32(count - 1 - next));
-    write_change(writer, column.lane, value, changed);
-    value = changed;
+    write_change(writer, column.lane, from, to);
     next = offset + 1;
-    if (next < count) writer.flag(left > 0);
+    if (left == 0) [[likely]]
+      return writer.write(0, next < count ? 1 : 0);
+    writer.flag(true);
   }
 }
 
-void read_changes(BitReader& reader, const LaneHistory& column, const Rows& rows) {
-  std::uint32_t value = column[-1];
-  int next = 0;
-  do {
-    const int offset = next + static_cast<int>(reader.read(width_of_32(rows.count - 1 - next)));
-    reader.require(offset < rows.count);
-    const std::uint32_t changed = read_change(reader, column.lane, value);
-    for (int i = std::max(offset, rows.first_new); i < rows.count; ++i) {
-      rows.toggle(column.lane, i, value ^ changed);
-    }
-    value = changed;
-    next = offset + 1;
-  } while (next < rows.count && reader.read(1) != 0);
+[[gnu::noinline, gnu::flatten]] void read_new_change(BitReader& reader, const Lane& lane,
+                                                     Rows& rows, int offset) {
+  rows.fill();
+  const std::uint32_t from = lane.get(rows.at(offset));
+  const std::uint32_t flips = from ^ read_change(reader, lane, from);
+  for (int i = offset; i < rows.count; ++i) lane.toggle(rows.at(i), flips);
 }
 
-// For axes: how far each value is from the straight line through the two before it.
-void write_trend(BitWriter& writer, const LaneHistory& column, int count) {
+// A change is repeated for a whole round trip, so most are in the table and need only be passed.
+void read_changes(BitReader& reader, const Lane& lane, Rows& rows) {
+  for (int next = 0;;) {
+    const int offset = next + static_cast<int>(reader.read(width_of_32(rows.count - 1 - next)));
+    if (offset >= rows.count) return reader.require(false);
+    if (offset < rows.first_new) [[likely]] {
+      read_change(reader, lane, 0);
+    } else {
+      read_new_change(reader, lane, rows, offset);
+    }
+    next = offset + 1;
+    if (next == rows.count || reader.read(1) == 0) [[likely]]
+      return;
+  }
+}
+
+// For axes: how far each value is from the straight line through the two before it. Both ways work
+// on a copy of the stream, which no store of a byte can change.
+[[gnu::noinline, gnu::flatten]] void write_trend(BitWriter& stream, const InputTrack& track,
+                                                 Tick first, const Lane& lane, int count) {
+  const LaneHistory column{track, first, lane};
+  BitWriter writer = stream;
   std::uint32_t older = column[-2];
   std::uint32_t value = column[-1];
   for (int i = 0; i < count; ++i) {
@@ -130,86 +151,89 @@ void write_trend(BitWriter& writer, const LaneHistory& column, int count) {
     }
     older = std::exchange(value, next);
   }
+  stream = writer;
 }
 
-void read_trend(BitReader& reader, const LaneHistory& column, const Rows& rows) {
-  const std::uint32_t before = column[-1];
+[[gnu::noinline, gnu::flatten]] void read_trend(BitReader& stream, const Lane& lane, Rows& rows) {
+  rows.fill();
+  const LaneHistory column{rows.track, rows.track.frontier() - rows.first_new, lane};
+  const std::uint32_t newest = column[rows.first_new - 1];
   std::uint32_t older = column[-2];
-  std::uint32_t value = before;
+  std::uint32_t value = column[-1];
+  BitReader reader = stream;
   for (int i = 0; i < rows.count; ++i) {
     std::uint32_t code = 0;
     if (reader.read(1) != 0) {
       code = reader.read(1) == 0 ? 1 + static_cast<std::uint32_t>(reader.read(1))
-                                 : 2 + read_magnitude(reader, column.lane);
+                                 : 2 + read_magnitude(reader, lane);
     }
-    older = std::exchange(value, add_difference(column.lane, 2 * value - older, code));
-    rows.toggle(column.lane, i, before ^ value);
+    older = std::exchange(value, add_difference(lane, 2 * value - older, code));
+    if (i >= rows.first_new) lane.toggle(rows.at(i), newest ^ value);
   }
+  stream = reader;
+}
+
+void read_lane(BitReader& reader, const Lane& lane, Rows& rows) {
+  if (reader.read(1) == 0) return;
+  if (lane.bits > 1 && reader.read(1) != 0) return read_trend(reader, lane, rows);
+  read_changes(reader, lane, rows);
+}
+
+[[gnu::noinline, gnu::flatten]] void read_each_lane(BitReader& reader, Rows& rows) {
+  for (const Lane& lane : rows.layout.lanes()) read_lane(reader, lane, rows);
 }
 
 void write_lane(BitWriter& writer, const LaneHistory& column, int count, const Changes& changes) {
   // Whatever moves on most ticks is an axis, so no field needs declaring as one.
   const bool is_axis = 2 * changes.count >= count && column.lane.bits > 1 &&
                        (2 * changes.count > count + 1 || column[-1] != column[-2]);
-  if (is_axis) {
+  if (is_axis) [[unlikely]] {
     writer.write(0b11, 2);
-    return write_trend(writer, column, count);
+    return write_trend(writer, column.track, column.first, column.lane, count);
   }
   writer.write(0b01, column.lane.bits > 1 ? 2 : 1);
   write_changes(writer, column, count, changes);
 }
 
 // `changes` are those of the whole input.
-void write_one_of_lanes(BitWriter& writer, const LaneHistory& column, int count,
-                        const Changes& changes) {
-  Changes of_lane;
-  for (const int offset : std::span(changes.offsets.data(), changes.count)) {
-    if (column[offset] != column[offset - 1]) of_lane.add(offset);
+[[gnu::noinline, gnu::flatten]] void write_each_lane(BitWriter& writer, const InputLayout& layout,
+                                                     const InputTrack& track, Tick first, int count,
+                                                     const Changes& changes) {
+  for (const Lane& lane : layout.lanes()) {
+    const LaneHistory column{track, first, lane};
+    Changes of_lane;
+    for (const int offset : std::span(changes.offsets.data(), changes.count)) {
+      if (column[offset] != column[offset - 1]) of_lane.add(offset);
+    }
+    of_lane.count > 0 ? write_lane(writer, column, count, of_lane) : writer.flag(false);
   }
-  if (of_lane.count == 0) return writer.flag(false);
-  write_lane(writer, column, count, of_lane);
 }
 
 }  // namespace
 
-// Both work on a copy of the stream, which no store of a byte can change.
-[[gnu::flatten]] void write_lanes(BitWriter& stream, const InputLayout& layout,
-                                  const InputTrack& track, Tick first, int count) {
+void write_lanes(BitWriter& writer, const InputLayout& layout, const InputTrack& track, Tick first,
+                 int count) {
   Changes changes;
-  Tick tick = track.last_change(first + count - 1);
-  do {
+  for (Tick tick = track.last_change(first + count - 1);;) {
     changes.add(tick - first);
     tick = track.last_change(tick - 1);
-  } while (tick >= first);
-
-  BitWriter writer = stream;
-  if (layout.lanes().size() == 1) {
-    write_lane(writer, {track, first, layout.lanes()[0]}, count, changes);
-  } else {
-    for (const Lane& lane : layout.lanes())
-      write_one_of_lanes(writer, {track, first, lane}, count, changes);
+    if (tick < first) [[likely]]
+      break;
   }
-  stream = writer;
+  if (layout.lanes().size() != 1)
+    return write_each_lane(writer, layout, track, first, count, changes);
+  write_lane(writer, {track, first, layout.lanes()[0]}, count, changes);
 }
 
-[[gnu::flatten]] void read_lanes(BitReader& stream, const InputLayout& layout,
-                                 const InputTrack& track, Tick first, int count,
-                                 InputWord* decoded) {
-  const Rows rows{decoded, layout.words(), static_cast<int>(track.frontier() - first), count};
-  const InputWord* before = track.at(first - 1);
-  for (int i = rows.first_new; i < count; ++i)
-    layout.for_each_word([&](int word) { decoded[i * rows.words + word] = before[word]; });
-
-  BitReader reader = stream;
-  for (const Lane& lane : layout.lanes()) {
-    if (reader.read(1) == 0) continue;
-    if (lane.bits > 1 && reader.read(1) != 0) {
-      read_trend(reader, {track, first, lane}, rows);
-    } else {
-      read_changes(reader, {track, first, lane}, rows);
-    }
+bool read_lanes(BitReader& reader, const InputLayout& layout, const InputTrack& track, Tick first,
+                int count, InputWord* decoded) {
+  Rows rows{layout, track, decoded, static_cast<int>(track.frontier() - first), count};
+  if (layout.lanes().size() == 1) {
+    read_lane(reader, layout.lanes()[0], rows);
+  } else {
+    read_each_lane(reader, rows);
   }
-  stream = reader;
+  return rows.is_filled;
 }
 
 }  // namespace retcon::core

@@ -9,12 +9,12 @@ namespace retcon::core {
 inline constexpr int max_run_ticks = InputTrack::max_quiet_ticks;
 
 // For a run that varies. `count` is from 1 to max_run_ticks.
-[[gnu::noinline]] void write_lanes(BitWriter& stream, const InputLayout& layout,
-                                   const InputTrack& track, Tick first, int count);
+void write_lanes(BitWriter& writer, const InputLayout& layout, const InputTrack& track, Tick first,
+                 int count);
 
 // `decoded` has room for `count` inputs, of which those past the player's frontier are filled in.
-[[gnu::noinline]] void read_lanes(BitReader& stream, const InputLayout& layout,
-                                  const InputTrack& track, Tick first, int count,
-                                  InputWord* decoded);
+// If they simply repeat the one before, perhaps none is, and the result is false.
+bool read_lanes(BitReader& reader, const InputLayout& layout, const InputTrack& track, Tick first,
+                int count, InputWord* decoded);
 
 }  // namespace retcon::core

@@ -118,8 +118,8 @@ void Delivery::add_run(BitReader& reader, int player, const InputTrack& track, T
   Run& run = runs_[count_++];
   run = {run.decoded, first, first + count, player, false, false};
   if (!is_sound || count == 0 || reader.read(1) == 0) return;
+  if (!read_lanes(reader, table_.layout(), track, first, count, run.decoded)) return;
   run.varies = true;
-  read_lanes(reader, table_.layout(), track, first, count, run.decoded);
   if (table_.has_ranges()) check_ranges(reader, run);
 }
 
@@ -157,14 +157,19 @@ void Delivery::apply_gaps() {
 }
 
 std::int64_t Delivery::apply() {
-  if (gap_count_ > 0) [[unlikely]]
-    apply_gaps();
+  return count_ == 1 && gap_count_ == 0 ? apply(runs_[0]) : apply_all();
+}
+
+[[gnu::flatten]] std::int64_t Delivery::apply_all() {
+  apply_gaps();
   std::int64_t ignored = 0;
-  for (const Run& run : std::span(runs_.data(), count_)) {
-    if (run.first < table_.final()) ignored += std::min(run.end, table_.final()) - run.first;
-    append(run);
-  }
+  for (const Run& run : std::span(runs_.data(), count_)) ignored += apply(run);
   return ignored;
+}
+
+std::int64_t Delivery::apply(const Run& run) {
+  append(run);
+  return std::max<Tick>(0, std::min(run.end, table_.final()) - run.first);
 }
 
 void Delivery::append(const Run& run) {
@@ -175,13 +180,13 @@ void Delivery::append(const Run& run) {
     return;
   // What does not fit stays unacknowledged, and comes again.
   const Tick last = std::min(run.end, table_.limit());
-  if (tick < last) {
-    if (track.is_in_gap()) [[unlikely]]
-      table_.note_return(player);
-    const int stride = run.varies ? table_.layout().words() : 0;
-    const InputWord* input =
-        run.varies ? run.decoded + (tick - run.first) * stride : track.at(tick - 1);
-    for (; tick < last; ++tick, input += stride) table_.append(player, input);
+  if (tick < last && track.is_in_gap()) [[unlikely]]
+    table_.note_return(player);
+  while (tick < last) {
+    table_.append(player, run.varies ? run.decoded + (tick - run.first) * table_.layout().words()
+                                     : track.at(tick - 1));
+    if (++tick == last) [[likely]]
+      break;
   }
   if (run.ends && track.frontier() == run.end) [[unlikely]]
     table_.end(player, run.end);

@@ -57,9 +57,11 @@ class Delivery {
   // Reads the inputs that follow a header, against those before them in `track`.
   void add_run(BitReader& reader, int player, const InputTrack& track, Tick first, int count,
                bool is_sound);
+  [[gnu::noinline]] std::int64_t apply_all();
+  std::int64_t apply(const Run& run);
   void append(const Run& run);
   [[gnu::noinline]] void check_ranges(BitReader& reader, const Run& run) const;
-  [[gnu::noinline]] void apply_gaps();
+  void apply_gaps();
 
   InputTable& table_;
   Absences absences_;

@@ -18,8 +18,8 @@ class InputStreams {
 
   // The other end has all that this one sends, up to `tick`.
   void resume_at(Tick tick) {
-    for (Stream& stream : std::span(streams_.data(), count_))
-      stream.acked = stream.heard = stream.sharers > 0 ? tick : 0;
+    for (Stream& stream : std::span(outgoing_).first(shape_.outgoing)) stream.acked = tick;
+    for (Stream& stream : std::span(incoming_).first(shape_.incoming)) stream.acked = 0;
   }
 
   // Sends nothing of `horizon` or later, which must never move back.
@@ -27,9 +27,7 @@ class InputStreams {
   // Only for the newest packet so far: ticks are cut short on that understanding.
   void read(BitReader& reader, Delivery& delivery);
   // Believes the acknowledgements that were last read.
-  void accept() {
-    for (Stream& stream : std::span(streams_.data(), count_)) stream.acked = stream.heard;
-  }
+  void accept();
 
   // The first tick of which the other end lacks some input.
   [[nodiscard]] Tick delivered(const InputTable& table) const;
@@ -48,18 +46,34 @@ class InputStreams {
     Tick acked;
     Tick heard;
     int player;
-    std::uint8_t sharers;  // outgoing streams from this one on; 0 if this one is incoming
-    bool can_end;
   };
 
-  [[gnu::noinline]] static void write_with_end(BitWriter& writer, const InputTable& table,
-                                               const Stream& stream, Tick horizon);
+  struct Shape {
+    bool operator==(const Shape&) const = default;
 
-  [[nodiscard]] std::span<const Stream> streams() const { return {streams_.data(), count_}; }
+    std::size_t outgoing;
+    std::size_t incoming;
+    Ends ends;
+  };
+  // Between two peers with a player each. The same code is compiled once more for this shape, which
+  // needs no loops.
+  static constexpr Shape pair{1, 1, Ends::neither};
 
-  std::size_t count_ = 0;
+  void write_as(const Shape& shape, BitWriter& writer, const InputTable& table, Tick horizon) const;
+  void read_as(const Shape& shape, BitReader& reader, Delivery& delivery);
+  void accept_as(const Shape& shape);
+  [[gnu::noinline]] void write_any(BitWriter& writer, const InputTable& table, Tick horizon) const;
+  [[gnu::noinline]] void read_any(BitReader& reader, Delivery& delivery);
+
+  [[nodiscard]] std::span<const Stream> outgoing() const {
+    return {outgoing_.data(), shape_.outgoing};
+  }
+
+  Shape shape_{};
+  bool is_pair_ = false;
   bool is_joining_ = false;
-  std::array<Stream, RETCON_MAX_PLAYERS> streams_{};
+  std::array<Stream, RETCON_MAX_PLAYERS> outgoing_{};
+  std::array<Stream, RETCON_MAX_PLAYERS> incoming_{};
 };
 
 }  // namespace retcon::core

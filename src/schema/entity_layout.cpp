@@ -70,9 +70,12 @@ EntityLayout::EntityLayout(const retcon_game& game, int players, retcon_tick sta
 
 std::uint64_t EntityLayout::hash(std::span<const Run> runs, const std::byte* entity,
                                  std::uint64_t seed) const {
-  if (runs.size() == 1 && runs[0].scalar == RETCON_U8) {
-    return hash_bytes(entity + runs[0].offset, runs[0].size, seed);
-  }
+  if (runs.size() != 1 || runs[0].scalar != RETCON_U8) return hash_gathered(runs, entity, seed);
+  return hash_bytes(entity + runs[0].offset, runs[0].size, seed);
+}
+
+std::uint64_t EntityLayout::hash_gathered(std::span<const Run> runs, const std::byte* entity,
+                                          std::uint64_t seed) const {
   std::byte* end = scratch_.data();
   for (const Run& run : runs) {
     std::memcpy(end, entity + run.offset, run.size);

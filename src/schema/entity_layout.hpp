@@ -64,6 +64,10 @@ class EntityLayout {
                                    std::uint64_t seed) const;
 
  private:
+  [[nodiscard, gnu::noinline]] std::uint64_t hash_gathered(std::span<const Run> runs,
+                                                           const std::byte* entity,
+                                                           std::uint64_t seed) const;
+
   std::span<Type> types_;
   int players_;
   retcon_tick start_tick_;

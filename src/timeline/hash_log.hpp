@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 #include "base/hash.hpp"
@@ -19,7 +20,9 @@ class HashLog {
 
   // A step that ends the match on one machine only has differed, whatever its state.
   void append(std::uint64_t state_hash, bool is_last) {
-    const std::uint64_t next = hash_value(state_hash, chain(size_) + (is_last ? 1 : 0));
+    // A state's hash is mixed already, so a link need only lose nothing of the chain before it.
+    const std::uint64_t next =
+        (std::rotl(chain(size_), 32) + state_hash + (is_last ? 1 : 0)) * golden_ratio;
     complete_ = is_last;
     chain_[++size_ & mask_] = next;
     last_hash_ = state_hash;

@@ -12,7 +12,7 @@ InputTrack::Gap InputTrack::next_gap(Tick tick) const {
 
 InputTrack InputTrack::blank(InputValue& zeros, Tick frontier) {
   InputTrack track;
-  track.rows_ = zeros.data();
+  track.rows_ = reinterpret_cast<std::byte*>(zeros.data());
   track.frontier_ = frontier;
   return track;
 }
@@ -29,9 +29,9 @@ InputTable::InputTable(const InputLayout& layout, int players, Tick backlog_tick
   if (memory.failed()) return;
   for (const int player : playing_) {
     InputTrack& track = tracks_[player];
-    track.rows_ = &rows[player * layout.words()];
+    track.rows_ = reinterpret_cast<std::byte*>(&rows[player * layout.words()]);
     track.quiet_ = &quiet[player * capacity_ticks_];
-    track.row_words_ = row_words;
+    track.row_bytes_ = row_words * Tick{sizeof(InputWord)};
     track.tick_mask_ = capacity_ticks_ - 1;
   }
 }
@@ -185,7 +185,7 @@ void InputTable::copy(const InputTable& other) {
     copied.quiet_ = track.quiet_;
     track = copied;
   }
-  std::copy_n(other.tracks_[0].rows_, capacity_ticks_ * tracks_[0].row_words_, tracks_[0].rows_);
+  std::copy_n(other.tracks_[0].rows_, capacity_ticks_ * tracks_[0].row_bytes_, tracks_[0].rows_);
   playing_ = other.playing_;
   ended_ = other.ended_;
   has_absences_ = other.has_absences_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <span>
 #include <utility>
 
@@ -18,7 +19,9 @@ class alignas(64) InputTrack {
   static constexpr int max_quiet_ticks = 255;
 
   // The rows before tick 0 read as zero for as long as tick 0 is held.
-  [[nodiscard]] InputWord* at(Tick tick) const { return rows_ + (tick & tick_mask_) * row_words_; }
+  [[nodiscard]] InputWord* at(Tick tick) const {
+    return reinterpret_cast<InputWord*>(rows_ + (tick & tick_mask_) * row_bytes_);
+  }
   // The first tick whose input has not arrived.
   [[nodiscard]] Tick frontier() const { return frontier_; }
   // The player is absent from its frontier on.
@@ -61,9 +64,9 @@ class alignas(64) InputTrack {
  private:
   friend class InputTable;
 
-  InputWord* rows_ = nullptr;
+  std::byte* rows_ = nullptr;
   std::uint8_t* quiet_ = nullptr;
-  Tick row_words_ = 0;
+  Tick row_bytes_ = 0;
   Tick tick_mask_ = 0;
   Tick frontier_ = 0;
   bool ended_ = false;

@@ -18,14 +18,16 @@ LocalInputs::LocalInputs(const retcon_game& game, const Schema& schema, FieldLog
       context_(game.context),
       sample_(game.sample) {
   for (const int player : players) {
-    seats_[*tracks].player = player;
+    seats_[taken_].player = player;
+    seats_[taken_].track = *tracks;
+    places_[*tracks] = static_cast<std::uint8_t>(taken_++);
     ++tracks;
   }
 }
 
 int LocalInputs::track_of(int player) const {
-  for (const int track : tracks_) {
-    if (seats_[track].player == player) return track;
+  for (const Seat& seat : std::span(seats_.data(), taken_)) {
+    if (seat.player == player) return seat.track;
   }
   return -1;
 }
@@ -34,7 +36,7 @@ void LocalInputs::hold(int track, const void* input) {
   InputValue value{};
   std::memcpy(value.data(), input, layout_.size_bytes());
   layout_.copy_declared(value.data(), value.data());
-  Seat& seat = seats_[track];
+  Seat& seat = seats_[places_[track]];
   seat.newest = value;
   // At a frame rate above the tick rate, a tap can begin and end between two ticks. One that fires
   // keeps the rest of its input too, as that is its aim.
@@ -45,17 +47,17 @@ void LocalInputs::hold(int track, const void* input) {
 }
 
 void LocalInputs::prime() {
-  for (const int track : tracks_) fill_until(track, seats_[track].delay_ticks);
+  for (const Seat& seat : taken()) fill_until(seat.track, seat.delay_ticks);
 }
 
 bool LocalInputs::sample(Tick tick) {
   if (tick < sampled_) return false;
   sampled_ = tick + 1;
-  for (const int track : tracks_) sample_seat(seats_[track], track, tick);
+  for (Seat& seat : taken()) sample_seat(seat, tick);
   return true;
 }
 
-void LocalInputs::sample_seat(Seat& seat, int track, Tick tick) {
+void LocalInputs::sample_seat(Seat& seat, Tick tick) {
   InputWord* const held = seat.held.data();
   if (sample_ != nullptr) {
     layout_.for_each_word([&](int i) { held[i] = 0; });
@@ -64,6 +66,7 @@ void LocalInputs::sample_seat(Seat& seat, int track, Tick tick) {
   }
   if (fields_ != nullptr) [[unlikely]]
     fields_->settle(input_, 0, reinterpret_cast<std::byte*>(held), tick);
+  const int track = seat.track;
   const Tick effective = tick + seat.delay_ticks;
   if (table_.frontier(track) != effective) [[unlikely]] {
     // After the delay has shrunk, this tick is filled already. A tap then waits for the next.
@@ -79,9 +82,9 @@ void LocalInputs::sample_seat(Seat& seat, int track, Tick tick) {
 
 void LocalInputs::skip_to(Tick tick) {
   sampled_ = tick;
-  for (const int track : tracks_) {
-    const InputTrack& inputs = table_.track(track);
-    table_.skip_to(track, std::min(tick + seats_[track].delay_ticks, end_tick_),
+  for (const Seat& seat : taken()) {
+    const InputTrack& inputs = table_.track(seat.track);
+    table_.skip_to(seat.track, std::min(tick + seat.delay_ticks, end_tick_),
                    inputs.at(inputs.frontier() - 1));
   }
 }

@@ -26,6 +26,7 @@ class LocalInputs {
     InputValue newest{};
     int delay_ticks = 0;
     int player = 0;
+    int track = 0;
   };
   using Seats = std::array<Seat, RETCON_MAX_PLAYERS>;
 
@@ -35,13 +36,13 @@ class LocalInputs {
 
   // -1 if that player is not on this machine.
   [[nodiscard]] int track_of(int player) const;
-  [[nodiscard]] int player_of(int track) const { return seats_[track].player; }
+  [[nodiscard]] int player_of(int track) const { return seats_[places_[track]].player; }
   [[nodiscard]] IdSet tracks() const { return tracks_; }
 
   void carry(Passengers& passengers) { passengers_ = &passengers; }
   void hold(int track, const void* input);
-  void set_delay(int track, int ticks) { seats_[track].delay_ticks = ticks; }
-  [[nodiscard]] int delay_ticks(int track) const { return seats_[track].delay_ticks; }
+  void set_delay(int track, int ticks) { seats_[places_[track]].delay_ticks = ticks; }
+  [[nodiscard]] int delay_ticks(int track) const { return seats_[places_[track]].delay_ticks; }
 
   // Fills the ticks before the first sample, so that they can be sent ahead of the start.
   void prime();
@@ -54,7 +55,8 @@ class LocalInputs {
   void set_seats(const Seats& seats) { seats_ = seats; }
 
  private:
-  void sample_seat(Seat& seat, int track, Tick tick);
+  [[nodiscard]] std::span<Seat> taken() { return {seats_.data(), taken_}; }
+  void sample_seat(Seat& seat, Tick tick);
   [[gnu::noinline]] void fill_until(int track, Tick tick);
 
   InputTable& table_;
@@ -68,6 +70,8 @@ class LocalInputs {
   Tick sampled_ = 0;
   void* context_;
   decltype(retcon_game::sample) sample_;
+  std::size_t taken_ = 0;
+  std::array<std::uint8_t, RETCON_MAX_PLAYERS> places_{};  // of each track among the seats
   Seats seats_{};
 };
 

@@ -130,7 +130,7 @@ class BitWriter {
   // Stores the last bits, and returns the size in bytes.
   int finish(const PacketBuffer& buffer) {
     std::memcpy(next_, &pending_, 4);
-    return static_cast<int>(next_ - buffer.data()) + (pending_bits_ + 7) / 8;
+    return static_cast<int>(next_ - buffer.data()) + ((pending_bits_ + 7) >> 3);
   }
 
  private:
