@@ -65,16 +65,21 @@ int Link::seal(PacketBuffer& packet, int body_bytes) {
 
 Link::Arrival Link::open(BitReader& reader, const PacketBuffer& packet, int body_bytes,
                          std::int64_t& sequence) const {
+  if (is_short(packet[0])) return open_short(reader, packet, body_bytes, sequence);
   const std::uint64_t first = reader.read(8);
-  if ((first & 1) != 0) [[likely]] {
-    sequence = widen(first >> 1, short_bits, newest_ - max_overtaken);
-  } else if (first == long_form) {
+  if (first == long_form) {
     sequence = widen(reader.read(32), 32, newest_ - max_overtaken);
   } else {
     sequence = widen(first >> 2 | reader.read(8) << 6, burst_bits, newest_ - max_burst_overtaken);
     reader.require(first % 4 == 0);
   }
   return reader.ok() ? classify(packet, body_bytes, sequence) : Arrival::invalid;
+}
+
+Link::Arrival Link::open_short(BitReader& reader, const PacketBuffer& packet, int body_bytes,
+                               std::int64_t& sequence) const {
+  sequence = widen(reader.read(8) >> 1, short_bits, newest_ - max_overtaken);
+  return classify(packet, body_bytes, sequence);
 }
 
 Link::Arrival Link::classify(const PacketBuffer& packet, int body_bytes,

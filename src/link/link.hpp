@@ -46,6 +46,10 @@ class Link {
   // Checks a packet, whose body `reader` covers, and changes nothing until `accept`.
   Arrival open(BitReader& reader, const PacketBuffer& packet, int body_bytes,
                std::int64_t& sequence) const;
+  // The same, for a packet whose number is known to take one byte.
+  static bool is_short(std::uint8_t first_byte) { return (first_byte & 1) != 0; }
+  Arrival open_short(BitReader& reader, const PacketBuffer& packet, int body_bytes,
+                     std::int64_t& sequence) const;
   void accept(std::int64_t sequence, int size, Micros now_us);
 
   [[nodiscard]] bool has_echo() const { return newest_ > echo_sent_; }

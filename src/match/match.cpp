@@ -52,21 +52,18 @@ void Match::start_clock(Micros host_us) {
 
 [[gnu::flatten]] retcon_arrival Match::receive(Machine from, std::span<const std::uint8_t> datagram,
                                                Micros host_us) {
-  Channel* channel = busy_ ? nullptr : board_.known_sender(from, datagram);
+  if (busy_) return {RETCON_NO_MACHINE, false, false};
+  advance_clock(host_us);
+  Channel* channel = board_.receive_plain(from, datagram, now_us());
   if (channel == nullptr) [[unlikely]]
-    return receive_any(from, datagram, host_us);
-  clock_.advance(host_us);
-  const auto reception = board_.receive_packet(*channel, board_.take_in(datagram), now_us());
-  if (reception == Switchboard::Reception::dropped) return {RETCON_NO_MACHINE, false, false};
-  if (reception == Switchboard::Reception::news) hear_packet(*channel, board_.packet());
+    return receive_any(from, datagram);
+  // It says no more than the one before did, unless that had parts.
+  if (!channel->last_was_plain) hear_packet(*channel, board_.begin_packet());
   return {channel->machine, true, false};
 }
 
 [[gnu::flatten]] retcon_arrival Match::receive_any(Machine from,
-                                                   std::span<const std::uint8_t> datagram,
-                                                   Micros host_us) {
-  if (busy_) return {RETCON_NO_MACHINE, false, false};
-  advance_clock(host_us);
+                                                   std::span<const std::uint8_t> datagram) {
   const Switchboard::Incoming in = board_.receive(from, datagram, now_us());
   if (in.channel == nullptr) return {RETCON_NO_MACHINE, false, false};
 

@@ -279,8 +279,8 @@ class Match {
   void advance_clock(Micros host_us);
   [[gnu::noinline]] void start_clock(Micros host_us);
   [[gnu::noinline]] retcon_status refuse_update(retcon_error* error) const;
-  [[gnu::noinline]] retcon_arrival receive_any(Machine from, std::span<const std::uint8_t> datagram,
-                                               Micros host_us);
+  [[gnu::noinline]] retcon_arrival receive_any(Machine from,
+                                               std::span<const std::uint8_t> datagram);
   // Returns false if the game has called the match off.
   bool carry_out(const retcon_task& task);
   [[gnu::noinline]] void carry_out_observed();

@@ -134,7 +134,9 @@ const retcon_datagram* Match::next_datagram() {
   ++send_cursor_;
   Packet& packet = board_.begin_packet();
   compose(channel, packet, add_echo(channel, packet));
-  return board_.send_streams(channel, now_us());
+  if (packet.parts != 0) [[unlikely]]
+    return board_.send_packet(channel, now_us());
+  return board_.send_plain(channel, now_us());
 }
 
 bool Match::add_echo(Channel& channel, Packet& packet) const {

@@ -117,7 +117,7 @@ void Stepper::finish_or_drop(const Message& cause) {
 
 void Stepper::hear(Channel& channel, const Packet& packet) {
   if (packet.has(Packet::errand_part)) hear_errand(channel, packet.errand);
-  if (channel.is_newcomer || is_joining()) return;
+  if (packet.note_count == 0 || channel.is_newcomer || is_joining()) return;
   for (const Note& note : std::span(packet.notes.data(), packet.note_count)) {
     const Machine from = config_.relayed() ? note.other : channel.machine;
     if (from < std::ssize(partners_) && from != config_.self) hear_note(from, note);

@@ -104,10 +104,32 @@ Switchboard::Incoming Switchboard::receive(Machine from, std::span<const std::ui
     return drop(counts_.invalid_packets);
   }
   if (cargo_ != nullptr) return receive_cargo(*channel, size, now_us);
-  const bool connects = !channel->handshake.connected();
-  const Reception reception = receive_packet(*channel, size, now_us);
-  if (reception == Reception::dropped) return {};
-  return {channel, reception == Reception::news ? &packet_ : nullptr, true, connects};
+  return receive_packet(*channel, size, now_us);
+}
+
+Channel* Switchboard::receive_plain(Machine from, std::span<const std::uint8_t> datagram,
+                                    Micros now_us) {
+  Channel* channel = channel_to(from);
+  if (channel == nullptr || cargo_ != nullptr || !has_sound_size(datagram) ||
+      !Link::is_short(datagram[0]) || has_parts(datagram[1]) || !channel->handshake.complete() ||
+      !channel->carries_inputs || channel->gone) [[unlikely]]
+    return nullptr;
+
+  const int size = take_in(datagram);
+  const int body_bytes = size - Link::tag_bytes;
+  BitReader reader(in_, body_bytes);
+  std::int64_t sequence = 0;
+  if (channel->link.open_short(reader, in_, body_bytes, sequence) != Link::Arrival::newest)
+      [[unlikely]]
+    return nullptr;
+  read_no_parts(reader);
+  delivery_.clear();
+  channel->streams.read(reader, delivery_);
+  if (!reader.at_end()) [[unlikely]]
+    return nullptr;
+  accept(*channel, sequence, size, now_us);
+  apply_inputs(*channel);
+  return channel;
 }
 
 int Switchboard::take_in(std::span<const std::uint8_t> datagram) {
@@ -232,32 +254,31 @@ Switchboard::Incoming Switchboard::accept(Channel& channel, std::int64_t sequenc
   return incoming;
 }
 
-Switchboard::Reception Switchboard::receive_packet(Channel& channel, int size, Micros now_us) {
+Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Micros now_us) {
   const int body_bytes = size - Link::tag_bytes;
   BitReader reader(in_, body_bytes);
   std::int64_t sequence = 0;
   const Link::Arrival arrival = channel.link.open(reader, in_, body_bytes, sequence);
+  if (arrival == Link::Arrival::repeated) return drop(counts_.repeated_packets);
   // An overtaken packet says nothing that the newer one did not, so it is not read.
-  if (arrival == Link::Arrival::overtaken) [[unlikely]] {
-    accept(channel, sequence, size, now_us);
-    return Reception::overtaken;
-  }
-  if (arrival != Link::Arrival::newest || !read_body(reader, channel)) [[unlikely]] {
-    drop(arrival == Link::Arrival::repeated ? counts_.repeated_packets : counts_.invalid_packets);
-    return Reception::dropped;
-  }
+  const bool is_news = arrival == Link::Arrival::newest;
+  if (arrival == Link::Arrival::invalid || (is_news && !read_body(reader, channel))) [[unlikely]]
+    return drop(counts_.invalid_packets);
 
-  accept(channel, sequence, size, now_us);
+  Incoming incoming = accept(channel, sequence, size, now_us);
+  if (!is_news) return incoming;
+
   if (packet_.has(Packet::echo_part)) hear_echo(channel, now_us);
-  if (channel.gone || packet_.has(Packet::no_inputs_flag)) [[unlikely]]
-    return Reception::news;
+  if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) apply_inputs(channel);
+  incoming.packet = &packet_;
+  return incoming;
+}
+
+void Switchboard::apply_inputs(Channel& channel) {
   channel.streams.accept();
-  if (channel.machine == RETCON_SERVER) [[unlikely]] {
-    apply_under_relay(channel);
-  } else {
-    counts_.ignored_inputs += delivery_.apply();
-  }
-  return Reception::news;
+  if (channel.machine == RETCON_SERVER) [[unlikely]]
+    return apply_under_relay(channel);
+  counts_.ignored_inputs += delivery_.apply();
 }
 
 // A relay lets a player back in after the newest input that it has. So a machine that is left alone
@@ -319,22 +340,30 @@ const retcon_datagram* Switchboard::send_cargo(Channel& channel, Micros now_us) 
   return emit(channel, channel.link.seal(out_, writer.finish(out_)));
 }
 
-const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us) {
+[[gnu::flatten]] const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us) {
   if (cargo_ != nullptr) return send_cargo(channel, now_us);
-  if (!channel.carries_inputs || channel.gone) packet_.add(Packet::no_inputs_flag);
-  return send_streams(channel, now_us);
-}
-
-const retcon_datagram* Switchboard::send_streams(Channel& channel, Micros now_us) {
-  BitWriter writer(out_, Link::max_body_bytes);
-  channel.link.begin_packet(writer, now_us);
-  channel.sent_us = now_us;
+  BitWriter writer = begin_streams(channel, now_us);
+  const bool has_inputs = channel.carries_inputs && !channel.gone;
+  if (!has_inputs) packet_.add(Packet::no_inputs_flag);
   write_parts(writer, packet_, config_.seating, config_.relayed());
-  if (!packet_.has(Packet::no_inputs_flag)) [[likely]]
-    channel.streams.write(writer, inputs_, channel.horizon);
+  if (has_inputs) channel.streams.write(writer, inputs_, channel.horizon);
   if (packet_.has(Packet::roster_part)) [[unlikely]]
     write_forwarded(writer);
   return emit(channel, channel.link.seal(out_, writer.finish(out_)));
+}
+
+const retcon_datagram* Switchboard::send_plain(Channel& channel, Micros now_us) {
+  BitWriter writer = begin_streams(channel, now_us);
+  write_no_parts(writer);
+  channel.streams.write(writer, inputs_, channel.horizon);
+  return emit(channel, channel.link.seal(out_, writer.finish(out_)));
+}
+
+BitWriter Switchboard::begin_streams(Channel& channel, Micros now_us) {
+  BitWriter writer(out_, Link::max_body_bytes);
+  channel.link.begin_packet(writer, now_us);
+  channel.sent_us = now_us;
+  return writer;
 }
 
 void Switchboard::write_forwarded(BitWriter& writer) const {

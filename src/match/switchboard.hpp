@@ -48,8 +48,6 @@ class Switchboard {
     bool vacant = false;
   };
 
-  enum class Reception : std::uint8_t { dropped, overtaken, news };
-
   Switchboard(const Config& config, const retcon_game& game, InputTable& inputs, Memory& memory);
 
   void carry(Cargo& cargo) { cargo_ = &cargo; }
@@ -75,19 +73,10 @@ class Switchboard {
 
   Incoming receive(Machine from, std::span<const std::uint8_t> datagram, Micros now_us);
 
-  // The short way for nearly every datagram among peers. This is null unless that one is a packet
-  // of streams on a link that is already up, which then goes to the next two in place of `receive`.
-  [[nodiscard]] Channel* known_sender(Machine from, std::span<const std::uint8_t> datagram) const {
-    Channel* channel = channel_to(from);
-    const bool is_known = channel != nullptr && channel->handshake.complete() &&
-                          cargo_ == nullptr && has_sound_size(datagram) && !is_greeting(datagram);
-    return is_known ? channel : nullptr;
-  }
-  // Copies it to where a reader can run past its end, and returns its size.
-  int take_in(std::span<const std::uint8_t> datagram);
-  Reception receive_packet(Channel& channel, int size, Micros now_us);
-  // The last that was news.
-  [[nodiscard]] const Packet& packet() const { return packet_; }
+  // The short way for nearly every packet among peers: the newest on a link that is up, with a
+  // short number, inputs and no parts. Null, having changed nothing, for any other datagram, which
+  // is then for `receive`.
+  Channel* receive_plain(Machine from, std::span<const std::uint8_t> datagram, Micros now_us);
 
   [[gnu::noinline]] const retcon_datagram* send_greeting(Channel& channel, Micros now_us);
   // Fill in the packet that `begin_packet` returns, then send it.
@@ -95,9 +84,9 @@ class Switchboard {
     packet_.clear();
     return packet_;
   }
-  const retcon_datagram* send_packet(Channel& channel, Micros now_us);
-  // The same, outside server mode, for a channel that carries inputs and is not gone.
-  const retcon_datagram* send_streams(Channel& channel, Micros now_us);
+  [[gnu::noinline]] const retcon_datagram* send_packet(Channel& channel, Micros now_us);
+  // The short way, outside server mode, for a packet with inputs and no parts.
+  const retcon_datagram* send_plain(Channel& channel, Micros now_us);
 
   // Until then, a machine that has fallen silent may start afresh and take its seat again.
   void close_seats() { seats_open_ = false; }
@@ -110,18 +99,23 @@ class Switchboard {
 
  private:
   void add_channel(Machine machine, std::size_t index);
+  // Copies it to where a reader can run past its end, and returns its size.
+  int take_in(std::span<const std::uint8_t> datagram);
   [[gnu::noinline]] Incoming receive_greeting(Machine from, int size, Micros now_us);
+  Incoming receive_packet(Channel& channel, int size, Micros now_us);
   [[gnu::noinline]] Incoming receive_cargo(Channel& channel, int size, Micros now_us);
   Incoming accept(Channel& channel, std::int64_t sequence, int size, Micros now_us);
   [[gnu::noinline]] void hear_echo(Channel& channel, Micros now_us);
   void await_newcomer(Channel& channel);
   void start_afresh(Channel& channel);
+  void apply_inputs(Channel& channel);
   [[gnu::noinline]] void apply_under_relay(const Channel& relay);
   [[gnu::noinline]] const retcon_datagram* send_cargo(Channel& channel, Micros now_us);
   bool read_body(BitReader& reader, Channel& channel);
   // The inputs of players who are gone, which follow the streams in a packet with a roster.
   [[gnu::noinline]] void read_forwarded(BitReader& reader, const Channel& channel);
   [[gnu::noinline]] void write_forwarded(BitWriter& writer) const;
+  BitWriter begin_streams(Channel& channel, Micros now_us);
   const retcon_datagram* emit(const Channel& channel, int size);
   static bool has_sound_size(std::span<const std::uint8_t> datagram) {
     return datagram.size() > Link::tag_bytes && datagram.size() <= RETCON_MAX_DATAGRAM_BYTES;

@@ -169,7 +169,7 @@ std::int64_t Delivery::apply() {
 
 std::int64_t Delivery::apply(const Run& run) {
   append(run);
-  return std::max<Tick>(0, std::min(run.end, table_.final()) - run.first);
+  return run.first < table_.final() ? std::min(run.end, table_.final()) - run.first : 0;
 }
 
 void Delivery::append(const Run& run) {

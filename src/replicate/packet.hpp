@@ -113,4 +113,10 @@ struct Packet {
 void write_parts(BitWriter& writer, const Packet& packet, const Seating& seating, bool relayed);
 void read_parts(BitReader& reader, Packet& packet, const Seating& seating, bool relayed);
 
+// For a packet without any. `first_byte` is the one that its parts would start in, at the lowest
+// bit.
+constexpr bool has_parts(std::uint8_t first_byte) { return (first_byte & 1) != 0; }
+inline void write_no_parts(BitWriter& writer) { writer.flag(false); }
+inline void read_no_parts(BitReader& reader) { reader.read(1); }
+
 }  // namespace retcon::core
