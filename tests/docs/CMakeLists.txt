@@ -9,49 +9,42 @@ execute_process(
     ${pages}
   OUTPUT_VARIABLE samples COMMAND_ERROR_IS_FATAL ANY)
 
+function(add_sample_program name source)
+  add_executable(${name} ${source})
+  retcon_compile_options(${name})
+  target_compile_options(${name} PRIVATE -O0 $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti>)
+  target_link_libraries(${name} PRIVATE retcon::fixed retcon::secure retcon::testkit retcon::udp ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+add_sample_program(docs-samples ${CMAKE_CURRENT_BINARY_DIR}/all.cpp retcon::rooms)
+
 foreach(sample IN LISTS samples)
   cmake_path(GET sample STEM name)
   if(name MATCHES "^rooms" AND sample MATCHES "toml$")
     configure_file(${PROJECT_SOURCE_DIR}/deploy/arena.toml arena.toml COPYONLY)
     add_test(NAME Docs.${name} COMMAND retcon_tool serve --check ${sample})
-    continue()
   elseif(sample MATCHES "toml$")
     add_test(NAME Docs.${name} COMMAND retcon_tool sim ${sample})
-    continue()
-  endif()
-  if(name MATCHES "^ggpo" AND NOT RETCON_GGPO)
-    continue()
-  endif()
-  add_executable(docs-${name} ${sample})
-  retcon_compile_options(docs-${name})
-  target_compile_options(docs-${name} PRIVATE -O0
-    $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti>)
-  target_link_libraries(docs-${name} PRIVATE retcon::fixed retcon::secure retcon::testkit retcon::udp)
-  if(name MATCHES "^rooms")
-    target_link_libraries(docs-${name} PRIVATE retcon::rooms)
-  elseif(name MATCHES "^ggpo" AND sample MATCHES "c$")
-    target_link_libraries(docs-${name} PRIVATE retcon::ggpo)
-  endif()
-  set_target_properties(docs-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  # One of the builds precompiles only what the sample includes, and so finds one that lacks an include.
-  set(precompiled "")
-  file(STRINGS ${sample} includes_all REGEX "^#include .retcon/retcon[.]hpp")
-  if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND sample MATCHES "cpp$")
-    set(precompiled <retcon/retcon.hpp> <retcon/testkit/simulator.hpp>)
-  elseif(CMAKE_UNITY_BUILD AND includes_all AND NOT name MATCHES "^rooms")
-    set(precompiled <retcon/retcon.hpp>)
-  endif()
-  if(precompiled AND first_sample)
-    target_precompile_headers(docs-${name} REUSE_FROM ${first_sample})
-  elseif(precompiled)
-    set(first_sample docs-${name})
-    target_precompile_headers(docs-${name} PRIVATE ${precompiled})
-  endif()
-  # The README's program needs a second process and fixed ports, as examples/quickstart does.
-  if(NOT name MATCHES "^readme")
+  elseif(sample MATCHES "cpp$")
+    list(APPEND cpp_samples ${sample})
+    # The README's program needs a second process and fixed ports, as examples/quickstart does.
+    if(NOT name MATCHES "^readme")
+      add_test(NAME Docs.${name} COMMAND docs-samples ${name})
+    endif()
+  elseif(RETCON_GGPO OR NOT name MATCHES "^ggpo")
+    add_sample_program(docs-${name} ${sample} $<TARGET_NAME_IF_EXISTS:retcon::ggpo>)
     add_test(NAME Docs.${name} COMMAND docs-${name})
   endif()
 endforeach()
+
+add_test(NAME Docs.EachSampleCompilesAlone
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/compile_alone.py ${cpp_samples})
+add_test(NAME Docs.ReferenceIsCurrent COMMAND ${PROJECT_SOURCE_DIR}/scripts/reference --check)
+add_test(NAME Docs.Links COMMAND Python3::Interpreter -B -m unittest links_test
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(Docs.EachSampleCompilesAlone Docs.ReferenceIsCurrent Docs.Links PROPERTIES
+  LABELS unsanitized)
 
 add_test(NAME Layers.CheckFindsEachKindOfFault
   COMMAND Python3::Interpreter -B -m unittest layers_test

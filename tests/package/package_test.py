@@ -77,6 +77,10 @@ class Package(unittest.TestCase):
         output = self.build_and_play(
             "cpp_game",
             f"-DRETCON_GIT_URL={self.commit_source().as_uri()}",
+            # The quickest build: each library as one file, by Clang, with nothing optimised.
+            *("-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_CXX_COMPILER=clang++-19"),
+            *("-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG="),
+            *("-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"),
             *(f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON" for package in absent),
         )
         self.assertEqual(output, f"simulator {TOTAL} {TOTAL}\nudp {TOTAL} {TOTAL}\n")
