@@ -5,7 +5,7 @@ file(GLOB_RECURSE inputs CONFIGURE_DEPENDS * ${root}/examples/tanks/browser/*
   ${root}/examples/tanks/node/* ${root}/include/* ${root}/src/* ${root}/testkit/*
   ${root}/transports/driver/* ${root}/transports/impairment/* ${root}/transports/secure/*)
 add_custom_command(OUTPUT built COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build ${out}
-  DEPENDS ${inputs} ../abi.json COMMENT "Building the npm package")
+  DEPENDS ${inputs} ../abi.json ../glossary.json COMMENT "Building the npm package")
 add_custom_target(typescript ALL DEPENDS built)
 
 file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tests CONFIGURE_DEPENDS tests/*.test.ts)

@@ -14,7 +14,7 @@ class Enum(NamedTuple):
 
 ENUMS = {
     "status": Enum("Status", ("OK", "CHECK_FAILED")),
-    "shape_kind": Enum("ShapeKind", ("SPHERE", "CUSTOM")),
+    "shape_kind": Enum("ShapeKind", "SHAPE_"),
     "break": Enum("Break", "BREAK_"),
     "scalar": Enum("Scalar", ("BOOL", "F64"), public=False),
     "field_kind": Enum("FieldKind", "KIND_"),
@@ -23,38 +23,41 @@ ENUMS = {
     "display": Enum("DisplayMode", "DISPLAY_", "AsPreset = Native.RETCON_AUTO"),
     "mode": Enum("Mode", "MODE_"),
     "source": Enum("Source", "SOURCE_"),
-    "delivery": Enum("Delivery", ("RELIABLE", "UNRELIABLE")),
+    "delivery": Enum("Delivery", "DELIVERY_"),
     "phase": Enum("Phase", "PHASE_"),
     "difference_kind": Enum("DifferenceKind", "DIFFERS_"),
     "event_kind": Enum("EventKind", "EVENT_"),
-    "policy": Enum("Policy", ("CANCELLABLE", "CONFIRMED")),
-    "action": Enum("EffectAction", ("START", "CONFIRM")),
+    "policy": Enum("Policy", "POLICY_"),
+    "action": Enum("EffectAction", "ACTION_"),
     "incoming_kind": Enum("IncomingKind", "INCOMING_", public=False),
-    "moment_kind": Enum("MomentKind", ("NOW", "PAST"), public=False),
-    "verdict": Enum("Verdict", ("MISS", "REFUSED")),
-    "refusal": Enum("Refusal", ("TOO_OLD", "DECLINED"), "None = Native.RETCON_NOT_REFUSED"),
+    "moment_kind": Enum("MomentKind", "MOMENT_", public=False),
+    "verdict": Enum("Verdict", "VERDICT_"),
+    "refusal": Enum("Refusal", "REFUSAL_"),
     "figure_kind": Enum("FigureKind", "FIGURE_"),
     "activity": Enum("Activity", "ACTIVITY_"),
-    "outcome": Enum("Outcome", ("PENDING", "TIMED_OUT")),
+    "outcome": Enum("Outcome", "OUTCOME_"),
     "incident_kind": Enum("IncidentKind", "INCIDENT_"),
     "ending": Enum("Ending", "ENDING_"),
-    "query.skips": Enum("Skip", "SKIP_", "None = 0", flags=True),
-    "receipt.notes": Enum("Notes", "NOTE_", "None = 0", flags=True),
+    "query.skip": Enum("Skip", "SKIP_", "None = 0", flags=True),
+    "receipt.notes": Enum("Notes", "NOTE_", public=False, flags=True),
 }
 
 # Numbers that are not to be mixed up with others.
 IDS = {"entity": "EntityId", "request_id": "RequestId"}
 
-RENAMED_MEMBERS = {"query.skips": "Skip"}
-
-# Public, and laid out as in C.
-STRUCTS = {
-    *("vec3", "quat", "pose", "shape", "contact", "projectile", "motion", "appearance"),
-    *("view_time", "rules", "arrival", "stats", "link_stats", "player_stats", "readiness"),
-    *("query", "receipt", "shot", "address", "key", "token", "claims", "impairment", "traffic"),
-    *("link_override", "machine_model", "incident", "machine_report"),
+# Public, and laid out as in C. The library fills these in, so a game can only read them.
+RESULTS = {
+    *("motion", "appearance", "rules", "arrival", "stats", "link_stats", "player_stats"),
+    *("readiness", "receipt", "traffic", "cause"),
 }
-# Those of them that are compared byte by byte.
+# Those, and the ones that a game fills in.
+STRUCTS = RESULTS | {
+    *("vec3", "quat", "pose", "shape", "contact", "projectile", "view_time", "query", "address"),
+    *("key", "token", "claims", "impairment", "link_override", "machine_model", "incident"),
+}
+# Members of those that are the binding's business.
+HIDDEN = {"struct_size", "filtered", "constrained", "shaped", "notes"}
+# The structs that are compared byte by byte.
 BYTES = {"address", "key", "token"}
 # Public classes that copy a struct, with its text as strings.
 COPIES = {"difference", "field_stats", "recording_info", "figure"}
@@ -62,7 +65,6 @@ COPIES = {"difference", "field_stats", "recording_info", "figure"}
 SETTINGS = {"options", "playback_options"}
 
 IN_TESTKIT = {"incident_kind", "ending", "link_override", "machine_model", "incident"}
-IN_TESTKIT |= {"machine_report"}
 
 PRIMITIVES = {
     "void": "void",

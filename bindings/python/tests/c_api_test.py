@@ -45,7 +45,7 @@ STRUCTS: dict[str, tuple[Any, str]] = {
     "traffic": (retcon.Traffic, ""),
 }
 ENUMS: dict[str, type[enum.IntEnum]] = {
-    "DIFFERS": retcon.Differs,
+    "DIFFERS": retcon.DifferenceKind,
     "ENDING": testkit.Ending,
     "EVENT": retcon.EventKind,
     "FIGURE": retcon.FigureKind,
@@ -55,6 +55,8 @@ ENUMS: dict[str, type[enum.IntEnum]] = {
     "REASON": retcon.Reason,
     "SOURCE": retcon.Source,
 }
+# The native driver makes these calls.
+FOR_DRIVERS = ("address", "set_address", "report_transport_error")
 
 
 class Drift(unittest.TestCase):
@@ -66,7 +68,8 @@ class Drift(unittest.TestCase):
     def test_every_call_on_a_match_world_recording_or_simulator_is_offered(self) -> None:
         wanted = re.compile(r"retcon_(match|world|recording|simulator)_")
         functions = filter(wanted.match, RECORD["functions"])
-        self.assertEqual([name for name in functions if not re.search(rf"c\.{name}\b", SOURCE)], [])
+        unused = {name for name in functions if not re.search(rf"c\.{name}\b", SOURCE)}
+        self.assertEqual(unused, {f"retcon_match_{name}" for name in FOR_DRIVERS})
 
     def test_every_member_and_enumerator_is_offered(self) -> None:
         for name, (kind, left_out) in STRUCTS.items():

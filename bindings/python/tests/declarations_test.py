@@ -39,10 +39,10 @@ class Everything(retcon.Entity):
     yaw: float = field(angle=True)
     cell: Cell = field()
     pair: tuple[int, int] = field()
-    path: tuple[Vec3, ...] = field(length=2)
+    path: tuple[Vec3, ...] = field(count=2)
     friend: EntityId = 0
-    label: str = field(length=8, name="name")
-    blob: bytes = field(length=3)
+    label: str = field(size=8, name="name")
+    blob: bytes = field(size=3)
     dice: Random = field()
 
     def is_blue(self) -> bool:
@@ -167,8 +167,10 @@ class Mistakes(unittest.TestCase):
     def test_the_decorator_names_a_field_that_it_cannot_store(self) -> None:
         cases: list[tuple[object, object, str]] = [
             (list[int], None, "cannot hold list"),
-            (str, None, "needs a `length`"),
-            (int, field(length=2), "has a `length`"),
+            (str, None, "needs a `size`"),
+            (tuple[int, ...], field(count=0), "needs a `count`"),
+            (int, field(size=2), "has a `size`"),
+            (bytes, field(size=2, count=2), "has a `count`"),
             (tuple[int, float], None, "stored alike"),
             (Annotated[float, Scalar.I8], None, "cannot store float as I8"),
             (tuple[Random, Random], None, "Random in a tuple"),
@@ -232,7 +234,7 @@ class Mistakes(unittest.TestCase):
         with Simulator(game_of, retcon.Options(ticks=10)) as simulator:
             self.assertFalse(simulator.run(check=False).ok)
             self.assertIs(simulator.match(0).phase, retcon.Phase.FAILED)
-            ending = simulator.events(0, retcon.EventKind.ENDED)[0].event
+            ending = simulator.events(0, retcon.EventKind.ENDED)[0]
             self.assertIn("thing.x", ending.message)
 
     def test_rules_come_back_with_nothing_automatic(self) -> None:

@@ -59,7 +59,7 @@ class Rewinding(unittest.TestCase):
             self.assertTrue(simulator.wait_for(client.receipts)[0].hit)
             client.shoot(ray(Vec3(), DOWN, tag=2))
             self.assertIs(simulator.wait_for(client.receipts)[0].refusal, Refusal.DECLINED)
-        self.assertEqual(heard[0], retcon.Shot(0, query))
+        self.assertEqual(heard[0], retcon.Shot(player=0, query=query))
 
     def test_a_server_recalls_the_past_within_its_window(self) -> None:
         game = bare_game()
@@ -98,8 +98,23 @@ class Geometry(unittest.TestCase):
                 {receipt.entity for receipt in view.now().overlap(blast)},
                 {runner.id for runner in view.each(Runner)},
             )
-            self.assertEqual(len(view.now().overlap(blast, most=1)), 1)
-            self.assertEqual(view.now().overlap(blast, Skip.TARGETS), [])
+            self.assertEqual(view.now().overlap(blast, skip=Skip.TARGETS), [])
+
+    def test_an_overlap_finds_a_whole_crowd(self) -> None:
+        @retcon.entity("fan", 100, retcon.Rules(hit_radius=1))
+        class Fan(retcon.Entity):
+            position: Vec3 = retcon.field(position=True)
+
+        game = retcon.Game("stand", Pad, entities=[Fan])
+
+        @game.setup
+        def seat(world: World, players: int) -> None:
+            for _ in range(100):
+                world.spawn(Fan())
+
+        with Match(game) as match:
+            found = match.view().now().overlap(retcon.sphere(Vec3(), 1))
+        self.assertEqual(len({receipt.entity for receipt in found}), 100)
 
     def test_a_collider_replaces_the_built_in_one(self) -> None:
         game = new_game()
@@ -124,7 +139,7 @@ class Geometry(unittest.TestCase):
         )
         with Match(game) as match:
             now = match.view().now(0)
-            arc = now.forecast(grenade, steps=300)
+            arc = now.forecast(grenade, ticks=300)
             self.assertIs(now.catch_up(grenade).verdict, Verdict.MISS)
             flown = []
             for _ in arc.points:

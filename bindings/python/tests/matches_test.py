@@ -1,6 +1,7 @@
 import dataclasses
 import unittest
 from collections import Counter
+from collections.abc import Callable
 
 import retcon
 from race import (
@@ -73,8 +74,10 @@ class Peers(unittest.TestCase):
 
         with Simulator(game, Options(ticks=90), incidents=[Incident.leave(1, at_ms=700)]) as sim:
             self.assertIs(sim.run().machines[1].ending, Ending.LEFT)
-            self.assertEqual([e.player for _, e in sim.events(0, EventKind.LEFT)], [1])
-            self.assertFalse(sim.match(0).player_stats(1).present)
+            self.assertEqual([e.player for e in sim.events(0, EventKind.LEFT)], [1])
+            self.assertFalse(some(sim.match(0).player_stats(1)).present)
+            self.assertIsNone(sim.match(0).player_stats(2))
+            self.assertIsNone(sim.match(0).link_stats(7))
         self.assertEqual(changes, {("joined", 0), ("joined", 1), ("left", 1)})
 
     def test_a_desync_names_its_field_and_can_be_mended(self) -> None:
@@ -88,7 +91,7 @@ class Peers(unittest.TestCase):
             return game
 
         with Simulator(game_of, Options(state_transfer=True)) as simulator:
-            desync = simulator.wait_for(lambda: simulator.events(1, EventKind.DESYNC))[0].event
+            desync = simulator.wait_for(lambda: simulator.events(1, EventKind.DESYNC))[0]
             found = some(desync.difference)
             self.assertEqual((found.tick, found.field, found.ours), (20, "score", "1"))
             simulator.match(1).take_state(0)
@@ -101,7 +104,7 @@ class Peers(unittest.TestCase):
         with Match(game, Options(player_machines=[0, 0], ticks=10)) as match:
             match.set_input(Pad(move=1))
             match.set_input(Pad(move=-1), player=1)
-            match.set_input_delay(2, player=1)
+            match.set_input_delay(1, 2)
             play(match)
             self.assertEqual((match.local_players, positions(match.state())), ((0, 1), [10, -8]))
 
@@ -147,8 +150,8 @@ class Server(unittest.TestCase):
             self.assertIs(shown.source, retcon.Source.INTERPOLATED)
             self.assertIsNone(client.appearance(12345))
             self.assertLess(client.view_time(Runner).tick, max(received))
-            self.assertAlmostEqual(client.link_stats(SERVER).rtt_us, 220_000, delta=30_000)
-            self.assertFalse(client.congested())
+            self.assertAlmostEqual(some(client.link_stats(SERVER)).rtt_us, 220_000, delta=30_000)
+            self.assertFalse(client.congested)
 
             client.set_aids(prediction=False)
             simulator.run_for(1000)
@@ -199,7 +202,7 @@ class Server(unittest.TestCase):
             client.send(SERVER, b"x" * 3000)
             self.assertEqual(
                 simulator.wait_for(server.messages),
-                [retcon.Message(1, retcon.Delivery.RELIABLE, b"x" * 3000)],
+                [retcon.Message(sender=1, delivery=retcon.Delivery.RELIABLE, data=b"x" * 3000)],
             )
             server.send(1, bytearray(b"bye"))
             self.assertEqual(simulator.wait_for(client.messages)[0].data, b"bye")
@@ -330,12 +333,27 @@ class Simulation(unittest.TestCase):
             simulator.before_update(lambda machine, match: frames.update([machine]))
             simulator.run_until(1500)
             self.assertAlmostEqual(frames[1] / frames[0], 2, delta=0.05)
-            self.assertGreater(simulator.match(0).link_stats(1).rtt_us, 100_000)
-            simulator.set_link(Impairment())
+            self.assertGreater(some(simulator.match(0).link_stats(1)).rtt_us, 100_000)
+            simulator.schedule(Incident.set_all_links(Impairment()))
             simulator.schedule(Incident.set_input_delay(0, 3))
             simulator.run_for(1500)
-            self.assertLess(simulator.match(0).link_stats(1).rtt_us, 50_000)
-            self.assertEqual(simulator.match(0).player_stats(0).input_delay_ticks, 3)
+            self.assertLess(some(simulator.match(0).link_stats(1)).rtt_us, 50_000)
+            self.assertEqual(some(simulator.match(0).player_stats(0)).input_delay_ticks, 3)
+
+    def test_only_the_simulator_runs_its_matches(self) -> None:
+        with Simulator(new_game(), Options(ticks=9)) as simulator, retcon.Udp("127.0.0.1:0") as udp:
+            match = simulator.match(1)
+            self.assertEqual((match.machine, match.local_players), (1, (1,)))
+            calls: list[Callable[[], object]] = [
+                match.datagrams,
+                lambda: match.update(0),
+                lambda: match.receive(0, b"", 0),
+                lambda: udp.update(match),
+                lambda: udp.send(match),
+            ]
+            for call in calls:
+                self.assertRaisesRegex(retcon.NotAllowedError, "a simulator, which runs it", call)
+            simulator.run()
 
     def test_a_rejoin_closes_the_old_match(self) -> None:
         late = [Incident.join(1, at_ms=300)]

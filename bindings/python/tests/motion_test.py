@@ -69,10 +69,10 @@ class Helpers(unittest.TestCase):
         self.assertRaises(LookupError, extrapolator.at, 100_000)
         extrapolator.reset()
         extrapolator.observe(Kinematics(velocity=X * 10), 0, 0)
-        self.assertEqual(extrapolator.at(100_000), retcon.Estimate(X, stale=False))
-        self.assertEqual(extrapolator.at(900_000), retcon.Estimate(X * 2, stale=True))
+        self.assertEqual(extrapolator.at(100_000), retcon.Estimate(position=X, stale=False))
+        self.assertEqual(extrapolator.at(900_000), retcon.Estimate(position=X * 2, stale=True))
 
     def test_a_curve_loops_and_refuses_keys_out_of_order(self) -> None:
-        keys = [retcon.Keyframe(0, Vec3()), retcon.Keyframe(2, X)]
-        self.assertEqual(retcon.Curve(keys, retcon.Boundary.LOOP).at(3), X * 0.5)
+        keys = [retcon.CurveKey(0, Vec3()), retcon.CurveKey(2, X)]
+        self.assertEqual(retcon.Curve(keys, boundary=retcon.Boundary.LOOP).at(3), X * 0.5)
         self.assertRaises(retcon.InvalidArgumentError, retcon.Curve, reversed(keys))

@@ -174,13 +174,14 @@ class Recordings(unittest.TestCase):
 
     def test_a_recording_describes_itself(self) -> None:
         with Recording(self.data) as whole, Recording(self.clip) as clip:
-            info = whole.info()
+            info = whole.info
             self.assertEqual((info.game, info.notes, info.machine), ("race", "é", 1))
             self.assertEqual((info.end_tick, info.cut_off), (130, False))
-            self.assertEqual(clip.info().first_tick, 100)
-            self.assertIs(whole.compare(clip).kind, retcon.Differs.NOWHERE)
+            self.assertEqual(clip.info.first_tick, 100)
+            self.assertIs(whole.compare(clip).kind, retcon.DifferenceKind.NOWHERE)
             self.assertEqual(whole.compare(whole).tick, 129)
-            kinds = {entry.kind.name for entry in whole.log()}
+            log = whole.read_log()
+            kinds = {each.kind.name for each in log.figures} | {e.kind.name for e in log.events}
             self.assertLessEqual({"STARTED", "ENDED", "RTT_US", "ROLLBACKS"}, kinds)
 
     def test_a_playback_outlives_its_recording_and_seeks(self) -> None:
@@ -211,4 +212,4 @@ class Recordings(unittest.TestCase):
     def test_the_simulator_keeps_each_machines(self) -> None:
         with Simulator(new_game(), Options(ticks=10), record=True) as simulator:
             simulator.run()
-            self.assertEqual(simulator.recording(1).info().end_tick, 10)
+            self.assertEqual(retcon.Recording(simulator.recorded(1)).info.end_tick, 10)

@@ -1,5 +1,6 @@
-// Calls into the module, and its calls back. No exception may unwind through wasm, so one that a
-// callback throws is held, and thrown again when the call that led to it has returned.
+// Calls into the module, and its calls back. An exception that passes through wasm runs no
+// destructors, so one that a callback throws is held, and thrown again when the call that led to it
+// has returned. Only a lack of memory in the testkit or a driver has to take the short way.
 import * as abi from "./abi.js";
 import { RetconError } from "./error.js";
 import { scoped, wasm } from "./memory.js";
@@ -49,11 +50,14 @@ function swapHeld(next: typeof held): typeof held {
 
 /** Runs `work` with scratch memory. A callback's exception comes before any of its own. */
 export function call<T>(work: () => T): T {
+  const stack = wasm.__stack_pointer;
+  const top = stack.value;
   const outer = swapHeld(undefined);
   let result: T;
   try {
     result = scoped(work);
   } catch (thrown) {
+    stack.value = top; // frames that it has passed through did not put this back
     throw (swapHeld(outer) ?? { thrown }).thrown;
   }
   const inner = swapHeld(outer);

@@ -1,6 +1,6 @@
 // A transport over connections that carry messages: WebSockets and data channels are alike in this.
 import * as abi from "./abi.js";
-import type { Inbox, Transport } from "./driver.js";
+import type { Inbox, Transport } from "./transport.js";
 
 /** What is used of a standard WebSocket or RTCDataChannel. The `ws` package's sockets have it too. */
 export interface Channel {

@@ -1,10 +1,11 @@
-// Shapes and the built-in collider. collision.h describes each type and call.
+// Shapes and the built-in collider.
 import * as abi from "./abi.js";
 import { call, check, found } from "./calls.js";
 import { u32 } from "./codec.js";
 import { scratch, wasm } from "./memory.js";
 import { noRotation, vec3 } from "./vector.js";
 
+/** `part` is the game's own name for it, which a contact gives back. */
 export function sphere(centre: abi.Vec3, radius: number, part = 0): abi.Shape {
   return { kind: "sphere", part, centre, rotation: noRotation, halfSize: vec3(), radius };
 }
@@ -20,6 +21,7 @@ export function capsule(
   return { kind: "capsule", part, centre, rotation, halfSize: vec3(0, halfLength, 0), radius };
 }
 
+/** It reaches `halfSize` from its centre, along each of its axes. */
 export function box(
   centre: abi.Vec3,
   halfSize: abi.Vec3,
@@ -56,6 +58,7 @@ export class Scenery {
     this.#shapes = [...shapes];
   }
 
+  /** The first contact of `moving`, along `path`, with the map. */
   cast(moving: abi.Shape, path: abi.Vec3): abi.Contact | undefined {
     return found(abi.Contact, (contact) =>
       wasm.retcon_scenery_cast(

@@ -1,21 +1,24 @@
 // Turns a game and its options into the C API's descriptors, in scratch memory.
 import * as abi from "./abi.js";
 import { pointerTo } from "./calls.js";
+import type { Declared, DeclaredEntity } from "./catalogue.js";
 import * as codec from "./codec.js";
 import { Scenery } from "./collision.js";
+import type { EffectRules, RequestRules } from "./decorators.js";
 import { RetconError } from "./error.js";
 import { flagsOf } from "./field.js";
 import type { Game } from "./game.js";
 import { scratch, wasm } from "./memory.js";
 import type { Block } from "./region.js";
 import type { Schema } from "./schema.js";
-import type { Declared, DeclaredEntity, EffectRules, RequestRules } from "./types.js";
 
 type Pointers = "allocator" | "playerMachines" | "awaitedMachines" | "awaitedMachineCount";
 
-/** `retcon_options` in retcon.h describes each. The nonce is random unless it is given. */
+/** How a match is set up. The nonce is random unless it is given. */
 export interface Options extends Partial<Omit<abi.Options, Pointers>> {
+  /** One for each player. Without it, player p is on machine p. */
   readonly playerMachines?: readonly number[];
+  /** A server starts once these are connected. */
   readonly awaitedMachines?: readonly number[];
 }
 
@@ -131,7 +134,7 @@ export function describeGame<Input extends object>(
     step: hook("step", given.step),
     save: hook("save", given.opaque?.save),
     load: hook("load", given.opaque?.load),
-    hash: hook("hash", given.opaque?.hash),
+    hash: hook("hash", given.hash),
     sample: hook("sample", given.sample),
     guess: hook("guess", given.guess),
     confirmed: hook("confirmed", given.confirmed),

@@ -7,35 +7,7 @@ import { nowUs } from "./host.js";
 import type { Match } from "./match.js";
 import { allocate, checkBytes, copyOut, heap, scratch, wasm } from "./memory.js";
 import { makeKey, makeToken } from "./secure.js";
-
-/** Where a transport puts what arrives, at any time. */
-export interface Inbox {
-  /** It copies `data`. */
-  deliver(from: string, data: Uint8Array): void;
-  /** That address does not answer, or has hung up. */
-  unreachable(from: string, cause: string): void;
-  /** Receiving has failed. */
-  fail(cause: string): void;
-}
-
-/** Turns addresses into at most 32 bytes, and back. */
-export interface AddressFormat {
-  pack(address: string): Uint8Array;
-  unpack(bytes: Uint8Array): string;
-}
-
-/** Moves datagrams of up to 1,200 bytes. It may lose, repeat and reorder them. */
-export interface Transport {
-  /** Called once, by its driver. */
-  start(inbox: Inbox): void;
-  /** What it throws becomes a "transportError" event. */
-  send(to: string, data: Uint8Array<ArrayBuffer>): void;
-  close?(): void;
-  /** Without it, an address is its own UTF-8. */
-  readonly format?: AddressFormat;
-  /** An address means the same on every machine, which host migration needs. */
-  readonly sharesAddresses?: boolean;
-}
+import type { AddressFormat, Inbox, Transport } from "./transport.js";
 
 interface Incoming {
   readonly kind: number;
@@ -50,7 +22,17 @@ const plainText: AddressFormat = {
 };
 const longestWaitMs = 1000;
 
-/** Joins a transport to one match after another. transport.h describes each call. */
+function createDriver(context: number, { sharesAddresses }: Transport): number {
+  return call(() => {
+    const [send, receive] = [pointerTo("send"), pointerTo("receive")];
+    const described = abi.Transport.make({ context, send, receive, sharesAddresses });
+    const made = scratch(4);
+    check((error) => wasm.retcon_driver_create(described, made, error));
+    return codec.u32.read(made);
+  });
+}
+
+/** Joins a transport to one match after another. It keeps the addresses, and can encrypt. */
 export class Driver implements Disposable {
   readonly #transport: Transport;
   readonly #format: AddressFormat;
@@ -70,17 +52,12 @@ export class Driver implements Disposable {
       send: (to: number, data: number, size: number) => this.#transmit(to, copyOut(data, size)),
       receive: (incoming: number) => this.#handOver(incoming),
     });
-    this.#handle = call(() => {
-      const described = abi.Transport.make({
-        context: this.#context,
-        send: pointerTo("send"),
-        receive: pointerTo("receive"),
-        sharesAddresses: transport.sharesAddresses,
-      });
-      const made = scratch(4);
-      check((error) => wasm.retcon_driver_create(described, made, error));
-      return codec.u32.read(made);
-    });
+    try {
+      this.#handle = createDriver(this.#context, transport);
+    } catch (thrown) {
+      this.#free();
+      throw thrown;
+    }
     transport.start({
       deliver: (from, data) => {
         checkBytes(data, "a datagram");
@@ -135,7 +112,7 @@ export class Driver implements Disposable {
     );
   }
 
-  /** For its clients. */
+  /** Encrypts, for a client of one that admits tokens. */
   useToken(token: Uint8Array): void {
     checked((error) => wasm.retcon_driver_use_token(this.#idle(), makeToken(token), error));
   }
@@ -175,8 +152,9 @@ export class Driver implements Disposable {
     );
   }
 
-  /** Its last part. */
+  /** The last part of `update`. */
   send<Input extends object>(match: Match<Input>): void {
+    match.session.refuseIfSimulated("send");
     this.#use((driver) =>
       match.session.drive("send", (handle) => wasm.retcon_driver_send(driver, handle)),
     );
@@ -211,8 +189,7 @@ export class Driver implements Disposable {
     this.#use((driver) => call(() => wasm.retcon_driver_destroy(driver)));
     this.#handle = 0;
     this.#arrived.length = 0;
-    forget(this.#context);
-    wasm.free(this.#cause);
+    this.#free();
     for (const wake of this.#waiters) wake();
     this.#transport.close?.();
   }
@@ -224,6 +201,11 @@ export class Driver implements Disposable {
   /** @internal */
   protected assertOpen(): void {
     this.#open();
+  }
+
+  #free(): void {
+    forget(this.#context);
+    wasm.free(this.#cause);
   }
 
   #open(): number {

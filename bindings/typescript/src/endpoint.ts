@@ -1,6 +1,6 @@
 // "host:port" for UDP, packed as the native transport packs it, so that hosts can pass them on.
 import { isIPv4, isIPv6, SocketAddress } from "node:net";
-import type { AddressFormat } from "./driver.js";
+import type { AddressFormat } from "./transport.js";
 import { RetconError } from "./error.js";
 
 export interface Endpoint {

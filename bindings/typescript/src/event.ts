@@ -1,6 +1,6 @@
 import * as abi from "./abi.js";
 
-/** `retcon_event` in retcon.h describes each kind and member. */
+/** What a match tells its game. Its kind says which members mean something. */
 export interface MatchEvent extends Omit<abi.Event, "difference"> {
   /** Of a desync. */
   readonly difference: abi.Difference | undefined;

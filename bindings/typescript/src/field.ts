@@ -47,13 +47,47 @@ const flags = {
   incidental: abi.FIELD_INCIDENTAL,
 };
 
-/** `retcon_field` in retcon.h describes each. */
-export interface FieldOptions extends Readonly<Partial<Record<keyof typeof flags, boolean>>> {
+/** What `@field` takes. */
+export interface FieldOptions {
+  /** An input that means "just now", such as a tap: no guess or gap repeats it. */
+  readonly momentary?: boolean;
+  /** An input that, while not zero, says what its player sees: for `seenBy`. */
+  readonly trigger?: boolean;
+  /** A client steps it ahead of the server, as is usual in a predicted type. */
+  readonly predicted?: boolean;
+  /** A client sees it as last received, whatever its step writes. */
+  readonly authoritative?: boolean;
+  /** Authoritative, never blended, and changes together with all such fields. */
+  readonly consensus?: boolean;
+  /** No other client is sent it. */
+  readonly controllerOnly?: boolean;
+  /** It places the entity, and is smooth and rewindable. */
+  readonly position?: boolean;
+  /** It turns the entity, and is smooth and rewindable. */
+  readonly orientation?: boolean;
+  /** A view blends it. Any other field changes in one step. */
+  readonly smooth?: boolean;
+  /** A counter: add one for each jump, and nothing glides across that. */
+  readonly teleports?: boolean;
+  /** A hit test sees it as the shooter did. */
+  readonly rewindable?: boolean;
+  /** A counter of respawns: a shot at one life cannot touch the next. */
+  readonly life?: boolean;
+  /** While it is not zero now, the entity blocks shots. */
+  readonly shield?: boolean;
+  /** While it is not zero now, shots pass through. */
+  readonly evasion?: boolean;
+  /** Of an effect, which is the same effect whatever this holds. */
+  readonly incidental?: boolean;
   /** In place of the member's own, to agree with a game in another language. */
   readonly name?: string;
+  /** After each step, a value outside is clamped and reported. */
   readonly range?: readonly [low: number, high: number];
+  /** After each step, a float is rounded to this. */
   readonly precision?: number;
+  /** In place of the entity's. */
   readonly tolerance?: number;
+  /** In place of the entity's. */
   readonly snapThreshold?: number;
   /** The name of the field that this one changes, per second. */
   readonly rateOf?: string;

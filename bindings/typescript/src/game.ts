@@ -1,10 +1,10 @@
 import type * as abi from "./abi.js";
+import { declareEffects, declareEntities, declareRequests } from "./catalogue.js";
 import { checkKeys } from "./codec.js";
 import type { Scenery } from "./collision.js";
 import type { Shot } from "./hits.js";
 import { Schema, type Type } from "./schema.js";
 import type { Step } from "./step.js";
-import { declareEffects, declareEntities, declareRequests } from "./types.js";
 import type { View, World } from "./world.js";
 
 /** Bytes that roll back in place, which a step reaches through `World.region`. */
@@ -20,28 +20,30 @@ export interface Opaque {
   readonly capacity: number;
   /** Without a `step`, the game saves and loads when `Match.tasks` says so. */
   readonly save?: () => Uint8Array;
-  readonly load?: (saved: Uint8Array) => void;
-  /** Hashes the present state, in place of a save's bytes. */
-  readonly hash?: () => bigint;
+  readonly load?: (data: Uint8Array) => void;
 }
 
-/** `retcon_game` in retcon.h describes each member. */
+/** All that a game declares. Machines refuse each other unless theirs are equal. */
 export interface GameDefinition<Input extends object> {
-  /** Machines refuse each other unless these three are equal. */
   readonly name?: string;
   readonly version?: number;
+  /** A number for the map, the rules, or a hash of them. */
   readonly settings?: bigint;
 
   readonly input: Type<Input>;
   readonly entities?: readonly Type[];
   readonly effects?: readonly Type[];
   readonly requests?: readonly Type[];
+  /** That the authority takes from one player. By default 20. */
   readonly requestsPerSecond?: number;
   readonly regions?: Readonly<Record<string, RegionOptions>>;
   readonly opaque?: Opaque;
+  /** Hashes the present opaque state, in place of a save's bytes. */
+  readonly hash?: () => bigint;
 
   /** Spawns the first entities. */
   readonly setup?: (world: World, players: number) => void;
+  /** Runs one tick. Without it, the game carries out `Match.tasks`. */
   readonly step?: (world: World, step: Step<Input>) => void;
   /** Judges a `Match.shoot` on the server, with `world.seenBy(shot.player).shoot(shot.query)`. */
   readonly shot?: (world: World, shot: Shot) => void;
@@ -70,7 +72,7 @@ const members: Record<keyof GameDefinition<object>, true> = {
   name: true, version: true, settings: true, input: true, entities: true, effects: true,
   requests: true, requestsPerSecond: true, regions: true, opaque: true, setup: true, step: true,
   shot: true, map: true, collider: true, sample: true, guess: true, confirmed: true,
-  received: true, inherit: true,
+  received: true, inherit: true, hash: true,
 };
 
 /** A game's input, state and step. The rest of its mistakes are reported by `Match.create`. */

@@ -1,6 +1,6 @@
-// What a hit test asks and answers. hits.h describes each member.
+// What a hit test asks and answers.
 import * as abi from "./abi.js";
-import { checkKeys, type Loose, readText } from "./codec.js";
+import { checkKeys, readText } from "./codec.js";
 import { sphere } from "./collision.js";
 import type { EntityId } from "./entity.js";
 import { flagsOf } from "./field.js";
@@ -17,33 +17,64 @@ const notes = {
 };
 
 /** What a query passes through. */
-export type Skip = Readonly<Partial<Record<keyof typeof skips, boolean>>>;
+export interface Skip {
+  readonly map?: boolean;
+  readonly obstacles?: boolean;
+  readonly targets?: boolean;
+}
 
+/** A shape that moves along a path, for a hit test. */
 export interface Query {
+  /** A point, for a ray. */
   readonly shape: abi.Shape;
   readonly path: abi.Vec3;
   readonly skip?: Skip;
+  /** An entity that it never touches. */
   readonly ignored?: EntityId;
   /** The game's own, which the receipt gives back. */
   readonly tag?: bigint;
 }
 
-export interface Receipt
-  extends Omit<abi.Receipt, "notes">, Readonly<Record<keyof typeof notes, boolean>> {
+/** The result of a hit test, and how it was reached. */
+export interface Receipt extends Omit<abi.Receipt, "notes"> {
+  /** The verdict is "hit". */
   readonly hit: boolean;
+  /** The claimed pose was past `claimTolerance`, so the true one was used. */
+  readonly replaced: boolean;
+  /** The subject was rewound by `maxRewindMs`, and no further. */
+  readonly capped: boolean;
+  /** The shooter saw the subject extrapolated. */
+  readonly extrapolated: boolean;
+  /** The shooter saw a correction of the subject fading. */
+  readonly fading: boolean;
+  /** The subject's shield is up now. */
+  readonly shielded: boolean;
+  /** The subject would have been hit, but is evading now. */
+  readonly evaded: boolean;
 }
 
+/** What `Match.shoot` takes. */
+export interface ShotOptions {
+  /** By default, the first local one. */
+  readonly player?: number;
+  /** Claims a view that much older: for a shot that has waited. */
+  readonly earlierMs?: number;
+}
+
+/** What a player fired with `Match.shoot`. */
 export interface Shot {
   readonly player: number;
   readonly query: Required<Query>;
 }
 
-/** `retcon_projectile` in collision.h describes each member. */
+/** Something that flies. `Moment.fly` and `catchUp` change its position, velocity and bounces. */
 export interface Projectile extends Partial<abi.Projectile> {
   position: abi.Vec3;
+  /** Per second. */
   velocity: abi.Vec3;
 }
 
+/** A projectile's flight, if nothing else moves. */
 export interface Forecast {
   /** Where it will be after each tick. */
   readonly points: abi.Vec3[];
@@ -51,10 +82,12 @@ export interface Forecast {
   readonly end: Receipt;
 }
 
+/** A point that goes from `from` to the end of `path`. */
 export function ray(from: abi.Vec3, path: abi.Vec3, tag = 0n): Query {
   return { shape: sphere(from, 0), path, tag };
 }
 
+/** A shape that moves along `path`, without turning. */
 export function sweep(shape: abi.Shape, path: abi.Vec3, tag = 0n): Query {
   return { shape, path, tag };
 }
@@ -75,8 +108,9 @@ export function describeSkip(skip: Skip = {}): number {
   return flagsOf(skip, skips);
 }
 
-export function describeQuery({ skip, ...rest }: Query): Loose<abi.Query> {
-  return { ...rest, skips: describeSkip(skip) };
+/** In scratch memory. */
+export function describeQuery({ skip, ...rest }: Query): number {
+  return abi.Query.make({ ...rest, skip: describeSkip(skip) }, "query");
 }
 
 export function readReceipt(at: number): Receipt {
@@ -86,6 +120,6 @@ export function readReceipt(at: number): Receipt {
 
 export function readShot(at: number): Shot {
   const { player, query } = abi.Shot.read(at);
-  const { skips: all, ...rest } = query;
-  return { player, query: { ...rest, skip: named(all, skips) } };
+  const { skip, ...rest } = abi.Query.read(query);
+  return { player, query: { ...rest, skip: named(skip, skips) } };
 }

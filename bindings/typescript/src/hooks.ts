@@ -107,7 +107,7 @@ export function hooksOf<Input extends object>(session: Session, game: Game<Input
     load: (at: number, size: number) =>
       session.lend(false, () => void given.opaque?.load?.(copyOut(at, size))),
     hash: () =>
-      session.lend(false, () => codec.big(given.opaque?.hash?.() as never, "the game's hash")),
+      session.lend(false, () => codec.big(given.hash?.() as never, "the game's hash")),
     activity: (code: number) =>
       session.lend(false, () => void session.activity?.(abi.Activity.wordOf(code))),
   };

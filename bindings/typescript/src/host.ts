@@ -1,6 +1,7 @@
 // Loads the module, and gives it what it imports.
 import { read } from "#read";
 import { importOf } from "./calls.js";
+import { RetconError } from "./error.js";
 import { adopt, data, type Exports, heap } from "./memory.js";
 
 // As WASI numbers them.
@@ -24,6 +25,10 @@ function drawRandom(at: number, size: number): number {
   return 0;
 }
 
+function exhausted(): never {
+  throw new RetconError("outOfMemory", "the wasm module has run out of memory");
+}
+
 async function load(source: URL | string | Uint8Array): Promise<void> {
   const bytes = source instanceof Uint8Array ? new Uint8Array(source) : await read(source);
   const module = await WebAssembly.compile(bytes);
@@ -34,7 +39,7 @@ async function load(source: URL | string | Uint8Array): Promise<void> {
     // The C library links its files in, though nothing here uses one.
     else system[name] ??= (): number => notSupported;
   }
-  const imports = { callbacks, wasi_snapshot_preview1: system };
+  const imports = { callbacks, host: { exhausted }, wasi_snapshot_preview1: system };
   adopt((await WebAssembly.instantiate(module, imports)).exports as unknown as Exports);
 }
 

@@ -2,7 +2,9 @@ import * as abi from "./abi.js";
 
 /** The machine of a server or a relay. */
 export const server: number = abi.SERVER;
+/** In place of a machine: none, or one that is not known. */
 export const noMachine: number = abi.NO_MACHINE;
+/** In place of a player: none, or a spectator. */
 export const noPlayer: number = abi.NO_PLAYER;
 /** In place of a setting: Retcon chooses. */
 export const automatic: number = abi.AUTO;
@@ -38,13 +40,14 @@ export type {
   PlayerStats,
   Policy,
   Pose,
-  Prediction,
+  Predict,
   Preset,
   Quat,
   RecordingInfo,
   Refusal,
   Scalar,
   Shape,
+  ShapeKind,
   Source,
   Stats,
   Status,
@@ -54,30 +57,33 @@ export type {
   ViewTime,
 } from "./abi.js";
 export { box, capsule, cast, Scenery, sphere } from "./collision.js";
+export { effect, entity, request } from "./decorators.js";
+export type { EffectRules, EntityOptions, RequestRules, Rules } from "./decorators.js";
 export type { Options } from "./describe.js";
-export { type AddressFormat, Driver, type Inbox, type Transport } from "./driver.js";
+export { Driver } from "./driver.js";
+export type { Effect } from "./effect.js";
 export { copyOf, type Entity, type EntityId } from "./entity.js";
 export { RetconError } from "./error.js";
 export type { MatchEvent } from "./event.js";
 export { field, type FieldOptions, type FieldTypes } from "./field.js";
 export { Game, type GameDefinition, type Opaque, type RegionOptions } from "./game.js";
 export { ray, refusalText, sweep } from "./hits.js";
-export type { Forecast, Projectile, Query, Receipt, Shot, Skip } from "./hits.js";
+export type { Forecast, Projectile, Query, Receipt, Shot, ShotOptions, Skip } from "./hits.js";
 export { init, nowUs } from "./host.js";
-export { Match } from "./match.js";
-export type { Aids, Datagram, Effect, Message, PlaybackOptions } from "./match.js";
+export { type Aids, Match } from "./match.js";
 export type { Moment } from "./moment.js";
 export * from "./motion.js";
 export * from "./portable.js";
 export { Recording } from "./recording.js";
+export type { ClipOptions, PlaybackOptions, RecordingLog } from "./recording.js";
 export type { Region } from "./region.js";
 export { reason, reasonText } from "./requests.js";
-export type { Answer, Readiness, Request, RequestId } from "./requests.js";
+export type { Answer, Readiness, Request, RequestId, RequestOptions } from "./requests.js";
 export type { Type } from "./schema.js";
 export { type Claims, generateKey, issueToken, readToken } from "./secure.js";
 export type { Step } from "./step.js";
 export type { Task } from "./task.js";
-export { effect, entity, request } from "./types.js";
-export type { EffectRules, EntityOptions, RequestRules, Rules } from "./types.js";
+export type { Datagram, Message } from "./traffic.js";
+export type { AddressFormat, Inbox, Transport } from "./transport.js";
 export * from "./vector.js";
 export type { View, World } from "./world.js";

@@ -1,39 +1,25 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import * as abi from "./abi.js";
 import { call, check, checked, filled, found, pointerTo } from "./calls.js";
-import { big, checkCallback, expect, u32, u64, whole, wide } from "./codec.js";
+import { big, checkCallback, checkKeys, expect, u32, u64, whole, wide } from "./codec.js";
+import type { Rules } from "./decorators.js";
 import { describeOptions, type Options } from "./describe.js";
+import { type Effect, readEffect } from "./effect.js";
 import type { EntityId } from "./entity.js";
 import { RetconError } from "./error.js";
 import { type MatchEvent, readEvent } from "./event.js";
 import type { Game } from "./game.js";
-import { describeQuery, type Query, readReceipt, type Receipt } from "./hits.js";
+import { describeQuery, type Query, readReceipt, type Receipt, type ShotOptions } from "./hits.js";
 import { nowUs } from "./host.js";
 import { copyIn, copyOut, scratch, wasm } from "./memory.js";
-import { Recording } from "./recording.js";
-import type { Answer, Readiness, RequestId } from "./requests.js";
+import { type ClipOptions, type PlaybackOptions, Recording } from "./recording.js";
+import { readAnswer } from "./requests.js";
+import type { Answer, Readiness, RequestId, RequestOptions } from "./requests.js";
 import type { Schema, Type } from "./schema.js";
 import { Session } from "./session.js";
 import { readTask, type Task } from "./task.js";
-import type { Rules } from "./types.js";
+import { type Datagram, type Message, readDatagram, readMessage } from "./traffic.js";
 import { View } from "./world.js";
-
-/** Something to do about an effect. `retcon_effect` in effects.h describes each member. */
-export interface Effect extends Omit<abi.Effect, "type" | "data"> {
-  /** An instance of its class. */
-  readonly data: object;
-}
-
-export interface Message {
-  readonly from: number;
-  readonly delivery: abi.Delivery;
-  readonly data: Uint8Array;
-}
-
-export interface Datagram {
-  readonly to: number;
-  readonly data: Uint8Array;
-}
 
 /** What a view does to hide delay. Each is on unless it is false. */
 export interface Aids {
@@ -41,28 +27,23 @@ export interface Aids {
   readonly smoothing?: boolean;
 }
 
-/** `retcon_playback_options` in recording.h describes each. */
-export interface PlaybackOptions extends Partial<
-  Omit<abi.PlaybackOptions, "allocator" | "context" | "activity">
-> {
-  readonly activity?: (activity: abi.Activity) => void;
-}
-
-/**
- * One machine's part in a match. The C function of the same name describes each call. Where a
- * player is optional, it is the first local one.
- */
+/** One machine's part in a match. Where a player is optional, it is the first local one. */
 export class Match<Input extends object = object> implements Disposable {
   /** @internal */
   readonly session: Session;
   readonly #input: Schema<Input>;
 
-  /** @internal */
-  constructor(session: Session, game: Game<Input>) {
+  private constructor(session: Session, game: Game<Input>) {
     this.session = session;
     this.#input = game.input;
   }
 
+  /** @internal */
+  static of<Input extends object>(session: Session, game: Game<Input>): Match<Input> {
+    return new Match(session, game);
+  }
+
+  /** Reserves all the memory that the match will use, and calls the game's `setup`. */
   static create<Input extends object>(game: Game<Input>, options: Options = {}): Match<Input> {
     // Each page and process starts its clock again, so the time cannot tell matches apart.
     const nonce = options.nonce ?? crypto.getRandomValues(new BigUint64Array(1))[0];
@@ -99,9 +80,19 @@ export class Match<Input extends object = object> implements Disposable {
     this.close();
   }
 
+  /** This one; `noMachine` in a playback. */
+  get machine(): number {
+    return this.session.machine;
+  }
+
+  /** Those on this machine. */
+  get localPlayers(): readonly number[] {
+    return this.session.localPlayers;
+  }
+
   // ---- Running ----
 
-  /** What is left out is as the input's class initialises it. */
+  /** Sets what a local player holds. What is left out is as the input's class initialises it. */
   setInput(input: Partial<Input>, player = this.session.firstPlayer): void {
     this.#checked((match, error) =>
       wasm.retcon_match_set_input(
@@ -114,7 +105,8 @@ export class Match<Input extends object = object> implements Disposable {
     );
   }
 
-  setInputDelay(ticks: number, player = this.session.firstPlayer): void {
+  /** Sets a local player's delay, or `automatic`, before or during play. */
+  setInputDelay(player: number, ticks: number): void {
     this.#checked((match, error) =>
       wasm.retcon_match_set_input_delay(
         match,
@@ -171,11 +163,9 @@ export class Match<Input extends object = object> implements Disposable {
 
   /** Takes what is to be sent. A driver calls this. */
   datagrams(): Datagram[] {
+    this.session.refuseIfSimulated("datagrams");
     return this.session.drive("datagrams", () =>
-      this.#take(wasm.retcon_match_next_datagram, (at) => {
-        const { to, data, size } = abi.Datagram.read(at);
-        return { to, data: copyOut(data, size) };
-      }),
+      this.#take(wasm.retcon_match_next_datagram, readDatagram),
     );
   }
 
@@ -229,6 +219,7 @@ export class Match<Input extends object = object> implements Disposable {
     return this.#viewOf(wasm.retcon_match_state(this.session.handle));
   }
 
+  /** When the view has that type's entities, but for those that a client steps. */
   viewTime(type: Type): abi.ViewTime {
     this.session.refuseInCollider("a view");
     const { index } = this.session.entities.of(type);
@@ -245,22 +236,22 @@ export class Match<Input extends object = object> implements Disposable {
     );
   }
 
+  /** Switch one off to feel what it is for. Neither changes the simulation. */
   setAids({ prediction = true, smoothing = true }: Aids): void {
     wasm.retcon_match_set_aids(this.session.handle, prediction, smoothing);
   }
 
   /** Takes what is to be done about effects. Call it after each update. */
   effects(): Effect[] {
-    return this.#take(wasm.retcon_match_next_effect, (at) => {
-      const { type, data, ...effect } = abi.Effect.read(at);
-      return { ...effect, data: this.session.effects.at(type).schema.read(data) };
-    });
+    return this.#take(wasm.retcon_match_next_effect, (at) => readEffect(at, this.session));
   }
 
   // ---- Shots and requests ----
 
   /** Sends a shot to the server, at what the last view showed. It gets one receipt. */
-  shoot(query: Query, player = this.session.firstPlayer, earlierMs = 0): void {
+  shoot(query: Query, options: ShotOptions = {}): void {
+    checkKeys(options, { player: true, earlierMs: true }, "the options");
+    const { player = this.session.firstPlayer, earlierMs } = options;
     this.#checked((match, error) =>
       wasm.retcon_match_shoot(
         match,
@@ -275,13 +266,14 @@ export class Match<Input extends object = object> implements Disposable {
     return this.#take(wasm.retcon_match_next_receipt, readReceipt);
   }
 
-  /** It ends in exactly one answer. */
+  /** Asks on behalf of a local player. It ends in exactly one answer. */
   request<T extends object>(
     type: Type<T>,
     values: Partial<NoInfer<T>> = {},
-    target: EntityId = 0n,
-    player = this.session.firstPlayer,
+    options: RequestOptions = {},
   ): RequestId {
+    checkKeys(options, { target: true, player: true }, "the options");
+    const { target = 0n, player = this.session.firstPlayer } = options;
     const { index, schema } = this.session.requests.of(type);
     return call(() => {
       const [asked, id] = [schema.make(values), scratch(8)];
@@ -302,13 +294,13 @@ export class Match<Input extends object = object> implements Disposable {
 
   /** Takes the requests that have ended. */
   answers(): Answer[] {
-    return this.#take(wasm.retcon_match_next_answer, (at) => this.#readAnswer(at));
+    return this.#take(wasm.retcon_match_next_answer, (at) => readAnswer(at, this.session));
   }
 
   /** How any of this machine's last 64 requests stands. */
   answer(id: RequestId): Answer | undefined {
     const at = wasm.retcon_match_answer(this.session.handle, big(id, "id"));
-    return at === 0 ? undefined : this.#readAnswer(at);
+    return at === 0 ? undefined : readAnswer(at, this.session);
   }
 
   /** All that a button needs. */
@@ -330,12 +322,14 @@ export class Match<Input extends object = object> implements Disposable {
     return at === 0 ? undefined : (new Live(this.session.lease("its frame", true), at, 0) as T);
   }
 
+  /** A server drops a client, or a peer drops a spectator or another peer. */
   kick(machine: number): void {
     this.#checked((match, error) =>
       wasm.retcon_match_kick(match, whole(machine, "machine"), error),
     );
   }
 
+  /** On the server: replaces `clientBytesPerSecond` until that client goes. */
   setBudget(machine: number, bytesPerSecond: number): void {
     this.#checked((match, error) =>
       wasm.retcon_match_set_budget(
@@ -364,10 +358,7 @@ export class Match<Input extends object = object> implements Disposable {
 
   /** Takes those that have arrived. */
   messages(): Message[] {
-    return this.#take(wasm.retcon_match_next_message, (at) => {
-      const { from, delivery, data, size } = abi.Message.read(at);
-      return { from, delivery, data: copyOut(data, size) };
-    });
+    return this.#take(wasm.retcon_match_next_message, readMessage);
   }
 
   // ---- Figures ----
@@ -376,6 +367,7 @@ export class Match<Input extends object = object> implements Disposable {
     return filled(abi.Stats, (at) => wasm.retcon_match_stats(this.session.handle, at));
   }
 
+  /** Whether any of this machine's links is. */
   get congested(): boolean {
     return wasm.retcon_match_congested(this.session.handle) !== 0;
   }
@@ -420,19 +412,27 @@ export class Match<Input extends object = object> implements Disposable {
 
   // ---- Recording, with `recordBytes` ----
 
-  /** Takes the next blocks to append to the recording's file. */
-  recorded(): Uint8Array[] {
-    return this.#take(wasm.retcon_match_next_recorded, (at) => {
+  /** Takes the next bytes to append to the recording's file, if there are any. */
+  recorded(): Uint8Array {
+    const blocks = this.#take(wasm.retcon_match_next_recorded, (at) => {
       const { data, size } = abi.Bytes.read(at);
       return copyOut(data, size);
     });
+    const all = new Uint8Array(blocks.reduce((size, { length }) => size + length, 0));
+    let end = 0;
+    for (const block of blocks) {
+      all.set(block, end);
+      end += block.length;
+    }
+    return all;
   }
 
-  /** A whole recording, from the last key frame at or before `from`. A bare one is smaller. */
-  clip(from = 0, kind: "whole" | "bare" = "whole"): Uint8Array {
+  /** A whole recording of what is final, from the last key frame at or before `from`. */
+  clip(from = 0, options: ClipOptions = {}): Uint8Array {
+    checkKeys(options, { bare: true }, "the options");
     return call(() => {
       const [match, first, size] = [this.session.handle, wide(from, "from"), scratch(4)];
-      const flags = kind === "bare" ? abi.CLIP_BARE : 0;
+      const flags = options.bare ? abi.CLIP_BARE : 0;
       wasm.retcon_match_clip(match, first, flags, 0, 0, size, 0);
       const bytes = scratch(u32.read(size));
       check((error) =>
@@ -442,24 +442,25 @@ export class Match<Input extends object = object> implements Disposable {
     });
   }
 
-  // ---- For a match from `play` ----
+  // ---- Playback ----
 
-  /** 0 pauses, and Infinity takes as many steps as an update may. */
+  /** In a playback: 1 at first. 0 pauses, and Infinity takes as many steps as an update may. */
   setSpeed(speed: number): void {
     expect(speed, "number", "speed");
     this.#checked((match, error) => wasm.retcon_match_set_speed(match, speed, error));
   }
 
+  /** In a playback: goes to that state in the next updates, and starts no effect. */
   seek(tick: number): void {
     this.#checked((match, error) => wasm.retcon_match_seek(match, wide(tick, "tick"), error));
   }
 
-  /** Pauses, and goes that many ticks on, or back. */
-  step(ticks = 1): void {
-    this.#checked((match, error) => wasm.retcon_match_step(match, whole(ticks, "ticks"), error));
+  /** In a playback: pauses, and goes that many ticks on, or back. */
+  seekBy(ticks: number): void {
+    this.#checked((match, error) => wasm.retcon_match_seek_by(match, whole(ticks, "ticks"), error));
   }
 
-  /** Makes the view that player's, with the others `behindMs` earlier. */
+  /** In a playback: makes the view that player's, with the others `behindMs` earlier. */
   setViewer(player: number, behindMs = 0): void {
     expect(behindMs, "number", "behindMs");
     this.#checked((match, error) =>
@@ -482,10 +483,5 @@ export class Match<Input extends object = object> implements Disposable {
 
   #viewOf(world: number): View {
     return new View({ session: this.session, world, lease: this.session.frame });
-  }
-
-  #readAnswer(at: number): Answer {
-    const { type, data, ...answer } = abi.Answer.read(at);
-    return { ...answer, data: this.session.requests.at(type).schema.read(data) };
   }
 }

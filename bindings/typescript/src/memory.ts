@@ -6,6 +6,7 @@ export interface Exports extends Functions {
   readonly memory: { readonly buffer: ArrayBuffer };
   readonly malloc: (size: number) => number;
   readonly free: (address: number) => void;
+  readonly __stack_pointer: { value: number };
   readonly _initialize: () => void;
   readonly [callback: `address_of_${string}`]: () => number;
 }

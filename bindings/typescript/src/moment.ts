@@ -2,15 +2,14 @@ import * as abi from "./abi.js";
 import { call } from "./calls.js";
 import * as codec from "./codec.js";
 import type { EntityId } from "./entity.js";
-import { RetconError } from "./error.js";
-import { describeQuery, describeSkip, readReceipt, refusalText } from "./hits.js";
+import { describeQuery, describeSkip, readReceipt } from "./hits.js";
 import type { Forecast, Projectile, Query, Receipt, Skip } from "./hits.js";
 import { scratch, wasm } from "./memory.js";
 import type { Type } from "./schema.js";
 import { vec3 } from "./vector.js";
 import type { Place } from "./world.js";
 
-/** A world at one moment, for hit tests. hits.h describes each call. It lasts as that world does. */
+/** A world at one moment, for hit tests. It lasts as that world does. */
 export class Moment {
   readonly #place: Place;
   readonly #moment: codec.Loose<abi.Moment>;
@@ -24,7 +23,7 @@ export class Moment {
   /** The first thing that the query's shape touches along its path. */
   cast(query: Query): Receipt {
     return this.#test((world, moment, receipt) => {
-      wasm.retcon_world_cast(world, moment, abi.Query.make(describeQuery(query), "query"), receipt);
+      wasm.retcon_world_cast(world, moment, describeQuery(query), receipt);
     });
   }
 
@@ -34,7 +33,7 @@ export class Moment {
       wasm.retcon_world_shoot(
         world,
         moment,
-        abi.Query.make(describeQuery(query), "query"),
+        describeQuery(query),
         receipt,
       );
     });
@@ -43,7 +42,7 @@ export class Moment {
   /** A receipt for each entity that the shape overlaps, or one refusal. */
   overlap(shape: abi.Shape, skip: Skip = {}): Receipt[] {
     return this.#ask((world, moment) => {
-      const query = abi.Query.make(describeQuery({ shape, path: vec3(), skip }), "query");
+      const query = describeQuery({ shape, path: vec3(), skip });
       for (let capacity = 16; ;) {
         const first = abi.Receipt.makeAll(Array<object>(capacity).fill({}), "receipts");
         const length = wasm.retcon_world_overlap(world, moment, query, first, capacity);
@@ -56,16 +55,14 @@ export class Moment {
     });
   }
 
-  /** A copy of an entity as hit tests have it, if it was there. Throws if the moment is refused. */
-  recall<T extends object>(type: Type<T>, id: EntityId): T | undefined {
+  /** A copy of an entity as hit tests have it; or why not, which is "none" if it was not there. */
+  recall<T extends object>(type: Type<T>, id: EntityId): T | abi.Refusal {
     const { index, schema } = this.#place.session.entities.of(type);
     return this.#ask((world, moment) => {
       const [value, why] = [scratch(schema.size), scratch(4)];
       if (wasm.retcon_world_recall(world, moment, index, codec.big(id, "id"), value, why))
         return schema.read(value) as T;
-      const refusal = abi.Refusal.read(why);
-      if (refusal !== "none") throw new RetconError("notAllowed", refusalText(refusal));
-      return undefined;
+      return abi.Refusal.read(why);
     });
   }
 

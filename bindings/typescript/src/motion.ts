@@ -1,12 +1,13 @@
-// The parts of display that need no match. motion.h describes each type and call.
+// The parts of display that need no match.
 import * as abi from "./abi.js";
-import { call, check, filled, forget, listen, pointerTo } from "./calls.js";
+import { call, check, filled, listen, pointerTo } from "./calls.js";
 import { type Loose, wide } from "./codec.js";
 import { copyIn, copyOut, scratch, wasm } from "./memory.js";
 
 const vector = (value: abi.Vec3): number => abi.Vec3.make(value, "a vector");
 const pose = (value: abi.Pose): number => abi.Pose.make(value, "a pose");
 
+/** `from` at a share of 0 and `to` at 1. It carries on outside those. */
 export function lerp(from: abi.Vec3, to: abi.Vec3, share: number): abi.Vec3 {
   return filled(abi.Vec3, (at) => wasm.retcon_lerp(at, vector(from), vector(to), share));
 }
@@ -38,6 +39,7 @@ export function lerpAngle(from: number, to: number, share: number): number {
   return wasm.retcon_lerp_angle(from, to, share);
 }
 
+/** At a steady rate along the shortest arc. */
 export function slerp(from: abi.Quat, to: abi.Quat, share: number): abi.Quat {
   return filled(abi.Quat, (at) =>
     wasm.retcon_slerp(at, abi.Quat.make(from, "from"), abi.Quat.make(to, "to"), share),
@@ -65,19 +67,9 @@ export function predictPose(
   });
 }
 
-export function motionBetween(
-  last: abi.Pose,
-  now: abi.Pose,
-  cause: abi.Break = "none",
-): abi.Motion {
-  return filled(abi.Motion, (at) => {
-    wasm.retcon_motion_between(at, pose(last), pose(now), abi.Break.codeOf(cause, "cause"));
-  });
-}
-
 /** Follows one thing from frame to frame. */
 export class Tracker {
-  #state: Loose<abi.Tracker> = {};
+  #state: Uint8Array = new Uint8Array(abi.Tracker.size);
 
   /** Gives the next frame's motion that cause. */
   interrupt(cause: abi.Break): void {
@@ -97,17 +89,27 @@ export class Tracker {
 
   #change(work: (tracker: number) => void): void {
     call(() => {
-      const tracker = abi.Tracker.make(this.#state);
+      const tracker = copyIn(this.#state, "state");
       work(tracker);
-      this.#state = abi.Tracker.read(tracker);
+      this.#state = copyOut(tracker, abi.Tracker.size);
     });
   }
 }
 
+/** The rules of an extrapolator. */
 export interface Extrapolation extends Partial<Omit<abi.Extrapolation, "constrain" | "context">> {
   /** Keeps a guess out of walls and within range. */
   readonly constrain?: (known: abi.Vec3, drawn: abi.Vec3) => abi.Vec3;
 }
+
+// All extrapolators share one context, which asks the constraint of whichever is in a call.
+let running: Extrapolation["constrain"];
+const keeper = listen({
+  keep(known: number, drawn: number) {
+    const kept = running?.(abi.Vec3.read(known), abi.Vec3.read(drawn));
+    abi.Vec3.write(drawn, kept as never, "what constrain returns");
+  },
+});
 
 /** Carries the newest truth forward. */
 export class Extrapolator {
@@ -118,10 +120,10 @@ export class Extrapolator {
     this.#constrain = constrain;
     this.#state = call(() => {
       const [rules, state] = [abi.Extrapolation.make(), scratch(abi.Extrapolator.size)];
-      wasm.retcon_extrapolation_defaults(rules);
+      wasm.retcon_extrapolation_init(rules, abi.Extrapolation.size);
       abi.Extrapolation.write(
         rules,
-        { ...given, constrain: constrain ? pointerTo("keep") : 0 },
+        { ...given, context: keeper, constrain: constrain ? pointerTo("keep") : 0 },
         "rules",
       );
       check((error) => wasm.retcon_extrapolator_init(state, rules, error));
@@ -152,6 +154,7 @@ export class Extrapolator {
     this.#use(wasm.retcon_extrapolator_reset);
   }
 
+  /** Where to draw it. */
   at(nowUs: number): abi.Estimate {
     return this.#use((state) =>
       filled(abi.Estimate, (at) => wasm.retcon_extrapolator_at(at, state, wide(nowUs, "nowUs"))),
@@ -160,27 +163,23 @@ export class Extrapolator {
 
   // Its state stays in JavaScript between calls, so there is nothing to close.
   #use<T>(work: (state: number) => T): T {
-    const context = listen({
-      keep: (known: number, drawn: number) => {
-        const kept = this.#constrain?.(abi.Vec3.read(known), abi.Vec3.read(drawn));
-        abi.Vec3.write(drawn, kept as never, "what constrain returns");
-      },
-    });
+    const outer = running;
+    running = this.#constrain;
     try {
       return call(() => {
         const state = copyIn(this.#state, "state");
-        abi.Extrapolator.write(state, { rules: { context } }, "state");
         const result = work(state);
         this.#state = copyOut(state, abi.Extrapolator.size);
         return result;
       });
     } finally {
-      forget(context);
+      running = outer;
     }
   }
 }
 
-export interface Keyframe extends Partial<abi.Keyframe> {
+/** A curve's value at one time. */
+export interface CurveKey extends Partial<abi.CurveKey> {
   readonly time: number;
   readonly value: abi.Vec3;
 }
@@ -191,12 +190,12 @@ export class Curve {
   readonly #rules: Loose<abi.Curve>;
 
   constructor(
-    keys: readonly Keyframe[],
+    keys: readonly CurveKey[],
     boundary: abi.Boundary = "clamp",
     blend: abi.Blend = "linear",
   ) {
     this.#keys = call(() =>
-      copyOut(abi.Keyframe.makeAll(keys, "keys"), keys.length * abi.Keyframe.size),
+      copyOut(abi.CurveKey.makeAll(keys, "keys"), keys.length * abi.CurveKey.size),
     );
     this.#rules = { count: keys.length, boundary, blend };
     call(() => check((error) => wasm.retcon_curve_check(this.#describe(), error)));

@@ -2,20 +2,24 @@
 import { big, u64, wide, wrapping } from "./codec.js";
 import { scoped, scratch, wasm } from "./memory.js";
 
+/** The same bits on every platform and in every language. */
 export function sin(angle: number): number {
   return wasm.retcon_sin(angle);
 }
 
+/** The same bits on every platform and in every language. */
 export function cos(angle: number): number {
   return wasm.retcon_cos(angle);
 }
 
+/** The same bits on every platform and in every language. */
 export function atan2(y: number, x: number): number {
   return wasm.retcon_atan2(y, x);
 }
 
 /** SplitMix64, which is no good for secrets. Keep its `state` in a u64 field. */
 export class Random {
+  /** As a seed, it continues this sequence. */
   state: bigint;
 
   /** `stream` picks one of many independent sequences. */
@@ -27,6 +31,7 @@ export class Random {
     );
   }
 
+  /** 64 bits. */
   next(): bigint {
     return BigInt.asUintN(64, this.#draw(wasm.retcon_random_next));
   }
@@ -34,6 +39,11 @@ export class Random {
   /** In [0, 1). */
   unit(): number {
     return this.#draw(wasm.retcon_random_unit);
+  }
+
+  /** True with that probability. */
+  chance(probability: number): boolean {
+    return probability > 0 && this.unit() < probability;
   }
 
   /** From `low` to `high`, both included. */

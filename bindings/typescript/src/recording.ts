@@ -4,6 +4,26 @@ import { u32 } from "./codec.js";
 import { type MatchEvent, readEvent } from "./event.js";
 import { checkBytes, copyIn, scratch, wasm } from "./memory.js";
 
+/** How a recording is played back. */
+export interface PlaybackOptions extends Partial<
+  Omit<abi.PlaybackOptions, "allocator" | "context" | "activity">
+> {
+  /** Hears of each change of activity, for a profiler. It must not call the match. */
+  readonly activity?: (activity: abi.Activity) => void;
+}
+
+/** What `Match.clip` takes. */
+export interface ClipOptions {
+  /** Leaves out the changes and figures, for one that goes to a client. */
+  readonly bare?: boolean;
+}
+
+/** What a recording says of how its match went. Each list is in order of time. */
+export interface RecordingLog {
+  readonly figures: abi.Figure[];
+  readonly events: MatchEvent[];
+}
+
 function withOpen<T>(bytes: Uint8Array, work: (recording: number) => T): T {
   return call(() => {
     const [copy, opened] = [copyIn(bytes, "a recording"), scratch(4)];
@@ -16,7 +36,7 @@ function withOpen<T>(bytes: Uint8Array, work: (recording: number) => T): T {
   });
 }
 
-/** A recording, which needs no game until it is played. recording.h describes each member. */
+/** A recording, which needs no game until it is played. */
 export class Recording {
   private constructor(
     readonly bytes: Uint8Array,
@@ -32,8 +52,8 @@ export class Recording {
     return new Recording(new Uint8Array(bytes), info);
   }
 
-  /** In order of time. */
-  readLog(): { figures: abi.Figure[]; events: MatchEvent[] } {
+  /** Its figures and its events. */
+  readLog(): RecordingLog {
     const figures: abi.Figure[] = [];
     const events: MatchEvent[] = [];
     const context = listen({

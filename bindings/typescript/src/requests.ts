@@ -1,11 +1,13 @@
-// Requests. requests.h describes each type and member.
+// What a player asks for, and how that ends.
 import * as abi from "./abi.js";
 import { readText, whole } from "./codec.js";
 import type { EntityId } from "./entity.js";
 import type { Lease } from "./lease.js";
 import { wasm } from "./memory.js";
 import type { Schema } from "./schema.js";
+import type { Session } from "./session.js";
 
+/** The same for the machine that asks and for every step. Never 0n. */
 export type RequestId = bigint;
 
 /** Retcon's own reasons. A game's are 0 and above. */
@@ -23,12 +25,31 @@ export function reasonText(code: number): string {
   return readText(wasm.retcon_reason_text(whole(code, "reason")));
 }
 
-export interface Answer extends Omit<abi.Answer, "type" | "data"> {
-  /** What was asked: an instance of its class. */
-  readonly data: object;
+/** What `Match.request` takes. */
+export interface RequestOptions {
+  /** The entity that it is about. */
+  readonly target?: EntityId;
+  /** By default, the first local one. */
+  readonly player?: number;
 }
 
+/** How a request stands. */
+export interface Answer extends Omit<abi.Answer, "type" | "data"> {
+  /** What was asked: an instance of its class. */
+  readonly value: object;
+  /** The outcome is "accepted". */
+  readonly accepted: boolean;
+}
+
+export function readAnswer(at: number, { requests }: Session): Answer {
+  const { type, data, ...answer } = abi.Answer.read(at);
+  const value = requests.at(type).schema.read(data);
+  return { ...answer, value, accepted: answer.outcome === "accepted" };
+}
+
+/** All that a button needs. */
 export interface Readiness extends abi.Readiness {
+  /** None is pending, and there is no wait. */
   readonly ready: boolean;
 }
 
@@ -37,7 +58,8 @@ export class Request<T extends object> {
   readonly id: RequestId;
   readonly player: number;
   readonly target: EntityId;
-  readonly data: T;
+  /** What is asked. */
+  readonly value: T;
   readonly #at: number;
   readonly #lease: Lease;
 
@@ -47,7 +69,7 @@ export class Request<T extends object> {
     this.id = raw.id;
     this.player = raw.player;
     this.target = raw.target;
-    this.data = schema.read(raw.data);
+    this.value = schema.read(raw.data);
     this.#at = at;
     this.#lease = lease;
   }
@@ -58,8 +80,9 @@ export class Request<T extends object> {
     abi.Request.write(this.#at, { outcome: "accepted", cooldownMs }, "request");
   }
 
-  reject(why: number, retryMs = 0): void {
+  /** `reason` is the game's own, from 0 up. The asker's readiness follows `retryMs`. */
+  reject(reason: number, retryMs = 0): void {
     this.#lease.checkWrite("this request");
-    abi.Request.write(this.#at, { outcome: "rejected", reason: why, retryMs }, "request");
+    abi.Request.write(this.#at, { outcome: "rejected", reason, retryMs }, "request");
   }
 }

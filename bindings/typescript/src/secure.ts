@@ -1,8 +1,9 @@
-// Keys and tokens, for `Driver.useSharedKey`, `admitTokens` and `useToken`. secure.h describes each.
+// Keys and tokens, for `Driver.useSharedKey`, `admitTokens` and `useToken`.
 import * as abi from "./abi.js";
 import { check, filled } from "./calls.js";
 import { checkBytes, copyIn, wasm } from "./memory.js";
 
+/** What a token says of its holder. */
 export interface Claims extends Partial<abi.Claims> {
   readonly machine: number;
   readonly expiresUnixS: number;

@@ -1,8 +1,10 @@
 // Owns one retcon_match and all the memory that goes with it, and decides what may be called when.
 import * as abi from "./abi.js";
 import { call, check, forget, listen } from "./calls.js";
+import type { Catalogue, Declared, DeclaredEntity } from "./catalogue.js";
 import * as codec from "./codec.js";
 import { Scenery } from "./collision.js";
+import type { EffectRules, RequestRules } from "./decorators.js";
 import { describeGame } from "./describe.js";
 import { messageOf, RetconError } from "./error.js";
 import { Game } from "./game.js";
@@ -10,7 +12,6 @@ import { hooksOf } from "./hooks.js";
 import { Lease } from "./lease.js";
 import { allocate, copyIn, scoped, scratch, wasm } from "./memory.js";
 import { allocateBlock, type Block } from "./region.js";
-import type { Catalogue, Declared, DeclaredEntity, EffectRules, RequestRules } from "./types.js";
 
 type Make = (session: Session, game: number, match: number, error: number) => number;
 
@@ -21,7 +22,7 @@ export class Session {
   readonly regions: Block[] = [];
   readonly context: number;
   machine: number = abi.NO_MACHINE;
-  firstPlayer: number = abi.NO_PLAYER;
+  localPlayers: readonly number[] = Object.freeze([]);
   /** It is a simulator's, to update and to close. */
   simulated = false;
   activity: ((activity: abi.Activity) => void) | undefined;
@@ -46,11 +47,11 @@ export class Session {
     return Session.#open(game, (session, described, match, error) => {
       const { machine, players, playerMachines } = abi.Options.read(options);
       const status = wasm.retcon_match_create(described, options, match, error);
-      const seats = (): number[] =>
-        Array.from({ length: players }, (_, player) => codec.i32.read(playerMachines + 4 * player));
+      if (status !== abi.OK) return status;
+      const isLocal = (player: number): boolean =>
+        (playerMachines ? codec.i32.read(playerMachines + 4 * player) : player) === machine;
       session.machine = machine;
-      if (status === abi.OK)
-        session.firstPlayer = playerMachines ? seats().indexOf(machine) : machine;
+      session.localPlayers = Object.freeze([...Array(players).keys()].filter(isLocal));
       return status;
     });
   }
@@ -101,6 +102,12 @@ export class Session {
     return this.#handle;
   }
 
+  get firstPlayer(): number {
+    const [player] = this.localPlayers;
+    if (player === undefined) throw new RetconError("invalidArgument", "this machine has no players");
+    return player;
+  }
+
   /** For reading, until the match next receives, updates or closes. */
   get frame(): Lease {
     return (this.#frame ??= this.lease("its frame", false));
@@ -134,8 +141,7 @@ export class Session {
 
   /** The same, for what also ends the frame. */
   advance<T>(what: string, work: (match: number) => T): T {
-    if (this.simulated)
-      throw new RetconError("notAllowed", `${what} is for the simulator that has this match`);
+    this.refuseIfSimulated(what);
     return this.drive(what, (match) => {
       this.endFrame();
       try {
@@ -166,6 +172,11 @@ export class Session {
     } finally {
       this.#colliding = false;
     }
+  }
+
+  refuseIfSimulated(what: string): void {
+    if (this.simulated)
+      throw new RetconError("notAllowed", `${what} is for the simulator that has this match`);
   }
 
   refuseInCollider(what: string): void {

@@ -23,6 +23,7 @@ export class Step<Input extends object> {
     this.players = this.#raw.players;
   }
 
+  /** That player is in the match at this tick. */
   present(player: number): boolean {
     return this.#flag(this.#raw.present, player);
   }

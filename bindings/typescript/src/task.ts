@@ -10,7 +10,7 @@ import { World } from "./world.js";
 /** Something for a game without a `step` to do. It lasts until the next is taken. */
 export type Task<Input extends object> = { readonly tick: number } & (
   | { readonly kind: "save"; save(bytes: Uint8Array): void }
-  | { readonly kind: "load"; readonly saved: Uint8Array }
+  | { readonly kind: "load"; readonly data: Uint8Array }
   | {
       readonly kind: "step";
       readonly world: World;
@@ -39,7 +39,7 @@ export function readTask<Input extends object>(
       };
     case "load": {
       const { data, size } = abi.Save.read(save);
-      return { kind, tick, saved: copyOut(data, size) };
+      return { kind, tick, data: copyOut(data, size) };
     }
     case "step":
       return {

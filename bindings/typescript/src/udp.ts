@@ -3,9 +3,10 @@ import { createSocket, type Socket } from "node:dgram";
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import { isIPv4 } from "node:net";
-import { Driver, type Inbox, type Transport } from "./driver.js";
+import { Driver } from "./driver.js";
 import { badAddress, endpoints, join, split } from "./endpoint.js";
 import { messageOf, RetconError } from "./error.js";
+import type { Inbox, Transport } from "./transport.js";
 
 const bufferBytes = 4 << 20;
 // Node queues without limit while the socket is full, or the game does not yield.
@@ -58,6 +59,7 @@ class UdpTransport implements Transport {
 
 /** One UDP socket. An address is "127.0.0.1:7000" or "[::1]:7000". */
 export class Udp extends Driver {
+  /** The one that it is bound to. */
   readonly port: number;
 
   private constructor(socket: Socket) {

@@ -41,3 +41,23 @@ export function rotated(a: Vec3, by: Quat): Vec3 {
   const twice = scale(cross(by, a), 2);
   return add(add(a, scale(twice, by.w)), cross(by, twice));
 }
+
+/** Turns by `b`, then by `a`. */
+export function multiply(a: Quat, b: Quat): Quat {
+  return {
+    x: a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+    y: a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+    z: a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+    w: a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+  };
+}
+
+export function inverse(a: Quat): Quat {
+  return { x: -a.x, y: -a.y, z: -a.z, w: a.w };
+}
+
+/** No rotation, if it has no length. */
+export function normalised(a: Quat): Quat {
+  const size = Math.sqrt(a.x * a.x + a.y * a.y + a.z * a.z + a.w * a.w);
+  return size > 0 ? { x: a.x / size, y: a.y / size, z: a.z / size, w: a.w / size } : noRotation;
+}

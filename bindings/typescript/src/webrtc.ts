@@ -19,6 +19,7 @@ async function describe(connection: RTCPeerConnection, closed: AbortSignal): Pro
   return connection.localDescription?.sdp ?? "";
 }
 
+/** Data channels that are unordered and never resend. Your lobby carries the offers and answers. */
 export class WebRtc extends Driver {
   readonly #channels: Channels;
   readonly #configuration: RTCConfiguration;

@@ -27,6 +27,7 @@ class Dialler extends Channels {
   }
 }
 
+/** Carries each datagram as one binary WebSocket message. */
 export class WebSockets extends Driver {
   readonly #dialler: Dialler;
   #accepted = 0;

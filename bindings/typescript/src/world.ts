@@ -1,6 +1,7 @@
 // What a step works on, and what a frame draws.
 import * as abi from "./abi.js";
 import { filled } from "./calls.js";
+import type { DeclaredEntity } from "./catalogue.js";
 import * as codec from "./codec.js";
 import type { Entity, EntityId } from "./entity.js";
 import { RetconError } from "./error.js";
@@ -11,7 +12,6 @@ import { Region } from "./region.js";
 import { Request } from "./requests.js";
 import type { Schema, Type } from "./schema.js";
 import type { Session } from "./session.js";
-import type { DeclaredEntity } from "./types.js";
 
 /** A retcon_world, and the right to use it. */
 export interface Place {
@@ -56,6 +56,7 @@ export class View {
     }
   }
 
+  /** Undefined if it is gone, or of another type. */
   find<T extends object>(type: Type<T>, id: EntityId): Readonly<Entity<T>> | undefined {
     const declared = this.place.session.entities.of(type);
     const table = tableOf(this.place, declared);
@@ -137,7 +138,7 @@ export class World extends View {
     return this.#hand(id, player, false);
   }
 
-  /** The same, but that player's machine decides its predicted fields. */
+  /** Gives an entity to a player, whose machine then decides its predicted fields. */
   delegate(id: EntityId, player: number): boolean {
     return this.#hand(id, player, true);
   }
@@ -155,7 +156,7 @@ export class World extends View {
     });
   }
 
-  /** This tick's. */
+  /** This tick's. One that the step neither accepts nor rejects is rejected. */
   requests<T extends object>(type: Type<T>): Request<T>[] {
     const { index, schema } = this.place.session.requests.of(type);
     const all: Request<T>[] = [];

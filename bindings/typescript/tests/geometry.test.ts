@@ -27,6 +27,9 @@ test("vectors blend and turn", () => {
   near(retcon.hermite(vec3(), vec3(8), vec3(), vec3(), 1, 0.5).x, 1);
   near(Math.abs(retcon.lerpAngle(3, -3, 0.5)), Math.PI);
   near(retcon.rotated(vec3(2), retcon.slerp(noRotation, halfTurn, 0.5)).y, 2);
+  const quarter = retcon.normalised({ x: 0, y: 0, z: 3, w: 3 });
+  near(retcon.multiply(quarter, quarter).z, 1);
+  near(retcon.rotated(vec3(0, 1), retcon.inverse(quarter)).x, 1);
   assert.equal(retcon.length(retcon.cross(vec3(3), vec3(0, 4))), 12);
   const pose = retcon.predictPose(
     { position: vec3(), rotation: noRotation },
@@ -41,7 +44,7 @@ test("a tracker gives each frame's motion, and its breaks", () => {
   const at = (x: number): retcon.Pose => ({ position: vec3(x), rotation: noRotation });
   const tracker = new retcon.Tracker();
   assert.equal(tracker.frame(at(1)).cause, "spawn");
-  assert.deepEqual(tracker.frame(at(3)), retcon.motionBetween(at(1), at(3)));
+  assert.deepEqual(tracker.frame(at(3)).translation, vec3(2));
   tracker.interrupt("teleport");
   assert.equal(tracker.frame(at(9)).valid, false);
 });
@@ -51,7 +54,9 @@ test("an extrapolator follows velocity, within its window and its constraint", (
     windowMs: 500,
     constrain: (_known, drawn) => vec3(Math.min(drawn.x, 3)),
   });
-  guess.observe({ velocity: vec3(10) }, 0, 0);
+  const free = new retcon.Extrapolator({ windowMs: 500 });
+  for (const each of [guess, free]) each.observe({ velocity: vec3(10) }, 0, 0);
+  near(free.at(900_000).position.x, 5);
   near(guess.at(100_000).position.x, 1);
   assert.deepEqual(guess.at(900_000), { position: vec3(3), stale: true });
   refuses(() => guess.observe({}, -1, 0), "outOfOrder", /./);
@@ -77,6 +82,7 @@ test("random numbers are SplitMix64's, and trigonometry is close to Math's", () 
     new Set(Array.from({ length: 50 }, () => random.between(-1, 1))),
     new Set([-1, 0, 1]),
   );
+  assert.deepEqual([random.chance(0), random.chance(1)], [false, true]);
   assert.notEqual(new retcon.Random(0n, 1n).next(), new retcon.Random(0n, 2n).next());
   near(retcon.atan2(retcon.sin(1), retcon.cos(1)), 1);
   near(retcon.sin(1), Math.sin(1));

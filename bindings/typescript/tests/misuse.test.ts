@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   copyOf,
+  Driver,
   effect,
   entity,
   type Entity,
@@ -50,7 +51,7 @@ test("so does that of each other callback", () => {
     { confirmed: explode },
     { map: explode, step: castingStep },
     { opaque: { ...opaque, save: explode } },
-    { opaque: { ...opaque, hash: explode } },
+    { opaque, hash: explode },
   ]) {
     assert.throws(() => {
       using match = alone(changes);
@@ -164,9 +165,12 @@ test("a callback cannot update or close what is running it", () => {
   );
 
   using simulator = Simulator.create({ options: { ticks: 5 } }, counting);
+  using driver = new Driver({ start: () => undefined, send: () => assert.fail() });
   simulator.afterUpdate((_machine, simulated) => {
     refuses(() => simulator.close(), "outOfOrder", /cannot run or close its simulator/);
     refuses(() => simulated.update(), "notAllowed", /simulator/);
+    refuses(() => simulated.datagrams(), "notAllowed", /datagrams is for the simulator/);
+    refuses(() => driver.send(simulated), "notAllowed", /send is for the simulator/);
     refuses(() => simulated.close(), "notAllowed", /simulator/);
   });
   assert.ok(simulator.run().ok);

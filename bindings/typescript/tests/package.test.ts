@@ -9,7 +9,8 @@ const read = (...parts: string[]): Promise<string> => readFile(join(...parts), "
 const squeezed = (text: string): string => text.replace(/^ +/gm, "");
 
 async function readAll(folder: string, except = ""): Promise<string> {
-  const names = (await readdir(join(packageRoot, folder))).filter((name) => name !== except);
+  const all = await readdir(join(packageRoot, folder), { recursive: true });
+  const names = all.filter((name) => name.endsWith(".ts") && name !== except);
   return (await Promise.all(names.map((name) => read(packageRoot, folder, name)))).join("\n");
 }
 

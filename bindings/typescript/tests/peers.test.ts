@@ -81,7 +81,7 @@ test("set input reaches the step after its delay, and a step can end the match",
     sample: undefined,
     step: (_world, step) => step.input(0).add === 9 && step.endMatch(),
   });
-  match.setInputDelay(4);
+  match.setInputDelay(0, 4);
   match.setInput({ add: 9 });
   advance(match, 100);
   assert.equal(match.phase, "finished");
@@ -166,8 +166,8 @@ test("an effect that was guessed wrongly is cancelled, and a true one is confirm
   using simulator = Simulator.create({ options, link }, game);
   const ticks = { start: [] as number[], cancel: [] as number[], confirm: [] as number[] };
   simulator.afterUpdate((machine, match) => {
-    for (const { action, data } of match.effects())
-      if (machine === 0 && data instanceof Chime) ticks[action].push(data.tick);
+    for (const { action, value } of match.effects())
+      if (machine === 0 && value instanceof Chime) ticks[action].push(value.tick);
   });
   assert.ok(simulator.run().ok);
   assert.deepEqual(ticks.confirm, [20, 21, 22, 23, 24, 25, 26, 27, 28, 29]);
@@ -229,7 +229,7 @@ test("or through tasks", () => {
     for (const task of match.tasks()) {
       const total = must(totals[machine]);
       if (task.kind === "save") task.save(new TextEncoder().encode(String(total)));
-      else if (task.kind === "load") totals[machine] = Number(new TextDecoder().decode(task.saved));
+      else if (task.kind === "load") totals[machine] = Number(new TextDecoder().decode(task.data));
       else totals[machine] = total + task.step.input(0).add + task.step.input(1).add;
       if (task.kind === "step" && task.replay) ++replays;
     }
@@ -286,7 +286,7 @@ test("a recording describes itself, compares, plays back and seeks", () => {
   playback.setSpeed(0);
   playback.seek(40);
   playback.update((time += 20_000));
-  playback.step(-3);
+  playback.seekBy(-3);
   playback.update(time + 20_000);
   assert.equal(totalOf(playback), countedBy(2, 37));
 
@@ -299,7 +299,7 @@ test("a match gives its recording in blocks, and as a clip", () => {
   using match = alone({}, { ticks: 100, recordBytes: 1 << 18 });
   advance(match, 200);
   assert.equal(Recording.open(match.clip()).info.endTick, 100);
-  assert.ok(match.clip(0, "bare").length < match.clip().length);
-  assert.equal(Recording.open(Buffer.concat(match.recorded())).info.cutOff, false);
+  assert.ok(match.clip(0, { bare: true }).length < match.clip().length);
+  assert.equal(Recording.open(match.recorded()).info.cutOff, false);
   refuses(() => match.seek(0), "notAllowed", /./);
 });

@@ -61,11 +61,11 @@ const running = new Game({
     for (const runner of world.each(Runner))
       runner.position = add(runner.position, vec3(0.2 * step.input(runner.controller).add));
     for (const asked of world.requests(Heal)) {
-      if (asked.data.points === 13) {
+      if (asked.value.points === 13) {
         asked.reject(1);
         continue;
       }
-      must(world.controlledBy(Runner, asked.player)).hp += asked.data.points;
+      must(world.controlledBy(Runner, asked.player)).hp += asked.value.points;
       asked.accept();
     }
   },
@@ -129,13 +129,11 @@ test("a shot hits what its shooter saw, which has since moved on", () => {
       const target = must(world.find(Runner, receipt.entity));
       target.hp -= 10;
       judged.now = world.now(player).cast(query).verdict;
-      judged.recalled = seen.recall(Runner, target.id)?.position;
+      const recalled = seen.recall(Runner, target.id);
+      judged.recalled = recalled instanceof Runner && recalled.position;
       judged.near = seen.overlap(sphere(receipt.contact.point, 0.1)).map(({ entity }) => entity);
-      refuses(
-        () => world.at({ tick: 1e6, fraction: 0 }).recall(Runner, target.id),
-        "notAllowed",
-        /future/,
-      );
+      assert.equal(world.at({ tick: 1e6, fraction: 0 }).recall(Runner, target.id), "inFuture");
+      assert.equal(seen.recall(Runner, 999n), "none");
     },
   });
   const client = simulator.match(0);
@@ -222,11 +220,11 @@ test("requests are accepted, rejected and cooled down", () => {
   assert.equal(client.readiness(Heal).pending, 3);
   assert.equal(client.answer(must(ids[0]))?.outcome, "pending");
   simulator.runUntil(2500);
-  const brief = ({ id, outcome, reason, data }: Answer): unknown => [
+  const brief = ({ id, outcome, reason, value }: Answer): unknown => [
     ids.indexOf(id),
     outcome,
     reason,
-    data instanceof Heal && data.points,
+    value instanceof Heal && value.points,
   ];
   assert.deepEqual(client.answers().map(brief), [
     [0, "rejected", 1, 13],

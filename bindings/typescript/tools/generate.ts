@@ -1,6 +1,6 @@
 // Turns abi.json into the raw layer, so that it cannot drift from the C headers.
 //
-//   generate ABI_JSON TYPESCRIPT_OUT LINKER_OPTIONS_OUT
+//   generate ABI_JSON GLOSSARY_JSON TYPESCRIPT_OUT LINKER_OPTIONS_OUT
 import { readFileSync, writeFileSync } from "node:fs";
 
 type Member = [name: string, type: string];
@@ -15,6 +15,7 @@ interface Abi {
   structs: Record<string, Member[] | null>;
   functions: Record<string, Signature>;
 }
+type Glossary = Record<string, Record<string, string>>;
 
 /** A C type as wasm32 lays it out, with the names of its TypeScript type and its codec. */
 interface Mapped {
@@ -27,37 +28,37 @@ interface Mapped {
 const nativeHeaders = /^(enet|heap|ice|udp|websocket)\.h$/;
 // These block, or are for the driver, or are of no use to JavaScript.
 const omitted =
-  /^retcon_(fixed_|gate_|driver_(wait|flush|now|update|transport)|match_(set_)?address|match_report)/;
+  /^retcon_(fixed_|gate_|version|motion_between|driver_(wait|flush|now|update|transport)|match_(set_)?address|match_report)/;
 
-// Each enum's first constant, with a bar where the words that all its constants share end.
+// The prefix of each enum's constants. Two have none, and go by their first constant.
 const enums: Record<string, string> = {
-  action: "|START",
-  activity: "ACTIVITY_|OTHER",
-  blend: "BLEND_|LINEAR",
-  boundary: "BOUNDARY_|CLAMP",
-  break: "BREAK_|NONE",
-  delivery: "|RELIABLE",
-  difference_kind: "DIFFERS_|NOWHERE",
-  display: "DISPLAY_|AS_SENT",
-  ending: "ENDING_|FINISHED",
-  event_kind: "EVENT_|STARTED",
-  field_kind: "KIND_|NUMBERS",
-  figure_kind: "FIGURE_|RTT_US",
-  incident_kind: "INCIDENT_|CUT",
-  mode: "MODE_|PEERS",
-  moment_kind: "|NOW",
-  outcome: "|PENDING",
-  phase: "PHASE_|CONNECTING",
-  policy: "|CANCELLABLE",
-  prediction: "PREDICT_|NONE",
-  preset: "PRESET_|ARCADE",
-  refusal: "|NOT_REFUSED",
-  scalar: "|BOOL",
-  shape_kind: "|SPHERE",
-  source: "SOURCE_|SIMULATED",
-  status: "|OK",
-  task_kind: "TASK_|SAVE",
-  verdict: "|MISS",
+  action: "ACTION_",
+  activity: "ACTIVITY_",
+  blend: "BLEND_",
+  boundary: "BOUNDARY_",
+  break: "BREAK_",
+  delivery: "DELIVERY_",
+  difference_kind: "DIFFERS_",
+  display: "DISPLAY_",
+  ending: "ENDING_",
+  event_kind: "EVENT_",
+  field_kind: "KIND_",
+  figure_kind: "FIGURE_",
+  incident_kind: "INCIDENT_",
+  mode: "MODE_",
+  moment_kind: "MOMENT_",
+  outcome: "OUTCOME_",
+  phase: "PHASE_",
+  policy: "POLICY_",
+  prediction: "PREDICT_",
+  preset: "PRESET_",
+  refusal: "REFUSAL_",
+  scalar: "BOOL",
+  shape_kind: "SHAPE_",
+  source: "SOURCE_",
+  status: "OK",
+  task_kind: "TASK_",
+  verdict: "VERDICT_",
 };
 
 const primitives: Record<string, [size: number, type: string, codec: string]> = {
@@ -75,8 +76,9 @@ const primitives: Record<string, [size: number, type: string, codec: string]> = 
   "const char *": [4, "string", "textPointer"],
 };
 
-const [abiPath = "", sourcePath = "", exportsPath = ""] = process.argv.slice(2);
+const [abiPath = "", glossaryPath = "", sourcePath = "", exportsPath = ""] = process.argv.slice(2);
 const abi = JSON.parse(readFileSync(abiPath, "utf8")) as Abi;
+const glossary = JSON.parse(readFileSync(glossaryPath, "utf8")) as Glossary;
 const lines = ["// Generated from abi.json.", 'import * as codec from "./codec.js";'];
 const declared = new Map<string, Mapped>();
 
@@ -86,24 +88,33 @@ const camel = (name: string): string =>
 const pascal = (name: string): string => camel(`_${name}`);
 const roundUp = (size: number, step: number): number => Math.ceil(size / step) * step;
 
-function declareEnum(name: string, start: string): Mapped {
-  const [prefix = "", first = ""] = start.split("|");
-  const all = Object.entries(abi.constants);
-  const rest = all.slice(all.findIndex(([each]) => each === `RETCON_${prefix}${first}`));
+/** What the glossary says of a type or of one of its members, if anything. */
+function comment(key: string, member = ""): string[] {
+  const text = glossary[key]?.[member]?.replace(/(?<=[`.])[a-z_]+(?=`)/g, camel);
+  return text ? [`/** ${text} */`] : [];
+}
+
+function declareEnum(key: string, start: string): Mapped {
+  const name = key === "prediction" ? "Predict" : pascal(key);
+  const prefix = start.endsWith("_") ? start : "";
+  const all = Object.entries(abi.constants).filter(([each]) => bare(each).startsWith(prefix));
+  const rest = prefix ? all : all.slice(all.findIndex(([each]) => bare(each) === start));
   const lowest = rest[0]?.[1] ?? 0;
   const count = rest.findIndex(([, value], index) => value !== lowest + index);
+  if (prefix && count >= 0) throw new Error(`the constants of ${key} are not in a row`);
   const words = rest
     .slice(0, count < 0 ? undefined : count)
-    .map(([each]) => camel(bare(each).slice(prefix.length)))
-    .map((word) => JSON.stringify(word === "notRefused" ? "none" : word));
+    .map(([each]) => JSON.stringify(camel(bare(each).slice(prefix.length))));
   lines.push(
+    ...comment(key),
     `export type ${name} = ${words.join(" | ")};`,
     `export const ${name} = codec.enumeration<${name}>(${lowest}, [${words.join(", ")}]);`,
   );
   return { size: 4, alignment: 4, type: name, codec: name };
 }
 
-function declareStruct(name: string, members: Member[]): Mapped {
+function declareStruct(key: string, members: Member[]): Mapped {
+  const name = pascal(key);
   let size = 0;
   let alignment = 1;
   const types: string[] = [];
@@ -113,13 +124,13 @@ function declareStruct(name: string, members: Member[]): Mapped {
     const offset = roundUp(size, mapped.alignment);
     size = offset + mapped.size;
     alignment = Math.max(alignment, mapped.alignment);
-    if (member === "struct_size") continue;
-    types.push(`  readonly ${camel(member)}: ${mapped.type};`);
+    if (["struct_size", "reserved", "opaque"].includes(member) && type !== "bool") continue;
+    types.push(...comment(key, member), `  readonly ${camel(member)}: ${mapped.type};`);
     places.push(`  ${camel(member)}: [${offset}, ${mapped.codec}],`);
   }
   size = roundUp(size, alignment);
   const sized = String(members[0]?.[0] === "struct_size");
-  lines.push(`export interface ${name} {`, ...types, "}");
+  lines.push(...comment(key), `export interface ${name} {`, ...types, "}");
   lines.push(`export const ${name} = codec.struct<${name}>(${size}, ${sized}, {`, ...places, "});");
   return { size, alignment, type: name, codec: name };
 }
@@ -131,15 +142,17 @@ function map(type: string): Mapped {
     return { size, alignment: size, type: name, codec: `codec.${codec}` };
   }
   if (type.includes("*")) return map("uint32_t");
-  const [, element, count] = /^(char|uint8_t)\[(\d+)\]$/.exec(type) ?? [];
-  if (count) {
+  const [, element, count] = /^(\w+)\[(\d+)\]$/.exec(type) ?? [];
+  if (element) {
     const [name, codec] = element === "char" ? ["string", "text"] : ["Uint8Array", "bytes"];
-    return { size: Number(count), alignment: 1, type: name, codec: `codec.${codec}(${count})` };
+    const alignment = primitives[element]?.[0] ?? 1;
+    const size = alignment * Number(count);
+    return { size, alignment, type: name, codec: `codec.${codec}(${size})` };
   }
   const [start, members, alias] = [enums[bare(type)], abi.structs[type], abi.typedefs[type]];
   let mapped = declared.get(type);
-  if (start) mapped ??= declareEnum(pascal(bare(type)), start);
-  else if (members) mapped ??= declareStruct(pascal(bare(type)), members);
+  if (start) mapped ??= declareEnum(bare(type), start);
+  else if (members) mapped ??= declareStruct(bare(type), members);
   else if (alias) mapped ??= map(alias);
   else throw new Error(`abi.json has the unknown type ${type}`);
   declared.set(type, mapped);

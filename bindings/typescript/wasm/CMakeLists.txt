@@ -69,8 +69,8 @@ target_include_directories(sodium PRIVATE ${sodium}/include/sodium)
 target_compile_options(sodium PRIVATE -Os -w -DCONFIGURED -DNATIVE_LITTLE_ENDIAN -DHAVE_WEAK_SYMBOLS
   -D_WASI_EMULATED_SIGNAL)
 
-add_executable(retcon.wasm callbacks.c)
+add_executable(retcon.wasm callbacks.c exhaustion.cpp)
 target_link_libraries(retcon.wasm PRIVATE core testkit driver secure zstd sodium)
 set_target_properties(retcon.wasm PROPERTIES LINK_DEPENDS ${EXPORTS})
 target_link_options(retcon.wasm PRIVATE -mexec-model=reactor -fno-exceptions @${EXPORTS}
-  "LINKER:--strip-all,--stack-first,-z,stack-size=1048576,--max-memory=2147483648")
+  "LINKER:--export=__stack_pointer,--strip-all,--stack-first,-z,stack-size=1048576,--max-memory=2147483648")

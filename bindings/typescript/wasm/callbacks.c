@@ -40,7 +40,8 @@ IMPORT(release, MEMBER(retcon_subject, release))
 IMPORT(before, MEMBER(retcon_subject, before_update))
 IMPORT(after, MEMBER(retcon_subject, after_update))
 
-/* The module is built without unwinding, so what the standard library would throw is a trap. */
+/* The module is built without unwinding, so what the standard library would throw is a trap.
+ * exhaustion.cpp keeps a lack of memory from coming to that. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 void* __cxa_allocate_exception(size_t size) { __builtin_trap(); }
 void __cxa_throw(void* thrown, void* type, void (*destroy)(void*)) { __builtin_trap(); }

@@ -35,9 +35,9 @@ function watch(match: Match<Input>, screen: Screen, atMs: number): void {
     screen.tanks[controller as Player] = { ...position, heading, turret };
     if (controller === TARGET) remember(screen.trail, { ...position, atMs });
   }
-  for (const { action, data, lateMs } of match.effects()) {
-    if (action !== "start" || !(data instanceof Beam)) continue;
-    screen.beam = { from: data.from, to: data.to, hits: data.hits, atMs: atMs - lateMs };
+  for (const { action, value, lateMs } of match.effects()) {
+    if (action !== "start" || !(value instanceof Beam)) continue;
+    screen.beam = { from: value.from, to: value.to, hits: value.hits, atMs: atMs - lateMs };
   }
 }
 

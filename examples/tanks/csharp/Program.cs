@@ -57,7 +57,7 @@ namespace Tanks {
       var link = new Impairment { RttMs = 100, JitterMs = 10, Loss = 0.02 };
       using var simulator = new Simulator(new Scenario { Options = options, Link = link }, game);
       var crews = simulator.Report().Machines.ToDictionary(machine => machine.Id, _ => new Crew());
-      simulator.AfterUpdate = match => crews[match.Machine].AfterUpdate(match, options);
+      simulator.AfterUpdate = (machine, match) => crews[machine].AfterUpdate(match, options);
       Report report = simulator.Run();
       foreach (int id in crews.Keys.OrderBy(id => id)) crews[id].Print(simulator.Match(id));
       return report.Ok;

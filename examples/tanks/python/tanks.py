@@ -58,7 +58,7 @@ def lobbed_from(tank: Tank) -> Shell:
 
 def landing_point(view: retcon.View, player: int, tank: Tank) -> Vec3:
     """The forecast: where a shell lobbed now would come down, for an aiming arc."""
-    return view.now(player).forecast(projectile_of(lobbed_from(tank)), steps=90).points[-1]
+    return view.now(player).forecast(projectile_of(lobbed_from(tank)), ticks=90).points[-1]
 
 
 def damage(world: retcon.World, id: int, points: int) -> None:

@@ -48,7 +48,7 @@ namespace Retcon.Tests {
       var game = new Game<Pad> { Step = (_, _) => { } };
       game.Entity<Ruled>();
       using Match match = Match.Create(game, new Options { Mode = Mode.Server, TickRate = 30 });
-      Rules rules = match.Rules<Ruled>();
+      Rules rules = match.Rules<Ruled>()!.Value;
       Equal((Preset.Shooter, Predict.Own, 8, 64),
           (rules.Preset, rules.Prediction, rules.PredictionTicks, rules.HistoryTicks));
       Equal((0.02, 3.0, DisplayMode.Extrapolate),
@@ -120,7 +120,7 @@ namespace Retcon.Tests {
     [Test]
     public static void MachinesThatDeclareDifferentlyRefuseEachOtherByName() {
       int made = 0;
-      using var simulator = new Simulator(Ducks.Lossy(Mode.Peers), () => {
+      using var simulator = new Simulator(Ducks.Lossy(Mode.Peers), _ => {
         var game = new Game<Pad> { Step = (_, _) => { } };
         if (made++ == 0) {
           game.Entity<Gauge>();

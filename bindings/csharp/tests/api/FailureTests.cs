@@ -56,11 +56,12 @@ namespace Retcon.Tests {
     [Test]
     public static void AnExceptionInAHookOrAMakerReachesItsCaller() {
       Scenario scenario = Ducks.Lossy(Mode.Peers);
-      Exploded(() => new Simulator(scenario, Explode<Game>).Dispose());
+      Exploded(() => new Simulator(scenario, _ => Explode<Game>()).Dispose());
       using var before =
-          new Simulator(scenario, Ducks.Game()) { BeforeUpdate = _ => Explode<int>() };
+          new Simulator(scenario, Ducks.Game()) { BeforeUpdate = (_, _) => Explode<int>() };
       Exploded(() => before.Run());
-      using var after = new Simulator(scenario, Ducks.Game()) { AfterUpdate = _ => Explode<int>() };
+      using var after =
+          new Simulator(scenario, Ducks.Game()) { AfterUpdate = (_, _) => Explode<int>() };
       Exploded(() => after.RunUntil(100));
 
       int steps = 0;
@@ -82,17 +83,17 @@ namespace Retcon.Tests {
         (options.HostMigration, options.TimeoutMs) = (true, 500);
       });
       using Match server = Create(Match.Server), client = Create(0);
-      bool Take(Match match, out ReadOnlyMemory<byte> data) {
+      bool Take(Match match, out Datagram datagram) {
         isTaking = true;
-        bool hasOne = match.NextDatagram(out _, out data);
+        bool hasOne = match.NextDatagram(out datagram);
         isTaking = false;
         return hasOne;
       }
 
       void Frame(Match match, Match? other, long nowUs) {
         match.Update(nowUs);
-        while (Take(match, out ReadOnlyMemory<byte> data)) {
-          other?.Receive(match.Machine, data.Span, nowUs);
+        while (Take(match, out Datagram datagram)) {
+          other?.Receive(match.Machine, datagram.Data.Span, nowUs);
         }
       }
 
@@ -247,7 +248,9 @@ namespace Retcon.Tests {
 
       using var simulator = new Simulator(new Scenario(), Ducks.Game());
       Throws<InvalidOperationException>("only its simulator", simulator.Match(0).Dispose);
-      simulator.AfterUpdate = _ => simulator.Dispose();
+      Throws<InvalidOperationException>(
+          "only its simulator", () => simulator.Match(0).NextDatagram(out _));
+      simulator.AfterUpdate = (_, _) => simulator.Dispose();
       Throws<InvalidOperationException>("cannot run or dispose", () => simulator.RunUntil(100));
     }
 
@@ -282,13 +285,13 @@ namespace Retcon.Tests {
         Kind = IncidentKind.Cut,
         Machine = mode == Mode.Server ? Match.Server : 1,
       });
-      using var simulator = new Simulator(scenario, () => {
+      using var simulator = new Simulator(scenario, _ => {
         Game<Pad> game = Ducks.WithBots();
         spoil(game);
         return game;
       });
-      simulator.AfterUpdate = match => {
-        if (mode != Mode.Server || match.Machine != 0 || simulator.NowMs < 1000) return;
+      simulator.AfterUpdate = (machine, match) => {
+        if (mode != Mode.Server || machine != 0 || simulator.NowMs < 1000) return;
         match.TryShoot(Query.Ray(Ducks.AimOf(match), Ducks.Down));
       };
       simulator.RunUntil(2500);

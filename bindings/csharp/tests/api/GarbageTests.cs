@@ -109,7 +109,7 @@ namespace Retcon.Tests {
 
       public BusyPlayer(Mode mode) => this.mode = mode;
 
-      public void Frame(Match match) {
+      public void Frame(int machine, Match match) {
         while (match.NextEvent(out MatchEvent _)) ++Counts.Events;
         while (match.NextEffect(out Effect effect)) {
           if (effect.Is(out Quack _) || effect.Is(out Bang _)) ++Counts.Effects;
@@ -118,9 +118,9 @@ namespace Retcon.Tests {
         while (match.NextAnswer(out Answer answer)) Counts.Answers += answer.Is(out Beg _) ? 1 : 0;
         while (match.NextMessage(out Message message)) Counts.Messages += message.Data.Length;
         while (match.NextRecorded(out _)) { }
-        if (match.Machine == Match.Server || match.Stats().ConfirmedTick < 30) return;
+        if (machine == Match.Server || match.Stats().ConfirmedTick < 30) return;
         Draw(match);
-        Act(match, ++frames[match.Machine]);
+        Act(match, ++frames[machine]);
       }
 
       private void Draw(Match match) {

@@ -17,8 +17,8 @@ namespace Retcon.Tests {
         nowUs += 16_667;
         foreach (Match match in Matches) {
           match.Update(nowUs);
-          while (match.NextDatagram(out int to, out ReadOnlyMemory<byte> data)) {
-            Matches[to].Receive(match.Machine, data.Span, nowUs);
+          while (match.NextDatagram(out Datagram datagram)) {
+            Matches[datagram.To].Receive(match.Machine, datagram.Data.Span, nowUs);
           }
         }
       }

@@ -90,9 +90,9 @@ namespace Retcon.Tests {
       scenario.Machines.Add(new MachineModel { Id = 1, FrameRate = 240 });
       var frames = new int[2];
       using var simulator = new Simulator(scenario, Ducks.Game()) {
-        BeforeUpdate = match => {
-          ++frames[match.Machine];
-          if (match.Machine == 0) match.SetInput(new Pad { Walk = 1 });
+        BeforeUpdate = (machine, match) => {
+          ++frames[machine];
+          if (machine == 0) match.SetInput(new Pad { Walk = 1 });
         },
       };
       simulator.RunUntil(2000);
@@ -135,7 +135,7 @@ namespace Retcon.Tests {
     [Test]
     public static void ADesyncNamesItsField() {
       int made = 0;
-      using var simulator = new Simulator(Ducks.Lossy(Mode.Peers), () => {
+      using var simulator = new Simulator(Ducks.Lossy(Mode.Peers), _ => {
         Game<Pad> game = Ducks.Game();
         int wounds = made++;
         game.Step += (world, step) =>
@@ -171,7 +171,7 @@ namespace Retcon.Tests {
         return game;
       }
 
-      using (var simulator = new Simulator(Ducks.Lossy(Mode.Peers), () => Make(true))) {
+      using (var simulator = new Simulator(Ducks.Lossy(Mode.Peers), _ => Make(true))) {
         simulator.RunUntil(1000);
         GC.Collect(); // which would move an array that is not pinned
         Ok(simulator.Run());
@@ -179,8 +179,8 @@ namespace Retcon.Tests {
             tills[0][0] == tills[1][0]);
       }
       var options = new Options { Ticks = 40 };
-      CheckReport sound = Check.Run(() => Make(true), options);
-      CheckReport leaky = Check.Run(() => Make(false), options);
+      CheckReport sound = Check.Run(_ => Make(true), options);
+      CheckReport leaky = Check.Run(_ => Make(false), options);
       True(sound.Ok && sound.Difference == null, sound.Problem);
       Equal((false, DifferenceKind.InRegion, "till"),
           (leaky.Ok, leaky.Difference!.Kind, leaky.Difference.Field));
@@ -198,12 +198,14 @@ namespace Retcon.Tests {
       int shots = 0;
       Game<Pad> game = Ducks.Game();
       var options = new Options { Players = 1, Ticks = 40 };
-      static void Fire(Match match) => match.SetInput(new Pad { Fire = true });
-      True(Check.Run(game, options, Fire).Ok);
+      var firing = new CheckOptions {
+        BeforeUpdate = (_, match) => match.SetInput(new Pad { Fire = true }),
+      };
+      True(Check.Run(game, options, firing).Ok);
       game.Step += (world, step) =>
           world.First<Duck>().Value.Wounds = step.Input(0).Fire ? ++shots : 0;
       True(Check.Run(game, options).Ok);
-      Contains("wounds", Check.Run(game, options, Fire).Problem);
+      Contains("wounds", Check.Run(game, options, firing).Problem);
     }
   }
 }

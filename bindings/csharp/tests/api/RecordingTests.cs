@@ -17,13 +17,13 @@ namespace Retcon.Tests {
       Equal(("ducks", "the marsh, at dawn ☀", 240, false),
           (info.Game, info.Notes, info.EndTick, info.CutOff));
       Equal(DifferenceKind.Nowhere, recording.Compare(Recording.Open(simulator.Recorded(1))).Kind);
-      var (figures, events) = recording.ReadLog();
-      True(figures.Any(figure => figure.Kind == FigureKind.Rollbacks && figure.Value > 0));
-      True(events.Any(happened => happened.Kind == EventKind.Started));
+      RecordingLog log = recording.ReadLog();
+      True(log.Figures.Any(figure => figure.Kind == FigureKind.Rollbacks && figure.Value > 0));
+      True(log.Events.Any(happened => happened.Kind == EventKind.Started));
 
       var activities = new HashSet<Activity>();
       using Match playback = Match.Play(Ducks.Game(), recording, new PlaybackOptions {
-        MostRollbackTicks = 2,
+        MaxRollbackTicks = 2,
         Activity = activity => activities.Add(activity),
       });
       GC.Collect();
@@ -36,7 +36,7 @@ namespace Retcon.Tests {
       playback.Seek(100);
       playback.SetViewer(1, 50);
       Ducks.Run(playback, 3, 10);
-      playback.Step(-4);
+      playback.SeekBy(-4);
       Ducks.Run(playback, 3, 13);
       Equal(96, playback.Stats().Tick);
     }

@@ -13,8 +13,8 @@ namespace Retcon.Tests {
         var receipts = new List<Receipt>();
         var effects = new List<Effect>();
         using var simulator = new Simulator(Ducks.Lossy(Mode.Server, 400), Ducks.Game());
-        simulator.AfterUpdate = match => {
-          if (match.Machine != 0) return;
+        simulator.AfterUpdate = (machine, match) => {
+          if (machine != 0) return;
           bool fires = simulator.NowMs > 2000 && ++frames % 10 == 0 && fired < 20;
           if (fires) ++fired;
           if (fires && !byTrigger) match.Shoot(Query.Ray(Ducks.AimOf(match), Ducks.Down, tag: 5));
@@ -35,7 +35,8 @@ namespace Retcon.Tests {
         Equal(byTrigger ? 20 : 0, bangs);
         Same(Enumerable.Range(1, 20),
             effects.Select(e => e.Is(out Quack quack) ? quack.Wounds : -1));
-        True(effects.All(e => e.Entity == duck && e.Player == 0 && e.Policy == Policy.Confirmed));
+        True(effects.All(
+            e => (e.Cause.Entity, e.Cause.Player, e.Policy) == (duck, 0, Policy.Confirmed)));
       }
     }
 

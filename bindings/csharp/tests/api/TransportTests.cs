@@ -100,6 +100,34 @@ namespace Retcon.Tests {
           (b.Phase, b.Stats().ConfirmedTick, b.Stats().ConfirmedHash));
     }
 
+    [Test]
+    public static void DisposingOfADriverDoesNotHideAStepsException() {
+      // The transport throws in the same update as the step, or as held packets leave at the end.
+      foreach (double rttMs in new[] { 0, 60_000.0 }) {
+        int failedSends = 0;
+        var pipe = new Pipe(new[] { new Queue<byte[]>(), new Queue<byte[]>() }, 0);
+        Game<Pad> game = Ducks.Game();
+        game.Step = (_, _) => {
+          pipe.OnSend = () => throw new NotSupportedException($"send {++failedSends} failed");
+          FailureTests.Explode<int>();
+        };
+        using var other = new Driver(pipe.OtherEnd());
+        using Match peer = Match.Create(Ducks.Game(), new Options { Machine = 1 });
+        FailureTests.Exploded(() => {
+          using Match match = Match.Create(game, new Options());
+          using var driver = new Driver(pipe);
+          driver.AddPeer(1, new Address(new byte[] { 1 }));
+          while (match.Active) {
+            if (match.Phase == Phase.Running) driver.Impair(new Impairment { RttMs = rttMs });
+            driver.Update(match);
+            other.Update(peer);
+            driver.WaitUntil(Driver.NowUs + 1000);
+          }
+        });
+        Equal(1, failedSends);
+      }
+    }
+
     private static Match Create(Mode mode, int machine) {
       return Match.Create(Ducks.WithBots(), new Options {
         Mode = mode,
@@ -135,6 +163,8 @@ namespace Retcon.Tests {
 
       public Action? OnSend { get; set; }
       public int ExtraBytes { get; set; }
+
+      public Pipe OtherEnd() => new Pipe(queues, (byte)(1 - own));
 
       public void Send(Address to, ReadOnlySpan<byte> datagram) {
         OnSend?.Invoke();

@@ -30,7 +30,7 @@ from retcon._errors import (
     StoppedError,
     TransportFailedError,
 )
-from retcon._events import Difference, Differs, Event, EventKind, Phase
+from retcon._events import Difference, DifferenceKind, Event, EventKind, Phase
 from retcon._fields import F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, EntityId, Scalar, field
 from retcon._game import Game
 from retcon._hits import (
@@ -54,7 +54,7 @@ from retcon._motion import (
     Curve,
     Estimate,
     Extrapolator,
-    Keyframe,
+    CurveKey,
     Kinematics,
     Motion,
     Tracker,
@@ -73,6 +73,7 @@ from retcon._recording import (
     PlaybackOptions,
     Recording,
     RecordingInfo,
+    RecordingLog,
 )
 from retcon._regions import Region
 from retcon._requests import Answer, Outcome, Readiness, Reason, Request
@@ -80,7 +81,7 @@ from retcon._rules import Display, Predict, Preset, Rules
 from retcon._secure import Claims, generate_key, issue_token, read_token
 from retcon._stats import FieldStats, LinkStats, PlayerStats, Stats
 from retcon._structs import Entity, Struct
-from retcon._tasks import LoadTask, SaveTask, StepTask
+from retcon._tasks import LoadTask, SaveTask, StepTask, Task
 from retcon._traffic import Arrival, Datagram, Delivery, Message
 from retcon._transport import Transport
 from retcon._vectors import Pose, Quat, Vec3
@@ -107,7 +108,7 @@ __all__ = [
     "Datagram",
     "Delivery",
     "Difference",
-    "Differs",
+    "DifferenceKind",
     "Display",
     "Driver",
     "Effect",
@@ -132,7 +133,7 @@ __all__ = [
     "InvalidArgumentError",
     "InvalidGameError",
     "InvalidOptionsError",
-    "Keyframe",
+    "CurveKey",
     "Kinematics",
     "LinkStats",
     "LoadTask",
@@ -164,6 +165,7 @@ __all__ = [
     "Receipt",
     "Recording",
     "RecordingInfo",
+    "RecordingLog",
     "Refusal",
     "Region",
     "Request",
@@ -184,6 +186,7 @@ __all__ = [
     "StepTask",
     "StoppedError",
     "Struct",
+    "Task",
     "Tracker",
     "Traffic",
     "Transport",

@@ -1,4 +1,4 @@
-"""How a view shows an entity. retcon.h describes each member."""
+"""How a view shows an entity."""
 
 import enum
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Source(enum.IntEnum):
     HELD = c.RETCON_SOURCE_HELD
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Appearance:
     source: Source
     stale: bool

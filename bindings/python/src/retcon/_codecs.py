@@ -35,31 +35,39 @@ class Codec:
         return struct.Struct(f"={self.count}{_CODES[self.scalar]}")
 
 
-def codec_of(hint: Any, length: int | None = None, scalar: Scalar | None = None) -> Codec:
+def codec_of(
+    hint: Any, scalar: Scalar | None = None, *, size: int | None = None, count: int | None = None
+) -> Codec:
     """Raises TypeError with the rest of a sentence that begins with the field's name."""
     if typing.get_origin(hint) is Annotated:
         bare, *notes = typing.get_args(hint)
         scalar = scalar or next((note for note in notes if isinstance(note, Scalar)), None)
-        codec = codec_of(bare, length, scalar)
+        codec = codec_of(bare, scalar, size=size, count=count)
         is_reference = any(note is Kind.REFERENCE for note in notes)
         return replace(codec, kind=Kind.REFERENCE) if is_reference else codec
 
     items = typing.get_args(hint) if typing.get_origin(hint) is tuple else ()
-    if hint in (str, bytes) or items[1:] == (...,):
-        if not isinstance(length, int) or length < 1:
-            raise TypeError("needs a `length` of 1 or more")
-        if items:
-            return _row([codec_of(items[0], None, scalar)] * length, tuple)
-        return _text(length) if hint is str else _bytes(length)
-    if length is not None:
-        raise TypeError("has a `length`, which is for str, bytes and tuple[T, ...]")
+    if size is not None and hint not in (str, bytes):
+        raise TypeError("has a `size`, which is for str and bytes")
+    if count is not None and items[1:] != (...,):
+        raise TypeError("has a `count`, which is for tuple[T, ...]")
+    if hint in (str, bytes):
+        return (_text if hint is str else _bytes)(_positive("size", size))
+    if items[1:] == (...,):
+        return _row([codec_of(items[0], scalar)] * _positive("count", count), tuple)
     if items:
-        return _row([codec_of(item, None, scalar) for item in items], tuple)
+        return _row([codec_of(item, scalar) for item in items], tuple)
     if isinstance(hint, type) and issubclass(hint, tuple) and hasattr(hint, "_make"):
         members = typing.get_type_hints(hint, include_extras=True).values()
-        codec = _row([codec_of(member, None, scalar) for member in members], hint._make)
+        codec = _row([codec_of(member, scalar) for member in members], hint._make)
         return replace(codec, kind=Kind.QUATERNION) if hint is Quat else codec
     return _single(hint, scalar)
+
+
+def _positive(name: str, number: object) -> int:
+    if not isinstance(number, int) or number < 1:
+        raise TypeError(f"needs a `{name}` of 1 or more")
+    return number
 
 
 def _single(hint: Any, scalar: Scalar | None) -> Codec:

@@ -1,4 +1,4 @@
-"""Shapes and the built-in collider. collision.h describes each type and call."""
+"""Shapes and the built-in collider."""
 
 import enum
 from collections.abc import Iterable
@@ -13,13 +13,13 @@ from retcon._vectors import NO_ROTATION, ZERO, Quat, Vec3
 
 
 class ShapeKind(enum.IntEnum):
-    SPHERE = c.RETCON_SPHERE
-    CAPSULE = c.RETCON_CAPSULE
-    BOX = c.RETCON_BOX
-    CUSTOM = c.RETCON_CUSTOM
+    SPHERE = c.RETCON_SHAPE_SPHERE
+    CAPSULE = c.RETCON_SHAPE_CAPSULE
+    BOX = c.RETCON_SHAPE_BOX
+    CUSTOM = c.RETCON_SHAPE_CUSTOM
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Shape:
     kind: ShapeKind = ShapeKind.SPHERE
     part: int = 0
@@ -29,7 +29,7 @@ class Shape:
     radius: float = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Contact:
     share: float = 0
     point: Vec3 = ZERO
@@ -50,19 +50,21 @@ class Projectile:
     velocity_precision: float = 0
 
 
-def sphere(centre: Vec3, radius: float, part: int = 0) -> Shape:
-    return Shape(ShapeKind.SPHERE, part, centre, radius=radius)
+def sphere(centre: Vec3, radius: float, *, part: int = 0) -> Shape:
+    """`part` is the game's own name for it, which a contact gives back."""
+    return Shape(kind=ShapeKind.SPHERE, part=part, centre=centre, radius=radius)
 
 
 def capsule(
-    centre: Vec3, half_length: float, radius: float, rotation: Quat = NO_ROTATION, part: int = 0
+    centre: Vec3, half_length: float, radius: float, *, rotation: Quat = NO_ROTATION, part: int = 0
 ) -> Shape:
     """The centres of its two caps are `half_length` from its own, along its y axis."""
-    return Shape(ShapeKind.CAPSULE, part, centre, rotation, Vec3(0, half_length, 0), radius)
+    return Shape(kind=ShapeKind.CAPSULE, part=part, centre=centre, rotation=rotation, half_size=Vec3(0, half_length, 0), radius=radius)
 
 
-def box(centre: Vec3, half_size: Vec3, rotation: Quat = NO_ROTATION, part: int = 0) -> Shape:
-    return Shape(ShapeKind.BOX, part, centre, rotation, half_size)
+def box(centre: Vec3, half_size: Vec3, *, rotation: Quat = NO_ROTATION, part: int = 0) -> Shape:
+    """It reaches `half_size` from its centre, along each of its axes."""
+    return Shape(kind=ShapeKind.BOX, part=part, centre=centre, rotation=rotation, half_size=half_size)
 
 
 def describe_shape(shape: Shape) -> Any:
@@ -89,6 +91,7 @@ class Scenery:
         self._handle.create(c.retcon_scenery_create, described, len(described), None)
 
     def __call__(self, moving: Shape, path: Vec3) -> Contact | None:
+        """Where `moving` first touches the map on its way along `path`."""
         contact = c.retcon_contact()
         touches = c.retcon_scenery_cast(
             self._handle.pointer, describe_shape(moving), c.retcon_vec3(*path), contact

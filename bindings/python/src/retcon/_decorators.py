@@ -6,10 +6,11 @@ from typing import dataclass_transform
 from retcon._abi import c
 from retcon._effects import Policy
 from retcon._errors import InvalidGameError
+from retcon._layout import declare
 from retcon._marshal import flags
 from retcon._options import AUTOMATIC
 from retcon._rules import Rules
-from retcon._structs import E, S, declare
+from retcon._structs import E, S
 
 
 @dataclass_transform(kw_only_default=True)

@@ -1,4 +1,4 @@
-"""Joins a transport to a match. transport.h and udp.h describe each call."""
+"""Joins a transport to a match."""
 
 import ctypes
 from collections.abc import Callable
@@ -26,9 +26,9 @@ class Impairment:
     kbps: float = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Traffic:
-    largest_sent_bytes: int
+    largest_packet_bytes: int
     sent_packets: int
     sent_bytes: int
     received_packets: int
@@ -48,15 +48,15 @@ class _Driven(Closable):
         """Encrypts, for machines that trust each other with one key. `machine` is this one."""
         self._handle.run(c.retcon_driver_use_shared_key, describe_key(key), machine)
 
-    def admit_tokens(self, key: Buffer, room: int = 0) -> None:
+    def admit_tokens(self, key: Buffer, *, room: int = 0) -> None:
         """Encrypts, for a server or relay: admits those with tokens from `key` for `room`."""
         self._handle.run(c.retcon_driver_admit_tokens, describe_key(key), room)
 
     def use_token(self, token: Buffer) -> None:
-        """Encrypts, for its clients."""
+        """Encrypts, for a client of one that admits tokens."""
         self._handle.run(c.retcon_driver_use_token, describe_token(token))
 
-    def impair(self, impairment: Impairment, seed: int = 1) -> None:
+    def impair(self, impairment: Impairment, *, seed: int = 1) -> None:
         """Loses, doubles and delays all that is sent from now on."""
         self._handle.run(c.retcon_driver_impair, describe_impairment(impairment), seed)
 
@@ -64,13 +64,13 @@ class _Driven(Closable):
         """Receives, updates the match and sends, without blocking."""
         self._drive(c.retcon_driver_update, match, ends_frame=True)
 
-    def receive(self, match: Match[Any], at_us: int | None = None) -> None:
+    def receive(self, match: Match[Any], now_us: int | None = None) -> None:
         """The first part of `update`, for a game that carries out tasks or has its own clock."""
-        at_us = now_us() if at_us is None else at_us
+        at_us = c.retcon_driver_now_us() if now_us is None else now_us
         self._drive(c.retcon_driver_receive, match, at_us, ends_frame=True)
 
     def send(self, match: Match[Any]) -> None:
-        """The last part."""
+        """The last part of `update`."""
         self._drive(c.retcon_driver_send, match)
 
     def wait(self, match: Match[Any]) -> None:
@@ -86,6 +86,7 @@ class _Driven(Closable):
         self._handle.run(c.retcon_driver_flush)
 
     def traffic(self) -> Traffic:
+        """What the transport has carried."""
         raw = sized(c.retcon_traffic)
         self._handle.call(c.retcon_driver_traffic, raw)
         return from_c(Traffic, raw)
@@ -97,6 +98,7 @@ class _Driven(Closable):
             raise InvalidArgumentError(f"{match!r} is not a Match")
         if self._handle.fuse.blown and not self.closed:
             raise StoppedError("this driver's transport has raised an exception")
+        match._handle.require_unowned()
         with match._handle as pointer:
             if ends_frame:
                 match._handle.expire()
@@ -111,6 +113,7 @@ class Driver(_Driven):
         self._handle.create(c.retcon_driver_create, describe_transport(transport, self._handle))
 
     def add_peer(self, machine: int, address: Buffer) -> None:
+        """Of two machines only one needs the other's address, but that is never a server."""
         self._handle.run(c.retcon_driver_add_peer, machine, describe_address(address))
 
     def address(self, machine: int) -> bytes | None:
@@ -130,6 +133,7 @@ class Udp(_Driven):
 
     @property
     def port(self) -> int:
+        """The one that it is bound to."""
         with self._handle:
             return int(c.retcon_udp_port(self._udp))
 

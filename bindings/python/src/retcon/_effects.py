@@ -1,4 +1,4 @@
-"""Effects. effects.h describes each member."""
+"""Effects."""
 
 import enum
 from dataclasses import dataclass
@@ -9,24 +9,24 @@ from retcon._structs import Struct
 
 
 class Policy(enum.IntEnum):
-    CANCELLABLE = c.RETCON_CANCELLABLE
-    RUN_OUT = c.RETCON_RUN_OUT
-    CONFIRMED = c.RETCON_CONFIRMED
+    CANCELLABLE = c.RETCON_POLICY_CANCELLABLE
+    RUN_OUT = c.RETCON_POLICY_RUN_OUT
+    CONFIRMED = c.RETCON_POLICY_CONFIRMED
 
 
 class Action(enum.IntEnum):
-    START = c.RETCON_START
-    CANCEL = c.RETCON_CANCEL
-    CONFIRM = c.RETCON_CONFIRM
+    START = c.RETCON_ACTION_START
+    CANCEL = c.RETCON_ACTION_CANCEL
+    CONFIRM = c.RETCON_ACTION_CONFIRM
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Cause:
     entity: int = 0
     player: int = NO_PLAYER
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Effect:
     """Something to do about an effect."""
 

@@ -6,7 +6,7 @@ class RetconError(Exception):
 
 
 class InvalidArgumentError(RetconError, ValueError):
-    pass
+    """The message names the argument and its limit."""
 
 
 class InvalidGameError(RetconError, ValueError):
@@ -14,11 +14,11 @@ class InvalidGameError(RetconError, ValueError):
 
 
 class InvalidOptionsError(RetconError, ValueError):
-    pass
+    """A mistake in an `Options` or a scenario."""
 
 
 class OutOfMemoryError(RetconError, MemoryError):
-    pass
+    """Creation could not reserve all that is needed."""
 
 
 class OutOfOrderError(RetconError):
@@ -26,7 +26,7 @@ class OutOfOrderError(RetconError):
 
 
 class TransportFailedError(RetconError, OSError):
-    pass
+    """A socket could not be opened, or the like."""
 
 
 class NotAllowedError(RetconError):

@@ -1,8 +1,8 @@
-"""What a match tells its game. retcon.h describes each kind and member."""
+"""What a match tells its game."""
 
 import enum
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from retcon._abi import c
 from retcon._marshal import from_c
@@ -49,7 +49,7 @@ class EventKind(enum.IntEnum):
     HOST_CHANGED = c.RETCON_EVENT_HOST_CHANGED
 
 
-class Differs(enum.IntEnum):
+class DifferenceKind(enum.IntEnum):
     NOWHERE = c.RETCON_DIFFERS_NOWHERE
     SOMEWHERE = c.RETCON_DIFFERS_SOMEWHERE
     IN_FIELD = c.RETCON_DIFFERS_IN_FIELD
@@ -61,11 +61,11 @@ class Differs(enum.IntEnum):
     UNTOLD = c.RETCON_DIFFERS_UNTOLD
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Difference:
     """The first thing in which two states differ."""
 
-    kind: Differs
+    kind: DifferenceKind
     tick: int
     entity: int
     entity_type: str
@@ -78,7 +78,7 @@ class Difference:
     message: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Event:
     kind: EventKind
     tick: int
@@ -88,11 +88,14 @@ class Event:
     entity: int
     entity_type: str
     field: str
-    size: float
+    amount: float
     message: str
     difference: Difference | None
 
 
-def read_event(raw: Any) -> Event:
+E = TypeVar("E", bound=Event)
+
+
+def read_event(kind: type[E], raw: Any, **members: object) -> E:
     difference = from_c(Difference, raw.difference.contents) if raw.difference else None
-    return from_c(Event, raw, difference=difference)
+    return from_c(kind, raw, difference=difference, **members)

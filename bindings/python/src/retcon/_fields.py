@@ -44,13 +44,15 @@ U64: TypeAlias = Annotated[int, Scalar.U64]
 F32: TypeAlias = Annotated[float, Scalar.F32]
 F64: TypeAlias = Annotated[float, Scalar.F64]
 EntityId: TypeAlias = Annotated[int, Scalar.U64, Kind.REFERENCE]
+"""A field that refers to an entity, or is 0."""
 
 
 @dataclass(frozen=True)
 class Specification:
     default: object = None
     name: str | None = None
-    length: int | None = None
+    size: int | None = None
+    count: int | None = None
     range: tuple[float, float] | None = None
     precision: float = 0
     angle: bool = False
@@ -64,7 +66,8 @@ def field(
     *,
     default: object = None,
     name: str | None = None,
-    length: int | None = None,
+    size: int | None = None,
+    count: int | None = None,
     range: tuple[float, float] | None = None,
     precision: float = 0,
     angle: bool = False,
@@ -92,8 +95,8 @@ def field(
     Args:
         default: What the constructor gives it, in place of zero.
         name: What other machines call it, if not the attribute's name.
-        length: The bytes of a `str` (with a final zero) or `bytes`, or the items of a
-            `tuple[T, ...]`.
+        size: The bytes of a `str`, with a final zero, or of a `bytes`.
+        count: The items of a `tuple[T, ...]`.
         range: After each step, a value outside is clamped and reported.
         precision: After each step, a float is rounded to this.
         angle: It is in radians, and kept within +-pi.
@@ -104,7 +107,7 @@ def field(
         consensus: Authoritative, never blended, and changes together with all such fields.
         controller_only: No other client is sent it.
         position: It places the entity, and is smooth and rewindable.
-        orientation: It turns the entity, likewise.
+        orientation: It turns the entity, and is smooth and rewindable.
         smooth: A view blends it. Any other field changes in one step.
         rate_of: It is how fast the field of that name changes, per second.
         teleports: A counter: add one for each jump, and nothing glides across that.
@@ -114,7 +117,7 @@ def field(
         evasion: While it is not zero now, shots pass through.
         incidental: Of an effect, which is the same effect whatever this holds.
         tolerance: In place of that in the type's `Rules`.
-        snap_threshold: Likewise.
+        snap_threshold: In place of that in the type's `Rules`.
     """
     chosen = flags(
         (momentary, c.RETCON_FIELD_MOMENTARY),
@@ -134,5 +137,5 @@ def field(
         (incidental, c.RETCON_FIELD_INCIDENTAL),
     )
     return Specification(
-        default, name, length, range, precision, angle, rate_of, tolerance, snap_threshold, chosen
+        default, name, size, count, range, precision, angle, rate_of, tolerance, snap_threshold, chosen
     )

@@ -29,6 +29,12 @@ class Game(Generic[S]):
     map, the rules, or a hash of them.
     """
 
+    name: str
+    version: int
+    settings: int
+    requests_per_second: int
+    """That the authority takes from one player. 0: 20."""
+
     def __init__(
         self,
         name: str,

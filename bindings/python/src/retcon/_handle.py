@@ -159,6 +159,7 @@ class Closable:
 
     @property
     def closed(self) -> bool:
+        """Whether it has been freed."""
         return self._handle.pointer is None
 
     def __enter__(self) -> Self:

@@ -1,4 +1,4 @@
-"""Queries and their receipts. hits.h describes each type."""
+"""Queries and their receipts."""
 
 import enum
 from dataclasses import dataclass
@@ -12,30 +12,31 @@ from retcon._vectors import ZERO, Pose, Vec3
 
 
 class Verdict(enum.IntEnum):
-    MISS = c.RETCON_MISS
-    HIT = c.RETCON_HIT
-    BLOCKED = c.RETCON_BLOCKED
-    REFUSED = c.RETCON_REFUSED
+    MISS = c.RETCON_VERDICT_MISS
+    HIT = c.RETCON_VERDICT_HIT
+    BLOCKED = c.RETCON_VERDICT_BLOCKED
+    REFUSED = c.RETCON_VERDICT_REFUSED
 
 
 class Refusal(enum.IntEnum):
-    NONE = c.RETCON_NOT_REFUSED
-    TOO_OLD = c.RETCON_TOO_OLD
-    IN_FUTURE = c.RETCON_IN_FUTURE
-    TOO_FREQUENT = c.RETCON_TOO_FREQUENT
-    BAD_QUERY = c.RETCON_BAD_QUERY
-    NO_VIEW = c.RETCON_NO_VIEW
-    DECLINED = c.RETCON_DECLINED
+    NONE = c.RETCON_REFUSAL_NONE
+    TOO_OLD = c.RETCON_REFUSAL_TOO_OLD
+    IN_FUTURE = c.RETCON_REFUSAL_IN_FUTURE
+    TOO_FREQUENT = c.RETCON_REFUSAL_TOO_FREQUENT
+    BAD_QUERY = c.RETCON_REFUSAL_BAD_QUERY
+    NO_VIEW = c.RETCON_REFUSAL_NO_VIEW
+    DECLINED = c.RETCON_REFUSAL_DECLINED
 
     @property
     def text(self) -> str:
+        """A few words, such as "the view time is too old"."""
         return decode(c.retcon_refusal_text(self))
 
 
 class Skip(enum.IntFlag):
     """What a query passes through."""
 
-    NOTHING = 0
+    NONE = 0
     MAP = c.RETCON_SKIP_MAP
     OBSTACLES = c.RETCON_SKIP_OBSTACLES
     TARGETS = c.RETCON_SKIP_TARGETS
@@ -48,30 +49,32 @@ class ViewTime(NamedTuple):
     fraction: float = 0.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Query:
     shape: Shape
     path: Vec3 = ZERO
-    skip: Skip = Skip.NOTHING
+    skip: Skip = Skip.NONE
     ignored: int = 0
     tag: int = 0
 
 
-def ray(origin: Vec3, path: Vec3, tag: int = 0) -> Query:
-    return Query(sphere(origin, 0), path, tag=tag)
+def ray(origin: Vec3, path: Vec3, *, tag: int = 0) -> Query:
+    """A point that goes from `origin` to `origin + path`."""
+    return sweep(sphere(origin, 0), path, tag=tag)
 
 
-def sweep(shape: Shape, path: Vec3, tag: int = 0) -> Query:
-    return Query(shape, path, tag=tag)
+def sweep(shape: Shape, path: Vec3, *, tag: int = 0) -> Query:
+    """A shape that moves along `path`, without turning."""
+    return Query(shape=shape, path=path, tag=tag)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Shot:
     player: int
     query: Query
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Receipt:
     verdict: Verdict
     refusal: Refusal
@@ -95,10 +98,11 @@ class Receipt:
 
     @property
     def hit(self) -> bool:
+        """The verdict is HIT."""
         return self.verdict is Verdict.HIT
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Forecast:
     """Where a projectile will be after each tick, and what stops it."""
 
@@ -109,11 +113,11 @@ class Forecast:
 def describe_query(query: Query) -> Any:
     if not isinstance(query, Query):
         raise InvalidArgumentError(f"{query!r} is not a Query")
-    return to_c(c.retcon_query, query, shape=describe_shape(query.shape), skips=query.skip)
+    return to_c(c.retcon_query, query, shape=describe_shape(query.shape))
 
 
 def read_shot(raw: Any) -> Shot:
-    return Shot(raw.player, from_c(Query, raw.query, skip=Skip(raw.query.skips)))
+    return Shot(player=raw.player, query=from_c(Query, raw.query.contents))
 
 
 def read_receipt(raw: Any) -> Receipt:

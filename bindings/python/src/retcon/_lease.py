@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from retcon._abi import c
-from retcon._errors import OutOfOrderError, StaleError
+from retcon._errors import NotAllowedError, OutOfOrderError, StaleError
 from retcon._handle import Handle
 from retcon._interrupts import shielded
 
@@ -50,6 +50,12 @@ class MatchHandle(Handle):
         for lease in self._leases.values():
             lease.valid = False
         self._leases.clear()
+
+    def require_unowned(self) -> None:
+        """For what moves the match on or carries its datagrams."""
+        self.require_idle()
+        if self.owner is not None and self.pointer is not None:
+            raise NotAllowedError(f"this match belongs to {self.owner}, which runs it")
 
     def advance(self, function: Callable[..., Any], *arguments: object) -> Any:
         """For a call that ends the frame."""

@@ -3,11 +3,11 @@
 import contextlib
 import ctypes
 import itertools
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, Self, TypeVar
 
 from retcon._abi import c
-from retcon._address import describe_address
 from retcon._appearance import Appearance
 from retcon._declaration import describe_game
 from retcon._effects import Effect
@@ -18,7 +18,7 @@ from retcon._handle import Closable
 from retcon._hits import Query, Receipt, ViewTime, describe_query, read_receipt
 from retcon._lease import MatchHandle
 from retcon._marshal import Buffer, bytes_of, encode, flags, from_c, sized, to_c
-from retcon._options import NO_PLAYER, Options, describe_options
+from retcon._options import NO_MACHINE, Options, describe_options
 from retcon._recording import Activity, PlaybackOptions, Recording
 from retcon._requests import Answer, Readiness
 from retcon._rules import Rules
@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 class Match(Closable, Generic[S]):
-    """The C function of the same name in retcon.h describes each call.
+    """One machine's part in a match.
 
     A match belongs to one thread at a time, and its own hooks cannot call it. An exception in a
     hook fails the match, and comes out of the call that ran the hook. Where `player` is left out,
@@ -47,6 +47,7 @@ class Match(Closable, Generic[S]):
         self._game = game
         self._handle = MatchHandle()
         self._handle.create(c.retcon_match_create, describe_game(game, self._handle), described)
+        self._machine = options.machine
         seats = options.player_machines or range(options.players)
         self._players = tuple(p for p, machine in enumerate(seats) if machine == options.machine)
 
@@ -60,11 +61,13 @@ class Match(Closable, Generic[S]):
         return cls._play(game, bytes(recording), options or PlaybackOptions())
 
     @property
-    def game(self) -> Game[S]:
-        return self._game
+    def machine(self) -> int:
+        """This one; NO_MACHINE in a playback."""
+        return self._machine
 
     @property
     def local_players(self) -> tuple[int, ...]:
+        """Those on this machine."""
         return self._players
 
     @property
@@ -78,23 +81,28 @@ class Match(Closable, Generic[S]):
 
     # Running it
 
-    def set_input(self, value: S, player: int | None = None) -> None:
+    def set_input(self, value: S, *, player: int | None = None) -> None:
+        """Sets what a local player holds. A momentary field is kept until a tick has sampled it."""
         kind = self._game._input
         if type(value) is not kind:
             raise InvalidArgumentError(f"{value!r} is not this game's input, a {kind.__name__}")
         data = bytes(value)
         self._handle.run(c.retcon_match_set_input, self._player(player), data, len(data))
 
-    def set_input_delay(self, ticks: int, player: int | None = None) -> None:
-        self._handle.call(c.retcon_match_set_input_delay, self._player(player), ticks)
+    def set_input_delay(self, player: int, ticks: int) -> None:
+        """Sets a local player's delay, or AUTOMATIC, before or during play."""
+        self._handle.call(c.retcon_match_set_input_delay, player, ticks)
 
     def receive(self, sender: int, datagram: Buffer, now_us: int) -> Arrival:
+        """Hands over one datagram. `sender` is NO_MACHINE for an unknown address."""
+        self._handle.require_unowned()
         data = bytes_of(datagram)
         arrival = self._handle.advance(c.retcon_match_receive, sender, data, len(data), now_us)
         return from_c(Arrival, arrival)
 
     def update(self, now_us: int) -> None:
         """Rolls back if need be, and runs the ticks that are due."""
+        self._handle.require_unowned()
         self._handle.advance(c.retcon_match_update, now_us)
 
     def allow_ticks(self, ticks: int) -> None:
@@ -108,12 +116,15 @@ class Match(Closable, Generic[S]):
 
     def datagrams(self) -> list[Datagram]:
         """Takes all that there are to send."""
+        self._handle.require_unowned()
         return self._take(
             c.retcon_match_next_datagram,
-            lambda raw: Datagram(raw.to, ctypes.string_at(raw.data, raw.size)),
+            lambda raw: Datagram(to=raw.to, data=ctypes.string_at(raw.data, raw.size)),
         )
 
+    @property
     def next_update_us(self) -> int:
+        """When the next update has work to do, for a loop that sleeps."""
         return int(self._handle.call(c.retcon_match_next_update_us))
 
     def take_state(self, machine: int) -> None:
@@ -139,6 +150,7 @@ class Match(Closable, Generic[S]):
         return self._view(c.retcon_match_view)
 
     def view_time(self, kind: type[Entity]) -> ViewTime:
+        """When the view has that type's entities, but for those that a client steps."""
         index = self._game._catalogue.index("entity", kind)
         return from_c(ViewTime, self._handle.run(c.retcon_match_view_time, index))
 
@@ -162,12 +174,12 @@ class Match(Closable, Generic[S]):
 
     # Shots and requests
 
-    def shoot(self, query: Query, player: int | None = None, earlier_ms: float = 0) -> None:
+    def shoot(self, query: Query, *, player: int | None = None, earlier_ms: float = 0) -> None:
         """In server mode, sends a shot at what the last view showed."""
         shot = to_c(
             c.retcon_shot,
             player=self._player(player),
-            query=describe_query(query),
+            query=ctypes.pointer(describe_query(query)),
             earlier_ms=earlier_ms,
         )
         self._handle.run(c.retcon_match_shoot, shot)
@@ -176,7 +188,7 @@ class Match(Closable, Generic[S]):
         """Takes all that have come."""
         return self._take(c.retcon_match_next_receipt, read_receipt)
 
-    def request(self, value: Struct, target: int = 0, player: int | None = None) -> int:
+    def request(self, value: Struct, *, target: int = 0, player: int | None = None) -> int:
         """Returns the id that its one answer will have."""
         index = self._game._catalogue.index("request", type(value))
         id = ctypes.c_uint64()
@@ -193,7 +205,8 @@ class Match(Closable, Generic[S]):
         raw = self._handle.call(c.retcon_match_answer, id)
         return self._read_answer(raw.contents) if raw else None
 
-    def readiness(self, kind: type[Struct], player: int | None = None) -> Readiness:
+    def readiness(self, kind: type[Struct], *, player: int | None = None) -> Readiness:
+        """Whether such a request would be taken now."""
         index = self._game._catalogue.index("request", kind)
         raw = sized(c.retcon_readiness)
         if not self._handle.call(c.retcon_match_readiness, self._player(player), index, raw):
@@ -212,12 +225,15 @@ class Match(Closable, Generic[S]):
         return entity_at(kind, address, shown._slot, self._handle.lease("frame"), writable=True)
 
     def kick(self, machine: int) -> None:
+        """A server drops a client, or a peer drops a spectator or another peer."""
         self._handle.run(c.retcon_match_kick, machine)
 
     def set_budget(self, machine: int, bytes_per_second: int) -> None:
+        """On the server: replaces `client_bytes_per_second` until that client goes."""
         self._handle.call(c.retcon_match_set_budget, machine, bytes_per_second)
 
-    def send(self, to: int, data: Buffer, delivery: Delivery = Delivery.RELIABLE) -> None:
+    def send(self, to: int, data: Buffer, *, delivery: Delivery = Delivery.RELIABLE) -> None:
+        """Sends a message from a client to the server, or back. It may raise BufferFullError."""
         message = bytes_of(data)
         self._handle.call(c.retcon_match_send, to, message, len(message), delivery)
 
@@ -248,35 +264,44 @@ class Match(Closable, Generic[S]):
         return data.raw[: size.value]
 
     def set_speed(self, speed: float) -> None:
-        """This and the next three are for a match from `play`."""
+        """In a playback: 1 at first. 0 pauses, and infinity goes as fast as it may."""
         self._handle.call(c.retcon_match_set_speed, speed)
 
     def seek(self, tick: int) -> None:
+        """In a playback: goes to that state in the next updates, and starts no effect."""
         self._handle.run(c.retcon_match_seek, tick)
 
-    def step(self, ticks: int = 1) -> None:
-        self._handle.run(c.retcon_match_step, ticks)
+    def seek_by(self, ticks: int) -> None:
+        """In a playback: pauses, and goes that many ticks on, or back."""
+        self._handle.run(c.retcon_match_seek_by, ticks)
 
-    def set_viewer(self, player: int = NO_PLAYER, behind_ms: float = 0) -> None:
+    def set_viewer(self, player: int, *, behind_ms: float = 0) -> None:
+        """In a playback: draws what that player does not control that much earlier."""
         self._handle.run(c.retcon_match_set_viewer, player, behind_ms)
 
     # Watching it
 
     def events(self) -> list[Event]:
         """Takes all that have happened."""
-        return self._take(c.retcon_match_next_event, read_event)
+        return self._take(c.retcon_match_next_event, lambda raw: read_event(Event, raw))
 
     def stats(self) -> Stats:
-        return self._read(Stats, c.retcon_stats, c.retcon_match_stats)
+        raw = sized(c.retcon_stats)
+        self._handle.call(c.retcon_match_stats, raw)
+        return from_c(Stats, raw)
 
+    @property
     def congested(self) -> bool:
+        """Whether any of this machine's links is."""
         return bool(self._handle.call(c.retcon_match_congested))
 
-    def link_stats(self, machine: int) -> LinkStats:
-        return self._read(LinkStats, c.retcon_link_stats, c.retcon_match_link_stats, machine)
+    def link_stats(self, machine: int) -> LinkStats | None:
+        """None if this machine has no link to that one."""
+        return self._find(LinkStats, c.retcon_link_stats, c.retcon_match_link_stats, machine)
 
-    def player_stats(self, player: int) -> PlayerStats:
-        return self._read(PlayerStats, c.retcon_player_stats, c.retcon_match_player_stats, player)
+    def player_stats(self, player: int) -> PlayerStats | None:
+        """None if there is no such player."""
+        return self._find(PlayerStats, c.retcon_player_stats, c.retcon_match_player_stats, player)
 
     def field_stats(self) -> list[FieldStats]:
         """Of every field, the most often mispredicted first."""
@@ -287,22 +312,11 @@ class Match(Closable, Generic[S]):
         )
         return sorted((from_c(FieldStats, raw) for _ in indexes), key=lambda s: -s.corrections)
 
-    def rules(self, kind: type[Entity]) -> Rules:
-        """With nothing left automatic."""
+    def rules(self, kind: type[Entity]) -> Rules | None:
+        """With nothing left automatic. None on a relay, which has no entities."""
         index = self._game._catalogue.index("entity", kind)
-        return self._read(Rules, c.retcon_rules, c.retcon_match_rules, index)
-
-    # For a transport that does without a Driver
-
-    def report_transport_error(self, machine: int, message: str) -> None:
-        self._handle.call(c.retcon_match_report_transport_error, machine, encode(message))
-
-    def set_address(self, machine: int, address: Buffer) -> None:
-        self._handle.call(c.retcon_match_set_address, machine, describe_address(address))
-
-    def address(self, machine: int) -> bytes | None:
-        raw = c.retcon_address()
-        return bytes(raw) if self._handle.call(c.retcon_match_address, machine, raw) else None
+        raw = sized(c.retcon_rules)
+        return from_c(Rules, raw) if self._handle.call(c.retcon_match_rules, index, raw) else None
 
     @classmethod
     def _play(cls, game: Game[S], data: bytes, options: PlaybackOptions) -> Self:
@@ -315,7 +329,7 @@ class Match(Closable, Generic[S]):
         described = to_c(struct, options, activity=hear)
         handle.create(c.retcon_match_play, describe_game(game, handle), data, len(data), described)
         match = cls.__new__(cls)
-        match._game, match._handle, match._players = game, handle, ()
+        match._game, match._handle, match._machine, match._players = game, handle, NO_MACHINE, ()
         return match
 
     def _player(self, player: int | None) -> int:
@@ -335,9 +349,12 @@ class Match(Closable, Generic[S]):
                 taken.append(read(raw.contents))
         return taken
 
-    def _read(self, kind: type[T], struct: Any, fill: Callable[..., Any], *arguments: int) -> T:
+    def _find(self, kind: type[T], struct: Any, fill: Callable[..., Any], of: int) -> T | None:
         raw = sized(struct)
-        self._handle.call(fill, *arguments, raw)
+        try:
+            self._handle.call(fill, operator.index(of), raw)
+        except InvalidArgumentError:
+            return None
         return from_c(kind, raw)
 
     def _read_answer(self, raw: Any) -> Answer:

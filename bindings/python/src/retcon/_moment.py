@@ -1,4 +1,4 @@
-"""Hit tests. hits.h describes each call."""
+"""Hit tests."""
 
 import ctypes
 from collections.abc import Callable
@@ -13,6 +13,8 @@ from retcon._lease import Lease
 from retcon._marshal import from_c, sized, to_c
 from retcon._structs import E, struct_from
 from retcon._vectors import Vec3
+
+_USUAL_OVERLAPS = 16
 
 
 class Moment:
@@ -32,14 +34,16 @@ class Moment:
         """A cast whose receipt both the authority and the shooter get from `Match.receipts`."""
         return self._judge(c.retcon_world_shoot, describe_query(query))
 
-    def overlap(self, shape: Shape, skip: Skip = Skip.NOTHING, most: int = 64) -> list[Receipt]:
-        """A receipt for each entity that the shape overlaps, up to `most`; or one refusal."""
-        if most < 1:
-            raise InvalidArgumentError("`most` must be at least 1")
-        found = (c.retcon_receipt * most)(sized(c.retcon_receipt))
-        query = describe_query(Query(shape, skip=skip))
-        count = self._test(c.retcon_world_overlap, query, found, most)
-        return [read_receipt(receipt) for receipt in found[:count]]
+    def overlap(self, shape: Shape, *, skip: Skip = Skip.NONE) -> list[Receipt]:
+        """A receipt for each entity that the shape overlaps, or one refusal."""
+        query = describe_query(Query(shape=shape, skip=skip))
+        room = _USUAL_OVERLAPS
+        while True:
+            found = (c.retcon_receipt * room)(sized(c.retcon_receipt))
+            count = self._test(c.retcon_world_overlap, query, found, room)
+            if count <= room:
+                return [read_receipt(receipt) for receipt in found[:count]]
+            room = count
 
     def recall(self, kind: type[E], id: int) -> E | Refusal:
         """A copy of an entity's fields, as hit tests have them at this moment.
@@ -53,22 +57,22 @@ class Moment:
             return struct_from(kind, value.raw)
         return Refusal(refusal.value)
 
-    def fly(self, projectile: Projectile, skip: Skip = Skip.NOTHING) -> Receipt:
+    def fly(self, projectile: Projectile, *, skip: Skip = Skip.NONE) -> Receipt:
         """Moves it on by one tick. The verdict is MISS while it is still flying."""
         return self._move(c.retcon_world_fly, projectile, skip)
 
-    def catch_up(self, projectile: Projectile, skip: Skip = Skip.NOTHING, tag: int = 0) -> Receipt:
+    def catch_up(self, projectile: Projectile, *, skip: Skip = Skip.NONE, tag: int = 0) -> Receipt:
         """Flies it for each tick from this moment to now, and sends the receipt."""
         return self._move(c.retcon_world_catch_up, projectile, skip, tag)
 
-    def forecast(self, projectile: Projectile, steps: int, skip: Skip = Skip.NOTHING) -> Forecast:
-        """Where it will be after each of up to `steps` ticks, if nothing else moves."""
-        if steps < 0:
-            raise InvalidArgumentError("`steps` cannot be negative")
-        points = (c.retcon_vec3 * steps)()
+    def forecast(self, projectile: Projectile, ticks: int, *, skip: Skip = Skip.NONE) -> Forecast:
+        """Where it will be after each of up to `ticks` ticks, if nothing else moves."""
+        if ticks < 0:
+            raise InvalidArgumentError("`ticks` cannot be negative")
+        points = (c.retcon_vec3 * ticks)()
         end = sized(c.retcon_receipt)
-        count = self._test(c.retcon_world_forecast, _describe(projectile), skip, points, steps, end)
-        return Forecast([Vec3(p.x, p.y, p.z) for p in points[:count]], read_receipt(end))
+        count = self._test(c.retcon_world_forecast, _describe(projectile), skip, points, ticks, end)
+        return Forecast(points=[Vec3(p.x, p.y, p.z) for p in points[:count]], end=read_receipt(end))
 
     def _test(self, function: Callable[..., Any], *arguments: object) -> Any:
         self._lease.require("moment")

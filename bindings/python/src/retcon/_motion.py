@@ -1,9 +1,9 @@
-"""Interpolation, extrapolation and curves that need no match. motion.h describes each call."""
+"""Interpolation, extrapolation and curves that need no match."""
 
 import ctypes
 import enum
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from retcon._abi import c
@@ -22,7 +22,7 @@ class Break(enum.IntEnum):
     SNAP = c.RETCON_BREAK_SNAP
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Motion:
     """What something did since the last frame."""
 
@@ -33,21 +33,25 @@ class Motion:
 
 
 def lerp(start: Vec3, end: Vec3, share: float) -> Vec3:
+    """`start` at a share of 0 and `end` at 1. It carries on outside those."""
     return from_c(Vec3, c.retcon_lerp(c.retcon_vec3(*start), c.retcon_vec3(*end), share))
 
 
 def hermite(
     start: Vec3, start_velocity: Vec3, end: Vec3, end_velocity: Vec3, seconds: float, share: float
 ) -> Vec3:
+    """The cubic with those velocities, per second, at two ends that are `seconds` apart."""
     vectors = (c.retcon_vec3(*each) for each in (start, start_velocity, end, end_velocity))
     return from_c(Vec3, c.retcon_hermite(*vectors, seconds, share))
 
 
 def lerp_angle(start: float, end: float, share: float) -> float:
+    """The shorter way round, in radians."""
     return float(c.retcon_lerp_angle(start, end, share))
 
 
 def slerp(start: Quat, end: Quat, share: float) -> Quat:
+    """At a steady rate along the shortest arc."""
     return from_c(Quat, c.retcon_slerp(c.retcon_quat(*start), c.retcon_quat(*end), share))
 
 
@@ -66,22 +70,24 @@ class Tracker:
         self._raw = c.retcon_tracker()
 
     def interrupt(self, cause: Break) -> None:
+        """Gives the next frame's motion that cause."""
         c.retcon_tracker_interrupt(self._raw, cause)
 
     def frame(self, pose: Pose) -> Motion:
+        """Call it once a frame, with the pose that is drawn."""
         motion = c.retcon_motion()
         c.retcon_tracker_frame(self._raw, c.retcon_pose(*pose), motion)
         return from_c(Motion, motion)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Kinematics:
     position: Vec3 = ZERO
     velocity: Vec3 = ZERO
     acceleration: Vec3 = ZERO
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Estimate:
     position: Vec3
     stale: bool
@@ -127,6 +133,7 @@ class Extrapolator:
         c.retcon_extrapolator_reset(self._raw)
 
     def at(self, now_us: int) -> Estimate:
+        """Where to draw it."""
         return from_c(Estimate, self._run(c.retcon_extrapolator_at, now_us))
 
     def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
@@ -150,20 +157,24 @@ class Blend(enum.IntEnum):
 
 
 @dataclass(frozen=True)
-class Keyframe:
+class CurveKey:
     time: float
     value: Vec3
+    _: KW_ONLY
     velocity: Vec3 = ZERO
 
 
 class Curve:
+    """Values at times, with a rule for what lies outside them."""
+
     def __init__(
         self,
-        keys: Iterable[Keyframe],
+        keys: Iterable[CurveKey],
+        *,
         boundary: Boundary = Boundary.CLAMP,
         blend: Blend = Blend.LINEAR,
     ) -> None:
-        listed = array(c.retcon_keyframe, (to_c(c.retcon_keyframe, key) for key in keys))
+        listed = array(c.retcon_curve_key, (to_c(c.retcon_curve_key, key) for key in keys))
         self._raw = to_c(
             c.retcon_curve, keys=listed, count=len(listed), boundary=boundary, blend=blend
         )

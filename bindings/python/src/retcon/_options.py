@@ -1,4 +1,4 @@
-"""How a match is set up. retcon_options in retcon.h describes each member."""
+"""How a match is set up. retcon_options in"""
 
 import ctypes
 import enum

@@ -26,6 +26,7 @@ class Random:
         return self._load()
 
     def next(self) -> int:
+        """64 bits."""
         return int(self._draw(c.retcon_random_next))
 
     def unit(self) -> float:
@@ -33,6 +34,7 @@ class Random:
         return float(self._draw(c.retcon_random_unit))
 
     def chance(self, probability: float) -> bool:
+        """True with that probability."""
         return probability > 0 and self.unit() < probability
 
     def between(self, low: int, high: int) -> int:
@@ -59,12 +61,15 @@ class Random:
 
 
 def sin(angle: float) -> float:
+    """The same bits on every platform and in every language."""
     return float(c.retcon_sin(angle))
 
 
 def cos(angle: float) -> float:
+    """The same bits on every platform and in every language."""
     return float(c.retcon_cos(angle))
 
 
 def atan2(y: float, x: float) -> float:
+    """The same bits on every platform and in every language."""
     return float(c.retcon_atan2(y, x))

@@ -1,4 +1,4 @@
-"""Reads a recording. recording.h describes each call and member."""
+"""Reads a recording."""
 
 import enum
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from retcon._marshal import Buffer, bytes_of, from_c, sized
 from retcon._options import Mode
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RecordingInfo:
     format_version: int
     game: str
@@ -38,14 +38,14 @@ class FigureKind(enum.IntEnum):
     SENT_BYTES = c.RETCON_FIGURE_SENT_BYTES
     RECEIVED_BYTES = c.RETCON_FIGURE_RECEIVED_BYTES
     ROLLBACKS = c.RETCON_FIGURE_ROLLBACKS
-    RESIMULATED_TICKS = c.RETCON_FIGURE_RESIMULATED_TICKS
+    REPLAYED_TICKS = c.RETCON_FIGURE_REPLAYED_TICKS
     STALLED_TICKS = c.RETCON_FIGURE_STALLED_TICKS
     LATE_INPUTS = c.RETCON_FIGURE_LATE_INPUTS
     CORRECTIONS = c.RETCON_FIGURE_CORRECTIONS
     FIELD_BYTES = c.RETCON_FIGURE_FIELD_BYTES
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Figure:
     kind: FigureKind
     tick: int
@@ -54,6 +54,14 @@ class Figure:
     entity_type: str
     field: str
     value: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordingLog:
+    """What a recording says of how its match went. Each list is in order of time."""
+
+    figures: list[Figure]
+    events: list[Event]
 
 
 class Activity(enum.IntEnum):
@@ -66,8 +74,8 @@ class Activity(enum.IntEnum):
 @dataclass(frozen=True, kw_only=True)
 class PlaybackOptions:
     max_steps_per_update: int = 0
-    least_rollback_ticks: int = 0
-    most_rollback_ticks: int = 0
+    min_rollback_ticks: int = 0
+    max_rollback_ticks: int = 0
     rollback_every_ticks: int = 0
     activity: Callable[[Activity], None] | None = None
 
@@ -85,20 +93,21 @@ class Recording(Closable):
         with self._handle:
             return self._data
 
+    @property
     def info(self) -> RecordingInfo:
         info = sized(c.retcon_recording_info)
         self._handle.call(c.retcon_recording_describe, info)
         return from_c(RecordingInfo, info)
 
-    def log(self) -> list[Figure | Event]:
-        """In order of time."""
-        entries: list[Figure | Event] = []
+    def read_log(self) -> RecordingLog:
+        """Its figures and its events."""
+        log = RecordingLog(figures=[], events=[])
 
         def on_figure(figure: Any) -> None:
-            entries.append(from_c(Figure, figure.contents))
+            log.figures.append(from_c(Figure, figure.contents))
 
         def on_event(event: Any) -> None:
-            entries.append(read_event(event.contents))
+            log.events.append(read_event(Event, event.contents))
 
         read = c.retcon_recording_read_log
         figure_type, event_type = read.argtypes[2:4]
@@ -107,7 +116,7 @@ class Recording(Closable):
             self._handle.native(event_type, on_event),
         )
         self._handle.run(read, None, *hearers)
-        return entries
+        return log
 
     def compare(self, other: "Recording") -> Difference:
         """The first tick whose step gave different states. `ours` is of this one."""

@@ -1,4 +1,4 @@
-"""Memory of the game's own that rolls back in place. regions.h has the details."""
+"""Memory of the game's own that rolls back in place."""
 
 import ctypes
 from typing import Any

@@ -1,4 +1,4 @@
-"""Requests. requests.h describes each member."""
+"""Requests."""
 
 import enum
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from retcon._structs import S, Struct, struct_at
 
 
 class Outcome(enum.IntEnum):
-    PENDING = c.RETCON_PENDING
-    ACCEPTED = c.RETCON_ACCEPTED
-    REJECTED = c.RETCON_REJECTED
-    TIMED_OUT = c.RETCON_TIMED_OUT
+    PENDING = c.RETCON_OUTCOME_PENDING
+    ACCEPTED = c.RETCON_OUTCOME_ACCEPTED
+    REJECTED = c.RETCON_OUTCOME_REJECTED
+    TIMED_OUT = c.RETCON_OUTCOME_TIMED_OUT
 
 
 class Reason(enum.IntEnum):
@@ -29,26 +29,34 @@ class Reason(enum.IntEnum):
 
     @property
     def text(self) -> str:
+        """A few words for it."""
         return decode(c.retcon_reason_text(self))
 
 
 class Request(Generic[S]):
     """One of this tick's requests, for the step to accept or reject."""
 
+    id: int
+    player: int
+    target: int
+    value: S
+    """What is asked."""
+
     def __init__(self, kind: type[S], raw: Any, lease: Lease) -> None:
-        self.id: int = raw.id
-        self.player: int = raw.player
-        self.target: int = raw.target
-        self.value: S = struct_at(kind, raw.data)
+        self.id = raw.id
+        self.player = raw.player
+        self.target = raw.target
+        self.value = struct_at(kind, raw.data)
         self._raw = raw
         self._lease = lease
 
-    def accept(self, cooldown_ms: int | None = None) -> None:
+    def accept(self, *, cooldown_ms: int | None = None) -> None:
         """`cooldown_ms` replaces the type's."""
         chosen = {} if cooldown_ms is None else {"cooldown_ms": cooldown_ms}
         self._answer(outcome=Outcome.ACCEPTED, **chosen)
 
-    def reject(self, reason: int, retry_ms: int = 0) -> None:
+    def reject(self, reason: int, *, retry_ms: int = 0) -> None:
+        """`reason` is the game's own, from 0 up. The asker's readiness follows `retry_ms`."""
         self._answer(outcome=Outcome.REJECTED, reason=reason, retry_ms=retry_ms)
 
     def _answer(self, **members: int) -> None:
@@ -58,7 +66,7 @@ class Request(Generic[S]):
             setattr(self._raw, name, getattr(checked, name))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Answer:
     id: int
     name: str
@@ -73,10 +81,11 @@ class Answer:
 
     @property
     def accepted(self) -> bool:
+        """The outcome is ACCEPTED."""
         return self.outcome is Outcome.ACCEPTED
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Readiness:
     """All that a button needs."""
 
@@ -85,4 +94,5 @@ class Readiness:
 
     @property
     def ready(self) -> bool:
+        """None is pending, and there is no wait."""
         return self.pending == 0 and self.wait_ms == 0

@@ -1,4 +1,4 @@
-"""How a server and its clients treat one entity type. retcon_rules in retcon.h has the details."""
+"""How a server and its clients treat one entity type. retcon_rules in"""
 
 import enum
 from dataclasses import dataclass

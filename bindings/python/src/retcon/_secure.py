@@ -1,4 +1,4 @@
-"""Keys and tokens, which are plain bytes. secure.h describes each call."""
+"""Keys and tokens, which are plain bytes."""
 
 import ctypes
 from dataclasses import dataclass
@@ -14,11 +14,12 @@ class Claims:
     room: int = 0
     machine: int
     user: int = 0
-    issued_unix_s: int
+    issued_unix_s: int = 0
     expires_unix_s: int
 
 
 def generate_key() -> bytes:
+    """Draws a key from the system's random source."""
     key = c.retcon_key()
     c.retcon_key_generate(key)
     return bytes(key)

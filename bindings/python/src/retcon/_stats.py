@@ -1,16 +1,16 @@
-"""A match's figures. retcon.h describes each member."""
+"""A match's figures."""
 
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Stats:
     tick: int
     confirmed_tick: int
     confirmed_hash: int
     view_held: bool
     rollbacks: int
-    resimulated_ticks: int
+    replayed_ticks: int
     deepest_rollback_ticks: int
     last_rollback_ticks: int
     stalled_ticks: int
@@ -49,7 +49,7 @@ class Stats:
     host: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LinkStats:
     connected: bool
     rtt_us: int
@@ -62,7 +62,7 @@ class LinkStats:
     unacknowledged_ticks: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PlayerStats:
     machine: int
     present: bool
@@ -73,7 +73,7 @@ class PlayerStats:
     late_inputs: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FieldStats:
     entity_type: str
     field: str

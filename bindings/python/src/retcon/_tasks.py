@@ -14,6 +14,10 @@ from retcon._world import Step, World
 
 
 class SaveTask:
+    """Save the game's own state, which is that of `tick`."""
+
+    tick: int
+
     def __init__(self, tick: int, save: Any, lease: Lease) -> None:
         self.tick = tick
         self._save = save
@@ -25,14 +29,18 @@ class SaveTask:
         write_save(self._save, data)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LoadTask:
+    """Load what was saved for `tick`."""
+
     tick: int
     data: bytes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class StepTask(Generic[S]):
+    """Run one tick."""
+
     tick: int
     world: World
     step: Step[S]
@@ -41,12 +49,14 @@ class StepTask(Generic[S]):
 
 
 Task: TypeAlias = SaveTask | LoadTask | StepTask[S]
+"""Something for a game without a step hook to do. It lasts until the next is taken."""
 
 
 def read_task(game: Game[S], raw: Any, lease: Lease) -> Task[S]:
     if raw.kind == c.RETCON_TASK_SAVE:
         return SaveTask(raw.tick, raw.save.contents, lease)
     if raw.kind == c.RETCON_TASK_LOAD:
-        return LoadTask(raw.tick, ctypes.string_at(raw.save[0].data, raw.save[0].size))
+        return LoadTask(tick=raw.tick, data=ctypes.string_at(raw.save[0].data, raw.save[0].size))
     world = World(raw.world, game._catalogue, lease)
-    return StepTask(raw.tick, world, Step(game._input, raw.step.contents, lease), raw.replay)
+    step = Step(game._input, raw.step.contents, lease)
+    return StepTask(tick=raw.tick, world=world, step=step, replay=raw.replay)

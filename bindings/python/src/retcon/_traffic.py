@@ -1,30 +1,30 @@
-"""What goes in and out of a match. retcon.h describes each member."""
+"""What goes in and out of a match."""
 
 import enum
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from retcon._abi import c
 
 
 class Delivery(enum.IntEnum):
-    RELIABLE = c.RETCON_RELIABLE
-    UNRELIABLE = c.RETCON_UNRELIABLE
+    RELIABLE = c.RETCON_DELIVERY_RELIABLE
+    UNRELIABLE = c.RETCON_DELIVERY_UNRELIABLE
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Message:
     sender: int
     delivery: Delivery
     data: bytes
 
 
-class Datagram(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Datagram:
     to: int
     data: bytes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Arrival:
     """What a datagram turned out to be."""
 

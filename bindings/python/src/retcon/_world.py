@@ -47,15 +47,15 @@ class View:
 
     def now(self, player: int = NO_PLAYER) -> Moment:
         """This world as it is, for hit tests that never touch what `player` controls."""
-        return self._moment(c.RETCON_NOW, player)
+        return self._moment(c.RETCON_MOMENT_NOW, player)
 
     def seen_by(self, player: int) -> Moment:
         """As that player saw it when it pulled a trigger or fired a shot."""
-        return self._moment(c.RETCON_SEEN, player)
+        return self._moment(c.RETCON_MOMENT_SEEN, player)
 
     def at(self, time: ViewTime, player: int = NO_PLAYER) -> Moment:
         """On a server, as it was."""
-        return self._moment(c.RETCON_PAST, player, time)
+        return self._moment(c.RETCON_MOMENT_PAST, player, time)
 
     def _live(self) -> int | None:
         self._lease.require(self._noun)
@@ -109,7 +109,7 @@ class World(View):
         return bool(c.retcon_world_set_controller(self._live(), id, player, False))
 
     def delegate(self, id: int, player: int) -> bool:
-        """The same, but that player's machine decides its predicted fields."""
+        """Gives an entity to a player, whose machine then decides its predicted fields."""
         return bool(c.retcon_world_set_controller(self._live(), id, player, True))
 
     def emit(self, effect: Struct, *, entity: int = 0, player: int = NO_PLAYER) -> bool:
@@ -132,9 +132,12 @@ class World(View):
 class Step(Generic[S]):
     """One tick's inputs."""
 
+    tick: int
+    players: int
+
     def __init__(self, kind: type[S], raw: Any, lease: Lease | None) -> None:
-        self.tick: int = raw.tick
-        self.players: int = raw.players
+        self.tick = raw.tick
+        self.players = raw.players
         self._kind = kind
         self._stride: int = raw.input_stride
         self._inputs = ctypes.string_at(raw.inputs, self.players * self._stride)
@@ -151,6 +154,7 @@ class Step(Generic[S]):
         return struct_from(self._kind, data)
 
     def present(self, player: int) -> bool:
+        """That player is in the match at this tick."""
         return 0 <= player < self.players and self._present[player] != 0
 
     def joined(self, player: int) -> bool:

@@ -3,7 +3,7 @@ using System;
 namespace Retcon {
   /// <summary>
   /// Declares a struct as a type of entity, with its rules. What is left as Options.Automatic
-  /// follows from the preset and the match. retcon_rules in retcon.h describes each.
+  /// follows from the preset and the match.
   /// </summary>
   [AttributeUsage(AttributeTargets.Struct)]
   public sealed class EntityAttribute : Attribute {
@@ -15,24 +15,43 @@ namespace Retcon {
     public int Capacity { get; set; }
 
     public Preset Preset { get; set; } = Preset.Arcade;
+    /// <inheritdoc cref="Rules.Prediction"/>
     public Predict Prediction { get; set; } = Predict.AsPreset;
+    /// <inheritdoc cref="Rules.PredictionTicks"/>
     public int PredictionTicks { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.HistoryTicks"/>
     public int HistoryTicks { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.Tolerance"/>
     public double Tolerance { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.SnapThreshold"/>
     public double SnapThreshold { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.Display"/>
     public DisplayMode Display { get; set; } = DisplayMode.AsPreset;
+    /// <inheritdoc cref="Rules.InterpolationDelayMs"/>
     public int InterpolationDelayMs { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.ExtrapolationWindowMs"/>
     public int ExtrapolationWindowMs { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.CompensationWindowMs"/>
     public int CompensationWindowMs { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.PredictedSpawns"/>
     public bool PredictedSpawns { get; set; }
+    /// <inheritdoc cref="Rules.Delegable"/>
     public bool Delegable { get; set; }
+    /// <inheritdoc cref="Rules.VisibleWithin"/>
     public double VisibleWithin { get; set; }
+    /// <inheritdoc cref="Rules.Priority"/>
     public double Priority { get; set; } = 1;
+    /// <inheritdoc cref="Rules.ExtrapolationOrder"/>
     public int ExtrapolationOrder { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.FadeMs"/>
     public int FadeMs { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.HitRadius"/>
     public double HitRadius { get; set; }
+    /// <inheritdoc cref="Rules.Obstacle"/>
     public bool Obstacle { get; set; }
+    /// <inheritdoc cref="Rules.ClaimTolerance"/>
     public double ClaimTolerance { get; set; } = Options.Automatic;
+    /// <inheritdoc cref="Rules.MaxRewindMs"/>
     public int MaxRewindMs { get; set; } = Options.Automatic;
 
     // A runtime may hand out one attribute to all who ask.

@@ -17,6 +17,7 @@ namespace Retcon {
 
     /// <summary>With High, its range. A value outside is clamped and reported.</summary>
     public double Low { get; set; }
+    /// <summary>With Low, its range. If both are 0 it has none.</summary>
     public double High { get; set; }
     /// <summary>The grid that a float is rounded to after each step; 0 keeps every bit.</summary>
     public double Precision { get; set; }

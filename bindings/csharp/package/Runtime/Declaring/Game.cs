@@ -5,6 +5,7 @@ namespace Retcon {
   /// <summary>Writes the game's own state, and returns how many bytes that took.</summary>
   public delegate int Saver(Span<byte> bytes);
 
+  /// <summary>Puts back the state that a Saver wrote.</summary>
   public delegate void Loader(ReadOnlySpan<byte> bytes);
 
   /// <summary>

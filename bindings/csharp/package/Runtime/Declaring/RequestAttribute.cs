@@ -3,7 +3,6 @@ using System;
 namespace Retcon {
   /// <summary>
   /// Declares a struct as a request: Match.Request asks, and the step finds it in World.Requests.
-  /// retcon_request_type in requests.h describes each rule.
   /// </summary>
   [AttributeUsage(AttributeTargets.Struct)]
   public sealed class RequestAttribute : Attribute {
@@ -11,8 +10,11 @@ namespace Retcon {
     public RequestAttribute(string? name = null) => Name = name;
 
     public string? Name { get; }
+    /// <summary>From the tick that accepts one, until that player's next.</summary>
     public int CooldownMs { get; set; }
+    /// <summary>After which no step is given it. Automatic: 2,000.</summary>
     public int TimeoutMs { get; set; } = Options.Automatic;
+    /// <summary>If not, a client's own step is not given it.</summary>
     public bool Predicted { get; set; } = true;
 
     internal uint Flags => FieldAttribute.Bit(!Predicted, Native.RETCON_REQUEST_UNPREDICTED);

@@ -1,5 +1,6 @@
 namespace Retcon {
   public partial struct Shape {
+    /// <summary>`part` is the game's own name for it, which a contact gives back.</summary>
     public static Shape Sphere(Vec3 centre, double radius, uint part = 0) =>
         Of(ShapeKind.Sphere, centre, null, default, radius, part);
 
@@ -8,6 +9,7 @@ namespace Retcon {
         Vec3 centre, double halfLength, double radius, Quat? rotation = null, uint part = 0) =>
         Of(ShapeKind.Capsule, centre, rotation, new Vec3(0, halfLength, 0), radius, part);
 
+    /// <summary>It reaches `halfSize` from its centre, along each of its axes.</summary>
     public static Shape Box(Vec3 centre, Vec3 halfSize, Quat? rotation = null, uint part = 0) =>
         Of(ShapeKind.Box, centre, rotation, halfSize, 0, part);
 

@@ -12,10 +12,12 @@ namespace Retcon {
     }
 
     public RequestId Id => raw.Id;
+    /// <summary>Of its type.</summary>
     public string Name => payload.Name;
     public int Player => raw.Player;
     public EntityId Target => raw.Target;
     public Outcome Outcome => raw.Outcome;
+    /// <summary>The outcome is Accepted.</summary>
     public bool Accepted => Outcome == Outcome.Accepted;
     /// <summary>The game's own, or below 0 one of Retcon.Reason.</summary>
     public int Reason => raw.Reason;
@@ -33,8 +35,14 @@ namespace Retcon {
     public const int CoolingDown = RETCON_REASON_COOLING_DOWN;
     public const int TooFrequent = RETCON_REASON_TOO_FREQUENT;
     public const int NoTarget = RETCON_REASON_NO_TARGET;
+    /// <summary>The step did not accept or reject it.</summary>
     public const int Unanswered = RETCON_REASON_UNANSWERED;
+    /// <summary>It timed out. It has not taken effect, and never will.</summary>
     public const int Expired = RETCON_REASON_EXPIRED;
+    /// <summary>The match ended here first, so nothing is known of it.</summary>
     public const int Ended = RETCON_REASON_ENDED;
+
+    /// <summary>A few words for one of those, or "" for a game's own.</summary>
+    public static unsafe string Text(int reason) => Copies.Text(retcon_reason_text(reason));
   }
 }

@@ -11,13 +11,13 @@ namespace Retcon {
 
     public EffectAction Action => raw.Action;
     public Policy Policy => raw.Policy;
+    /// <summary>Of its type.</summary>
     public string Name => payload.Name;
     /// <summary>The same from its start to its end.</summary>
     public ulong Id => raw.Id;
+    /// <summary>Whose step emitted it.</summary>
     public long Tick => raw.Tick;
-    /// <summary>With Player, its cause.</summary>
-    public EntityId Entity => raw.Cause.Entity;
-    public int Player => raw.Cause.Player;
+    public Cause Cause => raw.Cause;
     /// <summary>How long it would have been playing, had it been known at once.</summary>
     public double LateMs => raw.LateMs;
     /// <summary>Over which to stop one that is cancelled.</summary>

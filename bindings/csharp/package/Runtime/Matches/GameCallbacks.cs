@@ -75,10 +75,10 @@ namespace Retcon {
     }
 
     [MonoPInvokeCallback(typeof(GameShot))]
-    private static void OnShot(void* context, IntPtr world, Shot* shot) {
+    private static void OnShot(void* context, IntPtr world, RawShot* shot) {
       using var call = new Call(context);
       try {
-        if (call.IsWanted) call.Game.Shot!(new World(call.Lend(world)), *shot);
+        if (call.IsWanted) call.Game.Shot!(new World(call.Lend(world)), new Shot(shot));
       } catch (Exception exception) {
         call.Fail(exception);
       }

@@ -54,9 +54,9 @@ namespace Retcon {
     }
 
     /// <summary>In a playback: pauses, and goes that many ticks on, or back.</summary>
-    public void Step(int ticks = 1) {
+    public void SeekBy(int ticks) {
       RawError error;
-      Check(retcon_match_step(Handle, ticks, &error), &error);
+      Check(retcon_match_seek_by(Handle, ticks, &error), &error);
     }
 
     /// <summary>In a playback: draws what that player does not control that much earlier.</summary>
@@ -76,7 +76,7 @@ namespace Retcon {
         }
         return retcon_match_play(raw, context.Pin(data), (nuint)data.Length, &whole, made, error);
       }
-      return new Match(Make(game, Create), NoMachine, 0);
+      return new Match(Make(game, Create), NoMachine, Array.Empty<int>());
     }
   }
 }

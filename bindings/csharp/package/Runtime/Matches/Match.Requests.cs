@@ -29,12 +29,12 @@ namespace Retcon {
     /// <summary>How one of this machine's last 64 requests stands; null for any other.</summary>
     public Answer? Answer(RequestId id) => Typed(retcon_match_answer(Handle, id));
 
-    /// <summary>All that a button needs. It is all zero for a player who is not local.</summary>
+    /// <summary>Whether a local player's request for a T would be taken now.</summary>
     public Readiness Readiness<T>(int? player = null) where T : unmanaged {
       var readiness = new Readiness { StructSize = (uint)sizeof(Readiness) };
       uint type = Context.Game.Requests.IndexOf(typeof(T));
-      retcon_match_readiness(Handle, player ?? firstLocalPlayer, type, &readiness);
-      return readiness;
+      if (retcon_match_readiness(Handle, Local(player), type, &readiness)) return readiness;
+      throw new RetconException(Status.InvalidArgument, $"player {player} is not on this machine");
     }
 
     private Status Request<T>(
@@ -43,8 +43,7 @@ namespace Retcon {
       uint type = Context.Game.Requests.IndexOf(typeof(T));
       id = RequestId.None;
       fixed (RequestId* made = &id) {
-        return retcon_match_request(
-            Handle, player ?? firstLocalPlayer, type, &asked, target, made, error);
+        return retcon_match_request(Handle, Local(player), type, &asked, target, made, error);
       }
     }
 
@@ -53,6 +52,7 @@ namespace Retcon {
   }
 
   public partial struct Readiness {
+    /// <summary>None is pending, and there is no wait.</summary>
     public readonly bool Ready => Pending == 0 && WaitMs == 0;
   }
 }

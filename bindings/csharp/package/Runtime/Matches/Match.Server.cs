@@ -81,10 +81,11 @@ namespace Retcon {
     }
 
     private Status Shoot(Query query, int? player, double earlierMs, RawError* error) {
-      var shot = new Shot {
-        StructSize = (uint)sizeof(Shot),
-        Player = player ?? firstLocalPlayer,
-        Query = query.Sized(),
+      query = query.Sized();
+      var shot = new RawShot {
+        StructSize = (uint)sizeof(RawShot),
+        Player = Local(player),
+        Query = &query,
         EarlierMs = earlierMs,
       };
       return retcon_match_shoot(Handle, &shot, error);
@@ -94,15 +95,5 @@ namespace Retcon {
       Check(status == Status.BufferFull ? Status.Ok : status, error);
       return status == Status.Ok;
     }
-  }
-
-  public readonly struct Message {
-    internal Message(int from, Delivery delivery, ReadOnlyMemory<byte> data) =>
-        (From, Delivery, Data) = (from, delivery, data);
-
-    public int From { get; }
-    public Delivery Delivery { get; }
-    /// <summary>Good until the next message is taken.</summary>
-    public ReadOnlyMemory<byte> Data { get; }
   }
 }

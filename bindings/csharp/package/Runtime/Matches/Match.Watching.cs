@@ -46,11 +46,11 @@ namespace Retcon {
       return all.OrderByDescending(field => field.Corrections).ToList();
     }
 
-    /// <summary>A type's rules in this match, with nothing left automatic.</summary>
-    public Rules Rules<T>() where T : unmanaged {
+    /// <summary>A type's rules, with nothing left automatic. Null on a relay.</summary>
+    public Rules? Rules<T>() where T : unmanaged {
       var rules = new Rules { StructSize = (uint)sizeof(Rules) };
-      retcon_match_rules(Handle, Context.Game.Entities.IndexOf(typeof(T)), &rules);
-      return rules;
+      uint type = Context.Game.Entities.IndexOf(typeof(T));
+      return retcon_match_rules(Handle, type, &rules) ? rules : (Rules?)null;
     }
   }
 }

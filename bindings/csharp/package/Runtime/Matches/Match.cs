@@ -1,11 +1,12 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using static Retcon.Native;
 
 namespace Retcon {
   /// <summary>
   /// One machine's part in a match. It belongs to one thread at a time, and only Dispose frees it.
-  /// The C function of the same name describes each call.
+  /// Where `player` is null, it is the first local one.
   /// </summary>
   public sealed unsafe partial class Match : IDisposable {
     /// <summary>The machine of a server or a relay. Those with players count from 0.</summary>
@@ -13,18 +14,19 @@ namespace Retcon {
     public const int NoMachine = RETCON_NO_MACHINE;
     public const int NoPlayer = RETCON_NO_PLAYER;
 
-    private readonly int firstLocalPlayer;
     private byte[] datagramBuffer = new byte[RETCON_MAX_DATAGRAM_BYTES];
     private bool isDriven;
 
-    private Match(MatchContext context, int machine, int firstLocalPlayer) =>
-        (Context, Machine, this.firstLocalPlayer) = (context, machine, firstLocalPlayer);
+    private Match(MatchContext context, int machine, int[] localPlayers) =>
+        (Context, Machine, LocalPlayers) = (context, machine, Array.AsReadOnly(localPlayers));
 
     private delegate Status Creator(
         MatchContext context, RawGame* game, IntPtr* match, RawError* error);
 
     /// <summary>This one; NoMachine in a playback.</summary>
     public int Machine { get; }
+    /// <summary>Those on this machine.</summary>
+    public IReadOnlyList<int> LocalPlayers { get; }
     /// <summary>When the next update has work to do, for a loop that sleeps.</summary>
     public long NextUpdateUs => retcon_match_next_update_us(Handle);
 
@@ -41,19 +43,18 @@ namespace Retcon {
       return Create(game, &raw);
     }
 
-    /// <summary>Sets what the first local player holds.</summary>
-    public void SetInput<TInput>(TInput input) where TInput : unmanaged =>
-        SetInput(firstLocalPlayer, input);
-
-    /// <summary>A momentary field is kept until one tick has sampled it.</summary>
-    public void SetInput<TInput>(int player, TInput input) where TInput : unmanaged {
+    /// <summary>
+    /// Sets what a local player holds. A momentary field is kept until one tick has sampled it.
+    /// </summary>
+    public void SetInput<TInput>(TInput input, int? player = null) where TInput : unmanaged {
       if (typeof(TInput) != Context.Game.Input.Type) {
         throw new ArgumentException(
             $"this game's input is {Context.Game.Input.Type.Name}, not {typeof(TInput).Name}",
             nameof(input));
       }
       RawError error;
-      Check(retcon_match_set_input(Handle, player, &input, (nuint)sizeof(TInput), &error), &error);
+      var size = (nuint)sizeof(TInput);
+      Check(retcon_match_set_input(Handle, Local(player), &input, size, &error), &error);
     }
 
     /// <summary>Sets a local player's delay in ticks, or Options.Automatic.</summary>
@@ -86,10 +87,12 @@ namespace Retcon {
     }
 
     /// <summary>Takes a datagram to send. The next call writes over its bytes.</summary>
-    public bool NextDatagram(out int to, out ReadOnlyMemory<byte> data) {
+    public bool NextDatagram(out Datagram datagram) {
+      using Drive drive = BeginDrive(endsFrame: false);
       RawDatagram* raw = retcon_match_next_datagram(Handle);
-      to = raw != null ? raw->To : NoMachine;
-      data = raw != null ? Copies.Into(ref datagramBuffer, raw->Data, raw->Size) : default;
+      datagram = raw != null
+          ? new Datagram(raw->To, Copies.Into(ref datagramBuffer, raw->Data, raw->Size))
+          : default;
       return Checked(raw != null);
     }
 
@@ -104,6 +107,7 @@ namespace Retcon {
     /// </summary>
     public void Leave() => retcon_match_leave(Handle);
 
+    /// <summary>Frees the match. Any other call then throws.</summary>
     public void Dispose() {
       if (Context.IsDisposed) return;
       CheckFree("dispose of");
@@ -113,11 +117,12 @@ namespace Retcon {
     internal static Match Create(Game game, RawOptions* options) {
       MatchContext context =
           Make(game, (_, raw, made, error) => retcon_match_create(raw, options, made, error));
-      int player = options->Machine;
-      if (options->PlayerMachines != null) {
-        player = new Span<int>(options->PlayerMachines, options->Players).IndexOf(options->Machine);
+      var local = new List<int>();
+      for (int player = 0; player < options->Players; ++player) {
+        int machine = options->PlayerMachines != null ? options->PlayerMachines[player] : player;
+        if (machine == options->Machine) local.Add(player);
       }
-      return new Match(context, options->Machine, player);
+      return new Match(context, options->Machine, local.ToArray());
     }
 
     internal Drive BeginDrive(bool endsFrame) {
@@ -154,6 +159,10 @@ namespace Retcon {
         throw;
       }
     }
+
+    private int Local(int? player) => player ?? (LocalPlayers.Count > 0
+        ? LocalPlayers[0]
+        : throw new RetconException(Status.InvalidArgument, "this machine has no players"));
 
     private T Checked<T>(T result) {
       Context.Fault.Rethrow();

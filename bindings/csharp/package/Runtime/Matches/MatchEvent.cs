@@ -1,7 +1,7 @@
 namespace Retcon {
   /// <summary>
-  /// What a match tells its game; retcon.h describes each kind. It is a copy, and may be kept. Its
-  /// three strings are made only when they are read.
+  /// What a match tells its game. Its kind says which members mean something. It is a copy, and
+  /// may be kept. Its three strings are made only when they are read.
   /// </summary>
   public readonly unsafe struct MatchEvent {
     private const int NameBytes = Native.RETCON_MAX_NAME_BYTES + 1;
@@ -25,7 +25,7 @@ namespace Retcon {
     public long Value => raw.Value;
     public EntityId Entity => raw.Entity;
     /// <summary>In the field's own unit.</summary>
-    public double Size => raw.Size;
+    public double Amount => raw.Amount;
     /// <summary>Of a desync, and null otherwise.</summary>
     public Difference? Difference { get; }
 

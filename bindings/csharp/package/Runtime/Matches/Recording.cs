@@ -27,8 +27,8 @@ namespace Retcon {
     /// </summary>
     public static Recording Open(ReadOnlySpan<byte> bytes) => new Recording(bytes.ToArray());
 
-    /// <summary>Its figures and its events, each in order of time.</summary>
-    public (IReadOnlyList<Figure> Figures, IReadOnlyList<MatchEvent> Events) ReadLog() {
+    /// <summary>Its figures and its events.</summary>
+    public RecordingLog ReadLog() {
       using var opened = new Opened(Data);
       var log = new Log();
       GCHandle context = GCHandle.Alloc(log);
@@ -37,7 +37,7 @@ namespace Retcon {
           opened.Handle, Callback.Context(context), FigurePointer, EventPointer, &error);
       context.Free();
       RetconException.Check(status, &error);
-      return (log.Figures, log.Events);
+      return new RecordingLog(log.Figures, log.Events);
     }
 
     /// <summary>Finds the first tick that both have and whose step gave different states.</summary>

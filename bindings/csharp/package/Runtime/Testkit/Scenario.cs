@@ -8,7 +8,9 @@ namespace Retcon.Testkit {
     public ulong Seed { get; set; } = 1;
     /// <summary>Every direction of every link.</summary>
     public Impairment Link { get; set; }
+    /// <summary>Other impairments, for single directions.</summary>
     public List<LinkOverride> Overrides { get; } = new List<LinkOverride>();
+    /// <summary>Other clocks and frame rates.</summary>
     public List<MachineModel> Machines { get; } = new List<MachineModel>();
     public List<Incident> Incidents { get; } = new List<Incident>();
     /// <summary>Keeps each machine's recording, for Simulator.Recorded.</summary>

@@ -15,8 +15,9 @@ namespace Retcon.Testkit {
     /// <summary>For a game whose state is all in entities.</summary>
     public Simulator(Scenario scenario, Game game) : this(scenario, Subject.Sharing(game)) { }
 
-    /// <param name="makeGame">Is called for each machine, and again for each rejoin.</param>
-    public Simulator(Scenario scenario, Func<Game> makeGame) {
+    /// <summary>For a game with regions or opaque state.</summary>
+    /// <param name="makeGame">Is called with each machine, and again for each rejoin.</param>
+    public Simulator(Scenario scenario, Func<int, Game> makeGame) {
       if (scenario == null) throw new ArgumentNullException(nameof(scenario));
       using var arena = new Arena();
       RawScenario rawScenario = scenario.Describe(arena);
@@ -30,18 +31,19 @@ namespace Retcon.Testkit {
       handle = made;
     }
 
-    /// <summary>Is called in each frame of each machine, to set input.</summary>
-    public Action<Match>? BeforeUpdate {
+    /// <summary>Is called with the machine and its match in each frame, to set input.</summary>
+    public Action<int, Match>? BeforeUpdate {
       get => subject.BeforeUpdate;
       set => subject.BeforeUpdate = value;
     }
 
-    /// <summary>Is called in each frame of each machine, to look at the result.</summary>
-    public Action<Match>? AfterUpdate {
+    /// <summary>Is called likewise at the end of each frame, to look at the result.</summary>
+    public Action<int, Match>? AfterUpdate {
       get => subject.AfterUpdate;
       set => subject.AfterUpdate = value;
     }
 
+    /// <summary>Since the run began.</summary>
     public double NowMs => retcon_simulator_now_ms(Handle);
 
     private IntPtr Handle =>
@@ -87,12 +89,12 @@ namespace Retcon.Testkit {
     }
 
     /// <summary>That machine's events so far, but for those that a hook took first.</summary>
-    public IReadOnlyList<(double AtMs, MatchEvent Event)> Events(int machine) {
-      var events = new List<(double, MatchEvent)>();
+    public IReadOnlyList<LoggedEvent> Events(int machine) {
+      var events = new List<LoggedEvent>();
       double atMs = 0;
       for (RawEvent* raw;
            (raw = retcon_simulator_event(Handle, machine, (uint)events.Count, &atMs)) != null;) {
-        events.Add((atMs, new MatchEvent(raw)));
+        events.Add(new LoggedEvent(atMs, new MatchEvent(raw)));
       }
       return events;
     }
@@ -106,13 +108,16 @@ namespace Retcon.Testkit {
     /// <summary>How the run has gone so far.</summary>
     public Report Report() {
       var machines = new List<MachineReport>();
-      var machine = new MachineReport { StructSize = (uint)sizeof(MachineReport) };
-      while (retcon_simulator_report(Handle, (uint)machines.Count, &machine)) machines.Add(machine);
+      var raw = new RawMachineReport { StructSize = (uint)sizeof(RawMachineReport) };
+      while (retcon_simulator_report(Handle, (uint)machines.Count, &raw)) {
+        machines.Add(new MachineReport(raw, Match(raw.Id).Stats(), Events(raw.Id)));
+      }
       RawError error;
       bool ok = retcon_simulator_verdict(Handle, &error) == Status.Ok;
       return new Report(ok ? null : Copies.Text(error.Message), machines);
     }
 
+    /// <summary>Frees its matches too.</summary>
     public void Dispose() {
       if (handle == IntPtr.Zero) return;
       retcon_simulator_destroy(IdleHandle);
@@ -125,19 +130,5 @@ namespace Retcon.Testkit {
       subject.Rethrow();
       RetconException.Check(status, error);
     }
-  }
-
-  public sealed class Report {
-    internal Report(string? problem, IReadOnlyList<MachineReport> machines) =>
-        (Problem, Machines) = (problem, machines);
-
-    /// <summary>
-    /// There was no desync, no machine is unfinished, and those that remain agree.
-    /// </summary>
-    public bool Ok => Problem == null;
-    /// <summary>Why not, with the seed.</summary>
-    public string? Problem { get; }
-    /// <summary>Players, spectators, then the server.</summary>
-    public IReadOnlyList<MachineReport> Machines { get; }
   }
 }

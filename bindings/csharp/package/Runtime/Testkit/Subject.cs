@@ -11,18 +11,18 @@ namespace Retcon.Testkit {
     private static readonly IntPtr BeforePointer = Callback.To<SubjectBeforeUpdate>(OnBeforeUpdate);
     private static readonly IntPtr AfterPointer = Callback.To<SubjectAfterUpdate>(OnAfterUpdate);
 
-    private readonly Func<Game> makeGame;
+    private readonly Func<int, Game> makeGame;
     private readonly Dictionary<long, Match> matches = new Dictionary<long, Match>();
     private readonly Fault fault = new Fault();
     private GCHandle self;
 
-    public Subject(Func<Game> makeGame) {
+    public Subject(Func<int, Game> makeGame) {
       this.makeGame = makeGame ?? throw new ArgumentNullException(nameof(makeGame));
       self = GCHandle.Alloc(this);
     }
 
-    public Action<Match>? BeforeUpdate { get; set; }
-    public Action<Match>? AfterUpdate { get; set; }
+    public Action<int, Match>? BeforeUpdate { get; set; }
+    public Action<int, Match>? AfterUpdate { get; set; }
 
     public bool IsInCallback {
       get {
@@ -36,14 +36,14 @@ namespace Retcon.Testkit {
     public Match this[IntPtr handle] => matches[(long)handle];
 
     // For a game that all its matches can share.
-    public static Func<Game> Sharing(Game game) {
+    public static Func<int, Game> Sharing(Game game) {
       if (game == null) throw new ArgumentNullException(nameof(game));
       if (game.HasOwnState) {
         throw RetconException.InvalidGame(
             "each match needs its own regions and saves: pass a function that makes the game");
       }
       Game snapshot = game.Snapshot();
-      return () => snapshot;
+      return _ => snapshot;
     }
 
     public RawSubject Describe() => new RawSubject {
@@ -71,7 +71,7 @@ namespace Retcon.Testkit {
     [MonoPInvokeCallback(typeof(SubjectCreate))]
     private static Status OnCreate(
         void* context, RawOptions* options, IntPtr* match, RawError* error) =>
-        Of(context).Make(game => Match.Create(game, options), match);
+        Of(context).Make(options->Machine, game => Match.Create(game, options), match);
 
     [MonoPInvokeCallback(typeof(SubjectPlay))]
     private static Status OnPlay(
@@ -79,7 +79,9 @@ namespace Retcon.Testkit {
         RawError* error) {
       RawPlaybackOptions whole = options != null ? *options : new PlaybackOptions().Describe();
       return Of(context).Make(
-          game => Match.Play(game, Copies.ToArray((byte*)data, size), whole, null), match);
+          Match.NoMachine,
+          game => Match.Play(game, Copies.ToArray((byte*)data, size), whole, null),
+          match);
     }
 
     [MonoPInvokeCallback(typeof(SubjectRelease))]
@@ -106,11 +108,11 @@ namespace Retcon.Testkit {
       return subject.Run(subject[handle], subject.AfterUpdate);
     }
 
-    private Status Make(Func<Game, Match> make, IntPtr* handle) {
+    private Status Make(int machine, Func<Game, Match> make, IntPtr* handle) {
       *handle = IntPtr.Zero;
       try {
         if (fault.IsHeld) return Status.Stopped;
-        Match match = make(makeGame());
+        Match match = make(makeGame(machine));
         match.IsSimulated = true;
         matches.Add((long)match.Handle, match);
         *handle = match.Handle;
@@ -122,10 +124,10 @@ namespace Retcon.Testkit {
     }
 
     // Returns whether the run goes on.
-    private byte Run(Match match, Action<Match>? hook) {
+    private byte Run(Match match, Action<int, Match>? hook) {
       try {
         match.Context.Fault.Rethrow();
-        if (!fault.IsHeld) hook?.Invoke(match);
+        if (!fault.IsHeld) hook?.Invoke(match.Machine, match);
       } catch (Exception exception) {
         fault.Hold(exception);
       }

@@ -4,7 +4,7 @@ using static Retcon.Native;
 namespace Retcon {
   /// <summary>
   /// Joins a transport to one match after another: it keeps the addresses, and can encrypt. Only
-  /// Dispose frees it. The C function of the same name in transport.h describes each call.
+  /// Dispose frees it.
   /// </summary>
   public unsafe class Driver : IDisposable {
     private readonly Fault fault = new Fault();
@@ -55,7 +55,7 @@ namespace Retcon {
       RetconException.Check(retcon_driver_admit_tokens(IdleHandle, &key, room, &error), &error);
     }
 
-    /// <summary>For its clients.</summary>
+    /// <summary>For a client of one that admits tokens.</summary>
     public void UseToken(Token token) {
       RawError error;
       RetconException.Check(retcon_driver_use_token(IdleHandle, &token, &error), &error);
@@ -117,20 +117,23 @@ namespace Retcon {
       fault.Rethrow();
     }
 
+    /// <summary>What the transport has carried.</summary>
     public Traffic Traffic() {
       var traffic = new Traffic { StructSize = (uint)sizeof(Traffic) };
       retcon_driver_traffic(Handle, &traffic);
       return traffic;
     }
 
-    /// <summary>Sends any held packets at once. It does not dispose of an ITransport.</summary>
+    /// <summary>
+    /// Sends any held packets at once. It neither disposes of an ITransport nor passes on its
+    /// exception, which would hide one that is leaving a `using`: call Flush first to hear of that.
+    /// </summary>
     public void Dispose() {
       if (handle == IntPtr.Zero) return;
       IntPtr closing = IdleHandle;
       handle = IntPtr.Zero;
       retcon_driver_destroy(closing);
       GC.SuppressFinalize(this);
-      fault.Rethrow();
     }
 
     private static Match.Drive Drive(Match match, bool endsFrame = false) =>

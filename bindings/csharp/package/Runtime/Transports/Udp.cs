@@ -11,6 +11,7 @@ namespace Retcon {
       Port = retcon_udp_port(udp);
     }
 
+    /// <summary>The one that it is bound to.</summary>
     public int Port { get; }
 
     /// <summary>Binds a socket. Port 0 takes a free one, and "[::]" serves IPv4 and IPv6.</summary>

@@ -42,10 +42,13 @@ namespace Retcon {
     internal ReadOnlyEntity(Entity<T> entity) => this.entity = entity;
 
     public EntityId Id => entity.Id;
+    /// <inheritdoc cref="Entity{T}.Exists"/>
     public bool Exists => entity.Exists;
     /// <summary>A copy of its struct.</summary>
     public T Value => entity.Value;
+    /// <inheritdoc cref="Entity{T}.Controller"/>
     public int Controller => entity.Controller;
+    /// <inheritdoc cref="Entity{T}.Delegated"/>
     public bool Delegated => entity.Delegated;
   }
 }

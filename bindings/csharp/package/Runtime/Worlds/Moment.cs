@@ -56,30 +56,40 @@ namespace Retcon {
     /// <summary>Moves a projectile on by one tick. It is a miss while it is still flying.</summary>
     public Receipt Fly(ref Projectile projectile, Skip skip = Skip.None) {
       RawMoment when = Begin(out Receipt receipt);
-      fixed (Projectile* flying = &projectile) {
-        retcon_world_fly(world.Raw, &when, flying, (uint)skip, &receipt);
-      }
+      Projectile flown = Sized(projectile);
+      retcon_world_fly(world.Raw, &when, &flown, (uint)skip, &receipt);
+      Follow(flown, ref projectile);
       return End(receipt);
     }
 
     /// <summary>Flies it for each whole tick from this moment to now, with a receipt.</summary>
     public Receipt CatchUp(ref Projectile projectile, Skip skip = Skip.None, ulong tag = 0) {
       RawMoment when = Begin(out Receipt receipt);
-      fixed (Projectile* flying = &projectile) {
-        retcon_world_catch_up(world.Raw, &when, flying, (uint)skip, tag, &receipt);
-      }
+      Projectile flown = Sized(projectile);
+      retcon_world_catch_up(world.Raw, &when, &flown, (uint)skip, tag, &receipt);
+      Follow(flown, ref projectile);
       return End(receipt);
     }
 
     /// <summary>Where a projectile will be, for up to as many ticks as there are points.</summary>
     public Forecast Forecast(Projectile projectile, Span<Vec3> points, Skip skip = Skip.None) {
       RawMoment when = Begin(out Receipt end);
+      projectile = Sized(projectile);
       fixed (Vec3* first = points) {
         uint count = retcon_world_forecast(
             world.Raw, &when, &projectile, (uint)skip, first, (uint)points.Length, &end);
         return new Forecast(points.Slice(0, (int)count), End(end));
       }
     }
+
+    private static Projectile Sized(Projectile projectile) {
+      projectile.StructSize = (uint)sizeof(Projectile);
+      return projectile;
+    }
+
+    private static void Follow(in Projectile flown, ref Projectile projectile) =>
+        (projectile.Position, projectile.Velocity, projectile.Bounces) =
+            (flown.Position, flown.Velocity, flown.Bounces);
 
     private RawMoment Begin(out Receipt blank) {
       if (world.Lease.Check("moment").IsJudging) {
@@ -104,6 +114,7 @@ namespace Retcon {
     }
 
     public Span<Vec3> Points { get; }
+    /// <summary>What stops it.</summary>
     public Receipt End { get; }
   }
 }

@@ -1,9 +1,11 @@
 namespace Retcon {
   public partial struct Query {
+    /// <summary>A point that goes from `from` to `from + path`.</summary>
     /// <param name="tag">The game's own, which the receipt gives back.</param>
     public static Query Ray(Vec3 from, Vec3 path, ulong tag = 0) =>
         Sweep(Shape.Sphere(from, 0), path, tag);
 
+    /// <summary>A shape that moves along a path, without turning.</summary>
     public static Query Sweep(Shape shape, Vec3 path, ulong tag = 0) =>
         new Query { Shape = shape, Path = path, Tag = tag };
 
@@ -12,9 +14,5 @@ namespace Retcon {
       copy.StructSize = (uint)sizeof(Query);
       return copy;
     }
-  }
-
-  public partial struct Receipt {
-    public readonly bool Hit => Verdict == Verdict.Hit;
   }
 }

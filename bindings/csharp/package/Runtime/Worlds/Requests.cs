@@ -11,6 +11,7 @@ namespace Retcon {
       this.request = request;
     }
 
+    /// <summary>What is asked.</summary>
     public T Value => Copies.Read<T>(Raw->Data);
     public RequestId Id => Raw->Id;
     public int Player => Raw->Player;

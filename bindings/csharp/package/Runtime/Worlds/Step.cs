@@ -14,6 +14,7 @@ namespace Retcon {
 
     private RawStep* Raw => lease.IsGood ? step : throw lease.Expired("step");
 
+    /// <summary>That player is in the match at this tick.</summary>
     public bool Present(int player) => IsPlayer(player) && Raw->Present[player] != 0;
 
     /// <summary>This is the first tick with that player.</summary>

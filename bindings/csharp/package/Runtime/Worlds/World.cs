@@ -9,8 +9,10 @@ namespace Retcon {
 
     public static implicit operator View(World world) => new View(world.world);
 
+    /// <summary>In slot order. A loop over them may spawn and despawn.</summary>
     public Entities<T> Each<T>() where T : unmanaged => world.Each<T>();
 
+    /// <summary>It does not exist if it is gone, or of another type.</summary>
     public Entity<T> Find<T>(EntityId id) where T : unmanaged => world.Find<T>(id);
 
     /// <summary>For types of which there is one, such as a score board.</summary>
@@ -55,7 +57,7 @@ namespace Retcon {
       return retcon_world_set_controller(world.Raw, id, player, false);
     }
 
-    /// <summary>The same, but that player's machine decides its predicted fields.</summary>
+    /// <summary>Gives an entity to a player, whose machine decides its predicted fields.</summary>
     public bool Delegate(EntityId id, int player) {
       world.Check();
       return retcon_world_set_controller(world.Raw, id, player, true);
@@ -68,7 +70,7 @@ namespace Retcon {
     public bool Emit<T>(T effect, EntityId entity = EntityId.None, int player = Match.NoPlayer)
         where T : unmanaged {
       uint type = world.Check().Game.Effects.IndexOf(typeof(T));
-      var cause = new RawCause { Entity = entity, Player = player };
+      var cause = new Cause { Entity = entity, Player = player };
       return retcon_world_emit(world.Raw, type, &effect, cause);
     }
 

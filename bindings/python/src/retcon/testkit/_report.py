@@ -2,7 +2,6 @@
 
 import enum
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from retcon._abi import c
 from retcon._events import Event
@@ -17,13 +16,17 @@ class Ending(enum.IntEnum):
     UNFINISHED = c.RETCON_ENDING_UNFINISHED
 
 
-class LoggedEvent(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class LoggedEvent(Event):
+    """An event of a simulated machine's."""
+
     at_ms: float
-    event: Event
+    """Since the run began."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class MachineReport:
+    id: int
     ending: Ending
     seconds: float
     """From its start, or its last rejoin, until its match ended."""
@@ -31,12 +34,16 @@ class MachineReport:
     events: list[LoggedEvent] = field(repr=False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Report:
+    """How a simulated match went."""
+
     problem: str
     """Empty if there was no desync, no machine is unfinished, and those that are left agree."""
     machines: dict[int, MachineReport]
+    """By id: players, spectators, then the server."""
 
     @property
     def ok(self) -> bool:
+        """There is no problem."""
         return not self.problem

@@ -1,4 +1,4 @@
-"""What happens to a simulated match. testkit.h describes each member."""
+"""What happens to a simulated match."""
 
 import ctypes
 import enum
@@ -35,12 +35,12 @@ class IncidentKind(enum.IntEnum):
     REJOIN = c.RETCON_INCIDENT_REJOIN
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Incident:
     """Make one with a class method. `at_ms` is since the run began, and one that is past is now."""
 
     kind: IncidentKind
-    at_ms: float
+    at_ms: float = 0
     machine: int = 0
     to: int = 0
     for_ms: float = 0
@@ -50,47 +50,52 @@ class Incident:
     @classmethod
     def cut(cls, machine: int, to: int, *, at_ms: float = 0) -> Self:
         """Drops everything that `machine` sends to `to`."""
-        return cls(IncidentKind.CUT, at_ms, machine, to)
+        return cls(kind=IncidentKind.CUT, at_ms=at_ms, machine=machine, to=to)
 
     @classmethod
     def heal(cls, machine: int, to: int, *, at_ms: float = 0) -> Self:
-        return cls(IncidentKind.HEAL, at_ms, machine, to)
+        """Undoes a cut."""
+        return cls(kind=IncidentKind.HEAL, at_ms=at_ms, machine=machine, to=to)
 
     @classmethod
     def kill(cls, machine: int, *, at_ms: float = 0) -> Self:
         """It vanishes without a word."""
-        return cls(IncidentKind.KILL, at_ms, machine)
+        return cls(kind=IncidentKind.KILL, at_ms=at_ms, machine=machine)
 
     @classmethod
     def leave(cls, machine: int, *, at_ms: float = 0) -> Self:
-        return cls(IncidentKind.LEAVE, at_ms, machine)
+        """It leaves in good order."""
+        return cls(kind=IncidentKind.LEAVE, at_ms=at_ms, machine=machine)
 
     @classmethod
     def freeze(cls, machine: int, for_ms: float, *, at_ms: float = 0) -> Self:
         """It is not updated, while its packets queue."""
-        return cls(IncidentKind.FREEZE, at_ms, machine, for_ms=for_ms)
+        return cls(kind=IncidentKind.FREEZE, at_ms=at_ms, machine=machine, for_ms=for_ms)
 
     @classmethod
     def set_input_delay(cls, machine: int, ticks: int, *, at_ms: float = 0) -> Self:
-        return cls(IncidentKind.SET_INPUT_DELAY, at_ms, machine, ticks=ticks)
+        """Changes the delay of its players."""
+        return cls(kind=IncidentKind.SET_INPUT_DELAY, at_ms=at_ms, machine=machine, ticks=ticks)
 
     @classmethod
     def set_link(cls, machine: int, to: int, link: Impairment, *, at_ms: float = 0) -> Self:
-        return cls(IncidentKind.SET_LINK, at_ms, machine, to, link=link)
+        """What `machine` sends to `to` goes by `link` from then on."""
+        return cls(kind=IncidentKind.SET_LINK, at_ms=at_ms, machine=machine, to=to, link=link)
 
     @classmethod
     def set_all_links(cls, link: Impairment, *, at_ms: float = 0) -> Self:
-        return cls(IncidentKind.SET_ALL_LINKS, at_ms, link=link)
+        """Changes every direction of every link."""
+        return cls(kind=IncidentKind.SET_ALL_LINKS, at_ms=at_ms, link=link)
 
     @classmethod
     def join(cls, machine: int, *, at_ms: float) -> Self:
         """It is absent until then. This one cannot be scheduled later."""
-        return cls(IncidentKind.JOIN, at_ms, machine)
+        return cls(kind=IncidentKind.JOIN, at_ms=at_ms, machine=machine)
 
     @classmethod
     def rejoin(cls, machine: int, *, at_ms: float = 0) -> Self:
         """It starts afresh with a new match."""
-        return cls(IncidentKind.REJOIN, at_ms, machine)
+        return cls(kind=IncidentKind.REJOIN, at_ms=at_ms, machine=machine)
 
 
 def describe_incident(incident: Incident) -> Any:

@@ -11,12 +11,11 @@ from retcon._errors import CheckFailedError, InvalidArgumentError, StoppedError
 from retcon._events import EventKind, read_event
 from retcon._handle import Closable, Handle
 from retcon._interrupts import shielded
-from retcon._marshal import sized
+from retcon._marshal import from_c, sized
 from retcon._match import Match
 from retcon._options import Options
-from retcon._recording import Recording
 from retcon._structs import S
-from retcon.testkit._report import Ending, LoggedEvent, MachineReport, Report
+from retcon.testkit._report import LoggedEvent, MachineReport, Report
 from retcon.testkit._scenario import (
     PERFECT,
     Incident,
@@ -41,7 +40,7 @@ class Simulator(Closable, Generic[S]):
         link: Every direction of every link.
         overrides: Other models, by sender and receiver.
         machines: Other clocks and frame rates, by machine.
-        record: Keeps each machine's `recording`.
+        record: Keeps each machine's recording, for `recorded`.
         secure: Encrypts all traffic.
     """
 
@@ -74,7 +73,7 @@ class Simulator(Closable, Generic[S]):
         return hook
 
     def after_update(self, hook: FrameHook[S]) -> FrameHook[S]:
-        """Likewise: the place to carry out tasks, and to look at the result."""
+        """Adds `hook(machine, match)` to the end of each: to carry out tasks, and to look."""
         self._subject.after_update.append(hook)
         return hook
 
@@ -96,9 +95,10 @@ class Simulator(Closable, Generic[S]):
         return running.value
 
     def run_for(self, ms: float) -> bool:
+        """Runs on for that long. Returns False once every machine is done."""
         return self.run_until(self.now_ms + ms)
 
-    def wait_for(self, condition: Callable[[], T | None], within_ms: float = 10_000) -> T:
+    def wait_for(self, condition: Callable[[], T | None], *, within_ms: float = 10_000) -> T:
         """Runs a tick at a time until `condition()` gives something true, and returns that.
 
         Raises CheckFailedError if the time or the match runs out first.
@@ -113,14 +113,12 @@ class Simulator(Closable, Generic[S]):
         return found
 
     def schedule(self, incident: Incident) -> None:
+        """Adds an incident. One in the past happens now."""
         c.retcon_simulator_schedule(self._handle.live(), describe_incident(incident))
-
-    def set_link(self, link: Impairment) -> None:
-        """Changes every direction, from now on."""
-        self.schedule(Incident.set_all_links(link))
 
     @property
     def now_ms(self) -> float:
+        """Since the run began."""
         return float(c.retcon_simulator_now_ms(self._handle.live()))
 
     def match(self, machine: int) -> Match[S]:
@@ -128,7 +126,7 @@ class Simulator(Closable, Generic[S]):
         pointer = c.retcon_simulator_match(self._handle.live(), machine)
         if pointer is None:
             raise InvalidArgumentError(f"this scenario has no machine {machine}")
-        return self._subject.matches[pointer][1]
+        return self._subject.matches[pointer]
 
     def events(self, machine: int, *kinds: EventKind) -> list[LoggedEvent]:
         """All that machine's so far, or those of some kinds."""
@@ -137,7 +135,7 @@ class Simulator(Closable, Generic[S]):
         pointer = self._handle.live()
         found = (c.retcon_simulator_event(pointer, machine, i, at_ms) for i in itertools.count())
         return [
-            LoggedEvent(at_ms.value, read_event(raw.contents))
+            read_event(LoggedEvent, raw.contents, at_ms=at_ms.value)
             for raw in itertools.takewhile(bool, found)
             if not kinds or raw.contents.kind in kinds
         ]
@@ -149,23 +147,21 @@ class Simulator(Closable, Generic[S]):
         raw = sized(c.retcon_machine_report)
         while c.retcon_simulator_report(pointer, len(machines), raw):
             stats, events = self.match(raw.id).stats(), self.events(raw.id)
-            machines[raw.id] = MachineReport(Ending(raw.ending), raw.seconds, stats, events)
+            machines[raw.id] = from_c(MachineReport, raw, stats=stats, events=events)
         try:
             c.retcon_simulator_verdict(pointer)
         except CheckFailedError as error:
-            return Report(str(error), machines)
-        return Report("", machines)
+            return Report(problem=str(error), machines=machines)
+        return Report(problem="", machines=machines)
 
-    def recording(self, machine: int) -> Recording:
-        """That machine's so far. It needs `record`, and a relay or a server's client makes none."""
+    def recorded(self, machine: int) -> bytes:
+        """That machine's recording so far, with `record`. A relay or a client makes none."""
         raw = c.retcon_simulator_recorded(self._handle.live(), machine)
-        if raw.size == 0:
-            raise InvalidArgumentError(f"machine {machine} has recorded nothing")
-        return Recording(ctypes.string_at(raw.data, raw.size))
+        return ctypes.string_at(raw.data, raw.size)
 
     def close(self) -> None:
         """Closes its matches too."""
-        for _, match in self._subject.matches.values():
+        for match in self._subject.matches.values():
             match._handle.require_idle()
         super().close()
 
@@ -173,7 +169,7 @@ class Simulator(Closable, Generic[S]):
         with self._handle as pointer:
             if self._handle.fuse.blown:
                 raise StoppedError("an exception has ended this run")
-            for _, match in self._subject.matches.values():
+            for match in self._subject.matches.values():
                 with match._handle:  # which refuses if the call comes from one of its hooks
                     match._handle.expire()
             shielded(function, pointer, *arguments)

@@ -1,15 +1,16 @@
 // A game under test: makes the matches that the simulator or the check asks for.
-import * as abi from "./abi.js";
-import { forget, isHoldingException, listen, pointerTo } from "./calls.js";
-import { u32 } from "./codec.js";
-import type { Game } from "./game.js";
-import { Match } from "./match.js";
-import { copyOut } from "./memory.js";
-import { Session } from "./session.js";
+import * as abi from "../abi.js";
+import { forget, isHoldingException, listen, pointerTo } from "../calls.js";
+import { u32 } from "../codec.js";
+import type { Game } from "../game.js";
+import { Match } from "../match.js";
+import { copyOut } from "../memory.js";
+import { Session } from "../session.js";
 
 /** A game with opaque state needs a fresh copy for each match, so give a function that makes one. */
 export type GameSource<Input extends object> = Game<Input> | ((machine: number) => Game<Input>);
 
+/** Is called with a machine and its match, in each of its frames. */
 export type Hook<Input extends object> = (machine: number, match: Match<Input>) => void;
 
 export class Subject<Input extends object> {
@@ -60,13 +61,16 @@ export class Subject<Input extends object> {
     for (const { session } of this.matches.values()) session.endFrame();
   }
 
+  /** The library has released its matches by now, unless it ran out of memory part-way. */
   close(): void {
+    for (const { session } of this.matches.values()) session.destroy();
+    this.matches.clear();
     forget(this.#context);
   }
 
   #adopt(session: Session, game: Game<Input>, made: number): number {
     session.simulated = true;
-    this.matches.set(session.handle, new Match(session, game));
+    this.matches.set(session.handle, Match.of(session, game));
     u32.write(made, session.handle, "match");
     return abi.OK;
   }
