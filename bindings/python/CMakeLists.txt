@@ -9,8 +9,8 @@ add_custom_command(OUTPUT wheel.stamp
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build-wheel ${RETCON_PYTHON} $<TARGET_FILE:retcon_shared>
     ${PROJECT_VERSION} ${CMAKE_CURRENT_BINARY_DIR}
   COMMAND ${CMAKE_COMMAND} -E touch wheel.stamp
-  DEPENDS retcon_shared ${sources} build-wheel pyproject.toml ../abi.json
-    ${PROJECT_SOURCE_DIR}/docs/python.md
+  DEPENDS retcon_shared ${sources} build-wheel pyproject.toml tools/docstrings.py ../abi.json
+    ../glossary.json ${PROJECT_SOURCE_DIR}/docs/python.md
   COMMENT "Building the Python wheel" VERBATIM)
 add_custom_target(retcon_python ALL DEPENDS wheel.stamp)
 

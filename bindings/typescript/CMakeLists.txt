@@ -2,7 +2,8 @@ set(out ${CMAKE_CURRENT_BINARY_DIR})
 set(root ${PROJECT_SOURCE_DIR})
 
 file(GLOB_RECURSE inputs CONFIGURE_DEPENDS * ${root}/examples/tanks/browser/*
-  ${root}/examples/tanks/node/* ${root}/include/* ${root}/src/* ${root}/testkit/*
+  ${root}/examples/tanks/node/* ${root}/tests/compatibility/typescript/*
+  ${root}/include/* ${root}/src/* ${root}/testkit/*
   ${root}/transports/driver/* ${root}/transports/impairment/* ${root}/transports/secure/*)
 add_custom_command(OUTPUT built COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build ${out}
   DEPENDS ${inputs} ../abi.json ../glossary.json COMMENT "Building the npm package")

@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from pack import BINDING, EXAMPLE, PLUGIN, pack
+from pack import BINDING, EXAMPLE, PLUGIN, ROOT, pack
 from toolchain import RUNTIMES, Toolchain, sources_in
 
 
@@ -23,12 +23,14 @@ def build(library: Path, folder: Path) -> None:
     for runtime in RUNTIMES:
         shutil.rmtree(folder / runtime, ignore_errors=True)
         assembly = build_package(toolchain, runtime, folder / "package", folder / runtime)
-        for name, source, options in (
-            ("tanks", EXAMPLE, ["-nullable:enable"]),
-            ("tests", BINDING / "tests/api", ["-unsafe", "-nullable:enable"]),
-        ):
+        programs = [("tanks", EXAMPLE, []), ("tests", BINDING / "tests/api", ["-unsafe"])]
+        if runtime == "dotnet":
+            # It is never edited, so a later compiler or release may warn about it.
+            programs += [("compatibility", ROOT / "tests/compatibility/csharp", ["-warnaserror-"])]
+        for name, source, own in programs:
             program = folder / runtime / f"{name}.exe"
-            toolchain.compile(runtime, program, sources_in(source), [f"-r:{assembly}", *options])
+            options = [f"-r:{assembly}", "-nullable:enable", *own]
+            toolchain.compile(runtime, program, sources_in(source), options)
             toolchain.write_launcher(runtime, program)
 
 

@@ -33,6 +33,7 @@ class Toolchain:
             install = ["micromamba", "create", "-y", "-q", "-c", "conda-forge", SDK]
             subprocess.run([*install, "-p", self.prefix], check=True)
         [self.sdk] = self.root.glob("sdk/*")
+        self.roslyn = self.sdk / "Roslyn/bincore"
 
     def dotnet(self, *arguments: str | Path) -> None:
         # These runs are too short to gain from being optimised as they go.
@@ -41,26 +42,28 @@ class Toolchain:
             [self.root / "dotnet", *arguments], check=True, env=os.environ | ENVIRONMENT | own
         )
 
+    def libraries(self, runtime: str) -> list[Path]:
+        """For .NET, those of .NET Standard 2.1, Unity's default profile. For Mono its own, as with
+        Unity's other profile. The runtime "sdk" is all of .NET, for the tools here.
+        """
+        if runtime == "mono":
+            return [MONO_LIBRARIES / f"{n}.dll" for n in ("mscorlib", "System", "System.Core")]
+        if runtime == "sdk":
+            return list(self.root.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll"))
+        return list(self.root.glob("packs/NETStandard.Library.Ref/*/ref/*/netstandard.dll"))
+
     def compile(
         self, runtime: str, output: Path, sources: Iterable[Path], options: Sequence[str] = ()
     ) -> None:
-        """Compiles at Unity 2021.3's language level.
-
-        For .NET that is against .NET Standard 2.1, Unity's default profile. For Mono it is against
-        Mono's own libraries, as with Unity's other profile.
-        """
-        if runtime == "dotnet":
-            profile = self.root.glob("packs/NETStandard.Library.Ref/*/ref/*/netstandard.dll")
-        else:
-            profile = (MONO_LIBRARIES / f"{n}.dll" for n in ("mscorlib", "System", "System.Core"))
+        """Compiles at Unity 2021.3's language level."""
         output.parent.mkdir(parents=True, exist_ok=True)
         self.dotnet(
-            self.sdk / "Roslyn/bincore/csc.dll",
+            self.roslyn / "csc.dll",
             *["-nologo", "-noconfig", "-nostdlib", "-langversion:9.0", "-parallel-"],
             *["-warn:8", "-warnaserror", "-optimize", "-debug:portable", "-deterministic"],
             f"-target:{'library' if output.suffix == '.dll' else 'exe'}",
             f"-out:{output}",
-            *[f"-reference:{library}" for library in profile],
+            *[f"-reference:{library}" for library in self.libraries(runtime)],
             *options,
             *sources,
         )
@@ -68,7 +71,7 @@ class Toolchain:
     def write_launcher(self, runtime: str, program: Path) -> None:
         """Makes NAME, which runs NAME.exe."""
         command = ["mono", "--debug"]
-        if runtime == "dotnet":
+        if runtime != "mono":
             framework = {"name": "Microsoft.NETCore.App", "version": "8.0.0"}
             # Recompiling on a timer allocates now and then, which a count of garbage would see.
             properties = {"System.Runtime.TieredCompilation": False}

@@ -29,7 +29,7 @@ STRUCTS: dict[str, tuple[Any, str]] = {
     "event": (retcon.Event, ""),
     "field_stats": (retcon.FieldStats, ""),
     "figure": (retcon.Figure, ""),
-    "impairment": (retcon.Impairment, ""),
+    "impairment": (retcon.Impairment, "reserved"),
     "incident": (testkit.Incident, ""),
     "link_stats": (retcon.LinkStats, ""),
     "machine_model": (testkit.MachineModel, "id"),
