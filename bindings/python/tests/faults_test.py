@@ -147,7 +147,7 @@ class Exceptions(unittest.TestCase):
         self.addCleanup(signal.signal, number, usual)
         with Simulator(new_game(), ALONE, record=True) as simulator:
             simulator.run()
-            recording = retcon.Recording(simulator.recorded(0))
+            recording = simulator.recording(0)
         with Match.play(new_game(), recording, retcon.PlaybackOptions(activity=activity)) as match:
             self.assertRaises(KeyboardInterrupt, play, match)
             self.assertIs(match.phase, Phase.FAILED)
@@ -243,7 +243,7 @@ class Lifetimes(unittest.TestCase):
         self.assertRaisesRegex(StaleError, "closed", next, runners)
         with Simulator(new_game(), ALONE, record=True) as simulator:
             simulator.run()
-            simulated, recording = simulator.match(0), retcon.Recording(simulator.recorded(0))
+            simulated, recording = simulator.match(0), simulator.recording(0)
             self.assertRaisesRegex(retcon.NotAllowedError, "a simulator", simulated.close)
         recording.close()
         self.assertRaisesRegex(StaleError, "this simulator is closed", simulator.report)

@@ -212,4 +212,4 @@ class Recordings(unittest.TestCase):
     def test_the_simulator_keeps_each_machines(self) -> None:
         with Simulator(new_game(), Options(ticks=10), record=True) as simulator:
             simulator.run()
-            self.assertEqual(retcon.Recording(simulator.recorded(1)).info.end_tick, 10)
+            self.assertEqual(simulator.recording(1).info.end_tick, 10)

@@ -92,9 +92,13 @@ export class Match<Input extends object = object> implements Disposable {
 
   // ---- Running ----
 
-  /** Sets what a local player holds. What is left out is as the input's class initialises it. */
-  setInput(input: Partial<Input>, player = this.session.firstPlayer): void {
+  /**
+   * Sets what a local player holds. What is left out is as the input's class initialises it.
+   * Without `player`, it does nothing on a machine that has none.
+   */
+  setInput(input: Partial<Input>, player = this.localPlayers[0]): void {
     this.#checked((match, error) =>
+      player === undefined ? abi.OK :
       wasm.retcon_match_set_input(
         match,
         whole(player, "player"),

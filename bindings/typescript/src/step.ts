@@ -2,7 +2,8 @@ import * as abi from "./abi.js";
 import * as codec from "./codec.js";
 import type { Lease } from "./lease.js";
 import { scoped, scratch } from "./memory.js";
-import type { Schema } from "./schema.js";
+import type { Schema, Type } from "./schema.js";
+import type { World } from "./world.js";
 
 /** One tick's inputs. They are the same in a replay, unless a guess was wrong. */
 export class Step<Input extends object> {
@@ -42,6 +43,26 @@ export class Step<Input extends object> {
   input(player: number): Input {
     if (!this.present(player)) return scoped(() => this.#input.read(scratch(this.#input.size)));
     return this.#input.read(this.#raw.inputs + player * this.#raw.inputStride);
+  }
+
+  /**
+   * Keeps an entity for each player who is there: spawns `make(player)` for one who has joined, and
+   * despawns those whose controller has left. Call it in every step.
+   */
+  seat<T extends object>(
+    world: World,
+    type: Type<T>,
+    make: (player: number) => Partial<NoInfer<T>>,
+  ): void {
+    for (const { id, controller } of world.each(type)) if (this.left(controller)) world.despawn(id);
+    for (let player = 0; player < this.players; ++player)
+      if (this.joined(player)) world.spawn(type, make(player), player);
+  }
+
+  /** Gives each entity whose controller has left to `noPlayer`. Call it in every step. */
+  vacate(world: World, type: Type): void {
+    for (const { id, controller } of world.each(type))
+      if (this.left(controller)) world.setController(id, abi.NO_PLAYER);
   }
 
   /** Makes this tick the last, once it is final. A rollback takes it back; a client has no say. */

@@ -5,6 +5,7 @@ import type { DeclaredEntity } from "./catalogue.js";
 import * as codec from "./codec.js";
 import type { Entity, EntityId } from "./entity.js";
 import { RetconError } from "./error.js";
+import type { Receipt } from "./hits.js";
 import type { Lease } from "./lease.js";
 import { heap, scoped, wasm } from "./memory.js";
 import { Moment } from "./moment.js";
@@ -76,6 +77,11 @@ export class View {
     return undefined;
   }
 
+  /** What a shot has hit, if that is of this type. Undefined if it missed or was blocked. */
+  victim<T extends object>(type: Type<T>, receipt: Receipt): Readonly<Entity<T>> | undefined {
+    return this.find(type, receipt.hit ? receipt.entity : 0n);
+  }
+
   /** Regions are as the newest step left them, even in a view. */
   region(name: string): Region {
     const block = this.place.session.regions.find((each) => each.name === name);
@@ -105,6 +111,7 @@ export class World extends View {
   declare find: <T extends object>(type: Type<T>, id: EntityId) => Entity<T> | undefined;
   declare first: <T extends object>(type: Type<T>) => Entity<T> | undefined;
   declare controlledBy: <T extends object>(type: Type<T>, player: number) => Entity<T> | undefined;
+  declare victim: <T extends object>(type: Type<T>, receipt: Receipt) => Entity<T> | undefined;
 
   /** Gives undefined when the type is at its capacity, or there is no such player. */
   spawn<T extends object>(

@@ -265,10 +265,10 @@ test("a recording describes itself, compares, plays back and seeks", () => {
     counting,
   );
   assert.ok(simulator.run().ok);
-  const recording = Recording.open(simulator.recorded(0));
+  const recording = simulator.recording(0);
   const { notes, endTick, players, phase } = recording.info;
   assert.deepEqual([notes, endTick, players, phase], ["a map", 150, 2, "finished"]);
-  assert.equal(recording.compare(Recording.open(simulator.recorded(1))).kind, "nowhere");
+  assert.equal(recording.compare(simulator.recording(1)).kind, "nowhere");
   const { figures, events } = recording.readLog();
   assert.ok(figures.some(({ kind, value }) => kind === "rollbacks" && value > 0));
   assert.equal(events[0]?.kind, "started");

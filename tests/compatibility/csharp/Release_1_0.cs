@@ -17,6 +17,11 @@ internal struct Walker {
   [Field(Authoritative = true, Low = 0, High = 100)] public int Hp;
 }
 
+[Entity(Capacity = 4)]
+internal struct Badge {
+  [Field] public int Number;
+}
+
 [Effect(Policy = Policy.Cancellable)]
 internal struct Chime {
   [Field] public int Tick;
@@ -68,6 +73,7 @@ internal static class Program {
     var ground = new Scenery(Shape.Box(new Vec3(0, -6, 0), new Vec3(999, 1, 999), part: 9));
     var game = new Game<Pad>("range", version: 1) { Map = ground.Cast, Sample = Whim, Step = Step };
     game.Entity<Walker>();
+    game.Entity<Badge>();
     game.Effect<Chime>();
     game.Request<Healing>();
     game.Setup = (world, players) => {
@@ -76,14 +82,15 @@ internal static class Program {
       }
     };
     game.Shot = (world, shot) => {
-      Entity<Walker> target =
-          world.Find<Walker>(world.SeenBy(shot.Player).Shoot(shot.Query).Entity);
+      Entity<Walker> target = world.Victim<Walker>(world.SeenBy(shot.Player).Shoot(shot.Query));
       if (target.Exists) target.Value.Hp -= 20;
     };
     return game;
   }
 
   private static void Step(World world, Step<Pad> step) {
+    step.Seat(world, player => new Badge { Number = 10 + player });
+    step.Vacate<Walker>(world);
     foreach (Entity<Walker> walker in world.Each<Walker>()) {
       walker.Value.Position.X += step.Input(walker.Controller).Walk * 0.125;
     }
@@ -114,9 +121,9 @@ internal static class Program {
     Expect(report.Machines[0].Stats.Rollbacks > 0);
     Expect(confirmed.SequenceEqual(new[] { 10, 50, 90 }));
 
-    Recording recording = Recording.Open(simulator.Recorded(0));
+    Recording recording = simulator.Recording(0);
     Expect(recording.Info.Game == "range" && recording.Info.Notes == "a map");
-    Expect(recording.Compare(Recording.Open(simulator.Recorded(1))).Kind == DifferenceKind.Nowhere);
+    Expect(recording.Compare(simulator.Recording(1)).Kind == DifferenceKind.Nowhere);
     Expect(recording.ReadLog().Events[0].Kind == EventKind.Started);
     using Match playback = Match.Play(NewGame(), recording, new PlaybackOptions());
     playback.SetSpeed(0);
@@ -142,7 +149,10 @@ internal static class Program {
     LoggedEvent left = simulator.Events(0).Single(each => each.Event.Kind == EventKind.Left);
     Expect(left.Event.Player == 2 && left.AtMs > 1500);
     double walked = Enumerable.Range(0, 150).Sum(tick => Whim(1, tick).Walk) * 0.125;
-    Expect(simulator.Match(0).State().ControlledBy<Walker>(1).Value.Position.X == walked);
+    View state = simulator.Match(0).State();
+    Expect(state.ControlledBy<Walker>(1).Value.Position.X == walked);
+    Expect(state.ControlledBy<Badge>(1).Value.Number == 11 && !state.ControlledBy<Badge>(2).Exists);
+    Expect(state.ControlledBy<Walker>(Match.NoPlayer).Value.Position.Z == 10);
   }
 
   private static Match Peer(int machine) =>
@@ -170,9 +180,7 @@ internal static class Program {
     game.Sample = null;
     var scenario = new Scenario { Options = new Options { Mode = Mode.Server }, Link = Link };
     var simulator = new Simulator(scenario, game);
-    simulator.BeforeUpdate = (machine, match) => {
-      foreach (int player in match.LocalPlayers) match.SetInput(new Pad { Walk = 1 }, player);
-    };
+    simulator.BeforeUpdate = (machine, match) => match.SetInput(new Pad { Walk = 1 });
     simulator.RunUntil(3000);
     return simulator;
   }
@@ -180,6 +188,7 @@ internal static class Program {
   private static void AClientPredictsItsOwnAndHitsWhatItSees() {
     using Simulator simulator = Serve();
     Match client = simulator.Match(0), server = simulator.Match(Match.Server);
+    Expect(client.LocalPlayers.Single() == 0 && server.LocalPlayers.Count == 0);
     View view = client.View(), truth = server.State();
     ReadOnlyEntity<Walker> own = view.ControlledBy<Walker>(0), other = view.ControlledBy<Walker>(1);
     Expect(own.Value.Position.X > truth.Find<Walker>(own.Id).Value.Position.X);
@@ -216,8 +225,8 @@ internal static class Program {
     using Simulator simulator = Serve();
     Match client = simulator.Match(0), server = simulator.Match(Match.Server);
     Expect(client.Readiness<Healing>().Ready);
-    RequestId[] ids =
-        new[] { 7, 4, 5 }.Select(points => client.Request(new Healing { Points = points })).ToArray();
+    RequestId[] ids = new[] { 7, 4, 5 }
+        .Select(points => client.Request(new Healing { Points = points })).ToArray();
     Expect(client.TrySend(Match.Server, new byte[] { 1, 2 }, Delivery.Reliable));
     simulator.RunUntil(4500);
     var answers = new List<(RequestId, bool, int)>();

@@ -25,6 +25,11 @@ class Walker(retcon.Entity):
     hp: int = field(authoritative=True, range=(0, 100), default=50)
 
 
+@retcon.entity("badge", 4)
+class Badge(retcon.Entity):
+    number: int = 0
+
+
 @retcon.effect("chime", policy=retcon.Policy.CANCELLABLE)
 class Chime(retcon.Struct):
     tick: int = 0
@@ -39,10 +44,11 @@ def whim(player: int, tick: int) -> Pad:
     return Pad(walk=(tick // 7 + player) % 3 - 1)
 
 
-def new_game() -> retcon.Game[Pad]:
-    game = retcon.Game("range", Pad, entities=[Walker], effects=[Chime], requests=[Heal], version=1)
+def new_game(bots: bool = True) -> retcon.Game[Pad]:
+    game = retcon.Game("range", Pad, entities=[Walker, Badge], effects=[Chime], requests=[Heal], version=1)
     game.map(retcon.Scenery([retcon.box(Vec3(0, -6, 0), Vec3(999, 1, 999), part=9)]))
-    game.sample(whim)
+    if bots:
+        game.sample(whim)
 
     @game.setup
     def setup(world: retcon.World, players: int) -> None:
@@ -51,6 +57,8 @@ def new_game() -> retcon.Game[Pad]:
 
     @game.step
     def step(world: retcon.World, step: retcon.Step[Pad]) -> None:
+        step.seat(world, Badge, lambda player: Badge(number=10 + player))
+        step.vacate(world, Walker)
         for walker in world.each(Walker):
             walker.position += Vec3(step.input(walker.controller).walk * 0.125, 0, 0)
         if step.tick % 40 == 10:
@@ -64,7 +72,7 @@ def new_game() -> retcon.Game[Pad]:
 
     @game.shot
     def shot(world: retcon.World, shot: retcon.Shot) -> None:
-        if target := world.find(Walker, world.seen_by(shot.player).shoot(shot.query).entity):
+        if target := world.victim(Walker, world.seen_by(shot.player).shoot(shot.query)):
             target.hp -= 20
 
     return game
@@ -93,7 +101,7 @@ class Peers(unittest.TestCase):
                         confirmed.append((effect.value, effect.cause.player))
 
             report = simulator.run()
-            first, second = (retcon.Recording(simulator.recorded(each)) for each in (0, 1))
+            first, second = (simulator.recording(each) for each in (0, 1))
         self.assertTrue(report.ok)
         self.assertIs(report.machines[1].ending, testkit.Ending.FINISHED)
         self.assertGreater(report.machines[0].stats.rollbacks, 0)
@@ -123,7 +131,10 @@ class Peers(unittest.TestCase):
             [left] = simulator.events(0, retcon.EventKind.LEFT)
             self.assertEqual(left.player, 2)
             self.assertGreater(left.at_ms, 1500)
-            self.assertEqual(walker_of(simulator.match(0).state(), 1).position.x, walked(1, 150))
+            state = simulator.match(0).state()
+            self.assertEqual(walker_of(state, 1).position.x, walked(1, 150))
+            self.assertEqual([badge.number for badge in state.each(Badge)], [10, 11])
+            self.assertEqual(walker_of(state, retcon.NO_PLAYER).position.z, 10)
 
     def test_a_game_carries_the_datagrams(self) -> None:
         matches = [Match(new_game(), Options(machine=each, ticks=120)) for each in (0, 1)]
@@ -140,9 +151,9 @@ class Peers(unittest.TestCase):
 
 class Server(unittest.TestCase):
     def setUp(self) -> None:
-        game = new_game()
-        game.sample(lambda player, tick: Pad(walk=1))
+        game = new_game(bots=False)
         self.simulator = self.enterContext(Simulator(game, Options(mode=Mode.SERVER), link=LINK))
+        self.simulator.before_update(lambda machine, match: match.set_input(Pad(walk=1)))
         self.simulator.run_until(3000)
         self.client, self.server = self.simulator.match(0), self.simulator.match(SERVER)
 

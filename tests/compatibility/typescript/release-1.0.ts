@@ -20,6 +20,11 @@ class Walker {
   @field("i32", { authoritative: true, range: [0, 100] }) hp = 50;
 }
 
+@entity("badge", { capacity: 4 })
+class Badge {
+  @field("i32") number = 0;
+}
+
 @effect("chime", { policy: "cancellable" })
 class Chime {
   @field("i32") tick = 0;
@@ -38,7 +43,7 @@ const game = new Game({
   name: "range",
   version: 1,
   input: Pad,
-  entities: [Walker],
+  entities: [Walker, Badge],
   effects: [Chime],
   requests: [Heal],
   map: new retcon.Scenery([retcon.box(vec3(0, -6, 0), vec3(999, 1, 999), retcon.noRotation, 9)]),
@@ -48,6 +53,8 @@ const game = new Game({
       world.spawn(Walker, { position: vec3(0, 0, 5 * player) }, player);
   },
   step(world, step) {
+    step.seat(world, Badge, (player) => ({ number: 10 + player }));
+    step.vacate(world, Walker);
     for (const walker of world.each(Walker))
       walker.position = add(walker.position, vec3(step.input(walker.controller).walk * 0.125));
     if (step.tick % 40 === 10) world.emit(Chime, { tick: step.tick }, { player: 0 });
@@ -61,7 +68,7 @@ const game = new Game({
     }
   },
   shot(world, { player, query }) {
-    const target = world.find(Walker, world.seenBy(player).shoot(query).entity);
+    const target = world.victim(Walker, world.seenBy(player).shoot(query));
     if (target) target.hp -= 20;
   },
 });
@@ -79,8 +86,9 @@ function walkerOf(view: retcon.View, player: number): Readonly<retcon.Entity<Wal
 }
 
 function serve(): Simulator<Pad> {
-  const walking = game.with({ sample: () => ({ walk: 1 }) });
-  const simulator = Simulator.create({ options: { mode: "server" }, link }, walking);
+  const byHand = game.with({ sample: undefined });
+  const simulator = Simulator.create({ options: { mode: "server" }, link }, byHand);
+  simulator.beforeUpdate((_machine, match) => match.setInput({ walk: 1 }));
   simulator.runUntil(3000);
   return simulator;
 }
@@ -105,9 +113,9 @@ test("peers agree, play each effect once and record", () => {
   assert.equal(machines[1]?.ending, "finished");
   assert.deepEqual(confirmed, [10, 50, 90]);
 
-  const recording = retcon.Recording.open(simulator.recorded(0));
+  const recording = simulator.recording(0);
   assert.deepEqual([recording.info.game, recording.info.notes], ["range", "a map"]);
-  assert.equal(recording.compare(retcon.Recording.open(simulator.recorded(1))).kind, "nowhere");
+  assert.equal(recording.compare(simulator.recording(1)).kind, "nowhere");
   assert.equal(recording.readLog().events[0]?.kind, "started");
   using playback = Match.play(game, recording);
   playback.setSpeed(0);
@@ -134,7 +142,10 @@ test("the rest play on when one dies", () => {
   assert.equal(simulator.run().machines[2]?.ending, "killed");
   const left = simulator.events(0).find(({ kind }) => kind === "left");
   assert.ok(left?.player === 2 && left.atMs > 1500);
-  assert.equal(walkerOf(simulator.match(0).state(), 1).position.x, walked(1, 150));
+  const state = simulator.match(0).state();
+  assert.equal(walkerOf(state, 1).position.x, walked(1, 150));
+  assert.equal([...state.each(Badge)].map(({ number }) => number).join(), "10,11");
+  assert.equal(walkerOf(state, retcon.noPlayer).position.z, 10);
 });
 
 test("a game carries the datagrams", () => {

@@ -12,11 +12,11 @@ namespace Retcon.Tests {
       (scenario.Record, scenario.Options.RecordNotes) = (true, "the marsh, at dawn ☀");
       using var simulator = new Simulator(scenario, Ducks.WithBots());
       Ok(simulator.Run());
-      Recording recording = Recording.Open(simulator.Recorded(0));
+      Recording recording = simulator.Recording(0);
       RecordingInfo info = recording.Info;
       Equal(("ducks", "the marsh, at dawn ☀", 240, false),
           (info.Game, info.Notes, info.EndTick, info.CutOff));
-      Equal(DifferenceKind.Nowhere, recording.Compare(Recording.Open(simulator.Recorded(1))).Kind);
+      Equal(DifferenceKind.Nowhere, recording.Compare(simulator.Recording(1)).Kind);
       RecordingLog log = recording.ReadLog();
       True(log.Figures.Any(figure => figure.Kind == FigureKind.Rollbacks && figure.Value > 0));
       True(log.Events.Any(happened => happened.Kind == EventKind.Started));

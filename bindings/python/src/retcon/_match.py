@@ -82,10 +82,15 @@ class Match(Closable, Generic[S]):
     # Running it
 
     def set_input(self, value: S, *, player: int | None = None) -> None:
-        """Sets what a local player holds. A momentary field is kept until a tick has sampled it."""
+        """Sets what a local player holds. A momentary field is kept until a tick has sampled it.
+
+        Without `player`, it does nothing on a machine that has none.
+        """
         kind = self._game._input
         if type(value) is not kind:
             raise InvalidArgumentError(f"{value!r} is not this game's input, a {kind.__name__}")
+        if player is None and not self._players and not self.closed:
+            return
         data = bytes(value)
         self._handle.run(c.retcon_match_set_input, self._player(player), data, len(data))
 

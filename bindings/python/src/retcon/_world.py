@@ -2,19 +2,19 @@
 
 import ctypes
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Generic
 
 from retcon._abi import c
 from retcon._catalogue import Catalogue
 from retcon._errors import NotAllowedError
-from retcon._hits import ViewTime
+from retcon._hits import Receipt, ViewTime
 from retcon._lease import Lease
 from retcon._marshal import to_c
 from retcon._moment import Moment
 from retcon._options import NO_PLAYER
 from retcon._requests import Request
-from retcon._structs import E, S, Struct, entity_at, struct_from
+from retcon._structs import E, Entity, S, Struct, entity_at, struct_from
 
 
 class View:
@@ -44,6 +44,10 @@ class View:
     def controlled_by(self, kind: type[E], player: int) -> E | None:
         """The first that `player` controls."""
         return next((entity for entity in self.each(kind) if entity.controller == player), None)
+
+    def victim(self, kind: type[E], receipt: Receipt) -> E | None:
+        """What a shot has hit, if that is of this type. None if it missed or was blocked."""
+        return self.find(kind, receipt.entity if receipt.hit else 0)
 
     def now(self, player: int = NO_PLAYER) -> Moment:
         """This world as it is, for hit tests that never touch what `player` controls."""
@@ -164,6 +168,23 @@ class Step(Generic[S]):
     def left(self, player: int) -> bool:
         """This is the first tick without that player."""
         return 0 <= player < self.players and self._was_present[player] > self._present[player]
+
+    def seat(self, world: World, kind: type[E], make: Callable[[int], E]) -> None:
+        """Keeps an entity for each player who is there. Call it in every step.
+
+        It spawns `make(player)` for one who has joined, and despawns those of one who has left.
+        """
+        for entity in world.each(kind):
+            if self.left(entity.controller):
+                world.despawn(entity.id)
+        for player in filter(self.joined, range(self.players)):
+            world.spawn(make(player), player)
+
+    def vacate(self, world: World, kind: type[Entity]) -> None:
+        """Gives each entity whose controller has left to NO_PLAYER. Call it in every step."""
+        for entity in world.each(kind):
+            if self.left(entity.controller):
+                world.set_controller(entity.id, NO_PLAYER)
 
     def end_match(self) -> None:
         """Makes this tick the last, once it is final. A rollback takes it back."""

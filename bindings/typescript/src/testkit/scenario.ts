@@ -31,7 +31,7 @@ export interface Scenario {
   readonly overrides?: readonly LinkOverride[];
   readonly machines?: readonly MachineModel[];
   readonly incidents?: readonly Incident[];
-  /** Keeps each machine's recording, for `Simulator.recorded`. */
+  /** Keeps each machine's recording, for `Simulator.recording`. */
   readonly record?: boolean;
   /** Encrypts all traffic. */
   readonly secure?: boolean;

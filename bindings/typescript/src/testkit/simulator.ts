@@ -6,6 +6,7 @@ import { RetconError } from "../error.js";
 import { readEvent } from "../event.js";
 import type { Match } from "../match.js";
 import { copyOut, scratch, wasm } from "../memory.js";
+import { Recording } from "../recording.js";
 import { type LoggedEvent, type MachineReport, type Report, verdictOf } from "./report.js";
 import { describeScenario, type Incident, type Scenario } from "./scenario.js";
 import { type GameSource, type Hook, Subject } from "./subject.js";
@@ -110,12 +111,13 @@ export class Simulator<Input extends object> implements Disposable {
     });
   }
 
-  /** That machine's recording so far. */
-  recorded(machine: number): Uint8Array {
+  /** That machine's so far, with `record`. A relay or a client makes none. */
+  recording(machine: number): Recording {
     const { data, size } = filled(abi.Bytes, (at) => {
       wasm.retcon_simulator_recorded(at, this.#open(), whole(machine, "machine"));
     });
-    return copyOut(data, size);
+    if (size === 0) throw new RetconError("invalidArgument", `machine ${machine} has recorded nothing`);
+    return Recording.open(copyOut(data, size));
   }
 
   /** How the run has gone so far. */

@@ -45,6 +45,7 @@ namespace Retcon {
 
     /// <summary>
     /// Sets what a local player holds. A momentary field is kept until one tick has sampled it.
+    /// Without `player`, it does nothing on a machine that has none.
     /// </summary>
     public void SetInput<TInput>(TInput input, int? player = null) where TInput : unmanaged {
       if (typeof(TInput) != Context.Game.Input.Type) {
@@ -52,6 +53,7 @@ namespace Retcon {
             $"this game's input is {Context.Game.Input.Type.Name}, not {typeof(TInput).Name}",
             nameof(input));
       }
+      if (player == null && LocalPlayers.Count == 0 && !Context.IsDisposed) return;
       RawError error;
       var size = (nuint)sizeof(TInput);
       Check(retcon_match_set_input(Handle, Local(player), &input, size, &error), &error);

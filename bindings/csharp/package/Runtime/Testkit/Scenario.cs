@@ -13,7 +13,7 @@ namespace Retcon.Testkit {
     /// <summary>Other clocks and frame rates.</summary>
     public List<MachineModel> Machines { get; } = new List<MachineModel>();
     public List<Incident> Incidents { get; } = new List<Incident>();
-    /// <summary>Keeps each machine's recording, for Simulator.Recorded.</summary>
+    /// <summary>Keeps each machine's recording, for Simulator.Recording.</summary>
     public bool Record { get; set; }
     /// <summary>Encrypts all traffic.</summary>
     public bool Secure { get; set; }

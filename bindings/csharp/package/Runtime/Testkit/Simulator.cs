@@ -99,10 +99,13 @@ namespace Retcon.Testkit {
       return events;
     }
 
-    /// <summary>That machine's recording so far, with Scenario.Record; otherwise empty.</summary>
-    public byte[] Recorded(int machine) {
+    /// <summary>That machine's so far, with Scenario.Record. A relay or client has none.</summary>
+    public Recording Recording(int machine) {
       RawBytes bytes = retcon_simulator_recorded(Handle, machine);
-      return Copies.ToArray(bytes.Data, bytes.Size);
+      if (bytes.Size == 0) {
+        throw new RetconException(Status.InvalidArgument, $"machine {machine} recorded nothing");
+      }
+      return Retcon.Recording.Open(new ReadOnlySpan<byte>(bytes.Data, checked((int)bytes.Size)));
     }
 
     /// <summary>How the run has gone so far.</summary>

@@ -1,3 +1,5 @@
+using System;
+
 namespace Retcon {
   /// <summary>One tick's inputs. It lasts until its callback returns.</summary>
   public readonly unsafe struct Step<TInput> where TInput : unmanaged {
@@ -27,6 +29,27 @@ namespace Retcon {
     public TInput Input(int player) => Present(player)
         ? Copies.Read<TInput>((byte*)Raw->Inputs + player * Raw->InputStride)
         : default;
+
+    /// <summary>
+    /// Keeps a T for each player who is there: spawns `make(player)` for one who has joined, and
+    /// despawns those whose controller has left. Call it in every step.
+    /// </summary>
+    public void Seat<T>(World world, Func<int, T> make) where T : unmanaged {
+      if (make == null) throw new ArgumentNullException(nameof(make));
+      foreach (Entity<T> entity in world.Each<T>()) {
+        if (Left(entity.Controller)) world.Despawn(entity.Id);
+      }
+      for (int player = 0; player < Players; ++player) {
+        if (Joined(player)) world.Spawn(make(player), player);
+      }
+    }
+
+    /// <summary>Gives each T whose controller has left to nobody. Call it in every step.</summary>
+    public void Vacate<T>(World world) where T : unmanaged {
+      foreach (Entity<T> entity in world.Each<T>()) {
+        if (Left(entity.Controller)) world.SetController(entity.Id, Match.NoPlayer);
+      }
+    }
 
     /// <summary>Makes this tick the last, once it is final. A client has no say.</summary>
     public void EndMatch() => Raw->EndsMatch = true;

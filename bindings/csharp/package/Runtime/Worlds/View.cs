@@ -23,6 +23,10 @@ namespace Retcon {
     public ReadOnlyEntity<T> ControlledBy<T>(int player) where T : unmanaged =>
         world.ControlledBy<T>(player).AsReadOnly();
 
+    /// <inheritdoc cref="World.Victim"/>
+    public ReadOnlyEntity<T> Victim<T>(Receipt receipt) where T : unmanaged =>
+        Find<T>(receipt.Hit ? receipt.Entity : EntityId.None);
+
     /// <inheritdoc cref="World.Now"/>
     public Moment Now(int player = Match.NoPlayer) => world.Moment(MomentKind.Now, player);
 

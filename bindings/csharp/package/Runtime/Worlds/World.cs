@@ -22,6 +22,10 @@ namespace Retcon {
     public Entity<T> ControlledBy<T>(int player) where T : unmanaged =>
         world.ControlledBy<T>(player);
 
+    /// <summary>What a shot has hit, if that is a T. None if it missed or was blocked.</summary>
+    public Entity<T> Victim<T>(Receipt receipt) where T : unmanaged =>
+        Find<T>(receipt.Hit ? receipt.Entity : EntityId.None);
+
     /// <summary>
     /// This world as it is, for hit tests that never touch what `player` controls.
     /// </summary>

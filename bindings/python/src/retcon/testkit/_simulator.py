@@ -14,6 +14,7 @@ from retcon._interrupts import shielded
 from retcon._marshal import from_c, sized
 from retcon._match import Match
 from retcon._options import Options
+from retcon._recording import Recording
 from retcon._structs import S
 from retcon.testkit._report import LoggedEvent, MachineReport, Report
 from retcon.testkit._scenario import (
@@ -40,7 +41,7 @@ class Simulator(Closable, Generic[S]):
         link: Every direction of every link.
         overrides: Other models, by sender and receiver.
         machines: Other clocks and frame rates, by machine.
-        record: Keeps each machine's recording, for `recorded`.
+        record: Keeps each machine's `recording`.
         secure: Encrypts all traffic.
     """
 
@@ -154,10 +155,12 @@ class Simulator(Closable, Generic[S]):
             return Report(problem=str(error), machines=machines)
         return Report(problem="", machines=machines)
 
-    def recorded(self, machine: int) -> bytes:
-        """That machine's recording so far, with `record`. A relay or a client makes none."""
+    def recording(self, machine: int) -> Recording:
+        """That machine's so far, with `record`. A relay or a client makes none."""
         raw = c.retcon_simulator_recorded(self._handle.live(), machine)
-        return ctypes.string_at(raw.data, raw.size)
+        if raw.size == 0:
+            raise InvalidArgumentError(f"machine {machine} has recorded nothing")
+        return Recording(ctypes.string_at(raw.data, raw.size))
 
     def close(self) -> None:
         """Closes its matches too."""
