@@ -23,7 +23,12 @@ def surface_of(language: str, build: Path) -> list[Item]:
     if language == "typescript":
         command = [built / "node/bin/node", built / "out/tools/surface.js", built]
     else:
-        command = [sys.executable, "-B", BINDINGS / language / f"tools/{language}_surface.py", built]
+        command = [
+            sys.executable,
+            "-B",
+            BINDINGS / language / f"tools/{language}_surface.py",
+            built,
+        ]
     items: list[Item] = json.loads(subprocess.check_output(command))
     return items
 
@@ -59,7 +64,9 @@ def main() -> int:
     faults = []
     for language in arguments.languages or STYLES:
         items = surface_of(language, arguments.build.resolve())
-        faults += [f"{language}: {fault}" for fault in hold(language, items, ROOT, arguments.record)]
+        faults += [
+            f"{language}: {fault}" for fault in hold(language, items, ROOT, arguments.record)
+        ]
     print("\n".join(faults) or "The API is as recorded.")
     return 1 if faults else 0
 

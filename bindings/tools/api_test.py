@@ -31,7 +31,9 @@ class Changes(unittest.TestCase):
 
     def test_a_removal_or_a_change_is_a_break_and_cannot_be_recorded(self) -> None:
         self.change("_match.py", "def leave(", "def _leave(")
-        self.change("_match.py", "def seek(self, tick: int)", "def seek(self, tick: int, *, a: int)")
+        self.change(
+            "_match.py", "def seek(self, tick: int)", "def seek(self, tick: int, *, a: int)"
+        )
         self.change("_options.py", "tick_rate: int = 60", "tick_rate: int = 30")
         self.change("_secure.py", "    machine: int\n", "    machine: int\n    needed: int\n")
         faults = self.faults(record=True).splitlines()

@@ -19,6 +19,7 @@ ENTRIES = {
     "MatchEvent": "event",
     "Predict": "prediction",
 }
+MOST_CALLS_IN_SOURCE_ORDER = 20  # more are easier to find by name
 
 
 class Style(NamedTuple):
@@ -56,8 +57,10 @@ def section(item: Item, style: Style) -> Iterator[str]:
     yield f"```{style.fence}\n{item['signature']}\n```"
     if item["doc"]:
         yield item["doc"]
-    if item["members"]:
-        cells = [(f"`{each['signature']}`", meaning(item, each, style)) for each in item["members"]]
+    if members := item["members"]:
+        if sum("(" in each["signature"] for each in members) > MOST_CALLS_IN_SOURCE_ORDER:
+            members = sorted(members, key=lambda each: each["name"].lower())
+        cells = [(f"`{each['signature']}`", meaning(item, each, style)) for each in members]
         rows = [" | ".join(cell.replace("|", "\\|") for cell in row).rstrip() for row in cells]
         yield "\n".join(["| Member | Meaning |", "|---|---|", *(f"| {row} |" for row in rows)])
 

@@ -5,6 +5,7 @@ file(GLOB_RECURSE inputs CONFIGURE_DEPENDS * ${root}/examples/tanks/browser/*
   ${root}/examples/tanks/node/* ${root}/tests/compatibility/typescript/*
   ${root}/include/* ${root}/src/* ${root}/testkit/*
   ${root}/transports/driver/* ${root}/transports/impairment/* ${root}/transports/secure/*)
+list(FILTER inputs EXCLUDE REGEX "/api\\.txt$")
 add_custom_command(OUTPUT built COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build ${out}
   DEPENDS ${inputs} ../abi.json ../glossary.json COMMENT "Building the npm package")
 add_custom_target(typescript ALL DEPENDS built)

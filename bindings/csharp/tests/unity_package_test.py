@@ -40,6 +40,7 @@ class Unpacked(unittest.TestCase):
             tar.extractall(cls.outside)
         cls.package = cls.outside / "package"
         cls.toolchain = Toolchain(FOLDER / "sdk")
+        cls.enterClassContext(cls.toolchain.one_compiler())
         cls.assembly = build_package(cls.toolchain, "dotnet", cls.package, cls.outside)
 
     def test_the_manuals_programs_run(self) -> None:

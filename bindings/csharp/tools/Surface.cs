@@ -73,7 +73,8 @@ internal static class Surface {
   // Without what the compiler adds, but for a class's constructor.
   private static IEnumerable<ISymbol> MembersOf(INamedTypeSymbol type) =>
       type.GetMembers().Where(member =>
-          IsPublic(member) && member is not (ITypeSymbol or IMethodSymbol { AssociatedSymbol: { } }) &&
+          IsPublic(member) &&
+          member is not (ITypeSymbol or IMethodSymbol { AssociatedSymbol: { } }) &&
           (!member.IsImplicitlyDeclared || type.TypeKind == TypeKind.Class));
 
   private static string Declaration(INamedTypeSymbol type) {
@@ -103,7 +104,8 @@ internal static class Surface {
   private static string Signature(ISymbol member) {
     string text = Regex.Replace(member.ToDisplayString(Whole), @"^(override )?readonly ", "$1");
     return member switch {
-      IPropertySymbol property => $"{text} {{ get; {(IsPublic(property.SetMethod) ? "set; " : "")}}}",
+      IPropertySymbol { SetMethod: var set } =>
+          $"{text} {{ get; {(IsPublic(set) ? "set; " : "")}}}",
       IFieldSymbol { IsReadOnly: true } => $"readonly {text}",
       _ => text,
     };

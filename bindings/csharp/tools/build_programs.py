@@ -4,6 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from csharp_surface import build_surface_tool
 from pack import BINDING, EXAMPLE, PLUGIN, ROOT, pack
 from toolchain import RUNTIMES, Toolchain, sources_in
 
@@ -17,13 +18,13 @@ def build_package(toolchain: Toolchain, runtime: str, package: Path, folder: Pat
     return assembly
 
 
-def build(library: Path, folder: Path) -> None:
-    toolchain = Toolchain(folder / "sdk")
+def build(toolchain: Toolchain, library: Path, folder: Path) -> None:
     pack(library, folder)
     for runtime in RUNTIMES:
         shutil.rmtree(folder / runtime, ignore_errors=True)
         assembly = build_package(toolchain, runtime, folder / "package", folder / runtime)
-        programs = [("tanks", EXAMPLE, []), ("tests", BINDING / "tests/api", ["-unsafe"])]
+        programs = [("tests", BINDING / "tests/api", ["-unsafe"])]
+        programs += [("tanks", EXAMPLE, [])]
         if runtime == "dotnet":
             # It is never edited, so a later compiler or release may warn about it.
             programs += [("compatibility", ROOT / "tests/compatibility/csharp", ["-warnaserror-"])]
@@ -32,7 +33,11 @@ def build(library: Path, folder: Path) -> None:
             options = [f"-r:{assembly}", "-nullable:enable", *own]
             toolchain.compile(runtime, program, sources_in(source), options)
             toolchain.write_launcher(runtime, program)
+    build_surface_tool(toolchain, folder / "surface")
 
 
 if __name__ == "__main__":
-    build(Path(sys.argv[1]), Path(sys.argv[2]).resolve())
+    work = Path(sys.argv[2]).resolve()
+    sdk = Toolchain(work / "sdk")
+    with sdk.one_compiler():
+        build(sdk, Path(sys.argv[1]), work)

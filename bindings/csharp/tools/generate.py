@@ -46,7 +46,7 @@ def summary(name: str, member: str = "") -> Iterator[str]:
     """What the glossary says of a type or of one of its members, if anything."""
     if text := GLOSSARY.get(name, {}).get(member):
         text = re.sub(r"(?<=[`.])[a-z_]+(?=`)", lambda word: pascal(word[0]), text)
-        yield f"{'  ' if member else ''}/// <summary>{text}</summary>"
+        yield f"/// <summary>{text}</summary>"
 
 
 class Generator:
@@ -85,7 +85,7 @@ class Generator:
         else:
             first, last = map(every.index, enum.constants)
             prefix, own = "", every[first : last + 1]
-        yield from summary(key)
+        yield from summary(*key.split("."))
         if enum.flags:
             yield "[Flags]"
         access = "public" if enum.public else "internal"

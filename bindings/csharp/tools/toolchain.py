@@ -1,10 +1,12 @@
 """Installs the .NET SDK, and compiles and runs C# without MSBuild or NuGet."""
 
+import contextlib
 import json
 import os
 import shlex
 import subprocess
-from collections.abc import Iterable, Sequence
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 # The last long-term release that has .NET Standard 2.1's reference assembly without NuGet.
@@ -34,10 +36,23 @@ class Toolchain:
             subprocess.run([*install, "-p", self.prefix], check=True)
         [self.sdk] = self.root.glob("sdk/*")
         self.roslyn = self.sdk / "Roslyn/bincore"
+        self._sharing: list[str] = []
+
+    @contextlib.contextmanager
+    def one_compiler(self) -> Iterator[None]:
+        """Keeps one process for all that is compiled meanwhile: starting one is most of the cost."""
+        pipe = uuid.uuid4().hex
+        self._sharing = [f"-shared:{pipe}", "-keepalive:60"]
+        try:
+            yield
+        finally:
+            self._sharing = []
+            self.dotnet(self.roslyn / "VBCSCompiler.dll", f"-pipename:{pipe}", "-shutdown")
 
     def dotnet(self, *arguments: str | Path) -> None:
         # These runs are too short to gain from being optimised as they go.
         own = {"DOTNET_CLI_HOME": str(self.prefix), "DOTNET_TieredPGO": "0"}
+        own["DOTNET_HOST_PATH"] = str(self.root / "dotnet")
         subprocess.run(
             [self.root / "dotnet", *arguments], check=True, env=os.environ | ENVIRONMENT | own
         )
@@ -59,6 +74,7 @@ class Toolchain:
         output.parent.mkdir(parents=True, exist_ok=True)
         self.dotnet(
             self.roslyn / "csc.dll",
+            *self._sharing,
             *["-nologo", "-noconfig", "-nostdlib", "-langversion:9.0", "-parallel-"],
             *["-warn:8", "-warnaserror", "-optimize", "-debug:portable", "-deterministic"],
             f"-target:{'library' if output.suffix == '.dll' else 'exe'}",

@@ -239,6 +239,6 @@ class Mistakes(unittest.TestCase):
 
     def test_rules_come_back_with_nothing_automatic(self) -> None:
         with retcon.Match(new_game(), retcon.Options(mode=retcon.Mode.SERVER)) as match:
-            rules: Rules = match.rules(Runner)
+            rules = some(match.rules(Runner))
         self.assertEqual((rules.compensation_window_ms, rules.hit_radius), (1500, 0.5))
         self.assertIs(rules.prediction, retcon.Predict.OWN)

@@ -248,7 +248,7 @@ class Lifetimes(unittest.TestCase):
         recording.close()
         self.assertRaisesRegex(StaleError, "this simulator is closed", simulator.report)
         self.assertRaisesRegex(StaleError, "this match is closed", simulated.stats)
-        self.assertRaisesRegex(StaleError, "this recording is closed", recording.info)
+        self.assertRaisesRegex(StaleError, "this recording is closed", recording.read_log)
 
     def test_a_hook_cannot_pull_its_match_or_simulator_from_under_itself(self) -> None:
         def attempt(misuse: Callable[[Simulator[Pad]], object]) -> None:
@@ -301,7 +301,7 @@ class Lifetimes(unittest.TestCase):
             for machine, match in enumerate(matches):
                 with contextlib.suppress(Boom):
                     match.update(frame * 16_667)
-                for to, data in match.datagrams():
-                    matches[to].receive(machine, data, frame * 16_667)
+                for datagram in match.datagrams():
+                    matches[datagram.to].receive(machine, datagram.data, frame * 16_667)
         self.assertEqual([match.phase for match in matches], [Phase.FINISHED, Phase.FAILED])
         self.assertIn(EventKind.LEFT, [event.kind for event in matches[0].events()])

@@ -198,7 +198,7 @@ class Recordings(unittest.TestCase):
             match.set_speed(0)
             match.seek(70)
             play(match, range(5, 10))
-            match.step(-3)
+            match.seek_by(-3)
             play(match, range(10, 15))
             self.assertEqual(match.stats().tick, 67)
             self.assertEqual(positions(match.state())[1], distance(1, 67))

@@ -91,7 +91,9 @@ class Package(ast.NodeTransformer):
 
         required = [[each for each in part if " = " not in each] for part in (first, last)]
         promises = [signature(*required)]
-        promises += [f"{node.name}, at {i}: {each}" for i, each in enumerate(first) if " = " in each]
+        promises += [
+            f"{node.name}, at {i}: {each}" for i, each in enumerate(first) if " = " in each
+        ]
         promises += [f"{node.name}, by keyword: {each}" for each in last if " = " in each]
         return entry(node.name, signature(first, last), doc, promises)
 

@@ -72,4 +72,3 @@ export function effect(name: string, options: EffectRules = {}): (type: Type) =>
 export function request(name: string, options: RequestRules = {}): (type: Type) => void {
   return (type) => void requestTags.set(type, { name, options });
 }
-

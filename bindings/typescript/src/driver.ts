@@ -7,7 +7,7 @@ import { nowUs } from "./host.js";
 import type { Match } from "./match.js";
 import { allocate, checkBytes, copyOut, heap, scratch, wasm } from "./memory.js";
 import { makeKey, makeToken } from "./secure.js";
-import type { AddressFormat, Inbox, Transport } from "./transport.js";
+import type { AddressFormat, Impairment, Transport } from "./transport.js";
 
 interface Incoming {
   readonly kind: number;
@@ -118,7 +118,7 @@ export class Driver implements Disposable {
   }
 
   /** Loses, doubles and delays all that the match sends from now on. `{}` ends it. */
-  impair(link: Partial<abi.Impairment>, seed = 1): void {
+  impair(link: Impairment, seed = 1): void {
     checked((error) =>
       wasm.retcon_driver_impair(
         this.#idle(),

@@ -106,8 +106,7 @@ export function hooksOf<Input extends object>(session: Session, game: Game<Input
     save: (at: number) => session.lend(false, () => fillSave(at, given.opaque?.save?.() as never)),
     load: (at: number, size: number) =>
       session.lend(false, () => void given.opaque?.load?.(copyOut(at, size))),
-    hash: () =>
-      session.lend(false, () => codec.big(given.hash?.() as never, "the game's hash")),
+    hash: () => session.lend(false, () => codec.big(given.hash?.() as never, "the game's hash")),
     activity: (code: number) =>
       session.lend(false, () => void session.activity?.(abi.Activity.wordOf(code))),
   };

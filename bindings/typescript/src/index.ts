@@ -30,7 +30,6 @@ export type {
   FieldStats,
   Figure,
   FigureKind,
-  Impairment,
   Kinematics,
   LinkStats,
   Mode,
@@ -84,6 +83,6 @@ export { type Claims, generateKey, issueToken, readToken } from "./secure.js";
 export type { Step } from "./step.js";
 export type { Task } from "./task.js";
 export type { Datagram, Message } from "./traffic.js";
-export type { AddressFormat, Inbox, Transport } from "./transport.js";
+export type { AddressFormat, Impairment, Inbox, Transport } from "./transport.js";
 export * from "./vector.js";
 export type { View, World } from "./world.js";

@@ -98,14 +98,15 @@ export class Match<Input extends object = object> implements Disposable {
    */
   setInput(input: Partial<Input>, player = this.localPlayers[0]): void {
     this.#checked((match, error) =>
-      player === undefined ? abi.OK :
-      wasm.retcon_match_set_input(
-        match,
-        whole(player, "player"),
-        this.#input.make(input),
-        this.#input.size,
-        error,
-      ),
+      player === undefined
+        ? abi.OK
+        : wasm.retcon_match_set_input(
+            match,
+            whole(player, "player"),
+            this.#input.make(input),
+            this.#input.size,
+            error,
+          ),
     );
   }
 

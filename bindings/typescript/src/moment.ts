@@ -30,12 +30,7 @@ export class Moment {
   /** A cast whose receipt both the authority and the shooter get from `Match.receipts`. */
   shoot(query: Query): Receipt {
     return this.#test((world, moment, receipt) => {
-      wasm.retcon_world_shoot(
-        world,
-        moment,
-        describeQuery(query),
-        receipt,
-      );
+      wasm.retcon_world_shoot(world, moment, describeQuery(query), receipt);
     });
   }
 

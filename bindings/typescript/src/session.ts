@@ -104,7 +104,8 @@ export class Session {
 
   get firstPlayer(): number {
     const [player] = this.localPlayers;
-    if (player === undefined) throw new RetconError("invalidArgument", "this machine has no players");
+    if (player === undefined)
+      throw new RetconError("invalidArgument", "this machine has no players");
     return player;
   }
 

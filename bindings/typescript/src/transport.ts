@@ -1,4 +1,8 @@
 // What a Driver needs of anything that moves datagrams.
+import type * as abi from "./abi.js";
+
+/** How bad one direction of a link is made, on a socket or in the simulator. `{}` is perfect. */
+export type Impairment = Partial<abi.Impairment>;
 
 /** Where a transport puts what arrives, at any time. */
 export interface Inbox {

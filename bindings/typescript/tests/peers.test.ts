@@ -256,7 +256,7 @@ test("the check passes a sound game, and finds state that is not saved", () => {
     return counting.with({ step: (world) => (must(world.first(Score)).total = ++hidden) });
   };
   const { ok, difference } = check(leaky, { ticks: 30 });
-  assert.deepEqual([ok, difference.entityType, difference.field], [false, "score", "total"]);
+  assert.deepEqual([ok, difference?.entityType, difference?.field], [false, "score", "total"]);
 });
 
 test("a recording describes itself, compares, plays back and seeks", () => {

@@ -79,7 +79,9 @@ function describeMember(symbol: ts.Symbol): Member[] {
 function describeClass(symbol: ts.Symbol, node: ts.ClassDeclaration, isValue: boolean): Item {
   const own = [...checker.getTypeOfSymbol(symbol).getProperties()]
     .concat(checker.getDeclaredTypeOfSymbol(symbol).getProperties())
-    .filter(({ declarations: [first] = [] }) => first?.parent === node || first?.parent.parent === node);
+    .filter(
+      ({ declarations: [first] = [] }) => first?.parent === node || first?.parent.parent === node,
+    );
   const makers = node.members
     .filter((each) => ts.isConstructorDeclaration(each))
     .filter((each) => isValue && !has(each, ts.ModifierFlags.Private))
@@ -98,7 +100,8 @@ function describeObject(symbol: ts.Symbol, head: string, type: ts.Type): Item {
   const all = type.getProperties();
   const needed = all.filter(({ flags }) => !(flags & ts.SymbolFlags.Optional));
   const names = needed.map(({ name }) => name).join(", ");
-  const obligation = needed.length < all.length ? [`${symbol.name} needs ${names || "nothing"}`] : [];
+  const obligation =
+    needed.length < all.length ? [`${symbol.name} needs ${names || "nothing"}`] : [];
   const { promises, ...rest } = plain(symbol.name, head, docOf(symbol));
   return { ...rest, promises: [...promises, ...obligation], members: all.flatMap(describeMember) };
 }

@@ -49,7 +49,7 @@ internal sealed class Wire : ITransport {
 }
 
 internal static class Program {
-  private const ulong HashAfter120Ticks = 0x0;
+  private const ulong HashAfter120Ticks = 0xCC6E301CCE3C0B2A;
   private static readonly Impairment Link =
       new Impairment { RttMs = 100, JitterMs = 10, Loss = 0.02 };
 

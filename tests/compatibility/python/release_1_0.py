@@ -10,7 +10,7 @@ import retcon
 from retcon import SERVER, Impairment, Match, Mode, Options, Phase, Vec3, field, testkit
 from retcon.testkit import Incident, Simulator
 
-HASH_AFTER_120_TICKS = 0x0
+HASH_AFTER_120_TICKS = 0xCC6E301CCE3C0B2A
 LINK = Impairment(rtt_ms=100, jitter_ms=10, loss=0.02)
 
 
@@ -45,7 +45,9 @@ def whim(player: int, tick: int) -> Pad:
 
 
 def new_game(bots: bool = True) -> retcon.Game[Pad]:
-    game = retcon.Game("range", Pad, entities=[Walker, Badge], effects=[Chime], requests=[Heal], version=1)
+    game = retcon.Game(
+        "range", Pad, entities=[Walker, Badge], effects=[Chime], requests=[Heal], version=1
+    )
     game.map(retcon.Scenery([retcon.box(Vec3(0, -6, 0), Vec3(999, 1, 999), part=9)]))
     if bots:
         game.sample(whim)
@@ -121,7 +123,9 @@ class Peers(unittest.TestCase):
             for now_us in range(2, 12):
                 playback.update(now_us)
             self.assertIs(playback.phase, Phase.FINISHED)
-            self.assertEqual(playback.stats().confirmed_hash, report.machines[0].stats.confirmed_hash)
+            self.assertEqual(
+                playback.stats().confirmed_hash, report.machines[0].stats.confirmed_hash
+            )
 
     def test_the_rest_play_on_when_one_dies(self) -> None:
         options = Options(players=3, ticks=150, timeout_ms=500)

@@ -7,8 +7,8 @@ import { add, effect, entity, field, Game, Match, request, server, vec3 } from "
 import { check, Simulator } from "retcon/testkit";
 import { Udp } from "retcon/udp";
 
-const hashAfter120Ticks = 0x0n;
-const link: Partial<retcon.Impairment> = { rttMs: 100, jitterMs: 10, loss: 0.02 };
+const hashAfter120Ticks = 0xcc6e301cce3c0b2an;
+const link: retcon.Impairment = { rttMs: 100, jitterMs: 10, loss: 0.02 };
 
 class Pad {
   @field("i8", { range: [-1, 1] }) walk = 0;

@@ -77,7 +77,7 @@ namespace Retcon.Tests {
         if (next.Kind == EventKind.OutOfRange) report = next;
       }
       match.Dispose();
-      Equal(("gauge", "fuel", 500.0), (report.EntityType, report.Field, report.Size));
+      Equal(("gauge", "fuel", 500.0), (report.EntityType, report.Field, report.Amount));
       Contains("fuel", report.Message);
     }
 

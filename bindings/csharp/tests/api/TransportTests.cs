@@ -103,28 +103,28 @@ namespace Retcon.Tests {
     [Test]
     public static void DisposingOfADriverDoesNotHideAStepsException() {
       // The transport throws in the same update as the step, or as held packets leave at the end.
-      foreach (double rttMs in new[] { 0, 60_000.0 }) {
-        int failedSends = 0;
+      foreach (bool atTheEnd in new[] { false, true }) {
+        int faults = 0;
+        void Fault() => throw new NotSupportedException($"fault {++faults} of the transport");
+
         var pipe = new Pipe(new[] { new Queue<byte[]>(), new Queue<byte[]>() }, 0);
         Game<Pad> game = Ducks.Game();
-        game.Step = (_, _) => {
-          pipe.OnSend = () => throw new NotSupportedException($"send {++failedSends} failed");
-          FailureTests.Explode<int>();
-        };
-        using var other = new Driver(pipe.OtherEnd());
-        using Match peer = Match.Create(Ducks.Game(), new Options { Machine = 1 });
+        game.Step = (_, _) => FailureTests.Explode<int>();
+        using Match greeter = Create(Mode.Peers, 0);
+        using Match broken = Ducks.Alone(game);
         FailureTests.Exploded(() => {
-          using Match match = Match.Create(game, new Options());
           using var driver = new Driver(pipe);
           driver.AddPeer(1, new Address(new byte[] { 1 }));
-          while (match.Active) {
-            if (match.Phase == Phase.Running) driver.Impair(new Impairment { RttMs = rttMs });
-            driver.Update(match);
-            other.Update(peer);
-            driver.WaitUntil(Driver.NowUs + 1000);
-          }
+          driver.Impair(new Impairment { RttMs = 60_000 });
+          driver.Update(greeter);
+          broken.AllowTicks(0);
+          while (broken.Phase == Phase.Connecting) driver.Update(broken);
+          broken.AllowTicks(1);
+          pipe.OnSend = Fault;
+          if (!atTheEnd) pipe.OnReceive = Fault;
+          driver.Update(broken);
         });
-        Equal(1, failedSends);
+        Equal(1, faults);
       }
     }
 
@@ -162,9 +162,8 @@ namespace Retcon.Tests {
       public Pipe(Queue<byte[]>[] queues, byte own) => (this.queues, this.own) = (queues, own);
 
       public Action? OnSend { get; set; }
+      public Action? OnReceive { get; set; }
       public int ExtraBytes { get; set; }
-
-      public Pipe OtherEnd() => new Pipe(queues, (byte)(1 - own));
 
       public void Send(Address to, ReadOnlySpan<byte> datagram) {
         OnSend?.Invoke();
@@ -174,6 +173,7 @@ namespace Retcon.Tests {
       }
 
       public bool Receive(Span<byte> buffer, out int size, out Address from) {
+        OnReceive?.Invoke();
         (size, from) = (0, new Address(new[] { (byte)(1 - own) }));
         if (queues[own].Count == 0) return false;
         byte[] datagram = queues[own].Dequeue();

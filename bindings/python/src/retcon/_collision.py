@@ -59,12 +59,21 @@ def capsule(
     centre: Vec3, half_length: float, radius: float, *, rotation: Quat = NO_ROTATION, part: int = 0
 ) -> Shape:
     """The centres of its two caps are `half_length` from its own, along its y axis."""
-    return Shape(kind=ShapeKind.CAPSULE, part=part, centre=centre, rotation=rotation, half_size=Vec3(0, half_length, 0), radius=radius)
+    return Shape(
+        kind=ShapeKind.CAPSULE,
+        part=part,
+        centre=centre,
+        rotation=rotation,
+        half_size=Vec3(0, half_length, 0),
+        radius=radius,
+    )
 
 
 def box(centre: Vec3, half_size: Vec3, *, rotation: Quat = NO_ROTATION, part: int = 0) -> Shape:
     """It reaches `half_size` from its centre, along each of its axes."""
-    return Shape(kind=ShapeKind.BOX, part=part, centre=centre, rotation=rotation, half_size=half_size)
+    return Shape(
+        kind=ShapeKind.BOX, part=part, centre=centre, rotation=rotation, half_size=half_size
+    )
 
 
 def describe_shape(shape: Shape) -> Any:

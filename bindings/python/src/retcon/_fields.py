@@ -137,5 +137,15 @@ def field(
         (incidental, c.RETCON_FIELD_INCIDENTAL),
     )
     return Specification(
-        default, name, size, count, range, precision, angle, rate_of, tolerance, snap_threshold, chosen
+        default,
+        name,
+        size,
+        count,
+        range,
+        precision,
+        angle,
+        rate_of,
+        tolerance,
+        snap_threshold,
+        chosen,
     )

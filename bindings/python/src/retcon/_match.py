@@ -61,6 +61,11 @@ class Match(Closable, Generic[S]):
         return cls._play(game, bytes(recording), options or PlaybackOptions())
 
     @property
+    def game(self) -> Game[S]:
+        """That it was made from: the way to a simulated machine's own state."""
+        return self._game
+
+    @property
     def machine(self) -> int:
         """This one; NO_MACHINE in a playback."""
         return self._machine

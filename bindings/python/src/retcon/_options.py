@@ -1,4 +1,4 @@
-"""How a match is set up. retcon_options in"""
+"""How a match is set up."""
 
 import ctypes
 import enum
@@ -11,8 +11,11 @@ from retcon._errors import InvalidArgumentError, InvalidOptionsError
 from retcon._marshal import from_c, to_c
 
 SERVER: Final[int] = c.RETCON_SERVER
+"""The machine of a server or a relay. Those with players count from 0."""
 NO_MACHINE: Final[int] = c.RETCON_NO_MACHINE
+"""In place of a machine: none, or one that is not known."""
 NO_PLAYER: Final[int] = c.RETCON_NO_PLAYER
+"""In place of a player: none, or a spectator."""
 AUTOMATIC: Final[int] = c.RETCON_AUTO
 """In place of a setting: Retcon chooses."""
 ADAPTIVE: Final[int] = c.RETCON_ADAPTIVE
@@ -31,7 +34,7 @@ class Options:
     machine: int = 0
     mode: Mode = Mode.PEERS
     players: int = 2
-    player_machines: Sequence[int] = ()  # empty: player p is on machine p
+    player_machines: Sequence[int] = ()
     tick_rate: int = 60
     start_tick: int = 0
     ticks: int = 0

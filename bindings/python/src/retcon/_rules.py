@@ -1,4 +1,4 @@
-"""How a server and its clients treat one entity type. retcon_rules in"""
+"""How a server and its clients treat one entity type."""
 
 import enum
 from dataclasses import dataclass

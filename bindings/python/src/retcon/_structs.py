@@ -215,5 +215,3 @@ def entity_at(kind: type[E], address: int, slot: Any, lease: Lease, writable: bo
     entity._lease = lease
     entity._slot = slot
     return entity
-
-

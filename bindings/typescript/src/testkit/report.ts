@@ -35,4 +35,3 @@ export function verdictOf(work: (error: number) => number): { ok: boolean; probl
     return { ok: false, problem: error.message };
   }
 }
-

@@ -2,18 +2,19 @@
 import * as abi from "../abi.js";
 import { checkKeys, whole } from "../codec.js";
 import { describeOptions, type Options } from "../describe.js";
+import type { Impairment } from "../transport.js";
 
 /** Something that happens to a simulated match. Its kind says which members mean something. */
 export interface Incident extends Partial<Omit<abi.Incident, "link">> {
   readonly kind: abi.IncidentKind;
-  readonly link?: Partial<abi.Impairment>;
+  readonly link?: Impairment;
 }
 
 /** Replaces the impairment of one direction. */
 export interface LinkOverride {
   readonly from: number;
   readonly to: number;
-  readonly link: Partial<abi.Impairment>;
+  readonly link: Impairment;
 }
 
 /** The clock and frame rate of a simulated machine. */
@@ -27,7 +28,7 @@ export interface Scenario {
   readonly options?: Options;
   readonly seed?: number;
   /** Every direction of every link. */
-  readonly link?: Partial<abi.Impairment>;
+  readonly link?: Impairment;
   readonly overrides?: readonly LinkOverride[];
   readonly machines?: readonly MachineModel[];
   readonly incidents?: readonly Incident[];
@@ -66,4 +67,3 @@ export function describeScenario(scenario: Scenario): number {
   };
   return abi.Scenario.make(description, "scenario");
 }
-

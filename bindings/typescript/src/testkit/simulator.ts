@@ -116,7 +116,8 @@ export class Simulator<Input extends object> implements Disposable {
     const { data, size } = filled(abi.Bytes, (at) => {
       wasm.retcon_simulator_recorded(at, this.#open(), whole(machine, "machine"));
     });
-    if (size === 0) throw new RetconError("invalidArgument", `machine ${machine} has recorded nothing`);
+    if (size === 0)
+      throw new RetconError("invalidArgument", `machine ${machine} has recorded nothing`);
     return Recording.open(copyOut(data, size));
   }
 
@@ -127,7 +128,13 @@ export class Simulator<Input extends object> implements Disposable {
       wasm.retcon_simulator_report(this.#open(), machines.length, at);
     for (let each; (each = found(abi.MachineReport, next));) {
       const { id, ending, seconds } = each;
-      machines.push({ id, ending, seconds, stats: this.match(id).stats(), events: this.events(id) });
+      machines.push({
+        id,
+        ending,
+        seconds,
+        stats: this.match(id).stats(),
+        events: this.events(id),
+      });
     }
     return {
       ...call(() => verdictOf((error) => wasm.retcon_simulator_verdict(this.#open(), error))),
@@ -169,7 +176,8 @@ export class Simulator<Input extends object> implements Disposable {
       return call(() => work(simulator));
     } catch (thrown) {
       // That leaves the run in the middle of a frame, from which it cannot go on.
-      if (thrown instanceof RetconError && thrown.status === "outOfMemory") this.#exhausted = thrown;
+      if (thrown instanceof RetconError && thrown.status === "outOfMemory")
+        this.#exhausted = thrown;
       throw thrown;
     } finally {
       this.#running = false;

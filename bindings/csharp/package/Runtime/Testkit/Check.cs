@@ -14,7 +14,7 @@ namespace Retcon.Testkit {
     /// Plays Options.Ticks with every player on one machine, and then again under forced rollbacks
     /// and in fresh instances of the game.
     /// </summary>
-    /// <param name="makeGame">Is called with the machine, or Match.NoMachine for a playback.</param>
+    /// <param name="makeGame">Is given the machine, or Match.NoMachine in a playback.</param>
     public static CheckReport Run(
         Func<int, Game> makeGame, Options options, CheckOptions? check = null) {
       if (options == null) throw new ArgumentNullException(nameof(options));
@@ -39,7 +39,7 @@ namespace Retcon.Testkit {
 
   /// <summary>Each hook is called with the machine and its match, in each frame.</summary>
   public sealed class CheckOptions {
-    /// <summary>Sets input and makes requests, in place of Game.Sample. Not in a playback.</summary>
+    /// <summary>Sets input and makes requests. It is not called in a playback.</summary>
     public Action<int, Match>? BeforeUpdate { get; set; }
     /// <summary>Looks at the result.</summary>
     public Action<int, Match>? AfterUpdate { get; set; }

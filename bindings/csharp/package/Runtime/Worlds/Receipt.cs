@@ -16,6 +16,7 @@ namespace Retcon {
     public readonly bool Evaded => (Notes & Notes.Evaded) != 0;
   }
 
+  /// <summary>Extends Refusal.</summary>
   public static class Refusals {
     /// <summary>A few words, such as "the view time is too old".</summary>
     public static unsafe string Text(this Refusal refusal) =>
