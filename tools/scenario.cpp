@@ -16,13 +16,6 @@ constexpr Tick max_ticks = 10'000'000;
 constexpr int max_bytes_per_second = 1'000'000'000;
 constexpr std::int64_t max_integer = std::numeric_limits<std::int64_t>::max();
 
-void check_version(const TomlValue& root) {
-  const auto version = root.find("version");
-  if (!version || version->integer(1, max_integer) <= format_version) return;
-  version->fail(fmt::format("the scenario is of a newer format; this retcon reads version {}",
-                            format_version));
-}
-
 const GameKind* read_game(const TomlValue& value) {
   if (const GameKind* game = find_game(value.text())) return game;
   std::vector<std::string_view> names;
@@ -83,8 +76,7 @@ Scenario load_scenario(const std::string& path) {
 }
 
 Scenario read_scenario(const TomlValue& root, const std::string& path) {
-  // Before the keys are checked, because a newer format has keys that this one lacks.
-  check_version(root);
+  root.check_version("the scenario", format_version);
   root.allow_only({"version",
                    "game",
                    "mode",

@@ -14,6 +14,7 @@
 namespace retcon::tool {
 namespace {
 
+constexpr int config_version = 1;
 constexpr std::size_t most_secret_bytes = 1024;
 
 std::string path_beside(const ServeConfig& config, const TomlValue& value) {
@@ -84,7 +85,8 @@ std::string read_secret_file(const ServeConfig& config, const TomlValue& value) 
 ServeConfig load_serve_config(const std::string& path) {
   ServeConfig config{path, TomlValue::load(path, TomlValue::Lines::secret)};
   const TomlValue& root = config.root;
-  root.allow_only({"listen", "key_file", "threads", "max_rooms", "max_seats", "idle_ms",
+  root.check_version("the file", config_version);
+  root.allow_only({"version", "listen", "key_file", "threads", "max_rooms", "max_seats", "idle_ms",
                    "overload_ms", "drain_ms", "api", "agones", "kind"});
   rooms::ServiceOptions& settings = config.settings;
   rooms::HostOptions& host = settings.host;

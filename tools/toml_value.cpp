@@ -105,8 +105,11 @@ TomlValue TomlValue::parse(const std::string& name, std::string_view text, Lines
     return {document, static_cast<const toml::node*>(&document->root)};
   } catch (const toml::parse_error& error) {
     const auto [line, column] = error.source().begin;
-    if (lines == Lines::secret)
-      throw UsageError(fmt::format("{}:{}:{}: not valid TOML", name, line, column));
+    if (lines == Lines::secret) {
+      // What follows the colon may quote the file.
+      const std::string_view cause = error.description().substr(0, error.description().find(':'));
+      throw UsageError(fmt::format("{}:{}:{}: not valid TOML: {}", name, line, column, cause));
+    }
     throw UsageError(fmt::format("{}:{}:{}: not valid TOML at `{}`: {}", name, line, column,
                                  quote_line(text, line), error.description()));
   }
@@ -156,6 +159,12 @@ void TomlValue::allow_only(std::initializer_list<std::string_view> keys) const {
                   ? "unknown key; there are none here"
                   : fmt::format("unknown key; the keys here are {}", fmt::join(keys, ", ")));
   }
+}
+
+void TomlValue::check_version(std::string_view what, int newest) const {
+  const auto version = find("version");
+  if (!version || version->integer(1, INT64_MAX) <= newest) return;
+  version->fail(fmt::format("{} is of a newer format; this retcon reads version {}", what, newest));
 }
 
 std::optional<TomlValue> TomlValue::find(std::string_view key) const {

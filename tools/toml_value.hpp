@@ -41,6 +41,8 @@ class TomlValue {
 
   // For a table.
   void allow_only(std::initializer_list<std::string_view> keys) const;
+  // Refuses a `version` past `newest`. Call it first: a newer format has keys that this one lacks.
+  void check_version(std::string_view what, int newest) const;
   [[nodiscard]] std::optional<TomlValue> find(std::string_view key) const;
   [[nodiscard]] TomlValue require(std::string_view key) const;
   // The items of a list that may be left out.

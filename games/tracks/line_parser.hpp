@@ -41,7 +41,7 @@ class LineParser final : nlohmann::json::json_sax_t {
 
  private:
   // What the next value must be.
-  enum class Due { object, tick, entities, row, row_value, teleported, teleported_id };
+  enum class Due { object, version, tick, entities, row, row_value, teleported, teleported_id };
 
   struct Number {
     double value;
@@ -80,6 +80,8 @@ class LineParser final : nlohmann::json::json_sax_t {
       due_ = Due::entities;
     } else if (name == "teleported") {
       due_ = Due::teleported;
+    } else if (name == "version") {
+      due_ = Due::version;
     } else {
       throw BadLine("unknown key \"{:.40}\"; the keys are tick, entities and teleported", name);
     }
@@ -128,6 +130,8 @@ class LineParser final : nlohmann::json::json_sax_t {
     switch (due_) {
       case Due::object:
         throw refuse("a line must be an object with tick and entities");
+      case Due::version:
+        throw refuse("version must be 1, the newest format that this retcon reads");
       case Due::tick:
         throw refuse(fmt::format("tick must be {}", tick_));
       case Due::entities:
@@ -159,6 +163,7 @@ class LineParser final : nlohmann::json::json_sax_t {
   }
 
   bool accept(const Number& number) {
+    if (due_ == Due::version) return number.whole == 1U;
     if (due_ == Due::tick) return number.whole == static_cast<std::uint64_t>(tick_);
     const bool is_id = number.whole && *number.whole <= max_id;
     if (due_ == Due::teleported_id && is_id) {
