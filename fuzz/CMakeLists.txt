@@ -20,7 +20,7 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir
   OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
 target_compile_options(retcon_fuzz PRIVATE -idirafter${resources}/include)
 target_compile_definitions(retcon_fuzz PRIVATE
-  SECURE_SAMPLES="${PROJECT_SOURCE_DIR}/tests/secure/samples/")
+  SECURE_SAMPLES="${PROJECT_SOURCE_DIR}/tests/compatibility/samples/")
 target_link_libraries(retcon_fuzz PRIVATE retcon::secure retcon::udp retcon_tracks retcon::sodium
   retcon::zstd fmt::fmt)
 target_link_options(retcon_fuzz PRIVATE -fsanitize=fuzzer LINKER:--wrap=getaddrinfo)

@@ -15,7 +15,7 @@ import oracle
 from scenarios import to_toml
 
 RETCON = os.environ["RETCON"]
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "compatibility/samples"
 HANG_SECONDS = 120
 
 

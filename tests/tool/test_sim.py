@@ -182,7 +182,7 @@ class Desyncs(ToolTest):
 
 
 class StoredFormat(ToolTest):
-    sample = SAMPLES / "version-1.toml"
+    sample = SAMPLES / "scenario-1.toml"
 
     def test_version_1_still_plays(self):
         machines = self.sim(self.sample)
