@@ -61,7 +61,7 @@ struct Channel {
   bool ready = false;  // these three are what the other end last said
   bool done = false;
   bool heard_our_done = false;
-  bool last_was_plain = false;
+  bool last_was_plain = false;  // its last packet had no rare part
   bool told_congested = false;  // as the game last heard
 
   bool gone = false;

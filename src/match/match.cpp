@@ -57,7 +57,6 @@ void Match::start_clock(Micros host_us) {
   Channel* channel = board_.receive_plain(from, datagram, now_us());
   if (channel == nullptr) [[unlikely]]
     return receive_any(from, datagram);
-  // It says no more than the one before did, unless that had parts.
   if (!channel->last_was_plain) hear_packet(*channel, board_.begin_packet());
   return {channel->machine, true, false};
 }

@@ -26,8 +26,8 @@ constexpr Micros longest_pacing_us = 500 * millisecond;
 }  // namespace
 
 void Match::hear_packet(Channel& channel, const Packet& packet) {
-  // Most packets hold only inputs, and so say no more than the one before did.
-  const bool was_plain = std::exchange(channel.last_was_plain, packet.parts == 0);
+  // Most packets hold only inputs. That is news only if the one before had a rare part.
+  const bool was_plain = std::exchange(channel.last_was_plain, !packet.has_rare_parts());
   if (!was_plain || packet.parts != 0 || channel.gone) hear_parts(channel, packet);
 }
 

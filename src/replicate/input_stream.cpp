@@ -55,11 +55,15 @@ void InputStreams::route(IdSet outgoing, IdSet incoming, Ends ends) {
 }
 
 void InputStreams::write(BitWriter& writer, const InputTable& table, Tick horizon) const {
-  is_pair_ ? write_as(pair, writer, table, horizon) : write_any(writer, table, horizon);
+  const Stream& heard = incoming_[0];
+  if (!is_pair_ || table.frontier(heard.player) - heard.acked >= near_ticks)
+    return write_any(writer, table, horizon);
+  write_as(pair, writer, table, horizon);
 }
 
 void InputStreams::read(BitReader& reader, Delivery& delivery) {
-  is_pair_ ? read_as(pair, reader, delivery) : read_any(reader, delivery);
+  if (!is_pair_ || reader.peek(1) != 0) return read_any(reader, delivery);
+  read_as(pair, reader, delivery);
 }
 
 void InputStreams::accept() { is_pair_ ? accept_as(pair) : accept_as(shape_); }

@@ -55,8 +55,8 @@ class InputStreams {
     std::size_t incoming;
     Ends ends;
   };
-  // Between two peers with a player each. The same code is compiled once more for this shape, which
-  // needs no loops.
+  // Between two peers with a player each. The same code is compiled once more for this shape and a
+  // near acknowledgement, which need no loop and put each field at a known bit.
   static constexpr Shape pair{1, 1, Ends::neither};
 
   void write_as(const Shape& shape, BitWriter& writer, const InputTable& table, Tick horizon) const;

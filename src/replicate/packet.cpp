@@ -72,7 +72,7 @@ void describe(Stream& stream, Message& packet, const Seating& seating, bool rela
   if (packet.has(Packet::echo_part)) describe_echo(copy, packet.echo);
   if (packet.has(Packet::notes_part)) describe_notes(copy, packet, relayed);
   stream = copy;
-  if (packet.parts >> Packet::common_parts != 0) describe_rare(stream, packet, seating);
+  if (packet.has_rare_parts()) describe_rare(stream, packet, seating);
 }
 
 [[gnu::noinline, gnu::flatten]] void write_some_parts(BitWriter& writer, const Packet& packet,

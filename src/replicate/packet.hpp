@@ -71,6 +71,7 @@ struct Packet {
   static constexpr int max_disputed_notes = 2;
 
   [[nodiscard]] bool has(Part part) const { return (parts & part) != 0; }
+  [[nodiscard]] bool has_rare_parts() const { return parts >> common_parts != 0; }
   void add(Part part) { parts |= part; }
   void clear() {
     parts = note_count = disputed_notes = 0;
