@@ -21,8 +21,9 @@ from typing import Any
 PLAYERS = 2
 SHORT_TICKS = 3600
 LONG_TICKS = 36000
-# The library is short of its target. This keeps it from getting worse.
-LIBRARY_CEILING = 2900
+# About 1% over what they take.
+LIBRARY_CEILING = 2180
+SIMULATOR_CEILING = 3590
 # Of a query, with ten times the entities. Only the tree's depth should add to it.
 QUERY_GROWTH_CEILING = 1.5
 
@@ -92,7 +93,7 @@ def measure_peers(tool: Path, seed: int) -> bool:
     rows = [
         ("library instructions", library["instructions"], 2200, LIBRARY_CEILING),
         ("library allocations", library["allocations"], 0, 0),
-        ("all of `retcon sim`, instructions", whole["instructions"], 4500, 4500),
+        ("all of `retcon sim`, instructions", whole["instructions"], 4500, SIMULATOR_CEILING),
     ]
     print(f"{'per tick and peer':<36}{'measured':>10}{'target':>9}{'ceiling':>9}")
     for name, value, target, ceiling in rows:

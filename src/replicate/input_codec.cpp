@@ -133,7 +133,7 @@ void read_changes(BitReader& reader, const Lane& lane, Rows& rows) {
 // For axes: how far each value is from the straight line through the two before it. Both ways work
 // on a copy of the stream, which no store of a byte can change.
 [[gnu::noinline, gnu::flatten]] void write_trend(BitWriter& stream, const InputTrack& track,
-                                                 Tick first, const Lane& lane, int count) {
+                                                 Tick first, Lane lane, int count) {
   const LaneHistory column{track, first, lane};
   BitWriter writer = stream;
   std::uint32_t older = column[-2];
@@ -154,7 +154,7 @@ void read_changes(BitReader& reader, const Lane& lane, Rows& rows) {
   stream = writer;
 }
 
-[[gnu::noinline, gnu::flatten]] void read_trend(BitReader& stream, const Lane& lane, Rows& rows) {
+[[gnu::noinline, gnu::flatten]] void read_trend(BitReader& stream, Lane lane, Rows& rows) {
   rows.fill();
   const LaneHistory column{rows.track, rows.track.frontier() - rows.first_new, lane};
   const std::uint32_t newest = column[rows.first_new - 1];
