@@ -93,7 +93,7 @@ enum {
   RETCON_PHASE_FAILED = 5   /* the handshake, a save or the game failed */
 };
 
-/* It never goes back, but in a playback. NULL is RETCON_PHASE_FAILED. */
+/* That of NULL is RETCON_PHASE_FAILED. */
 retcon_phase retcon_match_phase(const retcon_match* match);
 /* True until the match is over and the others have all that they need from this machine. */
 bool retcon_match_active(const retcon_match* match);

@@ -265,9 +265,11 @@ class Match {
     std::vector<FieldStats> all;
     auto stats = detail::sized<FieldStats>();
     for (std::uint32_t index = 0; retcon_match_field_stats(handle(), index, &stats); ++index) {
-      all.push_back(stats);
+      // Not stable_sort, for which Clang warns of a deprecation inside libstdc++ 12.
+      all.insert(std::ranges::upper_bound(all, stats.corrections, std::greater(),
+                                          &FieldStats::corrections),
+                 stats);
     }
-    std::ranges::stable_sort(all, std::greater(), &FieldStats::corrections);
     return all;
   }
 
