@@ -22,7 +22,7 @@ const site = createServer(({ url = "" }, response) => {
 await once(site, "listening");
 
 const browser = await chromium.launch({
-  executablePath: (await run("sh", ["-c", "command -v chromium"])).stdout.trim(),
+  executablePath: (await run("sh", ["-c", "command -v chromium-headless-shell"])).stdout.trim(),
   args: ["--disable-gpu", "--disable-quic", "--allow-loopback-in-peer-connection"],
 });
 // With this permission, WebRTC offers plain addresses of every interface, loopback among them.

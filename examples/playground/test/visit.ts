@@ -31,9 +31,9 @@ const folder = `http://127.0.0.1:${(server.address() as AddressInfo).port}/some/
 
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
-  .map((place) => join(place, "chromium"))
+  .map((place) => join(place, "chromium-headless-shell"))
   .find((path) => existsSync(path));
-assert(executablePath, "chromium is not on the PATH");
+assert(executablePath, "chromium-headless-shell is not on the PATH");
 const browser = await chromium.launch({
   executablePath,
   args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"],
