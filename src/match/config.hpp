@@ -19,6 +19,9 @@ struct Config {
   explicit Config(const retcon_options& options);
 
   [[nodiscard]] bool relayed() const { return mode == RETCON_MODE_RELAY; }
+  // How long a new host and its members wait for each other. That takes several trips, and a
+  // bequest may fill the link meanwhile, so a timeout that suits a link in use can be too short.
+  [[nodiscard]] Micros handover_us() const { return std::max(timeout_us, 3 * second); }
   [[nodiscard]] bool is_client() const { return served && self >= 0; }
   [[nodiscard]] bool comes_late() const {
     return seating.has_players(self) && late_machines.has(self);

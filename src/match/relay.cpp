@@ -30,7 +30,7 @@ bool Relay::supervise() {
   bool all_done = true;
   for (Channel& channel : board_.channels()) {
     const bool never_came =
-        phase() == RETCON_PHASE_RUNNING && channel.missing() && now_us() > config_.timeout_us;
+        phase() == RETCON_PHASE_RUNNING && channel.missing() && now_us() > config_.handover_us();
     if (!channel.to_spectator && (timed_out(channel) || never_came)) drop_player_machine(channel);
     if (!channel.to_spectator) watch_seat(channel, true);
     if (channel.gone || channel.done) continue;

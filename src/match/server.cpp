@@ -97,7 +97,8 @@ bool Server::supervise() {
   bool calm = true;
   for (Channel& channel : board_.channels()) {
     const Guest& guest = guests_[channel.machine];
-    if (is_resumed_ && channel.missing() && now_us() > config_.timeout_us) channel.optional = true;
+    if (is_resumed_ && channel.missing() && now_us() > config_.handover_us())
+      channel.optional = true;
     if (timed_out(channel)) see_off(channel, timeline_.head(), "has fallen silent");
     if (!channel.open() || guest.visit.kicked_us == never) continue;
     // It may yet be told why.

@@ -5,12 +5,12 @@
 namespace retcon::core {
 
 Election::Election(Machine self, const Candidacy& own, Micros now_us, Micros patience_us,
-                   Micros timeout_us)
+                   Micros handover_us)
     : self_(self),
       own_(own),
       began_us_(now_us),
       patience_us_(patience_us),
-      deadline_us_(now_us + timeout_us + 4 * patience_us) {}
+      deadline_us_(now_us + handover_us + 4 * patience_us) {}
 
 void Election::hear(Machine from, const Ballot& ballot, Micros now_us) {
   Vote& vote = votes_[from];
@@ -39,8 +39,9 @@ Election::Verdict Election::count(Micros now_us) {
   }
   if (dropped.has(self_)) return lose("the host had dropped this machine before it went");
   const bool may_hear_more = now_us - began_us_ <= patience_us_;
-  if (heard != orphans || (may_hear_more && !(expected - heard - dropped).empty()))
-    return Verdict::open;
+  // Those who were never told who plays cannot know that nobody else will stand.
+  const bool has_heard_all = !expected.empty() && (expected - heard - dropped).empty();
+  if (heard != orphans || (may_hear_more && !has_heard_all)) return Verdict::open;
 
   members_ = orphans - dropped;
   const Machine heir = best_of(members_);

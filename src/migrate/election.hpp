@@ -14,7 +14,7 @@ class Election {
   Election() = default;
   // A machine that is not heard for `patience_us` does not count.
   Election(Machine self, const Candidacy& own, Micros now_us, Micros patience_us,
-           Micros timeout_us);
+           Micros handover_us);
 
   // From a machine with players, in the same reign.
   void hear(Machine from, const Ballot& ballot, Micros now_us);

@@ -86,15 +86,15 @@ void Succession::supervise() {
   } else if (stage_ == Stage::electing) {
     supervise_electing();
   } else {
-    // The heir waits for `timeout_us`, and this machine has yet to connect.
-    const bool is_late = now_us() - stage_us_ > config().timeout_us / 2;
+    // The heir waits for twice this, and this machine has yet to connect.
+    const bool is_late = now_us() - stage_us_ > config().handover_us() / 2;
     if (is_late || given_.next >= estate_->pieces(client().replica().world())) join_server();
   }
 }
 
 void Succession::supervise_following() {
   const bool never_came = reign_.host != RETCON_SERVER && !host_channel().handshake.connected() &&
-                          now_us() - stage_us_ > config().timeout_us;
+                          now_us() - stage_us_ > config().handover_us();
   if (never_came) member_.lose_host(Message("%s did not take over", name_of(reign_.host).c_str()));
   if (owes_resumed_ && member_.phase() == RETCON_PHASE_RUNNING && host_channel().open() &&
       host_channel().handshake.complete() &&
@@ -110,7 +110,7 @@ void Succession::supervise_following() {
   const Link& link = host_channel().link;
   // The way to another client may be as long as both of theirs to the host.
   election_ =
-      Election(self_, own, now_us(), least_patience_us + 2 * link.rtt_us(), config().timeout_us);
+      Election(self_, own, now_us(), least_patience_us + 2 * link.rtt_us(), config().handover_us());
   stage_ = Stage::electing;
   missed_ = {};
   letters_us_ = now_us();

@@ -129,6 +129,48 @@ TEST(RelayMigration, OneThatAloneCannotHearTheRelayIsDropped) {
   EXPECT_TRUE(trial.events(1, EventKind::host_changed).empty());
 }
 
+TEST(RelayMigration, OneThatTheRelayDroppedWithoutItsKnowingIsToldSo) {
+  Trial trial(relay_goes(3, {.rtt_ms = 100}));
+  trial.scenario.incidents = {
+      {2000, Kind::cut, 0, server}, {2900, Kind::cut, server, 0}, {3300, Kind::kill, server}};
+  trial.run();
+  trial.expect_agreement({1, 2});
+  EXPECT_EQ(trial.machine(0).ending, Ending::dropped);
+  EXPECT_THAT(trial.events(0, EventKind::ended).at(0).message,
+              HasSubstr("the host had dropped this machine"));
+}
+
+TEST(RelayMigration, ATimeoutLittleOverARoundTripLosesNoPlayer) {
+  Trial trial(relay_goes(3, {.rtt_ms = 300}));
+  trial.scenario.options.timeout_ms = 400;
+  trial.run();
+  trial.expect_agreement({0, 1, 2});
+  EXPECT_TRUE(trial.leavers(0).empty());
+  EXPECT_THAT(heir_among(trial, {0, 1, 2}), testing::AnyOf(0, 1, 2));
+}
+
+TEST(RelayMigration, TheBallotsOfTheMatchBeforeAreIgnored) {
+  Trial before(relay_goes(3, typical_link));
+  std::vector<std::pair<MachineId, Bytes>> letters;
+  before.sim().filter([&](MachineId from, MachineId to, auto bytes) {
+    if (from != server && to == 0 && bytes[0] == 'V')
+      letters.emplace_back(from, Bytes(bytes.begin(), bytes.end()));
+    return true;
+  });
+  before.sim().run_until(relay_goes_ms + 2000);
+  ASSERT_FALSE(letters.empty());
+
+  Trial rematch(relay_goes(3, typical_link));
+  rematch.scenario.seed = 2;
+  // A silence that is too short by itself, but long enough to believe another's ballot.
+  rematch.scenario.incidents = {{2000, Kind::cut, server, 0}, {2800, Kind::heal, server, 0}};
+  rematch.sim().run_until(2700);
+  for (const auto& [from, bytes] : letters) ASSERT_TRUE(rematch.sim().inject(from, 0, bytes));
+  rematch.run();
+  rematch.expect_agreement({0, 1, 2});
+  EXPECT_TRUE(rematch.events(0, EventKind::host_lost).empty());
+}
+
 TEST(RelayMigration, ARelayThatWakesUpFindsNobody) {
   Trial trial(relay_goes(2, typical_link));
   trial.scenario.incidents = {

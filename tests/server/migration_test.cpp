@@ -101,7 +101,10 @@ struct Camp {
       if (on_inherit) on_inherit(world);
     });
     game.sample([](int /*player*/, Tick tick) { return Pad{0, tick % 10 == 0}; });
-    game.step(step_camp);
+    game.step([this](World& world, Step<Pad>& step) {
+      step_camp(world, step);
+      if (on_step) on_step(world, step.tick());
+    });
     game.confirmed([this, id](const View& view, const Step<Pad>& step, std::uint64_t /*hash*/) {
       Truth& truth = truths[id];
       truth = {*view.first<Census>(), copy_all<Camper>(view), copy_all<Stone>(view)};
@@ -148,6 +151,7 @@ struct Camp {
 
   Scenario scenario;
   int stones_per_camp = 2;
+  std::function<void(World&, Tick)> on_step;
   std::function<void(World&)> on_inherit;
   std::function<void(MachineId, const View&)> on_truth;
   std::map<MachineId, Truth> truths;  // the last of each machine that has served
@@ -203,6 +207,32 @@ TEST(ServerMigration, ANewcomerIsNoHeirWhileAnotherIsLeft) {
   camp.scenario.incidents.push_back({host_goes_ms - 500, Kind::join, 0});
   camp.expect_to_finish({0, 1});
   EXPECT_EQ(camp.heir(), 1);
+}
+
+TEST(ServerMigration, OneThatHasHadNoSnapshotDoesNotTakeItselfToBeAlone) {
+  for (const bool host_goes : {true, false}) {
+    Camp camp(3, steady_link);
+    camp.scenario.incidents.clear();
+    for (double ms = 0; camp.match(0).phase() == Phase::connecting; ++ms) camp.sim().run_until(ms);
+    ASSERT_TRUE(camp.sim().schedule({0, Kind::cut, server, 0}));
+    if (host_goes) {
+      ASSERT_TRUE(camp.sim().schedule({camp.sim().now_ms() + 700, Kind::kill, server}));
+    }
+    camp.expect_to_finish({1, 2});
+    EXPECT_EQ(camp.match(0).phase(), host_goes ? Phase::finished : Phase::dropped);
+    EXPECT_EQ(camp.heir(0), camp.heir(1));
+  }
+}
+
+TEST(ServerMigration, AShortTimeoutOnANarrowLinkLosesNoPlayer) {
+  Camp camp(3, {.rtt_ms = 160, .jitter_ms = 16, .kbps = 64});
+  camp.scenario.options.timeout_ms = 400;
+  camp.scenario.options.client_bytes_per_second = 4000;
+  camp.stones_per_camp = 30;
+  camp.expect_to_finish({0, 1, 2});
+  const auto& [census, campers, stones] = camp.truths[camp.heir()];
+  EXPECT_EQ(std::tuple(census.joins, census.leaves, census.inheritances), std::tuple(4, 1, 1));
+  EXPECT_EQ(stones.size(), 3 * 30);
 }
 
 TEST(ServerMigration, OneThatWasOnceCutOffDoesNotCaptureTheMatch) {
@@ -264,6 +294,10 @@ TEST(ServerMigration, NoIdIsUsedAgain) {
   Camp camp(2, typical_link);
   std::set<EntityId> old_ids;
   std::set<EntityId> new_ids;
+  // The heir never learns that this one's slot was used.
+  camp.on_step = [](World& world, Tick tick) {
+    if (tick == 50) world.spawn(Stone{-camp_spacing});
+  };
   camp.on_inherit = [&](World& world) {
     while (auto stone = world.spawn(Stone{})) new_ids.insert(stone.id());
   };
@@ -313,6 +347,19 @@ TEST(ServerMigration, EveryRequestIsAnsweredAndEveryEffectEnds) {
   EXPECT_GT(answers[retcon::Outcome::timed_out], 0);
   EXPECT_NEAR(camp.match(1).state().controlled_by<Camper>(2)->coins,
               1002 - answers[retcon::Outcome::accepted], 1);
+}
+
+TEST(ServerMigration, NoRequestIdIsUsedAgain) {
+  Camp camp(2, typical_link);
+  std::set<RequestId> ids;
+  camp.sim().after_update([&](MachineId id, Match& match) {
+    while (match.next_answer()) continue;
+    if (id != 1) return;
+    const Result<RequestId> made = match.request(Purchase{0});
+    ASSERT_TRUE(!made || ids.insert(*made).second) << *made;
+  });
+  camp.expect_to_finish({0, 1});
+  EXPECT_GT(ids.size(), 400);
 }
 
 TEST(ServerMigration, TheHeirDoesWhatAListenServerDid) {
