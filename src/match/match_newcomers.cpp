@@ -9,7 +9,10 @@ void Match::add_welcome(const Channel& channel, const Standing& standing, Packet
   const bool is_late = channel.to_spectator
                            ? !channel.carries_inputs && inputs_.final() > replayable_ticks
                            : channel.owes_welcome;
-  if (!is_late) return;
+  // A peer that goes while others play on has nothing to offer, and cannot speak for them.
+  const bool has_gone_alone = phase_ > RETCON_PHASE_FINISHED && !config_.relayed() &&
+                              !(inputs_.playing() - config_.local_players()).empty();
+  if (!is_late || has_gone_alone) return;
   packet.add(Packet::welcome_part);
   packet.standing = standing;
   packet.is_over = phase_ > RETCON_PHASE_RUNNING;

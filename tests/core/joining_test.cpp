@@ -97,6 +97,24 @@ TEST(Joining, AMachineComesBackAsOftenAsItGoes) {
   }
 }
 
+TEST(Joining, APeerThatLeavesMeanwhileDoesNotSayThatTheMatchIsOver) {
+  // Machine 3 is a player, and 4 a spectator.
+  for (const MachineId leaver : {0, 2}) {
+    for (int after_ms = 0; after_ms <= 600; after_ms += 150) {
+      SCOPED_TRACE(testing::Message() << "machine " << leaver << " leaves after " << after_ms);
+      Trial trial(open_match(4, Mode::peers));
+      trial.scenario.options.ticks = 480;
+      trial.scenario.options.spectators = 1;
+      trial.scenario.options.spectator_backlog_ticks = 60;
+      trial.scenario.incidents = {
+          {2000, Kind::join, 3}, {2000, Kind::join, 4}, {2000.0 + after_ms, Kind::leave, leaver}};
+      trial.run();
+      for (const MachineId late : {3, 4}) expect_the_same_end(trial, late, 1);
+      EXPECT_TRUE(trial.finals[1].back().inputs[3].has_value());
+    }
+  }
+}
+
 TEST(Joining, SeveralAtOnceAllGetInAndOutliveThoseWhoLetThem) {
   for (const Mode mode : {Mode::peers, Mode::relay}) {
     Trial trial(open_match(4, mode));
@@ -138,6 +156,22 @@ TEST(Joining, ASpectatorGoesOnWithAPeerThatCameBack) {
   ASSERT_TRUE(report.ok) << report.problem;
   ASSERT_EQ(trial.machine(2).ending, Ending::finished);
   expect_the_same_end(trial, 0, 2);
+}
+
+TEST(Joining, NoStateIsHandedOverThatCouldBeLostWithItsDonor) {
+  Trial trial(open_match(3, Mode::peers));
+  trial.scenario.options.spectators = 1;
+  trial.scenario.options.spectator_backlog_ticks = 60;
+  trial.scenario.options.max_prediction_ticks = 120;
+  trial.scenario.options.timeout_ms = 2000;
+  // Machine 0 makes ticks final on inputs of 2 that machine 1 never gets.
+  trial.scenario.incidents = {
+      {2900, Kind::cut, 2, 1}, {3000, Kind::join, 3}, {4200, Kind::kill, 0}, {4200, Kind::kill, 2}};
+  trial.sim().run_until(4500);
+  ASSERT_GT(trial.finals[0].size(), trial.finals[1].size() + 50);
+  EXPECT_TRUE(trial.events(3, EventKind::state_taken).empty());
+  trial.run();
+  expect_the_same_end(trial, 3, 1);
 }
 
 struct Terrain {
@@ -232,6 +266,20 @@ TEST(Mending, AMachineThatTakesAnothersStateAgreesAgainAndStaysIn) {
     EXPECT_EQ(trial.events(0, EventKind::desync).size(), 1);
     EXPECT_EQ(trial.events(1, EventKind::desync).size(), 2);
   }
+}
+
+TEST(Mending, ASecondCallMixesInNoPieceOfTheFirstState) {
+  std::list<Terrain> terrains;
+  Trial trial(open_match(2, Mode::peers));
+  add_terrain(trial, terrains);
+  trial.run_through(1, 400);
+  ASSERT_TRUE(trial.match(1).take_state(0));
+  trial.run_through(1, 420);
+  ASSERT_TRUE(trial.events(1, EventKind::state_taken).empty());
+  ASSERT_TRUE(trial.match(1).take_state(0));
+  EXPECT_TRUE(trial.run().ok);
+  expect_the_same_end(trial, 1, 0);
+  EXPECT_EQ(trial.events(1, EventKind::state_taken).size(), 1);
 }
 
 TEST(Mending, ShowsNoOldStateAndRepeatsNoReceipt) {
