@@ -95,7 +95,9 @@ Micros Match::greeting_due_us(const Channel& channel) const {
 Micros Match::packet_due_us(const Channel& channel) const {
   if (!channel.open()) [[unlikely]] {
     const bool owes = channel.handshake.connected() && channel.farewells_owed > 0;
-    return owes ? channel.sent_us + farewell_interval_us : never;
+    if (!owes) return never;
+    // An end that has gone deaf closes at once, and the other should not wait out a timeout too.
+    return closed_ ? 0 : channel.sent_us + farewell_interval_us;
   }
   // The update that closes the match sends one last packet.
   if (closed_) return 0;

@@ -161,6 +161,16 @@ TEST(Leaving, ADeafOrMutePeerTakesNoHealthyOneWithIt) {
   }
 }
 
+TEST(Leaving, NorDoesOneThatGoesDeafToThemOneByOne) {
+  Trial trial(short_match(4));
+  // Further apart than it takes a third to decide between two who cannot hear each other.
+  for (const MachineId other : {1, 2, 3})
+    trial.scenario.incidents.push_back(cut(2000 + 900 * other, other, 0));
+  ASSERT_TRUE(trial.run().ok);
+  trial.expect_agreement({1, 2, 3});
+  EXPECT_THAT(trial.leavers(1), ElementsAre(Key(0)));
+}
+
 TEST(Leaving, BothHalvesOfASplitPlayOn) {
   Trial trial(short_match(4));
   for (const MachineId a : {0, 2}) {
@@ -234,6 +244,18 @@ TEST(Relay, DropsASilentPlayerAtOneTickForAll) {
   EXPECT_THAT(trial.leavers(1), ElementsAre(Key(0)));
   EXPECT_EQ(trial.leavers(server), trial.leavers(1));
   EXPECT_EQ(trial.machine(0).ending, Ending::dropped);
+}
+
+TEST(Relay, DropsAPlayerWhoCannotHearIt) {
+  Trial trial(short_match(3, typical_link, Mode::relay));
+  trial.scenario.options.timeout_ms = 1000;
+  trial.scenario.incidents = {cut(3000, server, 0)};
+  trial.sim().run_until(3000 + 1000 + 400);
+  EXPECT_EQ(trial.match(0).phase(), Phase::dropped);
+  EXPECT_THAT(trial.leavers(1), ElementsAre(Key(0)));
+  ASSERT_TRUE(trial.run().ok);
+  trial.expect_agreement({1, 2});
+  EXPECT_FALSE(trial.match(0).active());
 }
 
 TEST(Relay, NeverStepsAndIsTheOnlyWayBetweenPlayers) {

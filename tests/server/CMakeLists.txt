@@ -3,6 +3,7 @@ retcon_add_test(server_test
     chaos_test.cpp
     hostile_test.cpp
     input_test.cpp
+    link_test.cpp
     migration_test.cpp
     ownership_test.cpp
     prediction_test.cpp
