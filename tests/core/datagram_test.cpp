@@ -268,6 +268,45 @@ TEST(BadDatagrams, RepeatsAreDroppedAndCountedHoweverOld) {
   EXPECT_EQ(stats.invalid_packets + stats.repeated_packets, fed);
 }
 
+TEST(BadDatagrams, TheRepeatOfOneThatWasOvertakenIsCountedToo) {
+  Trial trial(short_match(2, {}));
+  trial.run_through(0, 100);
+  Bytes held;
+  trial.sim().filter([&](MachineId from, MachineId, auto bytes) {
+    if (from != 1 || !held.empty()) return true;
+    held.assign(bytes.begin(), bytes.end());
+    return false;
+  });
+  for (const int repeats : {0, 1}) {
+    trial.run_through(0, 105 + 5 * repeats);
+    ASSERT_TRUE(trial.sim().inject(1, 0, held));
+    trial.run_through(0, 107 + 5 * repeats);
+    EXPECT_EQ(trial.match(0).stats().repeated_packets, repeats);
+  }
+}
+
+TEST(BadDatagrams, OneThatAcknowledgesInputsNeverSentIsDropped) {
+  // With one seed both matches have the same keys, and in this one machine 0 sends further ahead.
+  Trial ahead(short_match(2, {}));
+  ASSERT_TRUE(ahead.match(0).set_input_delay(0, 8));
+  ASSERT_TRUE(ahead.match(0).allow_ticks(100) && ahead.match(1).allow_ticks(100));
+  Capture sent;
+  capture(ahead, sent);
+  ahead.sim().run_until(3000);
+  const auto last = std::find_if(sent.rbegin(), sent.rend(),
+                                 [](const auto& packet) { return std::get<1>(packet) == 1; });
+
+  Trial trial(short_match(2, {}));
+  ASSERT_TRUE(trial.match(0).allow_ticks(100) && trial.match(1).allow_ticks(100));
+  trial.sim().run_until(2500);
+  ASSERT_TRUE(trial.sim().inject(1, 0, std::get<3>(*last)));
+  trial.sim().run_until(3000);
+  EXPECT_EQ(trial.match(0).stats().invalid_packets, 1);
+  ASSERT_TRUE(trial.match(0).allow_ticks(500) && trial.match(1).allow_ticks(500));
+  trial.run();
+  trial.expect_agreement({0, 1});
+}
+
 TEST(BadDatagrams, NoiseIsDroppedAndCounted) {
   Random random(5);
   const auto [stats, fed] = expect_no_effect([&](const Bytes& real) {

@@ -37,6 +37,23 @@ TEST(Pacing, AFastClockDoesNotShiftTheRollbacksToOneSide) {
   }
 }
 
+TEST(Pacing, AFastClockAmongFourIsHeldLevelWithTheRest) {
+  for (const Mode mode : {Mode::peers, Mode::relay}) {
+    Trial trial(short_match(4, typical_link, mode));
+    trial.scenario.options.ticks = 1200;
+    // Enough for the longer way through a relay.
+    trial.scenario.options.max_prediction_ticks = 12;
+    trial.scenario.machines = {{.id = 2, .clock_rate = 1.02}};
+    trial.run();
+    const auto replayed = [&](MachineId id) {
+      return static_cast<double>(trial.machine(id).stats.replayed_ticks);
+    };
+    const double usual = (replayed(0) + replayed(1) + replayed(3)) / 3;
+    EXPECT_NEAR(replayed(2) / usual, 1, 0.3);
+    EXPECT_EQ(trial.machine(2).stats.stalled_ticks, 0);
+  }
+}
+
 TEST(Pacing, ThePeerThatIsAheadSlowsGraduallyAndSkipsNoTick) {
   Trial trial(short_match());
   trial.scenario.options.max_prediction_ticks = 30;
@@ -55,6 +72,26 @@ TEST(Pacing, ThePeerThatIsAheadSlowsGraduallyAndSkipsNoTick) {
     EXPECT_NEAR(times[tick] - times[tick - 1], 17.5, 3.5) << tick;
   }
   EXPECT_EQ(trial.machine(0).stats.stalled_ticks, 0);
+}
+
+TEST(Pacing, APeerThatWasSlowingRunsAtFullSpeedOnceItIsAlone) {
+  Trial trial(short_match());
+  trial.scenario.options.max_prediction_ticks = 30;
+  trial.scenario.incidents = {{.at_ms = 2000, .kind = Kind::freeze, .machine = 1, .for_ms = 300},
+                              {.at_ms = 3000, .kind = Kind::leave, .machine = 1}};
+  trial.run();
+  const std::vector<double> times = first_run_times(trial.steps[0]);
+  const Tick alone = trial.leavers(0).at(1) + 60;
+  ASSERT_GT(times[alone - 40] - times[alone - 70], 30 * 17.5);
+  EXPECT_NEAR(times[alone + 300] - times[alone], 5000, 20);
+}
+
+TEST(Pacing, JitterAmongEightPeersHardlySlowsThem) {
+  Trial trial(short_match(8, {.rtt_ms = 300, .jitter_ms = 60, .loss = 0.1}));
+  trial.scenario.options.max_prediction_ticks = 40;
+  trial.run();
+  const std::vector<double> times = first_run_times(trial.steps[1]);
+  EXPECT_LT(times.back() - times.front(), 1.015 * 599 * 1000 / 60);
 }
 
 TEST(Pacing, APausedMachineResumesWithoutABurst) {

@@ -238,6 +238,27 @@ TEST(Rollback, AReplayPastTheBudgetIsSpreadWhileTheViewIsHeld) {
   for (const StepRun& step : trial.steps[0]) EXPECT_LE(++steps_per_update[step.at_ms], 3);
 }
 
+TEST(Rollback, AReplayIsSpreadOnlyIfItIsLongerThanTheBudget) {
+  for (const int budget : {7, 8}) {
+    Trial trial(short_match(2, {}));
+    trial.scenario.options.max_prediction_ticks = 12;
+    trial.scenario.options.max_steps_per_update = budget;
+    trial.script = presses_at(1, 100);
+    Dam dam(trial, 1, 0);
+    trial.run_through(0, 99);
+    dam.close();
+    trial.run_through(0, 109);
+    int held_frames = 0;
+    trial.sim().after_update(
+        [&](MachineId id, Match& match) { held_frames += id == 0 && match.stats().view_held; });
+    dam.release();
+    trial.run_through(0, 120);
+    ASSERT_EQ(trial.match(0).stats().deepest_rollback_ticks, 8);
+    EXPECT_EQ(held_frames, 8 - budget);
+    EXPECT_EQ(std::ssize(trial.events(0, EventKind::replay_spread)), 8 - budget);
+  }
+}
+
 TEST(Rollback, AStepEndsTheMatchOnlyOnceItsTickIsFinal) {
   for (const Mode mode : {Mode::peers, Mode::relay}) {
     Trial trial(short_match(2, bad_link, mode));

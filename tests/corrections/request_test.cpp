@@ -350,6 +350,21 @@ TEST(Requests, CoolDownOnTheAuthoritysTicksHoweverFastTheAskersClockRuns) {
   }
 }
 
+TEST(Requests, AreCoolingDownUntilTheVeryTick) {
+  for (const Mode mode : both_families) {
+    for (const int early_ticks : {0, 1}) {
+      Trial trial(short_match(mode));
+      trial.switches.skill.cooldown_ms = 500;
+      trial.run_through(settled_tick);
+      const Tick due = trial.await(trial.ask(0)).tick + 30;
+      trial.run_through(due - early_ticks - 1);
+      const Heard& next = trial.await(trial.ask(0));
+      ASSERT_EQ(next.tick, due - early_ticks);
+      EXPECT_EQ(next.accepted(), early_ticks == 0) << describe(mode);
+    }
+  }
+}
+
 TEST(Requests, MadeAsSoonAsTheyAreReadyAreNeverTooEarlyAndLoseNoTime) {
   for (const Mode mode : every_mode) {
     SCOPED_TRACE(describe(mode));
@@ -618,6 +633,12 @@ TEST_F(Referral, EndsWithTheHoldersRejection) {
   EXPECT_EQ(steps, std::vector<MachineId>{1});
 }
 
+TEST_F(Referral, LetsNoHolderShutTheAskerOutForOverTenSeconds) {
+  trial.judge = [](Turn&, const Given&) { return Ruling{Outcome::rejected, no_mana, 60'000}; };
+  settle();
+  EXPECT_EQ(trial.await(trial.ask(0, prop)).wait_ms, 10'000);
+}
+
 TEST_F(Referral, LeavesTheServerTheLastWord) {
   objector = server;
   settle();
@@ -699,6 +720,20 @@ TEST_F(Referral, FollowsTheTargetToANewHolder) {
   trial.happen_now({.kind = Kind::heal, .machine = server, .to = 1});
   trial.finish();
   EXPECT_EQ(steps, std::vector<MachineId>{2});
+}
+
+TEST_F(Referral, TakesNoWordOfTheOldHolderForTheNewOnes) {
+  objector = 1;
+  settle();
+  // The old holder's rejection arrives while the new one has yet to hear of the request.
+  trial.cut_for(400, 1, server);
+  trial.cut_for(700, server, 2);
+  const Asked& request = trial.ask(0, prop);
+  trial.run_for(250);
+  ASSERT_EQ(steps, std::vector<MachineId>{1});
+  holder = 2;
+  EXPECT_TRUE(ends(trial, request, Outcome::accepted));
+  EXPECT_EQ(steps, (std::vector<MachineId>{1, 2, server}));
 }
 
 TEST_F(Referral, IsRejectedIfTheTargetGoes) {

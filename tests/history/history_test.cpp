@@ -317,6 +317,35 @@ TEST(RegionHistory, ARollbackUndoesWhatWasWrittenBetweenUpdates) {
   }
 }
 
+TEST(RegionHistory, ABlockThatFoundNoRoomAndWasChangedBackLeavesTheHashRight) {
+  constexpr Tick surprise_tick = 50;
+  std::array<std::vector<std::uint8_t>, 2> regions;
+  Scenario scenario{.options = {.ticks = 80}, .link = {.rtt_ms = 200}};
+  Simulator sim =
+      Simulator::create(scenario, [&](const Options& options) {
+        std::vector<std::uint8_t>& bytes = regions[options.machine];
+        bytes.resize(64 * block);
+        Game<Brush> game;
+        game.input(field("colour", &Brush::colour));
+        game.region("bytes", bytes.data(), bytes.size(), Region::portable,
+                    {.change_bytes_per_tick = block});
+        game.sample([](int /*player*/, Tick tick) { return Brush{tick >= surprise_tick}; });
+        // Only a wrong guess floods it, so no replay writes these blocks.
+        game.step([&bytes](World&, Step<Brush>& step) {
+          if (step.input(0).colour != step.input(1).colour) std::ranges::fill(bytes, 1);
+        });
+        return Match::create(game, options);
+      }).value();
+  int floods = 0;
+  sim.after_update([&](MachineId id, Match& /*match*/) {
+    floods += id == 0 && regions[0].back() != 0;
+    if (id == 0) std::ranges::fill(regions[0], 0);
+  });
+  const Report report = sim.run();
+  EXPECT_GT(floods, 0);
+  EXPECT_TRUE(report.ok) << report.problem;
+}
+
 TEST(RegionHistory, TheGameMayFillARegionUntoldUntilTheFirstTick) {
   for (const Mode mode : {Mode::peers, Mode::lockstep}) {
     Studio studio(lossy_match(mode), {}, {told, found});

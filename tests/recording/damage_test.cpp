@@ -97,6 +97,16 @@ TEST(Damage, EachRefusalNamesItsCause) {
               HasSubstr("max_rollback_ticks"));
 }
 
+TEST(Damage, AFileThatLacksItsLastTicksDoesNotPassForWhole) {
+  const File whole = short_recording(Mode::peers);
+  std::vector blocks = blocks_of(whole);
+  // All from the last key frame on, but for the block that ends the file.
+  std::erase_if(blocks, [last = blocks.back().header.kind](const Block& block) {
+    return block.header.first >= 60 && block.header.kind != last;
+  });
+  EXPECT_THAT(refusal_of(forged(whole, blocks)), HasSubstr("missing or out of place"));
+}
+
 // The sanitizers are the judge of this, as the game may be given anything that is in range.
 TEST(Damage, ForgedBlocksAreSafeToReadAndPlay) {
   std::map<Phase, int> endings;

@@ -269,6 +269,14 @@ TEST(Recorder, KeepsTheNewestPartForWhenItIsWanted) {
   EXPECT_THAT(studio.events(0, EventKind::recording_lost), IsEmpty());
 }
 
+TEST(Recorder, StartsAClipAtTheLastKeyFrameAtOrBeforeItsTick) {
+  Studio studio(recorded_match(Mode::peers, 250));
+  studio.run();
+  for (const auto& [from, first] :
+       {std::pair(1099, 1000), {1100, 1100}, {1199, 1100}, {1200, 1200}})
+    EXPECT_EQ(opened(studio.sim().match(0)->clip(from).value()).info().first_tick, first);
+}
+
 TEST(Recorder, NeedsLittleMemoryIfItIsTakenAndSaysWhenItIsNot) {
   for (const bool keeps_taking : {true, false}) {
     Studio studio(cramped_match(), busy_variant());

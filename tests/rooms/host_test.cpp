@@ -88,6 +88,9 @@ class Rooms : public testing::Test {
     guests_.back().match = Match::create(pile_game(), seated(served())).value();
   }
 
+  // Without a word. Their matches are gone too.
+  void lose_guests() { guests_.clear(); }
+
   bool play_until(const std::function<bool()>& condition) {
     for (const auto deadline_us = Udp::now_us() + 60'000'000; Udp::now_us() < deadline_us;) {
       if (condition()) return true;
@@ -248,6 +251,20 @@ TEST_F(Rooms, ARoomThatHogsAThreadIsClosed) {
   EXPECT_TRUE(plays_on(neighbour));
 }
 
+TEST_F(Rooms, OneSlowStepClosesNoRoom) {
+  open({.overload_ms = 300});
+  const auto stall = [this] {
+    if (flag.exchange(false)) std::this_thread::sleep_for(std::chrono::milliseconds(400));
+  };
+  const Match& player = join(create({pile_game(stall), served()}));
+  ASSERT_TRUE(plays_on(player));
+  flag = true;
+  const Tick wanted = player.stats().confirmed_tick + 20;
+  ASSERT_TRUE(
+      play_until([&] { return player.stats().confirmed_tick >= wanted || !player.active(); }));
+  EXPECT_EQ(player.phase(), Phase::running);
+}
+
 TEST_F(Rooms, ABadTokenTakesNoSeat) {
   open({.max_seats = 2});
   const RoomId room = create();
@@ -339,6 +356,17 @@ TEST_F(Rooms, AClosedRoomTellsItsClientsAndFreesItsSeats) {
     EXPECT_FALSE(host->close(room));
     EXPECT_EQ(third.phase(), Phase::connecting);
   }
+}
+
+TEST_F(Rooms, ARoomWhoseClientsVanishedLeavesNoSessionBehind) {
+  open({.max_seats = 2});
+  const RoomId room = create();
+  ASSERT_TRUE(plays_on(join(room, 0)) && plays_on(join(room, 1)));
+  lose_guests();
+  host->close(room);
+  ASSERT_TRUE(ends_as(Ending::closed));
+  const RoomId next = create();
+  EXPECT_TRUE(plays_on(join(next, 0)) && plays_on(join(next, 1)));
 }
 
 TEST_F(Rooms, AnEmptyRoomGoes) {

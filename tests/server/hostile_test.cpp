@@ -114,8 +114,16 @@ TEST(HostileClient, ChangesNothingButItsOwnWhateverItSends) {
 TEST(HostileClient, HasInputForAnAbsurdTickDroppedAndCounted) {
   for (const Tick tick : {Tick{5000}, Tick{1} << 55}) {
     Trial trial = busy_match(1);
+    int allocations = 0;
+    trial.scenario.options.allocator = {
+        &allocations,
+        [](void* count, std::size_t size) {
+          return ++*static_cast<int*>(count), std::malloc(size);
+        },
+        [](void* /*count*/, void* block, std::size_t /*size*/) { std::free(block); }};
     Forger forger(trial, 1, server);
     trial.run_through(100);
+    const int at_creation = allocations;
     const Tick frontier = trial.match(server).player_stats(1)->input_tick;
     forger.change = [&](Octets& body) {
       // No claims; a restart with its two inputs, then an empty run.
@@ -131,6 +139,7 @@ TEST(HostileClient, HasInputForAnAbsurdTickDroppedAndCounted) {
     };
     trial.run_through(110);
     EXPECT_EQ(trial.stats(server).rejected_inputs, 10);
+    EXPECT_EQ(allocations, at_creation);
     EXPECT_LE(trial.match(server).player_stats(1)->input_tick, frontier + 1);
     forger.change = {};
     trial.finish();

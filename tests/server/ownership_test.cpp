@@ -220,6 +220,17 @@ TEST(Delegation, TheHoldersStepDecidesAndOthersFollow) {
   trial.expect_agreement(1);
 }
 
+TEST(Delegation, TheHoldersReplaysDoNotStepItAgain) {
+  Trial trial(short_match());
+  hand_over(trial, {{10, 0}}, true);
+  trial.on_client = [](MachineId /*id*/, World& world, Step<Pad>& /*step*/) {
+    for (auto tank : world.each<Tank>()) tank->x += 0.25;
+  };
+  trial.finish();
+  EXPECT_GT(trial.stats(0).rollbacks, 200);
+  EXPECT_EQ(trial.truth.at(300).props[0].age - trial.truth.at(200).props[0].age, 100);
+}
+
 TEST(Delegation, AnEditFromOutsideTheStepSurvivesReplaysAndLossAndReachesAll) {
   Trial trial(short_match(2, bad_link));
   trial.script = [](int /*player*/, Tick /*tick*/) { return Pad{}; };

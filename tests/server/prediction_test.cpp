@@ -103,6 +103,12 @@ TEST(Declaration, ACompensationWindowLongerThanTheHistoryIsRefused) {
   expect_refused({.preset = Preset::shooter, .history_ticks = 30}, mass, "history");
 }
 
+TEST(Declaration, PredictionNeverReachesFurtherThanTheHistory) {
+  expect_refused({.prediction_ticks = 9, .history_ticks = 8}, field("mass", &Crate::mass),
+                 "prediction_ticks");
+  EXPECT_EQ(resolved({.history_ticks = 8}).prediction_ticks, 8);
+}
+
 TEST(Declaration, APredictedFieldOfATypeThatNoClientStepsIsRefused) {
   const auto mass = field("mass", &Crate::mass).predicted();
   expect_refused({.preset = Preset::observer}, mass, "mass");

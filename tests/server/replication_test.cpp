@@ -612,6 +612,17 @@ TEST(Budget, IsKeptAndUsedAndCanBeChangedForOneClient) {
   EXPECT_LE(bytes_sent(trial, 0, 1000, 7000), 7 * 10000 + full_packet_bytes);
 }
 
+TEST(Budget, ThatWasSetForOneClientIsNotLeftToTheNextInItsSeat) {
+  Trial trial(slow_match(1, steady_link, 100));
+  trial.scenario.options.client_bytes_per_second = 10000;
+  trial.scenario.incidents = {{1500, Kind::leave, 0}, {2000, Kind::rejoin, 0}};
+  scatter(trial, {.count = 500});
+  trial.sim().run_until(1000);
+  ASSERT_TRUE(trial.match(server).set_budget(0, 2000));
+  trial.finish();
+  EXPECT_GE(bytes_sent(trial, 0, 3500), 10000 * 0.7);
+}
+
 // How many times as often the wild motes are sent as the calm ones, none of which may starve.
 double favour_shown(bool (*wild)(int number)) {
   Trial trial(slow_match(1, steady_link, 240));

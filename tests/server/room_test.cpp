@@ -83,6 +83,14 @@ TEST(Seats, AClientLeavesOrTimesOutAndTheRestPlayOn) {
   trial.expect_true_predictions(settled_tick);
 }
 
+TEST(Seats, EveryInputThatALeaverHasSentIsPlayed) {
+  Trial trial(short_match(1));
+  trial.run_through(150, 0);
+  trial.happen_now({.kind = Kind::leave, .machine = 0});
+  trial.finish();
+  EXPECT_EQ(changes_of(trial, 0, false).at(0), trial.sampled[0].rbegin()->first + 1);
+}
+
 TEST(Seats, ASeatThatWasLeftKickedOrTimedOutCanBeTakenAgain) {
   Trial trial(short_match(4, typical_link));
   trial.scenario.options.timeout_ms = 1000;

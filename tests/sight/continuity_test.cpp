@@ -95,6 +95,16 @@ TEST(Breaks, AnEntityNeverGlidesFromTheOneThatHadItsSlot) {
   });
 }
 
+TEST(Breaks, NorDoesOneThatThisMachineSteps) {
+  Gallery gallery(steady_link, 2);
+  gallery.options.mode = Mode::peers;
+  replace_targets(gallery);
+  gallery.run_to(2);
+  for (const Frame& frame : gallery.frames_from(0.5))
+    ASSERT_EQ(frame.target().position.z, frame.target().index * 0.25);
+  EXPECT_GE(gallery.frames[0].back().target().index, 5);
+}
+
 TEST(Breaks, AnEntityComesAndGoesAtItsViewTime) {
   Gallery gallery;
   gallery.targets = 0;

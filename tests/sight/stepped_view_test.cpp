@@ -198,6 +198,30 @@ TEST(Correction, ThatBringsATeleportNeverGlides) {
   }
 }
 
+TEST(Correction, ThatIsStillFadingEndsWithATeleport) {
+  for (const Seating& seating : corrected_seatings) {
+    SCOPED_TRACE(seating.name);
+    Gallery gallery(steady_link, 2);
+    seat(gallery, seating);
+    gallery.script = [](int player, Tick tick) { return Aim{.wave = player == 1 && tick == 120}; };
+    gallery.on_step = [](MachineId, World& world, Step<Aim>& step) {
+      const auto runner = world.controlled_by<Runner>(0);
+      if (step.input(1).wave) runner->position.y += 1.5;
+      if (step.tick() != 135) return;
+      runner->position.y = 10;
+      ++runner->jumps;
+    };
+    gallery.run_to(3);
+    int interrupted = 0;
+    for_each_pair(gallery.frames_from(settled_s), [&](const Frame& last, const Frame& frame) {
+      if (frame.runner().jumps == 0) return;
+      interrupted += last.runner().jumps == 0 && last.runner().look.fading;
+      EXPECT_EQ(frame.runner().position.y, 10);
+    });
+    EXPECT_EQ(interrupted, 1);
+  }
+}
+
 TEST(Stepped, ATeleportThatWasForeseenIsNotBlendedAcrossItsTick) {
   for (const Seating& seating : corrected_seatings) {
     SCOPED_TRACE(seating.name);

@@ -247,6 +247,18 @@ TEST(Profile, SplitsTheWorstWindowIntoRestoreStepsAndSaves) {
   EXPECT_GE(found.history_bytes, 4 * 4096);
 }
 
+TEST(Profile, CountsEightCopiesOfAQuarterMebibyteAsTwo) {
+  const auto bytes_for = [](int ticks) {
+    Game<Buttons> game("large");
+    game.input(field("buttons", &Buttons::buttons)).step([](World&, Step<Buttons>&) {});
+    game.opaque(
+        256 << 10, [](Save& save) { save.size = 0; }, [](std::span<const std::byte> /*save*/) {});
+    const Options match{.ticks = 20, .max_prediction_ticks = ticks};
+    return static_cast<double>(profile(game, match, {.max_passes = 1}).value().history_bytes);
+  };
+  EXPECT_NEAR(bytes_for(9) - bytes_for(1), 2 << 20, 4096);
+}
+
 TEST(Profile, RefusesAGameThatDoesNotRepeat) {
   const auto found = profile(mixer::game({.leak_at_tick = 20}), {.ticks = 50});
   EXPECT_THAT(found.error().message, HasSubstr("fails `check`"));

@@ -6,6 +6,7 @@ retcon_add_test(udp_test
   SOURCES address_test.cpp connect_test.cpp failure_test.cpp impairment_test.cpp junk_test.cpp
     match_test.cpp migration_test.cpp rematch_test.cpp secure_test.cpp
   LIBRARIES udp_test_fixture)
+target_link_options(udp_test PRIVATE LINKER:--wrap=sendto)
 
 retcon_add_test(udp_allocation_test SOURCES allocation_test.cpp LIBRARIES udp_test_fixture)
 target_link_options(udp_allocation_test PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc)

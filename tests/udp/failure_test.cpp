@@ -1,8 +1,29 @@
 // Socket calls that fail.
 #include <gmock/gmock.h>
 
+#include <atomic>
+#include <cerrno>
+
 #include "fixture.hpp"
 #include "raw_socket.hpp"
+
+// The loopback network takes all that it is given, so the linker puts this in place of sendto.
+namespace {
+std::atomic<bool> is_send_buffer_full = false;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+decltype(sendto) __real_sendto;
+
+ssize_t __wrap_sendto(int socket, const void* data, std::size_t size, int flags, const sockaddr* to,
+                      socklen_t to_size) {
+  if (!is_send_buffer_full) return __real_sendto(socket, data, size, flags, to, to_size);
+  errno = EAGAIN;
+  return -1;
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace retcon::udp_test {
 namespace {
@@ -109,6 +130,24 @@ TEST(UdpFailure, ASendThatTheSystemRefusesIsAnEventAndPlayGoesOn) {
 
   sender.transport_errors.clear();
   sender.add_peer(peer);
+  table.run_to_end();
+  table.expect_offline_result(options);
+}
+
+TEST(UdpFailure, AFullSendBufferIsAnEventAndPlayGoesOn) {
+  const Options options = quick_options();
+  Table table;
+  const Machine& first = table.add(0, options);
+  table.add(1, options);
+  table.introduce();
+  table.run_until([&] { return first.match.stats().confirmed_tick > 20; });
+  is_send_buffer_full = true;
+  table.run_for_ms(100);
+  is_send_buffer_full = false;
+  for (Machine& machine : table.machines) {
+    EXPECT_THAT(machine.transport_errors, are_all(1 - machine.id, "the send buffer is full"));
+    machine.transport_errors.clear();
+  }
   table.run_to_end();
   table.expect_offline_result(options);
 }
