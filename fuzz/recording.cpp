@@ -99,7 +99,7 @@ bool play_file(const File& file, Mode mode, Tick from, int manner) {
   std::ignore = match->set_speed(manner % 8 == 2 ? 1.5 : INFINITY);
   if (manner % 8 == 3) std::ignore = match->set_viewer(0, 50);
   for (int frame = 0; frame < 4; ++frame) {
-    if (frame == 2 && manner % 8 == 4) std::ignore = match->step(-manner / 8);
+    if (frame == 2 && manner % 8 == 4) std::ignore = match->seek_by(-manner / 8);
     require(match->update(time_of(frame)).has_value(), "a playback's update succeeds");
     observe(*match, outside);
   }

@@ -189,6 +189,7 @@ retcon_status retcon_simulator_create(const retcon_scenario* scenario,
     return say(error, RETCON_INVALID_ARGUMENT,
                "one of the scenario's lists has a count, but is NULL or has no struct_size");
 
+  // NOLINTNEXTLINE(modernize-make-unique): Clang 14 makes an aggregate only with braces.
   std::unique_ptr<retcon_simulator> made(new retcon_simulator{Caller(subject)});
   Caller& caller = made->caller;
   retcon::Result<Simulator> created = Simulator::create(

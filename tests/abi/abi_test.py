@@ -44,7 +44,9 @@ class Library(unittest.TestCase):
     def test_its_name_and_its_version_are_those_of_the_headers(self):
         common = (ROOT / "include/retcon/common.h").read_text()
         parts = re.findall(r"#define RETCON_VERSION_\w+ (\d+)", common)
-        self.assertIn(f"soname: [libretcon.so.{parts[0]}]", run("readelf", "-d", self.library).stdout)
+        self.assertIn(
+            f"soname: [libretcon.so.{parts[0]}]", run("readelf", "-d", self.library).stdout
+        )
         version = ctypes.CDLL(str(self.library)).retcon_version
         version.restype = ctypes.c_char_p
         self.assertEqual(version().decode(), ".".join(parts))

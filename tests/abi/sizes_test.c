@@ -15,7 +15,7 @@ enum { UNTOUCHED = 0xA5, TICKS = 30 };
 #define FILLS(type, call)                                        \
   for (uint32_t size = 4; size <= sizeof(type) + 8; size += 4) { \
     type room[2];                                                \
-    type* out = memset(room, UNTOUCHED, sizeof room);            \
+    type(*out) = memset(room, UNTOUCHED, sizeof room);           \
     out->struct_size = size;                                     \
     call;                                                        \
     CHECK(out->struct_size == size);                             \

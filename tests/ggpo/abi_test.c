@@ -6,7 +6,7 @@
 
 #include "ggponet.h"
 
-struct fact {
+struct Fact {
   const char* name;
   long actual, expected;
 };
@@ -14,7 +14,7 @@ struct fact {
   { #actual, (long)(actual), (long)(expected) }
 #define CALLBACK_AT(name, place) FACT(offsetof(GGPOSessionCallbacks, name), (place) * sizeof(void*))
 
-static const struct fact facts[] = {
+static const struct Fact facts[] = {
     FACT(GGPO_MAX_PLAYERS, 4),
     FACT(GGPO_MAX_PREDICTION_FRAMES, 8),
     FACT(GGPO_MAX_SPECTATORS, 32),

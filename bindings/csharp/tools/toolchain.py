@@ -40,7 +40,7 @@ class Toolchain:
 
     @contextlib.contextmanager
     def one_compiler(self) -> Iterator[None]:
-        """Keeps one process for all that is compiled meanwhile: starting one is most of the cost."""
+        """Keeps one process for all that is compiled meanwhile: starting one costs the most."""
         pipe = uuid.uuid4().hex
         self._sharing = [f"-shared:{pipe}", "-keepalive:60"]
         try:

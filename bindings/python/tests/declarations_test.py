@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 import retcon
 from race import ALONE, Cheer, Pad, Runner, new_game, play, some
-from retcon import F32, I8, U8, U64, EntityId, Quat, Random, Rules, Scalar, Vec3, field
+from retcon import F32, I8, U8, U64, EntityId, Quat, Random, Scalar, Vec3, field
 from retcon.testkit import Simulator
 
 

@@ -5,7 +5,7 @@
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C99. */
 #include <retcon/hits.h>
 
-enum { TICK_RATE = 30 };
+#define TICK_RATE 30
 enum { TANK, SHELL };
 
 typedef struct Tank {
