@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import HANG_SECONDS, ToolTest
 from scenarios import event, scripted
 
-CHROMIUM = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]
+CHROMIUM = ["chromium-headless-shell", "--disable-gpu", "--disable-quic", "--no-first-run"]
 CHROMIUM += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 CHROMIUM += ["--dump-dom"] + ["--no-sandbox"] * (os.geteuid() == 0)
 
