@@ -148,6 +148,23 @@ void measure_alarms(const Trouble& trouble, int seeds) {
   fmt::print("\n");
 }
 
+// For scripts/bench: each sender's mean on each link, as bench-samples would print it.
+void print_samples(int seeds, double share) {
+  for (const Sender& sender : senders()) {
+    for (const NamedLink& link : named_links) {
+      Narrowing narrowing = sender.narrowing;
+      narrowing.scenario.link = link.model;
+      narrowing.share = share;
+      Figure settle;
+      for (int seed = 1; seed <= seeds; ++seed) {
+        narrowing.scenario.seed = seed;
+        settle.add(run(narrowing).settle_ms / 1000);
+      }
+      fmt::print("congestion.settle {}\n", settle.mean());
+    }
+  }
+}
+
 bool measure_all(int seeds, double share) {
   bool met = true;
   for (const double at_ms : {5000, 0}) {
@@ -179,6 +196,12 @@ int main(int argc, char** argv) {
   app.add_option("--seeds", seeds, "How many seeds to run")->check(CLI::Range(1, 100000));
   app.add_option("--share", share, "What the narrow link carries, of what the game wants")
       ->check(CLI::Range(0.01, 1.0));
+  bool samples = false;
+  app.add_flag("--samples", samples, "Print only the times to settle, for scripts/bench");
   CLI11_PARSE(app, argc, argv);
+  if (samples) {
+    bench::print_samples(seeds, share);
+    return 0;
+  }
   return bench::measure_all(seeds, share) ? 0 : 1;
 }

@@ -1,4 +1,4 @@
-// The matches that the rollback figures are taken on.
+// The links and inputs that the figures are taken on.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,7 @@ inline constexpr double match_seconds = 60;
 inline constexpr Impairment perfect_link{};
 inline constexpr Impairment typical_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.02};
 inline constexpr Impairment bad_link{.rtt_ms = 200, .jitter_ms = 30, .loss = 0.10};
+inline constexpr Impairment lossy_link{.rtt_ms = 100, .jitter_ms = 10, .loss = 0.05};
 
 inline retcon::testkit::Scenario scenario_on(const Impairment& link, int players = 2) {
   return {.options = {.players = players, .ticks = match_ticks, .input_delay_ticks = 2},

@@ -13,6 +13,7 @@ endif()
 
 add_subdirectory(abi)
 add_subdirectory(arena)
+add_subdirectory(bench)
 add_subdirectory(compatibility)
 add_subdirectory(congestion)
 add_subdirectory(core)

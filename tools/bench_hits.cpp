@@ -98,12 +98,13 @@ int bench_hits_once(bool json) {
   grazing.run(5000);
   Meter::end_count("shots");
   const std::int64_t shots = grazing.interpolated.shots + grazing.guessed.shots;
+  const bool ok = is_exact(grazing.interpolated) && is_near(grazing.guessed);
   if (json) {
-    fmt::print("{{\"ok\":true,\"shots\":{}}}\n", shots);
+    fmt::print("{{\"ok\":{},\"shots\":{}}}\n", ok, shots);
   } else {
-    fmt::print("{} shots were judged\n", shots);
+    fmt::print("{} shots were judged{}\n", shots, ok ? "" : ", and not all as they were drawn");
   }
-  return exit_good;
+  return ok ? exit_good : exit_bad_match;
 }
 
 int bench_rewind(bool json) {
