@@ -132,6 +132,8 @@ const retcon_datagram* Match::next_datagram() {
   return is_plain_news ? send_news(channel) : send_any();
 }
 
+// A player that is running is not done, has not departed and has left the lobby, so it adds none of
+// the parts that `send_packet` has for those.
 [[gnu::flatten]] const retcon_datagram* Match::send_news(Channel& channel) {
   ++send_cursor_;
   Packet& packet = board_.begin_packet();

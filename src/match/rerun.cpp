@@ -247,8 +247,8 @@ void Rerun::report(const retcon_difference& difference) {
 void Rerun::finalise(History& history, Tick tick, retcon_step& step, bool is_live, bool is_last) {
   announce(RETCON_ACTIVITY_OTHER);
   inputs_.set_final(tick + 1);
-  trail_.keep(history, history.world(tick + 1, is_live), tick + 1);
   const World after = history.world(tick + 1, is_live);
+  trail_.keep(history, after, tick + 1);
   confirmed_hash_ = hash_of(tick + 1, is_live);
   if (forces_rollbacks()) read_tick(tick, step);
   for (int player = 0; target_ == never && player < config_.players; ++player) {
