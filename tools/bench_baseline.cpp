@@ -2,8 +2,8 @@
 // For each client, each block of entities is then bit-packed as a delta from the newest state of
 // that block which the client has acknowledged. Every packet decodes by itself.
 //
-// It leaves out what Retcon also does (handshakes, packet tags, spawns, clock steering), and its
-// packets are trusted. Both favour it.
+// It leaves out what Retcon also does (handshakes, packet tags, spawns, clock steering, interest),
+// and its packets are trusted. Both favour it.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -192,14 +192,15 @@ struct InputHeader {
 
 class Server final : public Endpoint {
  public:
-  Server(const Motion& motion, Meter& meter)
+  Server(int clients, const Motion& motion, Meter& meter)
       : motion_(motion),
         meter_(meter),
         history_(motion[0].size()),
-        seats_(clients,
-               Seat{.acknowledged_ticks = std::vector(history_.blocks(), -history_ticks)}) {}
+        seats_(clients, Seat{.acknowledged_ticks = std::vector(history_.blocks(), -history_ticks)}),
+        pads_(clients) {}
 
   void update(std::int64_t /*now_us*/, std::span<const Letter> arrived, Outbox& outbox) override {
+    const auto clients = static_cast<MachineId>(seats_.size());
     for (const Letter& letter : arrived) receive(seats_[letter.machine], letter.bytes);
     for (MachineId id = 0; id < clients; ++id) {
       const Seat& seat = seats_[id];
@@ -275,7 +276,7 @@ class Server final : public Endpoint {
   Meter& meter_;
   History history_;
   std::vector<Seat> seats_;
-  std::array<Pad, clients> pads_ = {};  // what a step would read
+  std::vector<Pad> pads_;  // what a step would read
   std::vector<Pose> world_;
   std::array<std::uint8_t, RETCON_MAX_DATAGRAM_BYTES + max_block_bytes + slack_bytes> packet_ = {};
   int tick_ = 0;
@@ -315,7 +316,7 @@ class Client final : public Endpoint {
       read_rows(bits, rows, history_.baseline(header.tick, age, block));
       next = bits.end();
       for (std::size_t i = 0; Audit::covers(id_) && i < rows.size(); ++i) {
-        audit_.note(header.tick, block * block_entities + i, pose_of(rows[i]));
+        audit_.note(id_, header.tick, block * block_entities + i, pose_of(rows[i]));
       }
     }
   }
@@ -342,11 +343,11 @@ class Client final : public Endpoint {
 
 const Design baseline_design{
     "baseline",
-    [](const Motion& motion, Meter& meter) -> std::unique_ptr<Endpoint> {
-      return std::make_unique<Server>(motion, meter);
+    [](const Plan& plan, const Motion& motion, Meter& meter) -> std::unique_ptr<Endpoint> {
+      return std::make_unique<Server>(plan.clients, motion, meter);
     },
-    [](MachineId id, std::size_t entities, Audit& audit) -> std::unique_ptr<Endpoint> {
-      return std::make_unique<Client>(id, entities, audit);
+    [](const Plan& plan, MachineId id, Audit& audit) -> std::unique_ptr<Endpoint> {
+      return std::make_unique<Client>(id, plan.entities, audit);
     }};
 
 }  // namespace retcon::tool::room
