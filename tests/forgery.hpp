@@ -52,6 +52,13 @@ class Bits {
   int size_ = 0;
 };
 
+// Only its low 24 bits are sent.
+inline std::uint64_t tag_of(const Octets& bytes, std::uint64_t seed) {
+  const std::size_t head = bytes.size() < 32 ? bytes.size() : 16 + bytes.size() % 16;
+  if (head < bytes.size()) seed += XXH3_64bits(&bytes[head], bytes.size() - head);
+  return XXH3_64bits_withSeed(bytes.data(), head, seed);
+}
+
 // Learns each link's key from its greetings.
 class Tagger {
  public:
@@ -65,7 +72,7 @@ class Tagger {
     Octets bytes = Bits().put(number << 2, 16).bytes;
     bytes.insert(bytes.end(), body.begin(), body.end());
     const std::uint64_t key = XXH3_64bits_withSeed(&nonces_[{from, to}], 8, nonces_[{to, from}]);
-    const std::uint64_t tag = XXH3_64bits_withSeed(bytes.data(), bytes.size(), key + number);
+    const std::uint64_t tag = tag_of(bytes, key + number);
     for (const int shift : {0, 8, 16}) bytes.push_back(static_cast<std::uint8_t>(tag >> shift));
     return bytes;
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "base/message.hpp"
 #include "schema/fingerprint.hpp"
@@ -57,7 +58,7 @@ struct Greeting {
   std::array<std::uint16_t, Outline::max_parts> outline{};
 };
 
-inline bool is_greeting(const PacketBuffer& packet) { return packet[0] == 'R'; }
+inline bool is_greeting(std::span<const std::uint8_t> datagram) { return datagram[0] == 'R'; }
 // Returns the size.
 int write_greeting(const Greeting& greeting, PacketBuffer& packet);
 std::optional<Greeting> read_greeting(const PacketBuffer& packet, int size);

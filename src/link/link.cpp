@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/hash.hpp"
+#include "base/prefetch.hpp"
 
 namespace retcon::core {
 namespace {
@@ -25,11 +26,20 @@ constexpr int smoothing_samples = 8;
 constexpr Micros slow_echo_us = 140 * millisecond;
 constexpr Micros quick_echo_us = 45 * millisecond;
 
+[[gnu::noinline]] std::uint64_t hash_in_two(std::span<const std::uint8_t> body,
+                                            std::uint64_t seed) {
+  const std::size_t tail_bytes = tail_bytes_of(body.size());
+  return hash_bytes(body.data(), body.size() - tail_bytes, seed + hash_tail(body, tail_bytes));
+}
+
 // The whole number seeds the tag, so an old packet with the same low bits fails it.
 std::uint32_t tag_of(const PacketBuffer& packet, int size, std::uint64_t key,
                      std::int64_t sequence) {
-  return static_cast<std::uint32_t>(hash_bytes(packet.data(), size, key + sequence) &
-                                    low_bits(Link::tag_bytes * 8));
+  const std::span<const std::uint8_t> body(packet.data(), size);
+  const std::uint64_t hash = body.size() <= tail_step_bytes
+                                 ? hash_bytes(body.data(), body.size(), key + sequence)
+                                 : hash_in_two(body, key + sequence);
+  return static_cast<std::uint32_t>(hash & low_bits(Link::tag_bytes * 8));
 }
 
 }  // namespace
@@ -53,6 +63,7 @@ void Link::begin_burst_packet(BitWriter& writer, Micros now_us) {
   if (sent_ + 1 - known_received_ > (1 << burst_bits) - 1 - max_burst_overtaken)
     return begin_packet(writer, now_us);
   departure(++sent_).at_us = static_cast<std::uint32_t>(now_us);
+  prefetch(&departure(sent_ + 8));
   writer.field(sent_ << 2, 2 + burst_bits);
 }
 
@@ -61,6 +72,17 @@ int Link::seal(PacketBuffer& packet, int body_bytes) {
   const std::uint32_t tag = tag_of(packet, body_bytes, send_key_, sent_);
   std::memcpy(packet.data() + body_bytes, &tag, sizeof tag);
   return body_bytes + tag_bytes;
+}
+
+std::span<const std::uint8_t> Link::seal(PacketBuffer& packet, int start_bytes, Ending& ending) {
+  const std::span body = ending.follow(packet.data(), start_bytes);
+  const std::size_t size = body.size() + tag_bytes;
+  departure(sent_).total_bytes = sent_bytes_ += static_cast<std::uint32_t>(size + header_bytes);
+  const std::uint64_t seed = send_key_ + sent_ + ending.hash_tail_of(body);
+  const auto tag = static_cast<std::uint32_t>(
+      hash_bytes(body.data(), body.size() - tail_bytes_of(body.size()), seed));
+  std::memcpy(body.data() + body.size(), &tag, sizeof tag);
+  return {body.data(), size};
 }
 
 Link::Arrival Link::open(BitReader& reader, const PacketBuffer& packet, int body_bytes,
@@ -176,9 +198,8 @@ void Link::add_sample(Micros rtt_us) {
 }
 
 float Link::loss() const {
-  if (recent_received_ >= recent_expected_) return 0;
-  return static_cast<float>(recent_expected_ - recent_received_) /
-         static_cast<float>(recent_expected_);
+  return static_cast<float>(std::max<std::int64_t>(recent_expected_ - recent_received_, 0)) /
+         static_cast<float>(std::max<std::int64_t>(recent_expected_, 1));
 }
 
 }  // namespace retcon::core

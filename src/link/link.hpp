@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/types.hpp"
+#include "link/ending.hpp"
 #include "link/sounding.hpp"
 #include "wire/bits.hpp"
 
@@ -42,6 +43,8 @@ class Link {
   [[nodiscard]] std::int64_t sent() const { return sent_; }
   // Appends the tag, and returns the datagram's size.
   int seal(PacketBuffer& packet, int body_bytes);
+  // The same for a body that goes on with an `ending`. Returns the datagram.
+  std::span<const std::uint8_t> seal(PacketBuffer& packet, int start_bytes, Ending& ending);
 
   // Checks a packet, whose body `reader` covers, and changes nothing until `accept`.
   Arrival open(BitReader& reader, const PacketBuffer& packet, int body_bytes,

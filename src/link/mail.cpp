@@ -97,12 +97,11 @@ std::optional<retcon_message> Mail::take(std::uint8_t* out) {
 }
 
 void Mail::write(BitWriter& writer, int room_bits, Micros now_us, Micros patience_us) {
-  const bool asks = marks_.freed < marks_.posted;
-  const bool any = asks || marks_.owes_report || has_news(now_us);
+  const bool any = !is_idle(now_us);
   writer.flag(any);
   if (!any) return;
   const int reserve_bits = writer.room() - room_bits + max_entry_bits;
-  writer.flag(asks);
+  writer.flag(marks_.freed < marks_.posted);
   write_report(writer);
   // Each kind may take half, so that a flood of one does not starve the other.
   const bool shares = marks_.loose_sent < marks_.loose_posted;
@@ -160,8 +159,9 @@ void Mail::read_report(BitReader& reader) {
   marks_.freed = std::max(marks_.freed, taken);
   if (delivered()) marks_.due_us = never;
   if (beyond == 0) return;
-  Receipts::read_runs(reader, arrived + beyond - 1, [&](std::int64_t number) {
-    if (number >= marks_.delivered) out_.at(number).due_us = never;
+  Receipts::read_runs(reader, arrived + beyond - 1, [&](std::int64_t first, std::int64_t last) {
+    for (first = std::max(first, marks_.delivered); first <= last; ++first)
+      out_.at(first).due_us = never;
   });
 }
 

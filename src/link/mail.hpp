@@ -43,6 +43,10 @@ class Mail {
   [[nodiscard]] bool has_news(Micros now_us) const {
     return marks_.owes_news || marks_.loose_sent < marks_.loose_posted || now_us >= marks_.due_us;
   }
+  // All that `write` would write is one zero.
+  [[nodiscard]] bool is_idle(Micros now_us) const {
+    return marks_.freed >= marks_.posted && !marks_.owes_report && !has_news(now_us);
+  }
   // The other end has every reliable message.
   [[nodiscard]] bool delivered() const { return marks_.delivered == marks_.posted; }
   // The same for those that were posted before the first call, so that a game that goes on posting
@@ -65,24 +69,24 @@ class Mail {
   bool read(BitReader& reader);
 
  private:
-  // Counts of cells. `loose` ones are the unreliable.
+  // Counts of cells. `loose` ones are the unreliable. What `is_idle` looks at comes first.
   struct Marks {
-    std::int64_t posted = 0;
-    std::int64_t delivered = 0;
-    std::int64_t freed = 0;
-    std::int64_t last_awaited = never;
+    bool owes_repeat = false;
+    bool owes_report = false;
+    bool owes_news = false;
     Micros due_us = never;  // no reliable cell is due before
     std::int64_t loose_posted = 0;
     std::int64_t loose_sent = 0;
+    std::int64_t posted = 0;
+    std::int64_t freed = 0;
+    std::int64_t delivered = 0;
+    std::int64_t last_awaited = never;
 
     std::int64_t arrived = 0;  // with no gap
     std::int64_t taken = 0;
     std::int64_t searched = 0;  // from `taken` up to here, no message ends
     std::int64_t loose_newest = -1;
     std::int64_t loose_unsearched = 0;  // no whole message starts before
-    bool owes_repeat = false;
-    bool owes_report = false;
-    bool owes_news = false;
     Receipts receipts;
   };
 

@@ -27,6 +27,14 @@ class Receipts {
            arrived_[number % window];
   }
 
+  // Bit n: the one n before the newest has arrived.
+  [[nodiscard]] std::uint64_t latest(int count) const {
+    std::uint64_t arrived = 0;
+    for (int behind = 0; behind < count; ++behind)
+      arrived |= std::uint64_t{has(newest_ - behind)} << behind;
+    return arrived;
+  }
+
   // Alternate runs of arrived and missing, from the newest back to `oldest`.
   void write_runs(BitWriter& writer, std::int64_t oldest) const {
     oldest = std::max(oldest, newest_ - window + 1);
@@ -44,7 +52,8 @@ class Receipts {
     }
   }
 
-  // Calls `arrived` with each number reported. `newest` is the sender's of the report.
+  // Calls `arrived` with the first and last number of each run. `newest` is the sender's of the
+  // report.
   template <class Call>
   static void read_runs(BitReader& reader, std::int64_t newest, Call arrived) {
     const std::int64_t oldest = std::max<std::int64_t>(0, newest - window + 1);
@@ -52,7 +61,8 @@ class Receipts {
       const std::int64_t last = next - reader.read_gamma();
       reader.require(last >= oldest);
       if (!reader.ok()) return;
-      for (; next >= last; --next) arrived(next);
+      arrived(last, next);
+      next = last - 1;
       if (reader.read(1) == 0) return;
     }
   }

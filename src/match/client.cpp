@@ -109,6 +109,7 @@ Cargo::Verdict Client::read(Channel& /*channel*/, const Packet& /*packet*/, BitR
   if (!schema_.effects().empty()) read_effects(reader, bulletin);
   if (schema_.has_shots()) take_receipts();
   const bool has_blocks = reader.read(1) != 0;
+  if (has_blocks) reader.align();
   reader.require(bulletin.started || !has_blocks);
   if (!reader.ok()) return Verdict::invalid;
   hear_bulletin(bulletin);
@@ -158,7 +159,7 @@ void Client::hear_bulletin(const Bulletin& bulletin) {
   if (bulletin.complete) supervise_soon();
 }
 
-void Client::write(Channel& channel, BitWriter& writer) {
+Ending* Client::write(Channel& channel, BitWriter& writer) {
   const bool is_for_mail = !std::exchange(has_news_, false) && post_.wants_packet(now_us());
   write_receipts(writer);
   const int reserve_bits = input_sender_.least_room_bits();
@@ -176,6 +177,7 @@ void Client::write(Channel& channel, BitWriter& writer) {
                       is_for_mail ? std::span<const Place>() : selection_.delegated(),
                       timeline_.head());
   input_sender_.write(writer, !is_for_mail);
+  return nullptr;
 }
 
 // Each packet is acknowledged a few times, as a lost acknowledgement costs a baseline.
@@ -186,6 +188,10 @@ void Client::write_receipts(BitWriter& writer) {
   writer.flag(oldest != never);
   if (oldest == never) return;
   writer.field(receipts_.newest(), receipt_bits);
+  const bool is_short = receipts_.newest() - oldest <= receipt_mask_bits;
+  writer.flag(is_short);
+  if (is_short)
+    return writer.write(receipts_.latest(1 + receipt_mask_bits) >> 1, receipt_mask_bits);
   receipts_.write_runs(writer, oldest);
 }
 

@@ -58,7 +58,7 @@ class Client final : public Served {
                bool is_newest) override;
   void read_effects(BitReader& reader, const Bulletin& bulletin);
   void hear_bulletin(const Bulletin& bulletin);
-  void write(Channel& channel, BitWriter& writer) override;
+  Ending* write(Channel& channel, BitWriter& writer) override;
   void write_receipts(BitWriter& writer);
   void restart(Channel& /*channel*/) override {}
   [[nodiscard]] Post& post_of(std::size_t /*channel*/) override { return post_; }

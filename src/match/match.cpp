@@ -54,6 +54,7 @@ void Match::start_clock(Micros host_us) {
                                                Micros host_us) {
   if (busy_) return {RETCON_NO_MACHINE, false, false};
   advance_clock(host_us);
+  if (config_.served) return receive_served(from, datagram);
   Channel* channel = board_.receive_plain(from, datagram, now_us());
   if (channel == nullptr) [[unlikely]]
     return receive_any(from, datagram);

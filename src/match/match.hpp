@@ -173,6 +173,12 @@ class Match {
   // How long after the last packet the next is due, for any channel but one to a spectator.
   [[nodiscard]] virtual Micros send_interval_us(const Channel& channel) const = 0;
   virtual void compose(Channel& channel, Packet& packet, bool report_due) = 0;
+  // `receive` and `next_datagram` in server mode. A role with many links answers with
+  // `receive_cargo` and `send_cargo`, which are compiled for it alone.
+  virtual retcon_arrival receive_served(Machine from, std::span<const std::uint8_t> datagram) {
+    return receive_any(from, datagram);
+  }
+  virtual const retcon_datagram* send_served() { return send_any(); }
 
   // ---- For the roles ----
 
@@ -203,6 +209,12 @@ class Match {
       if (!carry_out(*task)) break;
     }
   }
+
+  // ---- cargo_traffic.hpp ----
+  template <class Role>
+  retcon_arrival receive_cargo(Role& role, Machine from, std::span<const std::uint8_t> datagram);
+  template <class Role>
+  const retcon_datagram* send_cargo(Role& role);
 
   // Makes sure that there is a frame for a shot to name, even if the game draws none.
   void prepare_to_aim();

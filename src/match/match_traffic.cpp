@@ -125,10 +125,11 @@ const retcon_datagram* Match::next_datagram() {
     has_news_ = false;
     return nullptr;
   }
+  if (config_.served) return send_served();
   // Nearly every packet among peers is a tick's news on a steady link, which is due at once.
   Channel& channel = board_.channels()[send_cursor_];
-  const bool is_plain_news = has_news_ && !config_.served && phase_ == RETCON_PHASE_RUNNING &&
-                             channel.is_steady() && now_us() >= channel.paced_us;
+  const bool is_plain_news = has_news_ && phase_ == RETCON_PHASE_RUNNING && channel.is_steady() &&
+                             now_us() >= channel.paced_us;
   return is_plain_news ? send_news(channel) : send_any();
 }
 

@@ -22,7 +22,9 @@ constexpr std::size_t receipt_buffer_bytes = ShotIntake::window * 3 * Cell::capa
 }  // namespace
 
 Served::Post::Post(const Config& config, const Schema& schema, Memory& memory)
-    : mail(message_buffers(config), memory),
+    : has_receipts(schema.has_shots()),
+      has_effects(!schema.effects().empty()),
+      mail(message_buffers(config), memory),
       receipts(downward_buffers(config, schema.has_shots() ? receipt_buffer_bytes : 0), memory),
       effects(downward_buffers(config, EffectBatch::buffer_bytes(schema, config.players)), memory),
       packets(std::min(config.tick_us / 4, 4 * millisecond), 16) {}
@@ -34,7 +36,8 @@ Served::Served(const retcon_game& game, const retcon_options& options, Memory& m
       sampler_(game, schema_, sheets_, memory),
       triggers_(inputs_, local_),
       message_bytes_(memory.take<std::uint8_t>(CellRing::cells_for(config_.message_buffer_bytes) *
-                                               Cell::capacity)) {
+                                               Cell::capacity)),
+      mail_sections_(1 + (schema_.has_shots() ? 1 : 0) + (schema_.effects().empty() ? 0 : 1)) {
   board_.carry(*this);
 }
 

@@ -21,6 +21,8 @@ class Served : public Match, protected Cargo {
  protected:
   // A packet's number in a client's acknowledgement.
   static constexpr int receipt_bits = 14;
+  // So many before that one can be told of by a bit each.
+  static constexpr int receipt_mask_bits = 6;
   // What messages may take of a packet that goes out for another reason.
   static constexpr int passenger_bits = 160 * 8;
 
@@ -28,15 +30,21 @@ class Served : public Match, protected Cargo {
   struct Post {
     Post(const Config& config, const Schema& schema, Memory& memory);
     [[nodiscard]] bool wants_packet(Micros now_us) const {
-      return (mail.has_news(now_us) || effects.has_news(now_us) ||
-              (sends_receipts && receipts.has_news(now_us))) &&
+      return (mail.has_news(now_us) || (has_effects && effects.has_news(now_us)) ||
+              (has_receipts && sends_receipts && receipts.has_news(now_us))) &&
              packets.open(now_us);
     }
+    [[nodiscard]] bool is_idle(Micros now_us) const {
+      return mail.is_idle(now_us) && (!has_effects || effects.is_idle(now_us)) &&
+             (!has_receipts || receipts.is_idle(now_us));
+    }
 
+    bool has_receipts;
+    bool has_effects;
+    bool sends_receipts = true;
     Mail mail;
     Mail receipts;  // of shots, from the server
     Mail effects;   // likewise
-    bool sends_receipts = true;
     Allowance packets;
   };
 
@@ -50,9 +58,8 @@ class Served : public Match, protected Cargo {
   // Returns the bytes that went on receipts.
   int write_mail(BitWriter& writer, Post& post, const Channel& channel, int room_bits,
                  bool is_for_mail) const;
-  void write_no_mail(BitWriter& writer) const {
-    writer.write(0, 1 + (schema_.has_shots() ? 1 : 0) + (schema_.effects().empty() ? 0 : 1));
-  }
+  // Each is led by a flag, and is no more than that while it is idle.
+  [[nodiscard]] int mail_sections() const { return mail_sections_; }
   void read_mail(BitReader& reader, Post& post) {
     if (!schema_.effects().empty()) post.effects.read(reader);
     if (schema_.has_shots()) post.receipts.read(reader);
@@ -100,6 +107,7 @@ class Served : public Match, protected Cargo {
   retcon_message message_{};
   std::size_t next_sender_ = 0;
   bool has_mail_ = false;
+  int mail_sections_;
 };
 
 }  // namespace retcon::core

@@ -18,10 +18,10 @@ Server::Guest::Guest(Server& server, Machine machine, Memory& memory)
            server.schema_.rewinds() && server.schema_.has_aiming(), memory),
       budget(server.sheets_, server.config_.client_bytes_per_second, server.config_.has_budgets(),
              memory),
-      claims(server.delegation_, memory),
       post(server.config_, server.schema_, memory),
-      inputs(server.layout_, static_cast<int>(server.seats_.players_at(machine).size()),
+      inputs(server.input_store_, static_cast<int>(server.seats_.players_at(machine).size()),
              server.grace_ticks(), memory),
+      claims(server.delegation_, memory),
       stand(server.umpire_, machine, &feed, &post.receipts, memory) {}
 
 Server::Server(const retcon_game& game, const retcon_options& options, Memory& memory)
@@ -29,13 +29,14 @@ Server::Server(const retcon_game& game, const retcon_options& options, Memory& m
       timeline_(game, entity_layout_, limits(), *this, ledger_, events_, memory),
       guesser_(game, layout_, config_.start_tick),
       step_inputs_(layout_, config_.players, config_.start_tick, memory),
+      input_store_(layout_, config_.players, memory),
       delegation_(schema_, entity_layout_, seats_, memory),
-      captures_(sheets_, seats_, snapshot_depth(), config_.clients(), memory),
-      interest_(game, schema_, captures_, seats_, memory),
+      captures_(sheets_, seats_, {snapshot_depth(), baseline_depth()}, config_.clients(), memory),
+      interest_(game, schema_, captures_, seats_, config_.machines, memory),
       triage_(schema_, captures_,
               static_cast<double>(config_.tick_rate) / config_.snapshot_every_ticks,
               config_.has_budgets(), memory),
-      packer_(captures_, config_.clients(), memory),
+      packer_(captures_, config_.clients(), interest_.hides(), memory),
       umpire_(game, schema_, seats_, captures_, sampler_, screen_.glide(), referee_,
               {config_.shots_per_second, grace_ticks(), config_.prediction_window_ticks,
                config_.snapshot_every_ticks},
@@ -129,11 +130,13 @@ void Server::supervise_ending() {
     if (!channel.open() || channel.done) continue;
     all_done = false;
     Guest& guest = guests_[channel.machine];
+    // The wait is limited, and on a lossy link one try for each round trip may be too few.
+    guest.post.mail.set_eager(true);
     const Micros trip_us = channel.link.rtt_us() + 2 * channel.link.jitter_us();
     if (now_us() - over_us_ > 2 * config_.timeout_us) {
       see_off(channel, timeline_.head(), "is too slow to wait for");
     } else if (guest.visit.next_snapshot < 0) {
-      offer_snapshot(channel.machine);
+      offer_snapshot(channel);
     } else if (now_us() - guest.visit.snapshot_us > trip_us + config_.tick_us) {
       guest.visit.next_snapshot = std::min(guest.visit.next_snapshot, captures_.newest());
     }
@@ -175,7 +178,7 @@ void Server::restart(Channel& channel) {
   clerk_.restart(channel.machine);
   guest.inputs.clear();
   guest.stand.clear();
-  guest.post.sends_receipts = true;
+  guest.ration_receipts();
 }
 
 retcon_status Server::check_guest(Machine machine, retcon_error* error) const {

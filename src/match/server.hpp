@@ -32,13 +32,16 @@ class Server final : public Served {
 
  private:
   friend class Timeline<Server&>;
+  friend class Match;
+  friend class Switchboard;
 
   // One client's seat. All its memory is its own, so it cannot take another's.
   struct Guest {
     Guest(Server& server, Machine machine, Memory& memory);
 
     void ration_receipts() {
-      post.sends_receipts = budget.affords_receipts();
+      if (post.sends_receipts == budget.affords_receipts()) return;
+      post.sends_receipts = !post.sends_receipts;
       stand.set_terse(!post.sends_receipts);
     }
 
@@ -59,9 +62,9 @@ class Server final : public Served {
     Allowance arrivals;
     Feed feed;
     Budget budget;
-    Delegation::Queue claims;
     Post post;
     InputIntake inputs;
+    Delegation::Queue claims;
     Umpire::Stand stand;
   };
 
@@ -97,17 +100,25 @@ class Server final : public Served {
   static Tick complete() { return never; }
   static Tick first_wrong() { return never; }
   void prepare(Tick tick, retcon_step& step);
-  void call_roll(int player, Tick tick);
+  [[gnu::noinline]] void gather_inputs(Tick tick);
+  [[gnu::noinline]] void call_roll(int player, Tick tick);
   void take_input(int player, Tick tick);
+  [[gnu::noinline]] void settle_input(InputWord* row);
   void stepped(History& history, Tick tick, retcon_step& step, bool is_replay);
   [[nodiscard]] bool needs_opaque(Tick tick) const {
     return recorder() != nullptr && recorder()->has_key_frame_at(tick);
   }
   static void restored(History& /*history*/, Tick /*tick*/) {}
   void finalise(History& history, Tick tick, retcon_step& step, bool is_live, bool is_last);
+  [[nodiscard]] bool has_snapshot_at(Tick state, bool is_last) const {
+    return is_last || state % config_.snapshot_every_ticks == 0;
+  }
   void capture();
   void capture_players();
-  void offer_snapshot(Machine machine);
+  void capture_drivers();
+  void post_effects();
+  [[gnu::noinline]] void offer_snapshots();
+  void offer_snapshot(Channel& channel);
 
   // ---- Shooting: server_shots.cpp ----
   [[nodiscard]] int snapshot_depth() const;
@@ -121,23 +132,35 @@ class Server final : public Served {
 
   // ---- Traffic: server_traffic.cpp ----
   [[nodiscard]] Micros send_interval_us(const Channel& channel) const override;
+  retcon_arrival receive_served(Machine from, std::span<const std::uint8_t> datagram) override;
+  const retcon_datagram* send_served() override;
   void hear(Channel& channel, const Packet& packet) override;
   void compose(Channel& channel, Packet& packet, bool report_due) override;
   Verdict read(Channel& channel, const Packet& packet, BitReader& reader, std::int64_t sequence,
                bool is_newest) override;
-  void write(Channel& channel, BitWriter& writer) override;
+  static void read_receipts(BitReader& reader, std::int64_t last_sent, Feed& feed);
+  [[gnu::noinline]] void greet(Machine machine);
+  // Requests, sights and shots.
+  [[gnu::noinline]] void read_actions(BitReader& reader, Machine machine, bool is_newest);
+  [[gnu::noinline]] void read_mail_and_claims(BitReader& reader, Machine machine);
+  Ending* write(Channel& channel, BitWriter& writer) override;
+  [[gnu::noinline]] void write_decisions(BitWriter& writer, Machine machine, bool goes_on);
+  [[gnu::noinline]] void write_post(BitWriter& writer, const Channel& channel, bool is_for_mail);
   [[nodiscard]] bool has_snapshot_for(const Guest& guest) const;
   [[nodiscard]] bool wants_packet_for_mail(const Guest& guest) const;
   void cut_short_if_overdrawn(Guest& guest);
   void begin_snapshot(Machine machine, Guest& guest);
+  // In an order of that client's own. `may_span`: the snapshot is likely to take several packets.
+  [[gnu::noinline]] void queue_blocks(Machine machine, Guest& guest, bool may_span);
   [[nodiscard]] bool is_closing(const Guest& guest) const {
     return timeline_.over() && guest.feed.current() == captures_.newest();
   }
-  [[nodiscard]] bool has_everything(Machine machine);
+  [[nodiscard, gnu::noinline]] bool has_everything(Machine machine);
 
   Timeline<Server&> timeline_;
   Guesser guesser_;
   StepInputs step_inputs_;
+  InputIntake::Store input_store_;
   Delegation delegation_;
   Captures captures_;
   Interest interest_;
@@ -151,7 +174,8 @@ class Server final : public Served {
   std::span<Guest> guests_;  // by machine, as the channels are
 
   Micros over_us_ = never;
-  bool is_edited_ = false;  // since the last step
+  bool is_edited_ = false;        // since the last step
+  bool has_roll_changed_ = true;  // since the last snapshot
   std::int64_t late_inputs_ = 0;
   std::int64_t rejected_inputs_ = 0;
   std::int64_t limited_packets_ = 0;

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "match/cargo_traffic.hpp"
+
 namespace retcon::core {
 namespace {
 
@@ -103,16 +105,16 @@ Switchboard::Incoming Switchboard::receive(Machine from, std::span<const std::ui
   if (channel == nullptr || !channel->handshake.can_take_packets()) {
     return drop(counts_.invalid_packets);
   }
-  if (cargo_ != nullptr) return receive_cargo(*channel, size, now_us);
+  if (cargo_ != nullptr) return receive_any_cargo(*channel, size, now_us);
   return receive_packet(*channel, size, now_us);
 }
 
 Channel* Switchboard::receive_plain(Machine from, std::span<const std::uint8_t> datagram,
                                     Micros now_us) {
   Channel* channel = channel_to(from);
-  if (channel == nullptr || cargo_ != nullptr || !has_sound_size(datagram) ||
-      !Link::is_short(datagram[0]) || has_parts(datagram[1]) || !channel->handshake.complete() ||
-      !channel->carries_inputs || channel->gone) [[unlikely]]
+  if (channel == nullptr || !has_sound_size(datagram) || !Link::is_short(datagram[0]) ||
+      has_parts(datagram[1]) || !channel->handshake.complete() || !channel->carries_inputs ||
+      channel->gone) [[unlikely]]
     return nullptr;
 
   const int size = take_in(datagram);
@@ -230,28 +232,9 @@ Switchboard::Incoming Switchboard::accept(Channel& channel, std::int64_t sequenc
   channel.link.set_strain(channel.congestion.strain());
 }
 
-[[gnu::flatten]] Switchboard::Incoming Switchboard::receive_cargo(Channel& channel, int size,
-                                                                  Micros now_us) {
-  const int body_bytes = size - Link::tag_bytes;
-  BitReader reader(in_, body_bytes);
-  std::int64_t sequence = 0;
-  const Link::Arrival arrival = channel.link.open(reader, in_, body_bytes, sequence);
-  if (arrival == Link::Arrival::repeated) return drop(counts_.repeated_packets);
-  if (arrival == Link::Arrival::invalid) return drop(counts_.invalid_packets);
-  read_parts(reader, packet_, config_.seating, false);
-  if (!reader.ok()) return drop(counts_.invalid_packets);
-
-  const bool is_newest = arrival == Link::Arrival::newest;
-  if (!channel.gone && !packet_.has(Packet::no_inputs_flag)) {
-    const Cargo::Verdict verdict = cargo_->read(channel, packet_, reader, sequence, is_newest);
-    if (verdict == Cargo::Verdict::unread) return {};
-    if (verdict == Cargo::Verdict::invalid) return drop(counts_.invalid_packets);
-  }
-  // The first packet of a burst has the echo, and is often overtaken.
-  if (packet_.has(Packet::echo_part)) hear_echo(channel, now_us);
-  Incoming incoming = accept(channel, sequence, size, now_us);
-  if (is_newest) incoming.packet = &packet_;
-  return incoming;
+[[gnu::flatten]] Switchboard::Incoming Switchboard::receive_any_cargo(Channel& channel, int size,
+                                                                      Micros now_us) {
+  return receive_cargo(*cargo_, channel, size, now_us);
 }
 
 Switchboard::Incoming Switchboard::receive_packet(Channel& channel, int size, Micros now_us) {
@@ -330,18 +313,12 @@ const retcon_datagram* Switchboard::send_greeting(Channel& channel, Micros now_u
   return emit(channel, write_greeting(greeting, out_));
 }
 
-const retcon_datagram* Switchboard::send_cargo(Channel& channel, Micros now_us) {
-  BitWriter writer(out_, Link::max_body_bytes);
-  channel.link.begin_burst_packet(writer, now_us);
-  channel.sent_us = now_us;
-  if (channel.gone) packet_.add(Packet::no_inputs_flag);
-  write_parts(writer, packet_, config_.seating, false);
-  if (!channel.gone) cargo_->write(channel, writer);
-  return emit(channel, channel.link.seal(out_, writer.finish(out_)));
+const retcon_datagram* Switchboard::send_any_cargo(Channel& channel, Micros now_us) {
+  return send_cargo(*cargo_, channel, now_us);
 }
 
 [[gnu::flatten]] const retcon_datagram* Switchboard::send_packet(Channel& channel, Micros now_us) {
-  if (cargo_ != nullptr) return send_cargo(channel, now_us);
+  if (cargo_ != nullptr) return send_any_cargo(channel, now_us);
   BitWriter writer = begin_streams(channel, now_us);
   const bool has_inputs = channel.carries_inputs && !channel.gone;
   if (!has_inputs) packet_.add(Packet::no_inputs_flag);
@@ -375,11 +352,12 @@ void Switchboard::write_forwarded(BitWriter& writer) const {
   }
 }
 
-const retcon_datagram* Switchboard::emit(const Channel& channel, int size) {
+const retcon_datagram* Switchboard::emit(const Channel& channel, int size,
+                                         const std::uint8_t* data) {
   ++counts_.sent_packets;
   counts_.sent_bytes += size;
   counts_.largest_packet_bytes = std::max(counts_.largest_packet_bytes, size);
-  datagram_ = {channel.machine, out_.data(), static_cast<std::size_t>(size)};
+  datagram_ = {channel.machine, data, static_cast<std::size_t>(size)};
   return &datagram_;
 }
 

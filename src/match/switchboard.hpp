@@ -16,7 +16,8 @@ class Cargo {
   // A packet that others have overtaken is read too. Each section is believed once it is checked.
   virtual Verdict read(Channel& channel, const Packet& packet, BitReader& reader,
                        std::int64_t sequence, bool is_newest) = 0;
-  virtual void write(Channel& channel, BitWriter& writer) = 0;
+  // Returns what is to follow from the next byte on, or null.
+  virtual Ending* write(Channel& channel, BitWriter& writer) = 0;
   // Another machine is taking that channel's seat.
   virtual void restart(Channel& channel) = 0;
 
@@ -78,6 +79,19 @@ class Switchboard {
   // is then for `receive`.
   Channel* receive_plain(Machine from, std::span<const std::uint8_t> datagram, Micros now_us);
 
+  // The short way in server mode. This is null unless that is a packet on a link that is up, which
+  // then goes to the next two in place of `receive`.
+  [[nodiscard]] Channel* known_sender(Machine from, std::span<const std::uint8_t> datagram) const {
+    Channel* channel = channel_to(from);
+    const bool is_known = channel != nullptr && channel->handshake.complete() &&
+                          has_sound_size(datagram) && !is_greeting(datagram);
+    return is_known ? channel : nullptr;
+  }
+  // Copies it to where a reader can run past its end, and returns its size.
+  int take_in(std::span<const std::uint8_t> datagram);
+  template <class Role>
+  Incoming receive_cargo(Role& role, Channel& channel, int size, Micros now_us);
+
   [[gnu::noinline]] const retcon_datagram* send_greeting(Channel& channel, Micros now_us);
   // Fill in the packet that `begin_packet` returns, then send it.
   Packet& begin_packet() {
@@ -87,6 +101,9 @@ class Switchboard {
   [[gnu::noinline]] const retcon_datagram* send_packet(Channel& channel, Micros now_us);
   // The short way, outside server mode, for a packet with inputs and no parts.
   const retcon_datagram* send_plain(Channel& channel, Micros now_us);
+  // And in server mode, for any packet.
+  template <class Role>
+  const retcon_datagram* send_cargo(Role& role, Channel& channel, Micros now_us);
 
   // Until then, a machine that has fallen silent may start afresh and take its seat again.
   void close_seats() { seats_open_ = false; }
@@ -99,24 +116,25 @@ class Switchboard {
 
  private:
   void add_channel(Machine machine, std::size_t index);
-  // Copies it to where a reader can run past its end, and returns its size.
-  int take_in(std::span<const std::uint8_t> datagram);
   [[gnu::noinline]] Incoming receive_greeting(Machine from, int size, Micros now_us);
   Incoming receive_packet(Channel& channel, int size, Micros now_us);
-  [[gnu::noinline]] Incoming receive_cargo(Channel& channel, int size, Micros now_us);
+  [[gnu::noinline]] Incoming receive_any_cargo(Channel& channel, int size, Micros now_us);
   Incoming accept(Channel& channel, std::int64_t sequence, int size, Micros now_us);
   [[gnu::noinline]] void hear_echo(Channel& channel, Micros now_us);
   void await_newcomer(Channel& channel);
   void start_afresh(Channel& channel);
   void apply_inputs(Channel& channel);
   [[gnu::noinline]] void apply_under_relay(const Channel& relay);
-  [[gnu::noinline]] const retcon_datagram* send_cargo(Channel& channel, Micros now_us);
+  [[gnu::noinline]] const retcon_datagram* send_any_cargo(Channel& channel, Micros now_us);
   bool read_body(BitReader& reader, Channel& channel);
   // The inputs of players who are gone, which follow the streams in a packet with a roster.
   [[gnu::noinline]] void read_forwarded(BitReader& reader, const Channel& channel);
   [[gnu::noinline]] void write_forwarded(BitWriter& writer) const;
   BitWriter begin_streams(Channel& channel, Micros now_us);
-  const retcon_datagram* emit(const Channel& channel, int size);
+  const retcon_datagram* emit(const Channel& channel, int size) {
+    return emit(channel, size, out_.data());
+  }
+  const retcon_datagram* emit(const Channel& channel, int size, const std::uint8_t* data);
   static bool has_sound_size(std::span<const std::uint8_t> datagram) {
     return datagram.size() > Link::tag_bytes && datagram.size() <= RETCON_MAX_DATAGRAM_BYTES;
   }

@@ -90,6 +90,12 @@ Delivery::Delivery(InputTable& table, Absences absences, Memory& memory)
   }
 }
 
+Delivery::Delivery(InputTable& table, InputWord* scratch)
+    : table_(table), absences_(Absences::none) {
+  for (Run& run : std::span(runs_.data(), table.players()))
+    run.decoded = std::exchange(scratch, scratch + Tick{max_run_ticks} * table.layout().words());
+}
+
 Tick Delivery::read_run(BitReader& reader, int player) {
   const auto header = static_cast<Tick>(reader.peek(near_header_bits));
   if ((header & 1) != 0) [[unlikely]]

@@ -26,6 +26,8 @@ class Delivery {
   enum class Absences : std::uint8_t { none, of_the_playing, of_anyone };
 
   Delivery(InputTable& table, Absences absences, Memory& memory);
+  // Without absences. `scratch` has room for the longest run of each player.
+  Delivery(InputTable& table, InputWord* scratch);
 
   void clear() { count_ = gap_count_ = 0; }
   // At most once per player. Returns the run's first tick.

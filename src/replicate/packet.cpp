@@ -6,6 +6,9 @@ namespace retcon::core {
 namespace {
 
 constexpr Micros max_duration_us = Micros{1} << 32;
+// There are parts, the common ones are these, and there are no rare ones.
+constexpr std::uint64_t echo_alone = 1 | Packet::echo_part << 1;
+constexpr int echo_alone_bits = 2 + Packet::common_parts;
 
 template <class Stream, class Message>
 void describe_notes(Stream& stream, Message& packet, bool relayed) {
@@ -103,6 +106,24 @@ void write_parts(BitWriter& writer, const Packet& packet, const Seating& seating
 void read_parts(BitReader& reader, Packet& packet, const Seating& seating, bool relayed) {
   packet.clear();
   if (reader.read(1) != 0) read_some_parts(reader, packet, seating, relayed);
+}
+
+void write_server_parts(BitWriter& writer, const Packet& packet, const Seating& seating) {
+  if (packet.parts == 0) return writer.flag(false);
+  if (packet.parts != Packet::echo_part) [[unlikely]]
+    return aside(writer, [&](BitWriter& copy) { write_parts(copy, packet, seating, false); });
+  writer.write(echo_alone, echo_alone_bits);
+  describe_echo(writer, packet.echo);
+}
+
+void read_server_parts(BitReader& reader, Packet& packet, const Seating& seating) {
+  packet.clear();
+  if (reader.peek(1) == 0) return reader.skip(1);
+  if (reader.peek(echo_alone_bits) != echo_alone) [[unlikely]]
+    return aside(reader, [&](BitReader& copy) { read_parts(copy, packet, seating, false); });
+  reader.skip(echo_alone_bits);
+  packet.add(Packet::echo_part);
+  describe_echo(reader, packet.echo);
 }
 
 }  // namespace retcon::core

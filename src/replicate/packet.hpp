@@ -113,6 +113,9 @@ struct Packet {
 // `relayed` says that notes name a machine.
 void write_parts(BitWriter& writer, const Packet& packet, const Seating& seating, bool relayed);
 void read_parts(BitReader& reader, Packet& packet, const Seating& seating, bool relayed);
+// The same, for server mode, where a packet seldom has a part other than an echo.
+void write_server_parts(BitWriter& writer, const Packet& packet, const Seating& seating);
+void read_server_parts(BitReader& reader, Packet& packet, const Seating& seating);
 
 // For a packet without any. `first_byte` is the one that its parts would start in, at the lowest
 // bit.

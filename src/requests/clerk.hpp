@@ -21,6 +21,8 @@ class Clerk final : public Counter {
   Clerk(const Schema& schema, const Seats& seats, Limits limits, Docket& docket, Outbox& outbox,
         Memory& memory);
 
+  // Otherwise that machine's packets say nothing of requests.
+  [[nodiscard]] bool serves(Machine machine) const { return machine + 1 < std::ssize(windows_); }
   void restart(Machine client);
   void read(BitReader& reader, Machine client, bool is_newest, Tick tick);
   // Decisions are in every packet, so that no state arrives before them.
@@ -59,7 +61,6 @@ class Clerk final : public Counter {
     bool is_for_step = false;
   };
 
-  [[nodiscard]] bool serves(Machine machine) const { return machine + 1 < std::ssize(windows_); }
   [[nodiscard]] Window& window_of(Machine machine) const { return windows_[machine + 1]; }
   void take_cases(Machine machine, const World& world, const retcon_step& step);
   Turn consider(Progress& progress, std::int64_t serial, const Petition& petition,

@@ -30,7 +30,12 @@ void store(std::byte* field, std::uint32_t index, T value) {
 }
 
 std::int64_t nearest(double value) {
-  return static_cast<std::int64_t>(value + (value < 0 ? -0.5 : 0.5));
+  return static_cast<std::int64_t>(value + std::copysign(0.5, value));
+}
+
+template <class Call>
+void with_float(retcon_scalar scalar, Call call) {
+  scalar == RETCON_F32 ? call(float{}) : call(double{});
 }
 
 template <class T>
@@ -129,7 +134,8 @@ template <class T>
 T FieldCodec::clamp_exact(T value, std::optional<double>& fault) const {
   const auto low = static_cast<T>(low_);
   const auto high = static_cast<T>(high_);
-  if (value >= low && value <= high) return value;
+  if (value >= low && value <= high) [[likely]]
+    return value;
   fault = value;
   return std::clamp(std::isnan(value) ? T{0} : value, low, high);
 }
@@ -174,17 +180,17 @@ T FieldCodec::value_of(std::uint64_t code) const {
 
 // A rotation is sent as the stereographic projection of its quaternion. That changes smoothly but
 // for one jump in a turn, where dropping the largest component has four.
+template <class T>
 void FieldCodec::encode_rotation(const std::byte* owner, std::uint32_t* lanes,
                                  std::optional<double>& fault) const {
   std::array<double, 4> q{};
   double squares = 0;
   for (std::uint32_t i = 0; i < 4; ++i) {
-    q[i] =
-        scalar_ == RETCON_F32 ? load<float>(owner + offset_, i) : load<double>(owner + offset_, i);
+    q[i] = load<T>(owner + offset_, i);
     squares += q[i] * q[i];
   }
-  if (!std::isfinite(squares)) fault = squares;
-  if (!std::isnormal(squares)) {
+  if (!std::isnormal(squares)) [[unlikely]] {
+    if (!std::isfinite(squares)) fault = squares;
     std::fill_n(lanes, 3, blank(0));
     return;
   }
@@ -203,6 +209,7 @@ void FieldCodec::encode_rotation(const std::byte* owner, std::uint32_t* lanes,
   }
 }
 
+template <class T>
 void FieldCodec::decode_rotation(const std::uint32_t* lanes, std::byte* owner) const {
   std::array<double, 4> q{};
   double squares = 0;
@@ -213,14 +220,8 @@ void FieldCodec::decode_rotation(const std::uint32_t* lanes, std::byte* owner) c
   }
   const double one = steps_per_unit_ * steps_per_unit_;
   q[3] = one - squares;
-  for (std::uint32_t i = 0; i < 4; ++i) {
-    const double value = q[i] / (one + squares);
-    if (scalar_ == RETCON_F32) {
-      store(owner + offset_, i, static_cast<float>(value));
-    } else {
-      store(owner + offset_, i, value);
-    }
-  }
+  for (std::uint32_t i = 0; i < 4; ++i)
+    store(owner + offset_, i, static_cast<T>(q[i] / (one + squares)));
 }
 
 std::optional<double> FieldCodec::settle_text(std::byte* owner) const {
@@ -232,13 +233,40 @@ std::optional<double> FieldCodec::settle_text(std::byte* owner) const {
   return fits ? std::nullopt : std::optional<double>(size_bytes_);
 }
 
-[[gnu::flatten]] std::optional<double> FieldCodec::settle(std::byte* owner) const {
+// In these two, the lanes go to `lanes` unless that is null.
+template <class T>
+void FieldCodec::settle_on_grid(std::byte* owner, std::uint32_t* lanes,
+                                std::optional<double>& fault) const {
+  const auto lowest = static_cast<double>(lowest_);
+  const auto highest = static_cast<double>(lowest_ + static_cast<std::int64_t>(max_code_));
+  for (std::uint32_t i = 0; i < count_; ++i) {
+    const double value = load<T>(owner + offset_, i);
+    const double exact = value * steps_per_unit_;
+    std::int64_t steps = 0;
+    if (exact > lowest && exact < highest) [[likely]] {
+      steps = nearest(exact);
+    } else {
+      steps = lowest_ + static_cast<std::int64_t>(clamp_to_grid(value, fault));
+    }
+    store(owner + offset_, i, static_cast<T>(static_cast<double>(steps) / steps_per_unit_));
+    if (lanes != nullptr) lanes[i] = static_cast<std::uint32_t>(steps - lowest_);
+  }
+}
+
+template <class T>
+void FieldCodec::settle_rotation(std::byte* owner, std::uint32_t* lanes,
+                                 std::optional<double>& fault) const {
+  std::array<std::uint32_t, 3> codes{};
+  encode_rotation<T>(owner, codes.data(), fault);
+  decode_rotation<T>(codes.data(), owner);
+  for (std::size_t i = 0; lanes != nullptr && i < codes.size(); ++i) lanes[i] = codes[i];
+}
+
+[[gnu::flatten, gnu::noinline]] std::optional<double> FieldCodec::settle(std::byte* owner) const {
   if (form_ == Form::text) return settle_text(owner);
   std::optional<double> fault;
   if (form_ == Form::quaternion) {
-    std::array<std::uint32_t, 3> lanes{};
-    encode_rotation(owner, lanes.data(), fault);
-    decode_rotation(lanes.data(), owner);
+    with_float(scalar_, [&]<class T>(T /*type*/) { settle_rotation<T>(owner, nullptr, fault); });
   } else if (form_ != Form::bytes) {
     with_scalar(scalar_, [&]<class T>(T /*type*/) {
       for (std::uint32_t i = 0; i < count_; ++i) {
@@ -249,9 +277,49 @@ std::optional<double> FieldCodec::settle_text(std::byte* owner) const {
   return fault;
 }
 
-[[gnu::flatten]] void FieldCodec::encode(const std::byte* owner, std::uint32_t* lanes) const {
+[[gnu::flatten]] std::optional<FieldCodec::Fault> FieldCodec::settle_each(Structs structs,
+                                                                          std::size_t first,
+                                                                          Rows rows) const {
+  std::optional<Fault> found;
+  const auto for_each = [&](auto settle_one) {
+    for (std::size_t slot = first; slot < structs.slots.size(); ++slot) {
+      if (structs.slots[slot].entity == 0) continue;
+      std::optional<double> fault;
+      settle_one(structs.data + slot * structs.size,
+                 rows.lanes != nullptr ? rows.lanes + slot * rows.stride : nullptr, fault);
+      if (!fault) [[likely]]
+        continue;
+      found = {slot, *fault};
+      return;
+    }
+  };
+  // The commonest forms have loops of their own. As far as a compiler knows, a store to a struct
+  // could change this codec, but not a copy of it.
+  const FieldCodec codec = *this;
+  if (codec.form_ == Form::quaternion) {
+    with_float(scalar_, [&]<class T>(T /*type*/) {
+      for_each([&](auto&&... place) { codec.settle_rotation<T>(place...); });
+    });
+  } else if (codec.form_ == Form::grid && code_bits_ <= 32) {
+    with_float(scalar_, [&]<class T>(T /*type*/) {
+      for_each([&](auto&&... place) { codec.settle_on_grid<T>(place...); });
+    });
+  } else {
+    for_each([&](std::byte* owner, std::uint32_t* lanes, std::optional<double>& fault) {
+      if (settles_) fault = settle(owner);
+      if (lanes != nullptr) encode(owner, lanes);
+    });
+  }
+  return found;
+}
+
+[[gnu::flatten, gnu::noinline]] void FieldCodec::encode(const std::byte* owner,
+                                                        std::uint32_t* lanes) const {
   std::optional<double> ignored;
-  if (form_ == Form::quaternion) return encode_rotation(owner, lanes, ignored);
+  if (form_ == Form::quaternion) {
+    return with_float(scalar_,
+                      [&]<class T>(T /*type*/) { encode_rotation<T>(owner, lanes, ignored); });
+  }
   if (form_ >= Form::text) {
     lanes[(size_bytes_ - 1) / 4] = 0;
     std::memcpy(lanes, owner + offset_, size_bytes_);
@@ -267,7 +335,8 @@ std::optional<double> FieldCodec::settle_text(std::byte* owner) const {
 }
 
 void FieldCodec::decode(const std::uint32_t* lanes, std::byte* owner) const {
-  if (form_ == Form::quaternion) return decode_rotation(lanes, owner);
+  if (form_ == Form::quaternion)
+    return with_float(scalar_, [&]<class T>(T /*type*/) { decode_rotation<T>(lanes, owner); });
   if (form_ >= Form::text) {
     std::memcpy(owner + offset_, lanes, size_bytes_);
     if (form_ == Form::text) settle_text(owner);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "retcon/retcon.h"
 
@@ -39,6 +40,24 @@ class FieldCodec {
   // Moves the field to the nearest value that can be sent. Returns one that was out of range.
   std::optional<double> settle(std::byte* owner) const;
 
+  // The structs of one type, of which those in free slots are passed over.
+  struct Structs {
+    std::span<const retcon_slot> slots;
+    std::byte* data;
+    std::size_t size;
+  };
+  // Where the lanes of the first go, or null; and how far on those of each next one do.
+  struct Rows {
+    std::uint32_t* lanes = nullptr;
+    std::size_t stride = 0;
+  };
+  struct Fault {
+    std::size_t slot;
+    double value;
+  };
+  // Settles and encodes those from slot `first` on. It stops after one that was out of range.
+  std::optional<Fault> settle_each(Structs structs, std::size_t first, Rows rows) const;
+
   void encode(const std::byte* owner, std::uint32_t* lanes) const;
   // Whatever the lanes hold, the result is in range.
   void decode(const std::uint32_t* lanes, std::byte* owner) const;
@@ -64,8 +83,15 @@ class FieldCodec {
   T clamp_exact(T value, std::optional<double>& fault) const;
   [[nodiscard]] std::uint64_t clamp_to_grid(double value, std::optional<double>& fault) const;
 
+  template <class T>
+  void settle_on_grid(std::byte* owner, std::uint32_t* lanes, std::optional<double>& fault) const;
+  template <class T>
+  void settle_rotation(std::byte* owner, std::uint32_t* lanes, std::optional<double>& fault) const;
+
+  template <class T>
   void encode_rotation(const std::byte* owner, std::uint32_t* lanes,
                        std::optional<double>& fault) const;
+  template <class T>
   void decode_rotation(const std::uint32_t* lanes, std::byte* owner) const;
   std::optional<double> settle_text(std::byte* owner) const;
 

@@ -19,9 +19,12 @@ struct Baseline {
 };
 using Baselines = std::span<const Baseline>;  // the newest first
 
-// Returns false, and what it wrote is of no use, if the block is just as in the newest baseline.
+struct Draft;
+
+// Returns false, and writes nothing, if the block is just as in the newest baseline. `draft` is
+// null, or is of this block against those baselines.
 bool write_block(BitWriter& writer, const Block& block, Baselines baselines, Cover cover,
-                 const std::uint32_t* rows);
+                 const std::uint32_t* rows, const Draft* draft);
 Cover read_block(BitReader& reader, const Block& block, Baselines baselines, std::uint32_t* rows);
 
 }  // namespace retcon::core

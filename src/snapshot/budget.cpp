@@ -40,7 +40,7 @@ void Budget::clear() {
   std::ranges::fill(entries_, Entry{});
 }
 
-void Budget::follow_link(int bytes_per_second, const Feed& feed) {
+void Budget::set_link_rate(int bytes_per_second, const Feed& feed) {
   const bool was_limited = limits();
   link_rate_ = bytes_per_second;
   bytes_per_second_ = game_rate_ > 0 && link_rate_ > 0 ? std::min(game_rate_, link_rate_)

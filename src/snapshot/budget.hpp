@@ -26,7 +26,9 @@ class Budget {
   }
   void set_rate(int bytes_per_second) { game_rate_ = bytes_per_second; }
   // Once for each snapshot, with what the link allows, or 0.
-  void follow_link(int bytes_per_second, const Feed& feed);
+  void follow_link(int bytes_per_second, const Feed& feed) {
+    if (limits() || game_rate_ > 0 || bytes_per_second > 0) set_link_rate(bytes_per_second, feed);
+  }
   // Saves up for no longer than `span_us`.
   void earn(Micros now_us, Micros span_us);
   void spend(std::size_t packet_bytes, bool on_snapshot);
@@ -64,6 +66,7 @@ class Budget {
 
   static constexpr double first_bytes_per_row = 16;
 
+  [[gnu::noinline]] void set_link_rate(int bytes_per_second, const Feed& feed);
   void start_from(const Feed& feed);
   // From the last snapshot, before the next.
   void learn_costs();

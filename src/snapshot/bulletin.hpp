@@ -17,6 +17,12 @@ struct Bulletin {
 };
 
 inline void write_bulletin(BitWriter& writer, const Bulletin& bulletin, int every_ticks) {
+  // The usual one in one piece: started, near, the snapshot, not over, and a gamma of 0.
+  if (bulletin.is_near && !bulletin.over && bulletin.tick == bulletin.snapshot * every_ticks) {
+    constexpr int bits = Bulletin::near_bits;
+    return writer.write(0b11 | (bulletin.snapshot & low_bits(bits)) << 2 | 0b10 << (2 + bits),
+                        bits + 4);
+  }
   writer.flag(bulletin.started);
   if (!bulletin.started) return;
   writer.flag(bulletin.is_near);

@@ -19,6 +19,13 @@ enum class Op : std::uint8_t {
 // Bit n stands for the snapshot n before this one.
 using Ages = std::uint64_t;
 
+// 64 if there is none.
+constexpr int newest_of(Ages ages) { return std::countr_zero(ages); }
+constexpr bool has_all_baselines(Ages ages) {
+  for (int i = 1; i < used_baselines; ++i) ages &= ages - 1;
+  return ages != 0;
+}
+
 inline void write_op(BitWriter& writer, Op op) {
   const auto zeros = static_cast<int>(op);
   writer.write(op == Op::empty ? 0 : 1U << zeros, op == Op::empty ? zeros : zeros + 1);

@@ -3,13 +3,14 @@
 #include <array>
 #include <span>
 
+#include "snapshot/drafts.hpp"
 #include "snapshot/feed.hpp"
 #include "snapshot/spacing.hpp"
 
 namespace retcon::core {
 
-// Encodes blocks, and keeps each encoding for the next client that can read it. Clients on
-// different links hold different baselines, so one will take slightly older ones than it could.
+// Encodes blocks, and keeps each encoding for the next client that can read it. Clients who are
+// shown different parts of a block share its draft instead.
 class Encoder {
  public:
   struct Encoding {
@@ -18,10 +19,11 @@ class Encoder {
     const std::uint8_t* bytes;
   };
 
-  Encoder(const Captures& captures, int clients, Memory& memory);
+  // `hides`: clients may be shown different things.
+  Encoder(const Captures& captures, int clients, bool hides, Memory& memory);
 
-  // Makes room, once a new snapshot has been captured.
-  void clear();
+  // Makes room, once a new snapshot has been captured. The last went to that many clients.
+  void clear(int audience);
   // For the feed's current snapshot. The result lasts until the next call.
   Encoding encode(const Feed& feed, std::uint32_t block);
   // The bits that it would take with its cover as it is now.
@@ -31,35 +33,38 @@ class Encoder {
 
  private:
   struct Kept {
-    Encoding encoding;
-    std::int64_t snapshot;
-    int newest_age;
-    bool has_all_baselines;
     Kept* next;
+    int newest_age;
     std::array<Cover, 1 + used_baselines> covers;  // now, and in the baselines
-  };
-
-  // One block's encodings, those against the newest baselines first.
-  struct Shelf {
-    Kept* first = nullptr;
-    int count = 0;
+    std::int64_t snapshot;
+    Encoding encoding;
   };
 
   [[nodiscard]] static bool shows_the_same(const Kept& kept, const Feed& feed, std::uint32_t block);
+  [[nodiscard]] bool shows_all(const Feed& feed, std::uint32_t block, Ages ages) const;
+  [[nodiscard]] bool shares_drafts_of(std::uint32_t block) const;
   [[nodiscard]] Spacing& spacing_of(std::uint32_t block) const;
   [[gnu::noinline]] Encoding encode_and_keep(const Feed& feed, std::uint32_t block);
-  Encoding encode_anew(const Feed& feed, std::uint32_t block, Ages ages);
+  // Null if the feed's rows are better predicted by themselves.
+  const Draft* draft_for(const Feed& feed, std::uint32_t block, Ages ages, bool is_trial);
+  [[gnu::noinline]] Encoding encode_anew(const Feed& feed, std::uint32_t block, Ages ages,
+                                         const Draft* draft);
   void keep(const Feed& feed, std::uint32_t block, const Encoding& encoding);
 
   const Captures& captures_;
+  bool hides_;
+  bool is_crowded_ = false;
+  Drafts drafts_;
   std::span<Spacing> spacings_;  // by sheet
-  std::span<Shelf> shelves_;
+  std::span<Variants<Kept>> shelves_;
   // When either is full, blocks are encoded for each client.
   std::span<Kept> kept_;
   std::span<std::uint8_t> bytes_;
   std::size_t kept_count_ = 0;
   std::size_t byte_count_ = 0;
   std::int64_t encoded_blocks_ = 0;
+  std::array<Baseline, max_baseline_age>
+      baselines_;  // here, so as not to be cleared for each block
   PacketBuffer scratch_{};
 };
 

@@ -4,7 +4,9 @@ namespace retcon::core {
 namespace {
 
 // The grid repeats after this many cells. What that brings in from afar fails the exact test.
-constexpr std::size_t slabs_per_axis = 32;
+constexpr std::size_t slabs_per_axis = 64;
+// Sight reaches over this many cells.
+constexpr std::size_t cells_in_reach = 3;
 // An entity in sight stays so until it is this much further, so that one at the edge does not
 // come and go.
 constexpr double parting_factor = 1.125;
@@ -16,23 +18,23 @@ std::size_t slab_of(double cells) {
 }
 
 double squared_distance(const std::array<double, 3>& from, const std::array<double, 3>& to) {
-  double squares = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    squares += (from[axis] - to[axis]) * (from[axis] - to[axis]);
-  return squares;
+  const auto squared = [&](int axis) { return (from[axis] - to[axis]) * (from[axis] - to[axis]); };
+  return squared(0) + squared(1) + squared(2);
 }
 
-std::size_t set_of(std::size_t axis, std::size_t slab) {
-  return axis * slabs_per_axis + slab % slabs_per_axis;
-}
+// The first slabs come again after the last, so that those in reach of any one lie in a row.
+constexpr std::size_t slabs_in_reach = 2 * cells_in_reach + 1;
+constexpr std::size_t sets_per_axis = slabs_per_axis + slabs_in_reach - 1;
+constexpr std::size_t sets_per_word = 3 * sets_per_axis;
 
 }  // namespace
 
 Interest::Interest(const retcon_game& game, const Schema& schema, const Captures& captures,
-                   const Seats& seats, Memory& memory)
+                   const Seats& seats, int machines, Memory& memory)
     : schema_(schema),
       captures_(captures),
       seats_(seats),
+      machines_(machines),
       context_(game.context),
       visible_(game.visible),
       grids_(memory.take<Grid>(schema.types().size())) {
@@ -40,10 +42,11 @@ Interest::Interest(const retcon_game& game, const Schema& schema, const Captures
     const retcon_rules& rules = schema.types()[type].rules;
     hides_ =
         hides_ || schema.types()[type].can_be_hidden() || captures.sheets().secrets(type).slots > 0;
+    filters_ = filters_ || (rules.filtered && visible_ != nullptr);
     if (rules.visible_within == 0) continue;
     const std::uint64_t slots = captures.sheets().entities(type).slots;
-    grids_[type] = {1 / (rules.visible_within * parting_factor), 0,
-                    memory.take<SlotMask>(3 * slabs_per_axis * ((slots + 63) / 64)),
+    grids_[type] = {cells_in_reach / (rules.visible_within * parting_factor), 0,
+                    memory.take<SlotMask>(sets_per_word * ((slots + 63) / 64)),
                     memory.take<Point>(slots)};
   }
 }
@@ -64,14 +67,19 @@ void Interest::survey(const World& world) {
     if (grid.points.empty()) continue;
     const Table table = world.table(type);
     grid.words = (*table.used + 63) / 64;
-    std::fill_n(grid.slabs.begin(), 3 * slabs_per_axis * grid.words, 0);
+    std::fill_n(grid.slabs.begin(), sets_per_word * grid.words, 0);
     for (std::uint32_t slot = 0; slot < *table.used; ++slot) {
       if (table.slots[slot].entity == 0) continue;
       const Point& point = grid.points[slot] = position_of(world, type, slot);
       for (std::size_t axis = 0; axis < 3; ++axis) {
-        const std::size_t set = set_of(axis, slab_of(point[axis] * grid.cells_per_unit));
-        grid.slabs[set * grid.words + slot / 64] |= SlotMask{1} << slot % 64;
+        const std::size_t slab = slab_of(point[axis] * grid.cells_per_unit);
+        grid.slabs[slot / 64 * sets_per_word + axis * sets_per_axis + slab] |= SlotMask{1}
+                                                                               << slot % 64;
       }
+    }
+    for (std::size_t axis = 0; axis < 3 * grid.words; ++axis) {
+      SlotMask* const sets = &grid.slabs[axis * sets_per_axis];
+      std::copy_n(sets, slabs_in_reach - 1, sets + slabs_per_axis);
     }
   }
 }
@@ -80,7 +88,7 @@ void Interest::choose(const World& world, Machine client, const Feed& feed) {
   const std::int64_t snapshot = captures_.newest();
   const Sheets& sheets = captures_.sheets();
   // A spectator has nowhere to look from, so it sees at any distance.
-  const bool is_spectator = seats_.players_at(client).empty();
+  const bool is_spectator = client >= machines_;
   for (const std::uint32_t block : captures_.used_blocks()) {
     const Sheet& sheet = *sheets.block(block).sheet;
     const bool starts_hidden =
@@ -93,14 +101,19 @@ void Interest::choose(const World& world, Machine client, const Feed& feed) {
 
   captures_.for_each_controlled(client, [&](std::uint32_t viewer_type, std::uint32_t slot) {
     if (schema_.types()[viewer_type].position == nullptr) return;
-    const Point viewer = position_of(world, viewer_type, slot);
+    const std::span points = grids_[viewer_type].points;
+    const Point viewer = points.empty() ? position_of(world, viewer_type, slot) : points[slot];
     for (std::uint32_t type = 0; type < grids_.size(); ++type) show_near(type, viewer, feed);
   });
-  for (const std::uint32_t block : captures_.used_blocks()) {
-    Cover& cover = feed.own_cover(snapshot, block);
-    if (visible_ != nullptr) filter(world, block, client, cover.shown);
-    cover.known = cover.shown;
-    if (sheets.inputs().slots > 0) show_drivers(world, block, feed);
+  if (filters_) {
+    for (const std::uint32_t block : captures_.used_blocks()) {
+      Cover& cover = feed.own_cover(snapshot, block);
+      filter(world, block, client, cover.shown);
+      cover.known = cover.shown;
+    }
+  }
+  if (sheets.inputs().slots > 0) {
+    for (const std::uint32_t block : captures_.used_blocks()) show_drivers(world, block, feed);
   }
 
   captures_.for_each_controlled(client, [&](std::uint32_t type, std::uint32_t slot) {
@@ -130,26 +143,38 @@ void Interest::show_consensus(std::uint32_t block, const Feed& feed) const {
 
 void Interest::show_near(std::uint32_t type, const Point& viewer, const Feed& feed) const {
   const Grid& grid = grids_[type];
+  if (grid.words == 0) return;
   const Sheet& sheet = captures_.sheets().entities(type);
   const double radius = schema_.types()[type].rules.visible_within;
-  for (std::size_t word = 0; word < grid.words; ++word) {
+  const double parting = radius * parting_factor;
+  std::array<std::size_t, 3> first_sets;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::size_t slab = slab_of(viewer[axis] * grid.cells_per_unit);
+    first_sets[axis] = axis * sets_per_axis + (slab - cells_in_reach) % slabs_per_axis;
+  }
+  for (std::uint32_t word = 0; word < grid.words; ++word) {
     SlotMask around = ~SlotMask{0};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const std::size_t slab = slab_of(viewer[axis] * grid.cells_per_unit);
-      const auto at = [&](std::size_t near) {
-        return grid.slabs[set_of(axis, near) * grid.words + word];
-      };
-      around &= at(slab - 1) | at(slab) | at(slab + 1);
+    for (const std::size_t first : first_sets) {
+      const SlotMask* const sets = &grid.slabs[word * sets_per_word + first];
+      SlotMask along = 0;
+      for (std::size_t i = 0; i < slabs_in_reach; ++i) along |= sets[i];
+      around &= along;
     }
-    for (const int bit : IdSet(around)) {
-      const auto slot = static_cast<std::uint32_t>(64 * word + bit);
-      const std::uint32_t block = sheet.block_of(slot);
-      const bool was_shown =
-          (feed.cover(captures_.newest() - 1, block).shown & sheet.bit_of(slot)) != 0;
-      const double reach = was_shown ? radius * parting_factor : radius;
-      if (squared_distance(grid.points[slot], viewer) <= reach * reach) {
-        feed.own_cover(captures_.newest(), block).shown |= sheet.bit_of(slot);
-      }
+    SlotMask comes = 0;
+    SlotMask stays = 0;
+    for (; around != 0; around &= around - 1) {
+      const double squares =
+          squared_distance(grid.points[64 * word + std::countr_zero(around)], viewer);
+      const SlotMask bit = around & -around;
+      comes |= bit & (SlotMask{0} - (squares <= radius * radius ? 1 : 0));
+      stays |= bit & (SlotMask{0} - (squares <= parting * parting ? 1 : 0));
+    }
+    const SlotMask of_block = ~SlotMask{0} >> (64 - sheet.block_slots());
+    for (std::uint32_t first = 0; first < 64 && stays >> first != 0; first += sheet.block_slots()) {
+      const std::uint32_t block = sheet.block_of(64 * word + first);
+      const SlotMask was_shown = feed.cover(captures_.newest() - 1, block).shown;
+      Cover& cover = feed.own_cover(captures_.newest(), block);
+      cover.known = cover.shown |= (comes >> first | (stays >> first & was_shown)) & of_block;
     }
   }
 }

@@ -11,8 +11,9 @@ namespace retcon::core {
 // one of those and pass the game's filter.
 class Interest {
  public:
+  // The clients from `machines` on are spectators.
   Interest(const retcon_game& game, const Schema& schema, const Captures& captures,
-           const Seats& seats, Memory& memory);
+           const Seats& seats, int machines, Memory& memory);
 
   // Whether any client can be shown less than everything.
   [[nodiscard]] bool hides() const { return hides_; }
@@ -20,7 +21,7 @@ class Interest {
   // Once for each snapshot, before `choose`.
   void survey(const World& world);
   // Sets the feed's covers of the newest snapshot.
-  void choose(const World& world, Machine client, const Feed& feed);
+  [[gnu::noinline]] void choose(const World& world, Machine client, const Feed& feed);
   // For an entity that no snapshot has had yet.
   [[nodiscard]] bool would_show(const World& world, Machine client, std::uint32_t type,
                                 std::uint32_t slot) const;
@@ -49,10 +50,12 @@ class Interest {
   const Schema& schema_;
   const Captures& captures_;
   const Seats& seats_;
+  int machines_;
   void* context_;
   decltype(retcon_game::visible) visible_;
   std::span<Grid> grids_;
   bool hides_ = false;
+  bool filters_ = false;
 };
 
 }  // namespace retcon::core

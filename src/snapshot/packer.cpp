@@ -3,6 +3,8 @@
 namespace retcon::core {
 namespace {
 
+constexpr int least_shared_room_bytes = 1100;
+
 // Merges neighbours that need no data into one instruction.
 class DirectoryWriter {
  public:
@@ -14,8 +16,7 @@ class DirectoryWriter {
   void add_empty(std::uint32_t block) { add_to_run(block, Op::empty); }
 
   void add(std::uint32_t block, const Encoder::Encoding& encoding) {
-    const auto newest = [](Ages ages) { return std::countr_zero(ages); };
-    if (encoding.bits > 0 ? encoding.ages != ages_ : newest(encoding.ages) != newest(ages_)) {
+    if (encoding.bits > 0 ? encoding.ages != ages_ : newest_of(encoding.ages) != newest_of(ages_)) {
       close_run();
       write_op(writer_, Op::baselines);
       write_ages(writer_, ages_ = encoding.ages);
@@ -64,29 +65,78 @@ class DirectoryWriter {
 
 }  // namespace
 
-[[gnu::flatten]] void Packer::write(BitWriter& writer, std::int64_t sequence) {
-  feed_->begin_packet(sequence);
+Packer::Packer(const Captures& captures, int clients, bool hides, Memory& memory)
+    : captures_(captures),
+      usual_order_(memory.take<std::uint32_t>(captures.sheets().blocks())),
+      pages_(captures.sheets(), hides ? 1 : clients, memory),
+      queue_(memory.take<std::uint32_t>(captures.sheets().blocks())),
+      queued_in_(memory.take<std::uint64_t>(captures.sheets().blocks())),
+      encoder_(captures, clients, hides, memory),
+      pieces_(memory.take<Page::Piece>(captures.sheets().blocks())) {}
+
+void Packer::turn_over() {
+  give_up();
+  encoder_.clear(std::exchange(audience_, 0));
+  pages_.clear(captures_.used_blocks().size());
+  const Sheets& sheets = captures_.sheets();
+  std::ranges::copy_if(
+      captures_.used_blocks(),
+      std::ranges::copy(sheets.versioned_blocks(), usual_order_.begin()).out,
+      [&](std::uint32_t block) { return !sheets.block(block).sheet->is_versioned; });
+}
+
+[[gnu::flatten]] Page& Packer::write_page(int room_bytes, bool may_share) {
+  const Feed& feed = *feed_;
+  page_ = {.snapshot = feed.current(), .end = next_, .pieces = pieces_.first(0)};
+  BitWriter writer(bytes_, room_bytes);
   DirectoryWriter directory(writer);
-  for (; next_ < end_; ++next_) {
-    const std::uint32_t block = queue_[next_];
-    const bool is_empty = feed_->cover(feed_->current(), block).shown == 0;
+  for (; page_.end < end_; ++page_.end) {
+    const std::uint32_t block = order_[page_.end];
+    const bool is_empty = feed.cover(feed.current(), block).shown == 0;
     const Encoder::Encoding encoding =
-        is_empty ? Encoder::Encoding{} : encoder_.encode(*feed_, block);
+        is_empty ? Encoder::Encoding{} : encoder_.encode(feed, block);
     if (writer.room() < encoding.bits + DirectoryWriter::most_bits(encoding.ages)) break;
     if (is_empty) {
       directory.add_empty(block);
     } else {
       directory.add(block, encoding);
     }
-    sheets_.block(block).sheet->sent_bits += encoding.bits;
-    sent_blocks_ += encoding.bits > 0 ? 1 : 0;
-    feed_->add_block(block);
+    add_piece(block, encoding.bits);
+    page_.needs |= encoding.ages;
+    if (encoding.bits == 0) continue;
+    ++page_.coded_blocks;
+    page_.newest_age = std::max(page_.newest_age, newest_of(encoding.ages));
+    may_share = may_share && has_all_baselines(encoding.ages);
   }
   directory.finish();
+  page_.ending = Ending(std::span(bytes_).first(writer.finish(bytes_)), false);
+  // One that has had to make room for messages would leave the others' packets part empty.
+  if (may_share && (page_.end == end_ || room_bytes >= least_shared_room_bytes))
+    pages_.keep(next_, page_);
+  return page_;
 }
 
-void Packer::apportion(FieldLog& fields) const {
-  for (const Sheet& sheet : sheets_.all()) {
+void Packer::add_piece(std::uint32_t block, int bits) {
+  const Sheet* const sheet = captures_.sheets().block(block).sheet;
+  std::span<Page::Piece>& pieces = page_.pieces;
+  if (pieces.empty() || pieces.back().sheet != sheet ||
+      pieces.back().first + pieces.back().count != block) {
+    pieces = pieces_.first(pieces.size() + 1);
+    pieces.back() = {block, 0, sheet, 0};
+  }
+  ++pieces.back().count;
+  pieces.back().bits += bits;
+  sheet->sent_bits += bits;
+}
+
+[[gnu::flatten]] void Packer::note_sent(const Page& page, std::int64_t sequence) {
+  feed_->begin_packet(sequence);
+  for (const Page::Piece& piece : page.pieces) feed_->add_blocks(piece.first, piece.count);
+}
+
+void Packer::apportion(FieldLog& fields) {
+  pages_.count_copies();
+  for (const Sheet& sheet : captures_.sheets().all()) {
     if (sheet.encoded_bits == 0 || !sheet.is_of_entities()) continue;
     std::int64_t rest_bits = std::exchange(sheet.sent_bits, 0);
     const double copies =

@@ -7,9 +7,6 @@
 namespace retcon::core {
 namespace {
 
-constexpr int controller_bits = 11;
-static_assert(RETCON_MAX_CLIENTS < 1 << controller_bits);
-
 // Counts a sheet's columns and groups while it has no room for them, and then stores them.
 class SheetWriter {
  public:
@@ -64,7 +61,7 @@ void describe_entities(Sheet& sheet, const Schema::Type& type, Memory& memory) {
     if (!is_secret) {
       writer.add_group(nullptr);
       writer.add_lane(type.rules.predicted_spawns ? width_of(sheet.slots) : 1);
-      writer.add_lane(controller_bits + 1 + handover_bits);
+      writer.add_lane(Sheet::controller_bits + 1 + handover_bits);
     }
     for (const Schema::Field& field : type.fields) {
       if (home_of(field) != sheet.holds) continue;
@@ -84,14 +81,7 @@ void describe_entities(Sheet& sheet, const Schema::Type& type, Memory& memory) {
 
 }  // namespace
 
-void Sheet::pack(const retcon_slot& slot, std::uint32_t index, const std::byte* entity,
-                 std::uint32_t* row) const {
-  row[generation_lane] = slot.generation;
-  if (has_header()) {
-    row[label_lane] = label_of(slot.entity) ^ index;
-    row[control_lane] = (slot.controller + 1) | (slot.handovers << 1 | (slot.delegated ? 1 : 0))
-                                                    << controller_bits;
-  }
+void Sheet::pack_fields(const std::byte* entity, std::uint32_t* row) const {
   for (const Group& group : groups.subspan(has_header() ? 2 : 1)) {
     group.field->codec.encode(entity, row + group.first);
   }
@@ -129,7 +119,9 @@ Sheets::Sheets(const Schema& schema, const EntityLayout& layout, const InputLayo
   if (memory.failed()) return;
   for (const Sheet& sheet : sheets_) {
     for (std::uint32_t slot = 0; slot < sheet.slots; slot += sheet.block_slots()) {
-      blocks_[sheet.block_of(slot)] = {&sheet, slot, static_cast<std::size_t>(frame_words_)};
+      blocks_[sheet.block_of(slot)] = {&sheet, slot, static_cast<std::size_t>(frame_words_),
+                                       static_cast<std::size_t>(columns_)};
+      columns_ += sheet.lanes();
       frame_words_ += std::min(sheet.block_slots(), sheet.slots - slot) * sheet.lanes();
     }
   }

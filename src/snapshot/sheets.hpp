@@ -24,6 +24,8 @@ struct Sheet {
   enum class Holds : std::uint8_t { players, inputs, entities, secrets, consensus };
 
   enum EntityLane : std::uint8_t { generation_lane, label_lane, control_lane, header_lanes };
+  static constexpr int controller_bits = 11;
+  static_assert(RETCON_MAX_CLIENTS < 1 << controller_bits);
   // Each holds a tick's low bits, plus one.
   enum PlayerLane : std::uint8_t { joined_lane, left_lane };
 
@@ -56,8 +58,13 @@ struct Sheet {
     return SlotMask{1} << (slot & (block_slots() - 1));
   }
 
-  void pack(const retcon_slot& slot, std::uint32_t index, const std::byte* entity,
-            std::uint32_t* row) const;
+  static void pack_header(retcon_slot slot, std::uint32_t index, std::uint32_t* row) {
+    row[generation_lane] = slot.generation;
+    row[label_lane] = label_of(slot.entity) ^ index;
+    row[control_lane] = (slot.controller + 1) | (slot.handovers << 1 | (slot.delegated ? 1 : 0))
+                                                    << controller_bits;
+  }
+  void pack_fields(const std::byte* entity, std::uint32_t* row) const;
   // Only if it has a header. A controller that is not among `players` is read as none.
   [[nodiscard]] retcon_slot slot_of(const std::uint32_t* row, std::uint32_t index,
                                     int players = RETCON_MAX_CLIENTS) const;
@@ -79,9 +86,10 @@ struct Sheet {
 
 struct Block {
   // The slots that the sheet has, of those that the block spans.
-  [[nodiscard]] SlotMask slots() const {
-    return ~SlotMask{0} >> (64 - std::min(sheet->block_slots(), sheet->slots - first_slot));
+  [[nodiscard]] std::uint32_t size() const {
+    return std::min(sheet->block_slots(), sheet->slots - first_slot);
   }
+  [[nodiscard]] SlotMask slots() const { return ~SlotMask{0} >> (64 - size()); }
   // Those of them that come before the sheet's slot `end`.
   [[nodiscard]] SlotMask slots_below(std::uint32_t end) const {
     return end <= first_slot ? 0 : slots() & ~SlotMask{0} >> (64 - std::min(64U, end - first_slot));
@@ -89,7 +97,8 @@ struct Block {
 
   const Sheet* sheet;
   std::uint32_t first_slot;
-  std::size_t first_word;  // in a frame
+  std::size_t first_word;    // in a frame
+  std::size_t first_column;  // among those of all blocks
 };
 
 // The players and their inputs come first, then each type's consensus fields, then for each type
@@ -121,6 +130,7 @@ class Sheets {
   [[nodiscard]] const Block& block(std::uint32_t number) const { return blocks_[number]; }
   [[nodiscard]] std::uint32_t blocks() const { return block_count_; }
   [[nodiscard]] std::uint32_t rows() const { return rows_; }
+  [[nodiscard]] std::uint64_t columns() const { return columns_; }
   [[nodiscard]] std::uint64_t frame_words() const { return frame_words_; }
 
  private:
@@ -133,17 +143,18 @@ class Sheets {
   std::span<Block> blocks_;
   std::uint32_t block_count_ = 0;
   std::uint32_t rows_ = 0;
+  std::uint64_t columns_ = 0;
   std::uint64_t frame_words_ = 0;
 };
 
 // The rows of the last few snapshots, which later ones are coded against.
 class Frames {
  public:
-  // `depth` is a power of two.
-  Frames(const Sheets& sheets, int depth, Memory& memory)
+  // `depth` is a power of two. `slack_words` may be read past the last.
+  Frames(const Sheets& sheets, int depth, Memory& memory, std::size_t slack_words = 0)
       : sheets_(sheets),
         depth_(depth),
-        words_(memory.take<std::uint32_t>(depth * sheets.frame_words())) {}
+        words_(memory.take<std::uint32_t>(depth * sheets.frame_words() + slack_words)) {}
 
   [[nodiscard]] int depth() const { return depth_; }
   // In a table that has one entry for each block of each frame.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "snapshot/directory.hpp"
+#include "snapshot/variants.hpp"
 
 namespace retcon::core {
 
@@ -22,6 +22,15 @@ class Spacing {
   [[nodiscard]] Ages choose(Ages usable) const { return spread(usable, level_); }
   // The same as `choose`, unless this snapshot is a trial.
   [[nodiscard]] Ages alternative(Ages usable) const { return spread(usable, trial_level_); }
+  // Leaves out the newest few if that lets `choose` give what it would with none missing. Clients
+  // who have lost different packets then still fall into a few cohorts.
+  [[nodiscard]] Ages narrow_to_share(Ages usable) const {
+    const int last = std::min(newest_of(usable) + max_extra_age, max_baseline_age);
+    for (int age = newest_of(usable); age <= last; ++age) {
+      if ((choose(~low_bits(age)) & ~usable) == 0) return usable & ~low_bits(age);
+    }
+    return usable;
+  }
   void note_trial(int bits, int alternative_bits) {
     bits_ += bits;
     trial_bits_ += alternative_bits;
@@ -35,12 +44,13 @@ class Spacing {
   static Ages spread(Ages usable, int level) {
     const int gap = std::max(1, (std::countr_zero(usable) * level + 1) / 2);
     Ages chosen = 0;
+    static_assert(used_baselines == 3);
     for (int left = used_baselines - 1; left >= 0 && usable != 0; --left) {
       const int age = std::countr_zero(usable);
       chosen |= Ages{1} << age;
       usable &= usable - 1;
       const Ages apart = usable & ~low_bits(std::min(age + gap, max_baseline_age));
-      if (std::popcount(apart) >= left) usable = apart;
+      if (left < 2 ? apart != 0 : (apart & (apart - 1)) != 0) usable = apart;
     }
     return chosen;
   }

@@ -1,18 +1,12 @@
 #include "timeline/block_compare.hpp"
 
-// Dispatch is static, as the dynamic kind needs globals. Highway 1.0 has no target for plain x86-64
-// and would use scalars there, but all that is taken from this one is SSE2.
-#if defined(__x86_64__) && !defined(__SSSE3__)
-#define HWY_BASELINE_TARGETS HWY_SSSE3
-#endif
-#include <hwy/cache_control.h>
-#include <hwy/highway.h>
+#include "base/prefetch.hpp"
+#include "base/simd.hpp"
 
 namespace retcon::core {
 
 void prefetch_block(const std::byte* region, BlockId block) {
-  const std::byte* start = region + block * region_block_bytes;
-  for (std::size_t at = 0; at < region_block_bytes; at += 64) hwy::Prefetch(start + at);
+  prefetch(region + block * region_block_bytes, region_block_bytes);
 }
 
 }  // namespace retcon::core
@@ -20,8 +14,6 @@ void prefetch_block(const std::byte* region, BlockId block) {
 HWY_BEFORE_NAMESPACE();
 namespace retcon::core {
 namespace {
-
-namespace simd = hwy::HWY_NAMESPACE;
 
 // Without vectors a lane is all there is, so lanes are wide.
 using WideLane = std::uint64_t;

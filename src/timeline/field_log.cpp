@@ -25,13 +25,21 @@ void FieldLog::name_entries(const Schema::Type& type) {
 }
 
 void FieldLog::settle(const World& world, Tick tick) {
-  for (std::uint32_t index = 0; index < schema_.types().size(); ++index) {
-    const Schema::Type& type = schema_.types()[index];
-    const Table table = world.table(index);
-    for (std::uint32_t slot = 0; type.settles && slot < *table.used; ++slot) {
-      const retcon_entity entity = table.slots[slot].entity;
-      if (entity != 0) settle(type, entity, table.at(slot), tick);
+  for (std::uint32_t type = 0; type < schema_.types().size(); ++type) {
+    for (const Schema::Field& field : schema_.types()[type].fields) {
+      if (field.codec.settles()) settle(world, type, field, tick, {});
     }
+  }
+}
+
+void FieldLog::settle(const World& world, std::uint32_t type, const Schema::Field& field, Tick tick,
+                      FieldCodec::Rows rows) {
+  const Table table = world.table(type);
+  const FieldCodec::Structs structs{{table.slots, *table.used}, table.data, table.size};
+  std::size_t first = 0;
+  while (const std::optional fault = field.codec.settle_each(structs, first, rows)) {
+    first = fault->slot + 1;
+    note_fault(schema_.types()[type], field, table.slots[fault->slot].entity, fault->value, tick);
   }
 }
 
@@ -42,8 +50,12 @@ void FieldLog::settle(const Schema::Type& type, retcon_entity entity, std::byte*
 void FieldLog::settle(const Schema::Type& type, const Schema::Field& field, retcon_entity entity,
                       std::byte* data, Tick tick) {
   if (!field.codec.settles()) return;
-  const std::optional<double> fault = field.codec.settle(data);
-  if (!fault) return;
+  if (const std::optional<double> fault = field.codec.settle(data))
+    note_fault(type, field, entity, *fault, tick);
+}
+
+void FieldLog::note_fault(const Schema::Type& type, const Schema::Field& field,
+                          retcon_entity entity, double value, Tick tick) {
   Entry& entry = entries_[field.number];
   ++entry.stats.out_of_range;
   if (tick - entry.reported < tick_rate_) return;
@@ -57,8 +69,8 @@ void FieldLog::settle(const Schema::Type& type, const Schema::Field& field, retc
        .entity = entity,
        .entity_type = type.name,
        .field = field.name,
-       .amount = *fault},
-      Message("field '%s' of %s is out of its range, with %g", field.name, owner.c_str(), *fault));
+       .amount = value},
+      Message("field '%s' of %s is out of its range, with %g", field.name, owner.c_str(), value));
 }
 
 void FieldLog::note_correction(const Schema::Type& type, const Schema::Field* field,

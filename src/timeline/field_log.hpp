@@ -16,6 +16,9 @@ class FieldLog {
 
   // Clamps and rounds each field of state `tick`.
   [[gnu::noinline]] void settle(const World& world, Tick tick);
+  // One field of each entity of that type, which is also encoded if there are `rows`.
+  void settle(const World& world, std::uint32_t type, const Schema::Field& field, Tick tick,
+              FieldCodec::Rows rows);
   [[gnu::noinline]] void settle(const Schema::Type& type, retcon_entity entity, std::byte* data,
                                 Tick tick);
   void settle(const Schema::Type& type, const Schema::Field& field, retcon_entity entity,
@@ -63,6 +66,8 @@ class FieldLog {
   };
 
   void name_entries(const Schema::Type& type);
+  [[gnu::noinline]] void note_fault(const Schema::Type& type, const Schema::Field& field,
+                                    retcon_entity entity, double value, Tick tick);
 
   const Schema& schema_;
   int tick_rate_;

@@ -1,7 +1,5 @@
 #include "timeline/input_table.hpp"
 
-#include <bit>
-
 namespace retcon::core {
 
 InputTrack::Gap InputTrack::next_gap(Tick tick) const {
@@ -20,8 +18,7 @@ InputTrack InputTrack::blank(InputValue& zeros, Tick frontier) {
 InputTable::InputTable(const InputLayout& layout, int players, Tick backlog_ticks, Memory& memory)
     : layout_(layout),
       players_(players),
-      capacity_ticks_(
-          static_cast<Tick>(std::bit_ceil<std::uint64_t>(max_ahead_ticks + backlog_ticks + 2))),
+      capacity_ticks_(capacity_for(backlog_ticks)),
       playing_(IdSet::below(players)) {
   const Tick row_words = players * layout.words();
   const std::span rows = memory.take<InputWord>(capacity_ticks_ * row_words);
@@ -32,6 +29,20 @@ InputTable::InputTable(const InputLayout& layout, int players, Tick backlog_tick
     track.rows_ = reinterpret_cast<std::byte*>(&rows[player * layout.words()]);
     track.quiet_ = &quiet[player * capacity_ticks_];
     track.row_bytes_ = row_words * Tick{sizeof(InputWord)};
+    track.tick_mask_ = capacity_ticks_ - 1;
+  }
+}
+
+InputTable::InputTable(const InputLayout& layout, int players, Shared shared)
+    : layout_(layout),
+      players_(players),
+      capacity_ticks_(capacity_for(0)),
+      playing_(IdSet::below(players)) {
+  for (const int player : playing_) {
+    InputTrack& track = tracks_[player];
+    track.rows_ = reinterpret_cast<std::byte*>(shared.rows + Tick{player} * layout.words());
+    track.quiet_ = shared.quiet;
+    track.row_bytes_ = shared.row_words * Tick{sizeof(InputWord)};
     track.tick_mask_ = capacity_ticks_ - 1;
   }
 }

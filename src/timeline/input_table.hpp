@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -84,6 +85,17 @@ class InputTable {
 
   // Keeps at least `backlog_ticks` of final ticks, and always as many as a peer can lack.
   InputTable(const InputLayout& layout, int players, Tick backlog_ticks, Memory& memory);
+  // In rows that it shares with others, of capacity_for(0) ticks. Nothing can be sent from it, as
+  // its players all note their changes in the same `quiet` bytes.
+  struct Shared {
+    InputWord* rows;
+    Tick row_words;
+    std::uint8_t* quiet;
+  };
+  InputTable(const InputLayout& layout, int players, Shared shared);
+  static constexpr Tick capacity_for(Tick backlog_ticks) {
+    return static_cast<Tick>(std::bit_ceil<std::uint64_t>(max_ahead_ticks + backlog_ticks + 2));
+  }
 
   [[nodiscard]] const InputLayout& layout() const { return layout_; }
   [[nodiscard]] int players() const { return players_; }

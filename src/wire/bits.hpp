@@ -204,6 +204,9 @@ class BitReader {
       limit_bits_ = -1;
   }
 
+  // Passes the zeros that fill this byte.
+  void align() { require(read(-position() & 7) == 0); }
+
   [[nodiscard]] bool ok() const { return position() <= limit_bits_; }
   // Whether all was read, but for the zeros that fill the last byte.
   bool at_end() {
@@ -230,5 +233,14 @@ class BitReader {
   int held_bits_ = 0;
   int held_end_ = 0;
 };
+
+// Has a call that is not inlined work on a copy of a stream, so that the stream can otherwise stay
+// in registers.
+template <class Stream, class Call>
+void aside(Stream& stream, Call call) {
+  Stream copy = stream;
+  call(copy);
+  stream = copy;
+}
 
 }  // namespace retcon::core

@@ -360,7 +360,7 @@ TEST(BadDatagrams, ADamagedBodyUnderAValidTagNeverCrashesOrHangs) {
       const std::uint64_t key =
           XXH3_64bits_withSeed(&nonces[from], 8, nonces[to]) + ++sequences[{from, to}];
       Bytes body(real.begin(), real.end() - 3);
-      std::uint64_t tag = XXH3_64bits_withSeed(body.data(), body.size(), key);
+      std::uint64_t tag = tag_of(body, key);
       EXPECT_EQ(std::memcmp(&tag, &real[body.size()], 3), 0);
       if (!random.chance(0.05)) return true;
       body.resize(body.size() + random.between(0, 1) * random.between(0, 200), 0xFF);
@@ -368,7 +368,7 @@ TEST(BadDatagrams, ADamagedBodyUnderAValidTagNeverCrashesOrHangs) {
         body[random.between(1, std::ssize(body) - 1)] ^=
             static_cast<std::uint8_t>(1 << random.between(0, 7));
       }
-      tag = XXH3_64bits_withSeed(body.data(), body.size(), key);
+      tag = tag_of(body, key);
       for (int i = 0; i < 3; ++i) body.push_back(static_cast<std::uint8_t>(tag >> 8 * i));
       return !trial.sim().inject(from, to, body);
     });

@@ -414,7 +414,7 @@ TEST(HostilePackets, FromAPeerGiveTheStepOnlyRequestsThatAreInRange) {
       if (random.chance(0.5)) damage(packet, random);
       packet.insert(packet.begin(), bytes[0]);
       const std::uint64_t key = XXH3_64bits_withSeed(&nonces[1], 8, nonces[0]);
-      const std::uint64_t tag = XXH3_64bits_withSeed(packet.data(), packet.size(), key + number);
+      const std::uint64_t tag = tag_of(packet, key + number);
       for (const int shift : {0, 8, 16}) packet.push_back(static_cast<std::uint8_t>(tag >> shift));
       return trial.sim().inject(1, 0, packet).has_value();
     };

@@ -363,7 +363,7 @@ TEST(Trigger, OnAReplaySeesWhatItSawTheFirstTime) {
   gallery.course = round_course;
   gallery.target_rules.display = Display::extrapolate;
   gallery.script = [](int, Tick tick) {
-    return Aim{.hold = tick > 100, .from = {0, 10, 0.45}, .path = {0, -20, 0}};
+    return Aim{.hold = tick > 30, .from = {0, 10, 0.45}, .path = {0, -20, 0}};
   };
   gallery.on_step = [](MachineId id, World& world, Step<Aim>&) {
     if (const auto runner = world.first<Runner>(); runner && id == server)
