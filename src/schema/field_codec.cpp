@@ -7,6 +7,7 @@
 #include <limits>
 #include <numbers>
 
+#include "schema/float_columns.hpp"
 #include "schema/scalar.hpp"
 #include "wire/bits.hpp"
 
@@ -233,40 +234,15 @@ std::optional<double> FieldCodec::settle_text(std::byte* owner) const {
   return fits ? std::nullopt : std::optional<double>(size_bytes_);
 }
 
-// In these two, the lanes go to `lanes` unless that is null.
-template <class T>
-void FieldCodec::settle_on_grid(std::byte* owner, std::uint32_t* lanes,
-                                std::optional<double>& fault) const {
-  const auto lowest = static_cast<double>(lowest_);
-  const auto highest = static_cast<double>(lowest_ + static_cast<std::int64_t>(max_code_));
-  for (std::uint32_t i = 0; i < count_; ++i) {
-    const double value = load<T>(owner + offset_, i);
-    const double exact = value * steps_per_unit_;
-    std::int64_t steps = 0;
-    if (exact > lowest && exact < highest) [[likely]] {
-      steps = nearest(exact);
-    } else {
-      steps = lowest_ + static_cast<std::int64_t>(clamp_to_grid(value, fault));
-    }
-    store(owner + offset_, i, static_cast<T>(static_cast<double>(steps) / steps_per_unit_));
-    if (lanes != nullptr) lanes[i] = static_cast<std::uint32_t>(steps - lowest_);
-  }
-}
-
-template <class T>
-void FieldCodec::settle_rotation(std::byte* owner, std::uint32_t* lanes,
-                                 std::optional<double>& fault) const {
-  std::array<std::uint32_t, 3> codes{};
-  encode_rotation<T>(owner, codes.data(), fault);
-  decode_rotation<T>(codes.data(), owner);
-  for (std::size_t i = 0; lanes != nullptr && i < codes.size(); ++i) lanes[i] = codes[i];
-}
-
 [[gnu::flatten, gnu::noinline]] std::optional<double> FieldCodec::settle(std::byte* owner) const {
   if (form_ == Form::text) return settle_text(owner);
   std::optional<double> fault;
   if (form_ == Form::quaternion) {
-    with_float(scalar_, [&]<class T>(T /*type*/) { settle_rotation<T>(owner, nullptr, fault); });
+    with_float(scalar_, [&]<class T>(T /*type*/) {
+      std::array<std::uint32_t, 3> lanes{};
+      encode_rotation<T>(owner, lanes.data(), fault);
+      decode_rotation<T>(lanes.data(), owner);
+    });
   } else if (form_ != Form::bytes) {
     with_scalar(scalar_, [&]<class T>(T /*type*/) {
       for (std::uint32_t i = 0; i < count_; ++i) {
@@ -277,40 +253,25 @@ void FieldCodec::settle_rotation(std::byte* owner, std::uint32_t* lanes,
   return fault;
 }
 
-[[gnu::flatten]] std::optional<FieldCodec::Fault> FieldCodec::settle_each(Structs structs,
-                                                                          std::size_t first,
-                                                                          Rows rows) const {
-  std::optional<Fault> found;
-  const auto for_each = [&](auto settle_one) {
-    for (std::size_t slot = first; slot < structs.slots.size(); ++slot) {
-      if (structs.slots[slot].entity == 0) continue;
-      std::optional<double> fault;
-      settle_one(structs.data + slot * structs.size,
-                 rows.lanes != nullptr ? rows.lanes + slot * rows.stride : nullptr, fault);
-      if (!fault) [[likely]]
-        continue;
-      found = {slot, *fault};
-      return;
-    }
-  };
-  // The commonest forms have loops of their own. As far as a compiler knows, a store to a struct
-  // could change this codec, but not a copy of it.
-  const FieldCodec codec = *this;
-  if (codec.form_ == Form::quaternion) {
-    with_float(scalar_, [&]<class T>(T /*type*/) {
-      for_each([&](auto&&... place) { codec.settle_rotation<T>(place...); });
-    });
-  } else if (codec.form_ == Form::grid && code_bits_ <= 32) {
-    with_float(scalar_, [&]<class T>(T /*type*/) {
-      for_each([&](auto&&... place) { codec.settle_on_grid<T>(place...); });
-    });
-  } else {
-    for_each([&](std::byte* owner, std::uint32_t* lanes, std::optional<double>& fault) {
-      if (settles_) fault = settle(owner);
-      if (lanes != nullptr) encode(owner, lanes);
-    });
+std::optional<FieldCodec::Fault> FieldCodec::settle_each(Structs structs, std::size_t first,
+                                                         Rows rows) const {
+  const bool is_on_grid = form_ == Form::grid && code_bits_ <= 32;
+  const FloatColumn column{structs.slots, structs.data + offset_,
+                           structs.size,  scalar_ == RETCON_F32,
+                           count_,        steps_per_unit_,
+                           lowest_,       static_cast<std::int64_t>(lowest_ + max_code_),
+                           rows.lanes,    rows.stride};
+  for (std::size_t slot = first; slot < structs.slots.size(); ++slot) {
+    if (structs.slots[slot].entity == 0) continue;
+    if (is_on_grid) slot = settle_grid_column(column, slot);
+    if (is_quaternion()) slot = settle_rotation_column(column, slot);
+    if (slot == structs.slots.size() || structs.slots[slot].entity == 0) continue;
+    std::byte* const owner = structs.data + slot * structs.size;
+    const std::optional<double> fault = settles_ ? settle(owner) : std::nullopt;
+    if (rows.lanes != nullptr) encode(owner, rows.lanes + slot * rows.stride);
+    if (fault) return Fault{slot, *fault};
   }
-  return found;
+  return std::nullopt;
 }
 
 [[gnu::flatten, gnu::noinline]] void FieldCodec::encode(const std::byte* owner,

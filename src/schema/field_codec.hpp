@@ -84,11 +84,6 @@ class FieldCodec {
   [[nodiscard]] std::uint64_t clamp_to_grid(double value, std::optional<double>& fault) const;
 
   template <class T>
-  void settle_on_grid(std::byte* owner, std::uint32_t* lanes, std::optional<double>& fault) const;
-  template <class T>
-  void settle_rotation(std::byte* owner, std::uint32_t* lanes, std::optional<double>& fault) const;
-
-  template <class T>
   void encode_rotation(const std::byte* owner, std::uint32_t* lanes,
                        std::optional<double>& fault) const;
   template <class T>

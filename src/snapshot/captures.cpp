@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "snapshot/columns.hpp"
 
 namespace retcon::core {
@@ -24,6 +25,11 @@ Captures::Captures(const Sheets& sheets, const Seats& seats, Depths depths, int 
 }
 
 void Captures::settle(const World& world, FieldLog& fields, Tick tick) {
+  for (const std::uint32_t block : used_blocks()) {
+    const Block& where = sheets_.block(block);
+    prefetch(columns(newest_ + 1, block),
+             sizeof(std::uint32_t) * where.size() * where.sheet->lanes());
+  }
   for (const Sheet& sheet : sheets_.all()) {
     if (!sheet.is_of_entities() || sheet.slots == 0) continue;
     std::uint32_t* const rows = frames_.row(newest_ + 1, sheet, 0);

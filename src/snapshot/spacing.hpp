@@ -23,11 +23,13 @@ class Spacing {
   // The same as `choose`, unless this snapshot is a trial.
   [[nodiscard]] Ages alternative(Ages usable) const { return spread(usable, trial_level_); }
   // Leaves out the newest few if that lets `choose` give what it would with none missing. Clients
-  // who have lost different packets then still fall into a few cohorts.
-  [[nodiscard]] Ages narrow_to_share(Ages usable) const {
+  // who have lost different packets then still fall into a few cohorts. None starts just after the
+  // `first_age` of another, as one that starts later can take in more stragglers.
+  [[nodiscard]] Ages narrow_to_share(Ages usable, int first_age) const {
     const int last = std::min(newest_of(usable) + max_extra_age, max_baseline_age);
     for (int age = newest_of(usable); age <= last; ++age) {
-      if ((choose(~low_bits(age)) & ~usable) == 0) return usable & ~low_bits(age);
+      if (age != first_age + 1 && (choose(~low_bits(age)) & ~usable) == 0)
+        return usable & ~low_bits(age);
     }
     return usable;
   }

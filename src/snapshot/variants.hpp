@@ -22,6 +22,9 @@ template <class Item>
 class Variants {
  public:
   [[nodiscard]] int size() const { return count_; }
+  [[nodiscard]] int newest_age() const {
+    return first_ != nullptr ? first_->newest_age : newest_of(0);
+  }
 
   void add(Item& item) {
     Item** place = &first_;
