@@ -485,6 +485,102 @@ TEST(Snapshots, ClientsShareWhatIsEncoded) {
   EXPECT_GE(stats.encoded_blocks, 4 * 79);
 }
 
+// Motes that swirl about, and come and go. More come later, into blocks that were not in use.
+void swirl(Trial& trial, int count, bool filters) {
+  trial.adjust = [=](Game<Pad>& game, Options& /*options*/) {
+    declare_motes(game, count, watched);
+    if (!filters) return;
+    game.visible<Mote>([](const View& /*view*/, int player, Entity<const Mote> mote) {
+      return (mote->number + player + static_cast<int>(mote->position[0] / 8)) % 3 == 0;
+    });
+  };
+  trial.on_server = [count, random = Random(7)](World& world, Step<Pad>& step) mutable {
+    for (int more = step.tick() % 40 == 0 ? count / 2 : 1; more > 0; --more)
+      world.spawn(Mote{{spread(random, 50), 0}, static_cast<int>(random.between(0, 999))});
+    for (auto mote : world.each<Mote>()) {
+      const double angle = static_cast<double>(step.tick() + mote->number) / 10;
+      if (mote->number % 5 != 0) mote->position[0] += std::sin(angle);
+      if (mote->number % 2 != 0) mote->position[1] += std::cos(angle) / 2;
+      if (random.chance(0.004)) world.despawn(mote.id());
+    }
+  };
+}
+
+TEST(Snapshots, ACrowdThatSharesPacketsGetsTheTruthWhateverEachHasLost) {
+  for (const int count : {100, 700}) {
+    SCOPED_TRACE(count);
+    Trial trial(slow_match(9, {.rtt_ms = 100, .jitter_ms = 30, .loss = 0.1}, 60));
+    swirl(trial, count, false);
+    Mirror<Mote> mirror(trial);
+    trial.finish();
+    for (MachineId id = 0; id < 9; ++id) {
+      EXPECT_GT(mirror.share_arrived(id, 10), 0.7) << id;
+      EXPECT_EQ(trial.stats(id).invalid_packets, 0) << id;
+    }
+    EXPECT_GT(trial.stats(server).sent_blocks, 2 * trial.stats(server).encoded_blocks);
+  }
+}
+
+TEST(Snapshots, ACrowdThatSeesDifferentThingsGetsTheTruthWhateverEachHasLost) {
+  Trial trial(slow_match(9, {.rtt_ms = 100, .jitter_ms = 30, .loss = 0.1}, 60));
+  swirl(trial, 200, true);
+  Mirror<Mote> mirror(trial);
+  trial.finish();
+  for (MachineId id = 0; id < 9; ++id) {
+    EXPECT_NEAR(mirror.share_arrived(id, 10), 0.3, 0.07) << id;
+    EXPECT_EQ(trial.stats(id).invalid_packets, 0) << id;
+  }
+}
+
+template <class Real>
+struct Top {
+  std::array<Real, 3> position;
+  std::array<Real, 4> rotation;
+};
+
+// Neighbours are rounded several at a time, and one between free slots by itself.
+template <class Real>
+void expect_the_same_rounding_alone() {
+  using Spinner = Top<Real>;
+  constexpr int count = 16;
+  Trial trial(slow_match(1, perfect_link, 100));
+  trial.adjust = [](Game<Pad>& game, Options& /*options*/) {
+    game.entity<Spinner>("top", 3 * count, watched,
+                         field("position", &Spinner::position).range(-50, 50).precision(0.001),
+                         field("rotation", &Spinner::rotation).quaternion());
+  };
+  std::vector<EntityId> ids;
+  trial.on_server = [&, random = Random(3)](World& world, Step<Pad>& step) mutable {
+    while (ids.size() < 3 * count) ids.push_back(world.spawn(Spinner{}).id());
+    for (int i = 0; i < count; ++i) {
+      if (step.tick() == 0) world.despawn(ids[count + 2 * i]);
+      Spinner top;
+      for (Real& axis : top.position) axis = static_cast<Real>(spread(random, 52));
+      for (Real& part : top.rotation) part = static_cast<Real>(spread(random, 1));
+      if (random.chance(0.2)) top.rotation[random.between(0, 3)] = random.chance(0.5) ? -0.0F : 0;
+      *world.find<Spinner>(ids[i]) = *world.find<Spinner>(ids[count + 2 * i + 1]) = top;
+    }
+  };
+  int compared = 0;
+  const auto compare = [&](const View& view, Tick tick) {
+    for (int i = 0; tick > 0 && i < count; ++i, ++compared) {
+      const Spinner among = *view.find<Spinner>(ids[i]);
+      const Spinner alone = *view.find<Spinner>(ids[count + 2 * i + 1]);
+      using Bytes = std::array<std::uint8_t, sizeof(Spinner)>;
+      ASSERT_EQ(std::bit_cast<Bytes>(among), std::bit_cast<Bytes>(alone)) << i << " in " << tick;
+    }
+  };
+  trial.on_truth = compare;
+  trial.on_received = [&](MachineId /*id*/, const View& view, Tick tick) { compare(view, tick); };
+  trial.finish();
+  EXPECT_GE(compared, 2 * 100 * count);
+}
+
+TEST(Fields, AreRoundedTheSameWhateverTheirNeighbours) {
+  expect_the_same_rounding_alone<float>();
+  expect_the_same_rounding_alone<double>();
+}
+
 std::set<int> numbers_in(const View& view) {
   std::set<int> numbers;
   for (auto mote : view.each<Mote>()) numbers.insert(mote->number);
