@@ -145,6 +145,8 @@ int Switchboard::take_in(std::span<const std::uint8_t> datagram) {
     copy_both_ends(4);
   } else if (size <= 16) {
     copy_both_ends(8);
+  } else if (size <= 32) {
+    copy_both_ends(16);
   } else {
     std::memcpy(in_.data(), datagram.data(), size);
   }

@@ -70,8 +70,12 @@ const Draft& Drafts::make(std::int64_t snapshot, std::uint32_t block, Ages ages,
       habit = {is_usual ? snapshot : -never, best_order(task)};
     std::uint32_t* const residues = &words_[std::exchange(words, words + size + column_slack)];
     predict_column(task, habit.order, residues);
-    lanes[lane] = {lanes[lane].changed, residues, habit.order,
-                   choose_style_like(habit.lean, residues, draft.moved)};
+    Habit::Known& known = habit.known[draft.newest_age % habit.known.size()];
+    if (known.age != draft.newest_age) {
+      known = {static_cast<std::uint8_t>(draft.newest_age),
+               static_cast<std::uint8_t>(choose_style_like(habit.lean, residues, draft.moved))};
+    }
+    lanes[lane] = {lanes[lane].changed, residues, habit.order, known.style};
   }
   if (use == Use::kept) {
     used_ = {used_.drafts + 1, used_.lanes + sheet.lanes(), words};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 
@@ -65,6 +66,12 @@ class Drafts {
     std::int64_t snapshot = -never;
     int order = 0;
     std::optional<int> lean = {};
+    // The styles that followed from that, by the low bits of the newest baseline's age.
+    struct Known {
+      std::uint8_t age = 0;
+      std::uint8_t style = 0;
+    };
+    std::array<Known, 4> known = {};
   };
 
   const Captures& captures_;

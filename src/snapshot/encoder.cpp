@@ -111,9 +111,11 @@ Encoder::Encoding Encoder::encode_and_keep(const Feed& feed, std::uint32_t block
   const Ages usable = feed.usable(block);
   Spacing& spacing = spacing_of(block);
   const Draft* draft = drafts_.find(feed.current(), block, usable);
-  const Ages open = is_crowded_ && draft == nullptr
-                        ? spacing.narrow_to_share(usable, shelves_[block].newest_age())
-                        : usable;
+  const Kept* first = shelves_[block].first();
+  const Ages open =
+      is_crowded_ && draft == nullptr
+          ? spacing.narrow_to_share(usable, first != nullptr ? first->encoding.ages : 0)
+          : usable;
   const Ages ages = draft != nullptr ? draft->ages : spacing.choose(open);
   if (feed.selective() && !defers_none(feed, block, ages)) {
     const SlotMask known = feed.cover(feed.current(), block).known;

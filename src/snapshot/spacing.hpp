@@ -22,14 +22,15 @@ class Spacing {
   [[nodiscard]] Ages choose(Ages usable) const { return spread(usable, level_); }
   // The same as `choose`, unless this snapshot is a trial.
   [[nodiscard]] Ages alternative(Ages usable) const { return spread(usable, trial_level_); }
-  // Leaves out the newest few if that lets `choose` give what it would with none missing. Clients
-  // who have lost different packets then still fall into a few cohorts. None starts just after the
-  // `first_age` of another, as one that starts later can take in more stragglers.
-  [[nodiscard]] Ages narrow_to_share(Ages usable, int first_age) const {
+  // Three of the `usable` that are spaced as the `usual` ones are, or if there are none as `choose`
+  // would with none missing. Clients who have lost different packets then still fall into a few
+  // cohorts. If that would take much older ones, it is all of them.
+  [[nodiscard]] Ages narrow_to_share(Ages usable, Ages usual) const {
     const int last = std::min(newest_of(usable) + max_extra_age, max_baseline_age);
     for (int age = newest_of(usable); age <= last; ++age) {
-      if (age != first_age + 1 && (choose(~low_bits(age)) & ~usable) == 0)
-        return usable & ~low_bits(age);
+      const Ages ages = usual != 0 ? usual >> newest_of(usual) << age : choose(~low_bits(age));
+      if ((ages & ~usable) == 0 && has_all_baselines(ages))
+        return usual != 0 ? ages : usable & ~low_bits(age);
     }
     return usable;
   }

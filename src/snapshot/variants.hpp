@@ -22,9 +22,8 @@ template <class Item>
 class Variants {
  public:
   [[nodiscard]] int size() const { return count_; }
-  [[nodiscard]] int newest_age() const {
-    return first_ != nullptr ? first_->newest_age : newest_of(0);
-  }
+  // The one with the newest baselines, or null.
+  [[nodiscard]] const Item* first() const { return first_; }
 
   void add(Item& item) {
     Item** place = &first_;
