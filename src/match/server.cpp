@@ -178,7 +178,7 @@ void Server::restart(Channel& channel) {
   clerk_.restart(channel.machine);
   guest.inputs.clear();
   guest.stand.clear();
-  guest.ration_receipts();
+  guest.post.sends_receipts = true;
 }
 
 retcon_status Server::check_guest(Machine machine, retcon_error* error) const {

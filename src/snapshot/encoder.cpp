@@ -10,8 +10,8 @@ constexpr int drafts_per_block = 8;
 // Fewer clients would save too little by sharing to give up any bytes for it.
 constexpr int least_crowd = 8;
 constexpr int crowd_habit_snapshots = 4;
-// A draft's choice of codes shows in what is sent, so it must rest on too many rows to tell of any
-// that is hidden.
+// A draft's choice of codes shows in what is sent. With fewer rows moving, it would say too much of
+// one that is hidden.
 constexpr int least_drafted_rows = 16;
 
 // Under a budget each entity has its own baselines: the newest that happened to carry it.
