@@ -1,6 +1,7 @@
 retcon_add_test(server_test
   SOURCES
     chaos_test.cpp
+    crowd_test.cpp
     hostile_test.cpp
     input_test.cpp
     link_test.cpp
