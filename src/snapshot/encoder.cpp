@@ -52,7 +52,8 @@ Encoder::Encoder(const Captures& captures, int clients, bool hides, Memory& memo
 }
 
 void Encoder::clear(int audience) {
-  is_crowded_ = audience >= least_crowd;
+  // An update that runs several ticks sends nothing between their snapshots.
+  if (audience > 0) is_crowded_ = audience >= least_crowd;
   kept_count_ = byte_count_ = 0;
   drafts_.clear(is_crowded_ ? crowd_habit_snapshots : 1);
   for (const std::uint32_t block : captures_.used_blocks()) shelves_[block] = {};

@@ -20,16 +20,14 @@ class Packer {
   // Each starts on a feed's current snapshot, and gives up what was left of another's. This one has
   // all the blocks: those of the consensus fields, and then the rest in order.
   void begin_whole(Feed& feed) {
-    feed_ = &feed;
-    ++audience_;
+    turn_to(feed);
     order_ = usual_order_.data();
     next_ = 0;
     end_ = captures_.used_blocks().size();
   }
   // This one has those that are then queued.
   void begin(Feed& feed) {
-    feed_ = &feed;
-    ++audience_;
+    turn_to(feed);
     order_ = queue_.data();
     next_ = end_ = 0;
     ++round_;
@@ -55,6 +53,10 @@ class Packer {
   [[nodiscard]] std::int64_t sent_blocks() const { return sent_blocks_; }
 
  private:
+  void turn_to(Feed& feed) {
+    feed_ = &feed;
+    audience_ += feed.current() == captures_.newest() ? 1 : 0;
+  }
   [[gnu::noinline]] Page& write_page(int room_bytes, bool may_share);
   [[gnu::noinline]] void note_sent(const Page& page, std::int64_t sequence);
   void add_piece(std::uint32_t block, int bits);
@@ -64,7 +66,7 @@ class Packer {
   const std::uint32_t* order_ = nullptr;
   std::size_t next_ = 0;
   std::size_t end_ = 0;
-  int audience_ = 0;  // since the last snapshot was captured
+  int audience_ = 0;  // of the newest snapshot
   std::int64_t sent_blocks_ = 0;
   std::span<std::uint32_t> usual_order_;
   Pages pages_;
