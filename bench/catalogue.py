@@ -152,6 +152,8 @@ def snapshot_rows() -> Iterator[Row]:
 def room_rows() -> Iterator[Row]:
     yield Row("room.speedup", "Speed-up", 10, {"plain delta": 1}, TIMED, True)
     yield Row("room.growth", "Time with ten times the entities", LINEAR, slack=TIMED)
+    yield Row("room.time_growth", "Time with 1,000 clients, over 100", LINEAR, slack=TIMED)
+    yield Row("room.memory_growth", "Memory with 1,000 clients, over 100", LINEAR)
     for key, label, slack in (
         ("us", "µs a tick", TIMED),
         ("instructions", "Instructions a tick", CLOSE),
@@ -159,6 +161,7 @@ def room_rows() -> Iterator[Row]:
     ):
         baseline = f"room.baseline.{key}"
         yield Row(f"room.retcon.{key}", label, None, {"plain delta": baseline}, slack)
+    yield Row("room.retcon_near.us", "µs a tick if each sees what is near", slack=TIMED)
     yield Row("room.retcon.allocations", "Allocations", 0)
 
 

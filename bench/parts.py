@@ -78,8 +78,14 @@ def time_history(plan: Plan) -> Samples:
 def time_room(plan: Plan) -> Samples:
     report = report_of(plan, "room")
     return [(f"room.{key}", report[key]) for key in ("speedup", "growth")] + [
-        (f"room.{side}.us", report[side]["us_per_tick"]) for side in ("retcon", "baseline")
+        (f"room.{side}.us", report[side]["us_per_tick"])
+        for side in ("retcon", "retcon_near", "baseline")
     ]
+
+
+def time_full_room(plan: Plan) -> Samples:
+    report = report_of(plan, "room-scale")
+    return [(f"room.{key}", report[key]) for key in ("time_growth", "memory_growth")]
 
 
 def count_room(plan: Plan) -> Samples:
@@ -209,3 +215,4 @@ def timing_jobs(plan: Plan) -> Iterator[tuple[str, Job]]:
     for _ in range(0 if plan.quick else 3):
         yield "history", partial(time_history, plan)
         yield "room", partial(time_room, plan)
+        yield "room", partial(time_full_room, plan)
