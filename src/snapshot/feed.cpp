@@ -7,6 +7,16 @@
 #include "wire/masks.hpp"
 
 namespace retcon::core {
+namespace {
+
+// One for each block of each frame. But the players' blocks seldom change, and so go together.
+std::uint64_t runs_within(const Sheets& sheets, int frames) {
+  const std::uint64_t blocks =
+      sheets.blocks() - sheets.players().blocks_for(sheets.players().slots);
+  return std::bit_ceil((blocks + 1) * frames);
+}
+
+}  // namespace
 
 Feed::Feed(const Captures& captures, int baseline_depth, Selective selective, bool traced,
            Memory& memory)
@@ -15,11 +25,11 @@ Feed::Feed(const Captures& captures, int baseline_depth, Selective selective, bo
       usable_(low_bits(baseline_depth - spare_frames) & ~Ages{1}),
       carriers_(memory.take<Carrier>(traced ? captures.frames().entries() : 0)),
       acked_(memory.take<Ages>(captures.sheets().blocks())),
-      // At most one packet for each block of each frame, among those that hold only messages.
-      packets_(
-          memory.take<Sent>(std::clamp<std::uint64_t>(std::bit_ceil(acked_.size() * baseline_depth),
-                                                      Receipts::window / 2, 4 * Receipts::window))),
-      runs_(memory.take<Run>(std::bit_ceil(acked_.size() * baseline_depth))),
+      // At most one packet for each run, among those that hold only messages.
+      packets_(memory.take<Sent>(
+          std::clamp<std::uint64_t>(runs_within(captures.sheets(), baseline_depth),
+                                    Receipts::window / 2, 4 * Receipts::window))),
+      runs_(memory.take<Run>(runs_within(captures.sheets(), baseline_depth))),
       covers_(memory.take<Cover>(selective != Selective::not_at_all ? captures.frames().entries()
                                                                     : 0)) {}
 
