@@ -64,7 +64,8 @@ class Match {
   // For the first local player. It does nothing on a machine that has none.
   template <class Input>
   Result<> set_input(const Input& input) {
-    if (first_local_player_ == no_player) return {};
+    if (first_local_player_ == no_player && detail::type_key<Input> == owned_->declared.input_key)
+      return {};
     return set_input(first_local_player_, input);
   }
 

@@ -13,13 +13,10 @@
 
 namespace retcon {
 
-// A Match on the clock of its Udp. `connect` makes one.
+// A Match on the clock of its Udp. `connect` makes one. Lend it as a Match&, but own it as a
+// UdpMatch: a Match has no socket.
 class UdpMatch : public Match {
  public:
-  // For a socket that is already open. `tick_rate` is that of the match's options.
-  UdpMatch(Match match, Udp udp, int tick_rate)
-      : Match(std::move(match)), udp_(std::move(udp)), tick_rate_(tick_rate) {}
-
   // Receives, runs the ticks that are due, and sends. It never blocks.
   Result<> update() { return udp_.update(*this); }
 
@@ -40,6 +37,13 @@ class UdpMatch : public Match {
   [[nodiscard]] Udp& udp() { return udp_; }
 
  private:
+  template <class Input>
+  friend Result<UdpMatch> connect(const Game<Input>& game, const Options& options,
+                                  const std::vector<std::string>& addresses);
+
+  UdpMatch(Match match, Udp udp, int tick_rate)
+      : Match(std::move(match)), udp_(std::move(udp)), tick_rate_(tick_rate) {}
+
   Udp udp_;
   int tick_rate_;
   std::optional<double> due_us_;

@@ -245,8 +245,8 @@ class Step {
     return input(entity.controller());
   }
 
-  // Keeps an entity for each player who is there. It spawns `make(player)` for one who has joined,
-  // and despawns those of that type whose controller has left. Call it in every step.
+  // Spawns `make(player)` for each player who joins in this tick, if the type has room, and
+  // despawns those of that type whose controller has left. Call it in every step.
   template <std::invocable<int> Make>
   void seat(World& world, Make make) const {
     for (auto entity : world.each<std::invoke_result_t<Make, int>>()) {

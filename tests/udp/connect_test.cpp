@@ -48,6 +48,7 @@ void expect_total(Options options, const std::vector<MachineId>& machines, int a
     ASSERT_LT(now_us, 60'000'000);
     for (std::size_t i = 0; i < matches.size(); ++i) {
       ASSERT_TRUE(matches[i].set_input(Coin{1 << i}));
+      ASSERT_FALSE(matches[i].set_input(1.5));
       matches[i].udp().receive(matches[i], now_us);
       must(matches[i].Match::update(now_us));
       matches[i].udp().send(matches[i]);

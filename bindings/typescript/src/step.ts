@@ -46,7 +46,7 @@ export class Step<Input extends object> {
   }
 
   /**
-   * Keeps an entity for each player who is there: spawns `make(player)` for one who has joined, and
+   * Spawns `make(player)` for each player who joins in this tick, if the type has room, and
    * despawns those whose controller has left. Call it in every step.
    */
   seat<T extends object>(

@@ -170,9 +170,9 @@ class Step(Generic[S]):
         return 0 <= player < self.players and self._was_present[player] > self._present[player]
 
     def seat(self, world: World, kind: type[E], make: Callable[[int], E]) -> None:
-        """Keeps an entity for each player who is there. Call it in every step.
+        """Spawns `make(player)` for each player who joins in this tick, if the type has room.
 
-        It spawns `make(player)` for one who has joined, and despawns those of one who has left.
+        It despawns those of a player who has left. Call it in every step.
         """
         for entity in world.each(kind):
             if self.left(entity.controller):

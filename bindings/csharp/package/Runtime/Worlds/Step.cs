@@ -31,7 +31,7 @@ namespace Retcon {
         : default;
 
     /// <summary>
-    /// Keeps a T for each player who is there: spawns `make(player)` for one who has joined, and
+    /// Spawns `make(player)` for each player who joins in this tick, if the type has room, and
     /// despawns those whose controller has left. Call it in every step.
     /// </summary>
     public void Seat<T>(World world, Func<int, T> make) where T : unmanaged {
