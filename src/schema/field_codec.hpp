@@ -56,7 +56,8 @@ class FieldCodec {
     double value;
   };
   // Settles and encodes those from slot `first` on. It stops after one that was out of range.
-  std::optional<Fault> settle_each(Structs structs, std::size_t first, Rows rows) const;
+  [[nodiscard]] std::optional<Fault> settle_each(Structs structs, std::size_t first,
+                                                 Rows rows) const;
 
   void encode(const std::byte* owner, std::uint32_t* lanes) const;
   // Whatever the lanes hold, the result is in range.
